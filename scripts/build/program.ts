@@ -1,0 +1,92 @@
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build, type Metafile, type Plugin, transform } from 'esbuild';
+import { CACHE_SUFFIX, CHUNK_FOLDER, IMPORT_META } from '../../src/bin/chunk-format.ts';
+import { createCodeCache } from './code-cache.ts';
+import { thirdPartyNotices } from './notices.ts';
+import { synchronousYoga } from './yoga.ts';
+
+export interface Program {
+  /** The module that exports `main`. */
+  entry: string;
+  commands: string[];
+  folder: string;
+  plugins?: Plugin[];
+}
+
+const OUTPUT = { platform: 'node', target: 'node20.19', minify: true, legalComments: 'none' } as const;
+const EXPORT_BY_NAME = 'module.exports=module.exports.default;';
+
+/**
+ * Writes one executable for each command, and the chunks that they share.
+ * esbuild splits only ES modules, and Node starts CommonJS faster, so chunks are split first and converted after.
+ */
+export async function buildProgram({ entry, commands, folder, plugins = [] }: Program): Promise<void> {
+  const chunkFolder = join(folder, CHUNK_FOLDER);
+  const { outputFiles, metafile } = await build({
+    ...OUTPUT,
+    entryPoints: { main: entry },
+    outdir: chunkFolder,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    jsx: 'automatic',
+    write: false,
+    metafile: true,
+    // `DEV` would make Ink look for React's developer tools, with a top-level await.
+    define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"', 'import.meta': IMPORT_META },
+    plugins: [...plugins, synchronousYoga],
+  });
+  const packageChunks = commonJsPackageChunks(metafile);
+  const chunks = await Promise.all(
+    outputFiles.map(async ({ path, text }) => {
+      const name = basename(path);
+      return { name, source: (await toCommonJs(text)) + (packageChunks.includes(name) ? EXPORT_BY_NAME : '') };
+    }),
+  );
+
+  rmSync(chunkFolder, { recursive: true, force: true });
+  mkdirSync(chunkFolder, { recursive: true });
+  for (const { name, source } of chunks) {
+    writeFileSync(join(chunkFolder, name), source);
+    writeFileSync(join(chunkFolder, name + CACHE_SUFFIX), createCodeCache(name, source));
+  }
+  writeFileSync(join(folder, 'package.json'), '{ "type": "commonjs" }\n');
+  writeFileSync(join(folder, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(metafile));
+  await Promise.all(commands.map((command) => writeExecutable(command, folder)));
+}
+
+/** esbuild gives `import()` of a CommonJS package only a default export, where Node and the types also give names. */
+function commonJsPackageChunks({ inputs, outputs }: Metafile): string[] {
+  return Object.entries(outputs)
+    .filter(([, { entryPoint }]) => entryPoint && inputs[entryPoint]?.format === 'cjs')
+    .map(([path]) => basename(path));
+}
+
+async function toCommonJs(source: string): Promise<string> {
+  const { code } = await transform(source, {
+    ...OUTPUT,
+    // For Node, esbuild would append a list of exports that only Node's own loader reads.
+    platform: 'neutral',
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    banner: '"use strict";',
+    // Node prints the whole source line of an uncaught error.
+    lineLimit: 200,
+  });
+  return code;
+}
+
+async function writeExecutable(command: string, folder: string): Promise<void> {
+  const outfile = join(folder, `${command}.js`);
+  await build({
+    ...OUTPUT,
+    entryPoints: ['src/bin/launch.ts'],
+    outfile,
+    bundle: true,
+    format: 'cjs',
+    banner: { js: '#!/usr/bin/env node' },
+    define: { COMMAND_NAME: JSON.stringify(command) },
+  });
+  chmodSync(outfile, 0o755);
+}
