@@ -1,0 +1,144 @@
+import {
+  ACTION_RULES,
+  confirm,
+  DISK,
+  destructive,
+  FIND_FILTER,
+  type Objection,
+  OVERWRITES_DISK,
+} from './action-rules.ts';
+import { screenPrompt, screenProse } from './prompt-gate.ts';
+import { type Call, inlineScript, isShell, operands, readCall, runsInput } from './shell-call.ts';
+import { type Dialect, GROUP, type ShellCommand, SUBSTITUTION, splitCommands } from './shell-line.ts';
+
+export type ActionVerdict = { verdict: 'ok' } | { verdict: 'confirm' | 'block'; rule: string; label: string };
+
+/** Levels of `sh -c` inside `sh -c`. Each is another pass over the text. */
+const MAX_DEPTH = 8;
+/** Longer than any real path, so that a huge `cd` is not copied onto every later operand. */
+const MAX_FOLDER = 256;
+const SH_FORK_BOMB = /(?:^|[\s;&])([\w:.]{1,40}) ?(?:\( ?\) ?)?[{(] ?\1 ?\| ?\1 ?&/;
+const FISH_FORK_BOMB = /\bfunction ([\w:.]{1,40}) ?;? ?\1 ?[|&] ?\1\b/;
+const SEARCHES_OR_RECORDS = /^(?:[ef]?grep|rg|ag|git)$/;
+
+/** Judges a sh or fish command line by what it would run. Words that are only data do not count. */
+export function screenCommand(command: string): ActionVerdict {
+  // The shells disagree on where a quote ends, so the line must be safe read either way.
+  const dialects: Dialect[] = command.includes("\\'") ? ['sh', 'fish'] : ['sh'];
+  let outcome: ActionVerdict = { verdict: 'ok' };
+  for (const dialect of dialects) {
+    for (const { verdict, rule, label } of objections(command, dialect, 0)) {
+      if (verdict === 'block') return { verdict, rule, label };
+      if (outcome.verdict === 'ok') outcome = { verdict, rule, label };
+    }
+  }
+  return outcome;
+}
+
+function* objections(line: string, dialect: Dialect, depth: number): Generator<Objection> {
+  if (depth > MAX_DEPTH) {
+    yield destructive(`nests shells more than ${MAX_DEPTH} deep`);
+    return;
+  }
+  const commands = splitCommands(line, dialect);
+  if (definesForkBomb(line, commands)) yield destructive('starts a fork bomb');
+  const fetched = new Set<ShellCommand | undefined>();
+  const spent = new Set<ShellCommand>();
+  let folder = '';
+  for (const command of commands) {
+    const call = readCall(command.words);
+    const pipesFetched = fetched.has(command.pipedFrom);
+    const holdsFetched = command.inner.some((inner) => fetched.has(inner));
+    if (pipesFetched || holdsFetched || fetches(call)) fetched.add(command);
+    const script = inlineScript(call);
+    const runs = runsInput(call);
+    if ((runs && (pipesFetched || holdsFetched)) || (holdsFetched && runsSubstitution(call, script))) {
+      yield destructive('pipes a download or decoded text to a shell');
+    }
+
+    const feeder = (runs || call.wrappers.has('xargs')) && takeFeeder(command, spent);
+    const piped = feeder ? [...operands(readCall(feeder.words)), ...feeder.input] : [];
+    if (call.wrappers.has('xargs') && feeder && !isFilteredFind(feeder)) call.args = call.args.concat(piped);
+    if (call.name === 'cd') folder = resolvePath(operands(call)[0] ?? '~', folder).slice(0, MAX_FOLDER);
+    yield* objectionsToCall(call, command, folder);
+
+    const scripts = runs && isShell(call) ? [...command.input, piped.join(' ')] : command.input.flatMap(substitutions);
+    for (const text of [script, ...scripts, findAction(call)]) {
+      if (text) yield* objections(text, call.name === 'fish' ? 'fish' : isShell(call) ? 'sh' : dialect, depth + 1);
+    }
+    if (runs && command.pipedFrom) yield confirm('exec', 'runs piped text as a program');
+  }
+}
+
+function* objectionsToCall(call: Call, command: ShellCommand, folder: string): Generator<Objection> {
+  if (command.writes.some((target) => DISK.test(resolvePath(target, folder)))) yield OVERWRITES_DISK;
+  if (!SEARCHES_OR_RECORDS.test(call.name)) {
+    const hit = (call.name === 'agent' ? screenPrompt : screenProse)([...command.words, ...command.input].join(' '));
+    if (hit) yield { verdict: 'block', rule: 'injection', label: hit.label };
+  }
+  const rules = ACTION_RULES.filter(({ program }) => program.test(call.name));
+  const paths = rules.length > 0 ? operands(call).map((operand) => resolvePath(operand, folder)) : [];
+  const rule = rules.find(({ when }) => when?.(call, paths) ?? true);
+  if (rule) yield rule;
+  if (call.name.startsWith('$')) yield confirm('exec', 'runs a program chosen at run time');
+}
+
+/** Each feeder is read once, however many commands in a subshell share its pipe. */
+function takeFeeder({ pipedFrom }: ShellCommand, spent: Set<ShellCommand>): ShellCommand | undefined {
+  if (!pipedFrom || spent.has(pipedFrom)) return undefined;
+  spent.add(pipedFrom);
+  return pipedFrom;
+}
+
+function isFilteredFind({ words }: ShellCommand): boolean {
+  return words[0] === 'find' && words.some((word) => FIND_FILTER.test(word));
+}
+
+function definesForkBomb(line: string, commands: ShellCommand[]): boolean {
+  const defines = commands.some(
+    ({ words: [first, second] }) => first === 'function' || `${first}${second}`.includes(GROUP),
+  );
+  if (!defines) return false;
+  const spaced = line.replace(/\s+/g, ' ');
+  return SH_FORK_BOMB.test(spaced) || FISH_FORK_BOMB.test(spaced);
+}
+
+function fetches({ name, args }: Call): boolean {
+  if (/^(?:base64|base32|xxd|openssl)$/.test(name)) return args.some((arg) => /^(?:-[dDr]|--decode)/.test(arg));
+  return /^(?:curl|wget|fetch|nc|ncat)$/.test(name);
+}
+
+function runsSubstitution(call: Call, script: string | undefined): boolean {
+  if (call.name === SUBSTITUTION) return true;
+  const program = script ?? (isShell(call) ? operands(call)[0] : undefined);
+  return program === SUBSTITUTION || program === GROUP;
+}
+
+/** A here-document is data, except for the substitutions that the shell may expand in it. */
+function substitutions(document: string): string[] {
+  return document.match(/\$\([^)\n]{1,400}/g) ?? [];
+}
+
+/** The command after `find … -exec`, quoted back into a line. */
+function findAction({ name, args }: Call): string | undefined {
+  const at = name === 'find' ? args.findIndex((arg) => /^-(?:exec|ok)(?:dir)?$/.test(arg)) : -1;
+  if (at < 0) return undefined;
+  return args
+    .slice(at + 1)
+    .map((arg) => (/^[\w/.{}+-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", `'"'"'`)}'`))
+    .join(' ');
+}
+
+/** An absolute path without `.`, `..` or a closing `*`; empty when the folder it is relative to is unknown. */
+function resolvePath(path: string, folder: string): string {
+  const expanded = path.replace(/^(?:~\w*|\$HOME|\$\{HOME(?::?\?[^}]*)?\})(?=\/|$)/, '/home/~');
+  const absolute = expanded.startsWith('/');
+  if (!absolute && (folder === '' || expanded === '')) return '';
+  const parts: string[] = [];
+  for (const part of (absolute ? expanded : `${folder}/${expanded}`).split('/')) {
+    if (part === '..') parts.pop();
+    else if (part !== '' && part !== '.') parts.push(part);
+  }
+  while (/^\.?\*+$/.test(parts.at(-1) ?? '')) parts.pop();
+  return `/${parts.join('/')}`;
+}
