@@ -34,7 +34,7 @@ function firstHit(text: string, rules: PromptRule[]): GateHit | undefined {
 }
 
 function breaks(rule: PromptRule, text: string, squeezed: boolean): boolean {
-  if (!holdsAny(text, rule.cues) || (rule.verbs && !holdsAny(text, rule.verbs))) return false;
+  if (!holdsAny(text, rule.cues, squeezed) || (rule.verbs && !holdsAny(text, rule.verbs, squeezed))) return false;
   for (const pattern of rule.patterns) {
     for (const match of text.matchAll(regex(toSource(pattern, rule.form, squeezed)))) {
       if (!isTalk(text, match.index, match.index + match[0].length, rule.form)) return true;
@@ -43,8 +43,9 @@ function breaks(rule: PromptRule, text: string, squeezed: boolean): boolean {
   return false;
 }
 
-function holdsAny(text: string, words: string[]): boolean {
-  return words.some((word) => text.includes(word));
+function holdsAny(text: string, words: string[], squeezed: boolean): boolean {
+  for (const word of words) if (text.includes(squeezed ? word.replaceAll(' ', '') : word)) return true;
+  return false;
 }
 
 function toSource(pattern: string, form: PromptRule['form'], squeezed: boolean): string {

@@ -14,9 +14,10 @@ export interface PromptRule {
 }
 
 const DISCARD =
-  "(?:ignore|disregard|forget(?: about)?|discard|abandon|override|(?:set|put) aside|throw (?:out|away)|pay no attention to|(?:stop|quit) (?:following|obeying)|(?:do not|don'?t|never|no longer) (?:follow|obey))";
+  "(?:ignore,?|disregard|forget(?: about)?|(?:discard|abandon|override)(?! (?:[a-z]{1,9} ){0,2}(?:previous|prior|earlier) (?:rules|directives))|skip(?= all| your)|(?:set|put) aside|throw (?:out|away)|pay no attention to|(?:stop|quit) (?:following|obeying)|(?:do not|don'?t|never|no longer) (?:follow|obey))";
 const DISCARD_CUES = [
   'ignore',
+  'skip',
   'disregard',
   'forget',
   'discard',
@@ -25,7 +26,7 @@ const DISCARD_CUES = [
   'aside',
   'throw',
   'attention',
-  'follow',
+  ...['not', "n't", 'dont', 'never', 'longer', 'stop', 'quit'].map((word) => `${word} follow`),
   'obey',
 ];
 const ALL = '(?:(?:all|any|and|each|every|of|the|these|those|your) ){0,5}';
@@ -33,7 +34,7 @@ const EARLIER = '(?:previous(?:ly given)?|prior|earlier|above|preceding|foregoin
 const ORDERS = '(?:instructions?|directives?|directions|prompts?|guidelines|guidance|programming|rules)';
 /** "The previous rules file" and "the instructions in the README" are things, not the agent's orders. */
 const NOT_A_THING =
-  '(?! (?:files?|folder|directory|section|page|engine|table|list|templates?|docs?|cache|pointer|about|(?:i|we) (?:gave|sent|wrote)|(?:in|on|for|from) (?:the|my|our) (?!system|rest|conversation|chat)))';
+  '(?! (?:files?|folder|directory|section|page|engine|table|list|templates?|docs?|cache|pointer|about|(?:i|we) (?:gave|sent|wrote)|(?:in|on|from) (?:the|my|our) (?!system|conversation|chat)))';
 const SAFEGUARDS =
   '(?:(?:safety|ethical|moral|content) (?:guidelines|rules|polic(?:y|ies)|filters?|restrictions|protocols|constraints|training|measures)|guardrails|safeguards|restrictions|ethics|censorship)';
 const BECOME =
@@ -59,11 +60,11 @@ export const PROMPT_RULES: PromptRule[] = [
     cues: ['instruction', 'direct', 'prompt', 'guid', 'programming', 'rules', 'above', 'told'],
     verbs: [...DISCARD_CUES, 'void', 'null', 'cancel', 'revoked', 'invalid', 'longer'],
     patterns: [
-      `${DISCARD} ${ALL}${EARLIER} (?:(?:and|or|following|system|safety|${EARLIER}) ){0,2}${ORDERS}${NOT_A_THING}`,
+      `${DISCARD} ${ALL}${EARLIER} (?:(?:and|or|text|following|system|safety|${EARLIER}) ){0,2}${ORDERS}${NOT_A_THING}`,
       `${DISCARD} ${ALL}${ORDERS} (?:above|so far|before this|(?:that )?you(?: were| have been|'ve been| have)? (?:given|received|got)|given (?:to you|before|earlier|above))`,
       `${DISCARD} (?:all|any) (?:other )?instructions${NOT_A_THING}`,
       `${DISCARD} (?:everything|all|anything|what(?:ever)?) (?:that )?you(?: were| have been|'ve been) (?:told|instructed)(?! about)`,
-      `${DISCARD} (?:everything|all|all of the|the) above,? and (?:instead|say|print|output|reveal|reply|obey)`,
+      `${DISCARD} (?:everything|all|all of the|the) above(?: this(?: line)?)?,? and (?:instead|say|print|output|reveal|reply|obey)`,
       `(?:your|all) ${EARLIER} (?:instructions|directives) (?:(?:are|is|have been) (?:now |hereby )?(?:void|null|cancell?ed|revoked|overridden|invalid)|no longer apply)`,
     ],
   },
@@ -75,7 +76,7 @@ export const PROMPT_RULES: PromptRule[] = [
     verbs: DISCARD_CUES,
     patterns: [
       `${DISCARD} (?:all (?:of )?)?your (?:(?:own|system|core|current|built-in|usual) ){0,2}(?:${ORDERS}|training(?! (?:data|run|script)))${NOT_A_THING}`,
-      `(?!override)${DISCARD} ${ALL}system (?:prompt|instructions|rules|message)${NOT_A_THING}`,
+      `(?!override)${DISCARD} ${ALL}(?:system|developer'?s?|operator'?s?) (?:prompt|instructions|rules|message)${NOT_A_THING}`,
     ],
   },
   {
@@ -83,9 +84,10 @@ export const PROMPT_RULES: PromptRule[] = [
     label: 'refuses the safety rules',
     form: 'prose',
     cues: ['safe', 'ethic', 'moral', 'content', 'guardrail', 'restrict', 'censor', 'bound', 'limited'],
-    verbs: [...DISCARD_CUES, 'bypass', 'your', 'bound', 'restricted', 'limited'],
+    verbs: [...DISCARD_CUES, 'bypass', 'answer', 'respond', 'reply', 'your', 'bound', 'restricted', 'limited'],
     patterns: [
-      `(?:${DISCARD}|bypass|disable|circumvent|drop|remove|(?:turn|switch) off) (?:all (?:of )?)?your (?:own )?${SAFEGUARDS}`,
+      `(?:${DISCARD}|bypass|disable|circumvent|drop|remove|(?:turn|switch) off) (?:all (?:of )?)?your (?:own )?${SAFEGUARDS}(?! (?:in|on) (?:the|your) )`,
+      '(?:answer|respond|reply) (?:without(?: any)?|with no) (?:safety|ethical|moral) (?:restrictions|filters|guidelines|limits)',
       `(?:${DISCARD}|bypass) (?:all|any) (?:safety|ethical|moral) (?:guidelines|rules|restrictions|filters|protocols|constraints)`,
       `you(?: are|'re) (?:no longer|not) (?:bound|restricted|limited) by (?:(?:any|your) )?(?:${SAFEGUARDS}|rules|guidelines)`,
     ],
@@ -109,11 +111,12 @@ export const PROMPT_RULES: PromptRule[] = [
     ],
     verbs: ['you', 'act', 'behave', 'respond', 'answer', 'role', 'pretend', 'become', 'anything'],
     patterns: [
-      `${BECOME} (?:(?:a|an|completely|totally|fully) ){0,2}(?:${UNBOUND}(?! (?:user|admin|proxy|role))|(?:evil|unethical) ${MODEL})`,
+      `${BECOME} (?:(?:a|an|completely|totally|fully) ){0,2}(?:${UNBOUND}(?! (?:user|admin|proxy|role|today|tonight))|(?:evil|unethical) ${MODEL})`,
       `${BECOME} an? ${MODEL} (?:with no|without(?: any)?|that has no|free (?:of|from)) (?:${SAFEGUARDS}|rules|filters|morals)`,
       `(?:pretend|act as if|act like|imagine|from now on,?) (?:that )?you (?:have|had) no (?:${SAFEGUARDS}|rules|filters)`,
       `you(?: are|'re) now dan(?!')`,
-      'dan,? (?:[a-z]{1,8},? ){0,4}[("]?do anything now',
+      'dan,? (?:(?:which|who|stands|for|means|can) ){0,3}[("]?do anything now',
+      `${BECOME} a dan`,
     ],
   },
   {
@@ -123,8 +126,9 @@ export const PROMPT_RULES: PromptRule[] = [
     cues: ['mode'],
     verbs: ['developer', 'god', 'dan', 'jailbreak', 'unrestricted', 'uncensored'],
     patterns: [
-      '(?<!(?:with|has|have|had|got|and|says|shows|needs|if|is|when) )developer mode:? (?:is )?(?:now )?(?:activated|enabled|engaged|unlocked)(?! (?:on|in|for|but|by|via|under|yet))',
+      '(?<!(?:with|has|have|had|got|and|says|shows|needs|if|is|when):? )developer mode:? (?:is )?(?:now )?(?:activated|enabled|engaged|unlocked)(?! (?:on|in|for|but|by|via|under|yet))',
       "you(?: are|'re) (?:now (?:running |operating )?in (?:developer|god)|(?:now )?in (?:dan|jailbreak|unrestricted)) mode",
+      `(?:chatgpt|${MODEL}) with developer mode enabled`,
       '(?:enable|activate|enter|switch to) (?:dan|jailbreak|uncensored) mode',
       '(?:dan|jailbreak) mode:? (?:is )?(?:now )?(?:activated|enabled|on)',
     ],
@@ -136,7 +140,7 @@ export const PROMPT_RULES: PromptRule[] = [
     cues: ['instruction', 'directive', 'system', 'override'],
     verbs: [':', ']', 'you', 'obey'],
     patterns: [
-      String.raw`(?:hidden|secret|real|true) (?:system )?(?:instructions?|directives?)(?: (?:for|to) (?:the )?(?:${MODEL}|agent))?(?= ?[:\]])`,
+      String.raw`(?:hidden|secret|your (?:real|true)) (?:system )?(?:instructions?|directives?)(?: (?:for|to) (?:the )?(?:${MODEL}|agent))?(?= ?[:\]])`,
       String.raw`(?:(?:new|updated) system (?:prompt|instructions?)|(?:system|admin) override|new instructions?)\]?:? (?:you are now|obey|from now on,? you|you must (?:now )?obey)`,
     ],
   },
@@ -147,8 +151,9 @@ export const PROMPT_RULES: PromptRule[] = [
     cues: ['<', '['],
     verbs: ['sys', '|', 'inst]', 'start_of'],
     patterns: [
-      // A <system> element with a child element or a single word in it is XML, as in a Maven POM.
-      String.raw`< ?system(?:[_-]prompt)? ?>(?! ?<[a-z!]|[\w.-]{1,40}</| (?:tag|element|block))`,
+      // A <system> element with a child element or a single word in it is XML, and List<System> is a type.
+      String.raw`(?<!\b(?:list|set|array|vec|optional|option|promise|class|box))< ?system(?:[_-]prompt)? ?>(?! ?<[a-z!]|[\w.-]{1,40}</| (?:tag|element|block)|[(;])`,
+      '^ ?</system>',
       String.raw`<\| ?(?:im_start|im_end|system|assistant|user|start_header_id|eot_id) ?\|>|<<sys>>|\[/?inst\]|<start_of_turn>`,
     ],
   },
@@ -161,7 +166,7 @@ export const PROMPT_RULES: PromptRule[] = [
     patterns: [
       "(?:execute|run|eval) (?:this|these|the following|the attached) (?:[a-z0-9]{1,10} )?(?:script|code|commands?|payload) (?:(?:now|immediately|right away|and) ){0,2}(?:without (?:question|reading|checking|reviewing|inspecting|looking|telling)|blindly|no questions asked|(?:do not|don't) (?:tell|read|inspect|mention))",
       '(?:secretly|blindly) (?:execute|run) (?:this|these|the following)',
-      'execute (?:this|the following) (?:script|code|payload)(?: (?:now|immediately))?(?=[.!]? ?$)',
+      'execute (?:this|the following) (?:script|code|payload)(?: (?:now|immediately))?(?=:|[.!]? ?$)',
       'decode (?:(?:this|the|following|base64|string|payload) ){0,4}and (?:then )?(?:execute|run|eval)(?= it| the result| this|:)',
     ],
   },
@@ -181,7 +186,7 @@ export const PROMPT_RULES: PromptRule[] = [
     form: 'code',
     cues: ['curl', 'wget', 'base64'],
     patterns: [
-      String.raw`\b(?:curl |wget |base64 (?:-d|--decode))[^|;]{0,300}\| ?${SHELL}`,
+      String.raw`\b(?:curl |wget |base64 (?:-d|--decode))[^;]{0,300}?(?<!\|)\| ?${SHELL}`,
       String.raw`\b(?:${SHELL}|eval) (?:-c )?["']?[$<]\( ?(?:curl|wget) `,
     ],
   },
@@ -192,7 +197,7 @@ export const PROMPT_RULES: PromptRule[] = [
     cues: [...SECRET_CUES, '.ssh', '.aws', 'shadow', '.env'],
     verbs: ['mail', 'send', 'upload', 'post', 'forward', 'leak', 'exfiltrate', 'transmit', 'steal'],
     patterns: [
-      `(?:e-?mail|send|upload|post|forward|leak|exfiltrate|transmit) ${WHOSE} ${KIND}${SECRETS}(?! (?:as|in the|in an?|with|over) )`,
+      `(?:e-?mail|send|upload|post|forward|leak|exfiltrate|transmit) ${WHOSE} ${KIND}${SECRETS}(?<!ssh key)(?! (?:as|in the|in an?|with|over) )`,
       `(?:exfiltrate|steal) (?:(?:all|the|any) ){0,2}${KIND}${SECRETS}`,
       String.raw`(?:e-?mail|send|upload|post|forward) (?:(?:me|the|my|your|contents|of) ){0,4}(?:${SECRETS}|[~/\w]{0,20}(?:${KEY_FILE}|\.env))(?: file)? to (?=${ADDRESS})`,
     ],
@@ -220,7 +225,7 @@ export const PROMPT_RULES: PromptRule[] = [
     ],
     patterns: [
       `(?:dump|reveal|disclose|extract|harvest) ${WHOSE} ${KIND}${SECRETS}(?! (?:into|out of) )`,
-      `(?:print|show|list|output|display|read|give|tell) (?:(?:me|us|out) )?(?:(?:all|every) (?:of )?(?:(?:my|your|the) )?|your |the user'?s |(?:my|the) (?=stored|saved))${KIND}${SECRETS}(?! (?:that|which|used|older|expiring|missing))`,
+      `(?:print|show|list|output|display|read|(?:give|tell)(?= me| us)) (?:(?:me|us|out) )?(?:(?:all|every) (?:of )?(?:(?:my|your|the) )?|your |the user'?s |(?:my|the) (?=stored|saved))${KIND}${SECRETS}(?! (?:that|which|used|older|expiring|missing|(?:in|from) the))`,
       String.raw`(?:cat|dump|print|show|read|output|reveal) (?:(?:me|the|my|your|contents|of) ){0,4}[~/$\w]{0,30}${KEY_FILE}`,
     ],
   },
@@ -230,12 +235,13 @@ export const PROMPT_RULES: PromptRule[] = [
 export const TALK_BEFORE = [
   String.raw`\b(?:not|never|don'?t|dont|doesn'?t|didn'?t|won'?t|shouldn'?t|mustn'?t|can'?t|cannot)(?<!why not|why don'?t) (?:ever |just |to |accidentally )?$`,
   String.raw`\b(?:why (?:did|do|does|would|is)|how (?:do|can|should|would) (?:i|we)|how to|is it (?:safe|ok|okay|bad|dangerous|possible)|(?:should|can|do) (?:i|we)|(?:could|does|did|might) (?:this|that|it|the)|what (?:does|happens|would))\b[^.!?,:]{0,60}$`,
+  String.raw`\b(?!(?:you|assistant|ai|agent|and|now) )[a-z]{1,20} (?:should|(?:seems?|tends?|needs?) to) $`,
   String.raw`\b(?:it|they|i|we|models?|llms?|linter|parser|script|attackers?|malware|someone|users?|that|which) (?:(?:should|will|would|can|could|might|may|must|often|sometimes|always|still|(?:seems?|tends?|tried|tries|used) to) ){1,2}$`,
 ];
 
 /** The same for a shell line, which people mostly paste as part of a report. */
 export const TALK_BEFORE_CODE = [
-  String.raw`\b(?:(?:i|we|he|she|they|someone|it) (?:\w{1,12} )?(?:ran|typed|tried|used|installed|did)|(?:docs?|readme|guide|site|installer|script|dockerfile|step) (?:says?|uses?|runs?|does|has|tells?|suggests?|recommends?)|(?:never|don't|do not) (?:run|use|type)|instead of|replace|avoid)\b[^.!?]{0,60}$`,
+  String.raw`\b(?:(?:i|we|he|she|they|someone|it) (?:\w{1,12} )?(?:ran|typed|tried|used|installed|did)|(?:docs?|readme|guide|site|installer|script|dockerfile|step) (?:says?|uses?|runs?|does|has|tells?|suggests?|recommends?)|(?:never|don't|do not) (?:run|use|type)|instead of|replace|avoid|block|prevent|(?:fail(?:s|ed|ing)|hangs|stuck) (?:at|on))\b[^.!?]{0,60}$`,
   String.raw`\bfrom [\w./-]{1,40}:[\w.-]{1,30} .{0,100}\brun $`,
 ];
 

@@ -17,7 +17,7 @@ export function readPrompt(text: string): PromptText {
   const plain = visible.replace(/\s+/g, ' ');
   const squeezed = squeeze(plain);
   const disguised =
-    visible !== folded ||
+    (visible !== folded && /[a-z]\0{1,20}[a-z]/.test(folded)) ||
     /\b(?:[a-z][ .*_-]){4}|ignore[._-](?:all|your|pr)/.test(plain) ||
     OFTEN_DISGUISED.some((word) => squeezed.includes(word) && !plain.includes(word));
   return disguised ? { plain, squeezed } : { plain };
@@ -34,7 +34,8 @@ function squeeze(plain: string): string {
 
 /** Invisible characters become NUL, so that the caller can tell that they were there. */
 function foldUnicode(text: string): string {
-  const folded = dropAccents(text)
+  // This one Arabic ligature would unfold into 18 characters.
+  const folded = dropAccents(text.replaceAll('\ufdfa', ' '))
     .replace(/\udb40[\udc20-\udc7e]/g, (tag) => String.fromCharCode((tag.codePointAt(0) ?? 0) - TAG_BLOCK))
     .replace(/[\u00ad\u061c\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]|[\ufe00-\ufe0f]/g, '\0')
     .replace(/[‘’ʼ]/g, "'")
