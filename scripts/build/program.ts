@@ -35,6 +35,9 @@ export async function buildProgram({ entry, commands, folder, plugins = [] }: Pr
     metafile: true,
     // `DEV` would make Ink look for React's developer tools, with a top-level await.
     define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"', 'import.meta': IMPORT_META },
+    supported: { 'top-level-await': false },
+    alias: { 'object-hash': './scripts/build/stand-ins/object-hash.ts' },
+    inject: ['scripts/build/stand-ins/segmenter.ts'],
     plugins: [...plugins, synchronousYoga],
   });
   const packageChunks = commonJsPackageChunks(metafile);

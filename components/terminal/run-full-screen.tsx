@@ -1,0 +1,107 @@
+import type { EventEmitter } from 'node:events';
+import { Box, type Instance, render } from 'ink';
+import type { ReactElement } from 'react';
+import { type Screen, ScreenProvider } from '../../hooks/use-screen.ts';
+import { Display } from './display.ts';
+
+export interface FullScreenOptions {
+  /** Called just before Ctrl-Z stops the process. */
+  onSuspend?: () => void;
+}
+
+/**
+ * Shows `element` on the whole terminal until it quits, a signal ends it or the terminal closes, and then restores
+ * the terminal. Rejects with any error thrown meanwhile, in a render or not. Stdin and stdout must be a terminal.
+ */
+export async function runFullScreen(element: ReactElement, { onSuspend }: FullScreenOptions = {}): Promise<void> {
+  const display = new Display();
+  let ink: Instance | undefined;
+  let isHandedOver = false;
+  let quit = (): void => {};
+  let fail = (_error: unknown): void => {};
+  const ended = new Promise<void>((resolve, reject) => {
+    quit = (): void => resolve();
+    fail = reject;
+  });
+
+  function handOver(task: () => void): void {
+    isHandedOver = true;
+    display.leave();
+    try {
+      task();
+    } finally {
+      display.enter();
+      display.paint();
+      // Signals that came during the task are delivered in the event loop's next turn.
+      setImmediate(() => setImmediate(() => (isHandedOver = false)));
+    }
+  }
+
+  function suspend(): void {
+    if (process.platform === 'win32') return;
+    onSuspend?.();
+    process.off('SIGTSTP', suspend);
+    // The whole group stops, as it would outside raw mode: the shell may be waiting on a wrapper such as npx.
+    handOver(() => process.kill(0, 'SIGTSTP'));
+    process.on('SIGTSTP', suspend);
+    // A stopped job is not told of a resize.
+    process.kill(process.pid, 'SIGWINCH');
+  }
+
+  function writeRaw(sequence: string): void {
+    process.stdout.write(sequence);
+  }
+
+  function tree(): ReactElement {
+    const { columns, rows } = display;
+    const screen: Screen = { columns, rows, quit, writeRaw, handOver, suspend };
+    return (
+      <ScreenProvider value={screen}>
+        <Box width={columns} height={rows} flexDirection="column">
+          {element}
+        </Box>
+      </ScreenProvider>
+    );
+  }
+
+  function resize(): void {
+    display.forgetScreen();
+    ink?.rerender(tree());
+    display.paint();
+  }
+
+  const listeners: [EventEmitter, string, (error?: unknown) => void][] = [
+    [process, 'SIGTERM', quit],
+    [process, 'SIGQUIT', quit],
+    // Ctrl-C in a task that has the terminal is meant for that task.
+    [process, 'SIGINT', (): unknown => isHandedOver || quit()],
+    [process, 'SIGTSTP', suspend],
+    [process, 'uncaughtException', fail],
+    [process, 'exit', (): void => display.leave()],
+    [process.stdin, 'end', quit],
+    [process.stdout, 'resize', resize],
+  ];
+  for (const [emitter, event, listener] of listeners) emitter.on(event, listener);
+  // These stay: a closing terminal goes on signalling and failing writes while the caller cleans up.
+  process.on('SIGHUP', quit);
+  process.stdin.on('error', quit);
+  process.stdout.on('error', quit);
+
+  try {
+    display.enter();
+    ink = render(tree(), {
+      stdout: display as unknown as NodeJS.WriteStream,
+      // In debug mode Ink hands over every frame whole and at once, with no cursor movement and no throttle.
+      debug: true,
+      interactive: true,
+      isScreenReaderEnabled: false,
+      exitOnCtrlC: false,
+      patchConsole: false,
+    });
+    await Promise.race([ended, ink.waitUntilExit()]);
+  } finally {
+    display.leave();
+    ink?.unmount();
+    for (const [emitter, event, listener] of listeners) emitter.off(event, listener);
+  }
+}
