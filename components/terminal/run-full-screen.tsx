@@ -3,6 +3,7 @@ import { Box, type Instance, render } from 'ink';
 import type { ReactElement } from 'react';
 import { type Screen, ScreenProvider } from '../../hooks/use-screen.ts';
 import { Display } from './display.ts';
+import { onHangUp } from './hang-up.ts';
 
 export interface FullScreenOptions {
   /** Called just before Ctrl-Z stops the process. */
@@ -48,6 +49,11 @@ export async function runFullScreen(element: ReactElement, { onSuspend }: FullSc
     process.kill(process.pid, 'SIGWINCH');
   }
 
+  function interrupt(): void {
+    // Ctrl-C in a task that has the terminal is meant for that task.
+    if (!isHandedOver) quit();
+  }
+
   function writeRaw(sequence: string): void {
     process.stdout.write(sequence);
   }
@@ -72,20 +78,15 @@ export async function runFullScreen(element: ReactElement, { onSuspend }: FullSc
 
   const listeners: [EventEmitter, string, (error?: unknown) => void][] = [
     [process, 'SIGTERM', quit],
-    [process, 'SIGQUIT', quit],
-    // Ctrl-C in a task that has the terminal is meant for that task.
-    [process, 'SIGINT', (): unknown => isHandedOver || quit()],
+    [process, 'SIGQUIT', interrupt],
+    [process, 'SIGINT', interrupt],
     [process, 'SIGTSTP', suspend],
     [process, 'uncaughtException', fail],
     [process, 'exit', (): void => display.leave()],
-    [process.stdin, 'end', quit],
     [process.stdout, 'resize', resize],
   ];
   for (const [emitter, event, listener] of listeners) emitter.on(event, listener);
-  // These stay: a closing terminal goes on signalling and failing writes while the caller cleans up.
-  process.on('SIGHUP', quit);
-  process.stdin.on('error', quit);
-  process.stdout.on('error', quit);
+  onHangUp(quit);
 
   try {
     display.enter();

@@ -35,6 +35,7 @@ export async function buildProgram({ entry, commands, folder, plugins = [] }: Pr
     metafile: true,
     // `DEV` would make Ink look for React's developer tools, with a top-level await.
     define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"', 'import.meta': IMPORT_META },
+    // Drops the dead branches that hold one, and refuses a live one by file and line.
     supported: { 'top-level-await': false },
     alias: { 'object-hash': './scripts/build/stand-ins/object-hash.ts' },
     inject: ['scripts/build/stand-ins/segmenter.ts'],

@@ -6,7 +6,9 @@ import { ESC, OpenStyles, SGR_CODE } from './sgr.ts';
 const NOT_NARROW = /[^ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u22ff\u2500-\u25fc♥✓✗]/;
 
 /** Node 20's segmenter copies its whole input for every grapheme, so long text is segmented a window at a time. */
-const SEGMENT_WINDOW = 256;
+const SEGMENT_WINDOW = 32;
+/** Up to this length a text is measured whole, and string-width remembers the answer. */
+const SHORT_TEXT = 512;
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -25,9 +27,12 @@ export function isNarrow(text: string): boolean {
 }
 
 function* eachGrapheme(text: string): Generator<string> {
-  if (!NOT_NARROW.test(text)) return yield* text;
-  segmenter ??= new Intl.Segmenter();
   for (let start = 0; start < text.length; ) {
+    if (!NOT_NARROW.test(text.slice(start, start + 2))) {
+      yield text.charAt(start++);
+      continue;
+    }
+    segmenter ??= new Intl.Segmenter();
     const end = start + SEGMENT_WINDOW;
     const splitsPair = (text.codePointAt(end - 1) ?? 0) > 0xffff;
     const found = Array.from(segmenter.segment(text.slice(start, splitsPair ? end + 1 : end)), (part) => part.segment);
@@ -48,7 +53,7 @@ export function graphemes(text: string): string[] {
 export function textWidth(text: string): number {
   const plain = withoutStyles(text);
   if (!NOT_NARROW.test(plain)) return plain.length;
-  if (plain.length <= SEGMENT_WINDOW) return stringWidth(plain);
+  if (plain.length <= SHORT_TEXT) return stringWidth(plain);
   let width = 0;
   for (const grapheme of eachGrapheme(plain)) width += stringWidth(grapheme);
   return width;
