@@ -3,16 +3,17 @@ import { isNarrow, textWidth } from '../../src/dashboard/text.ts';
 const BEGIN_UPDATE = '\x1b[?2026h';
 const END_UPDATE = '\x1b[?2026l';
 const ERASE_TO_END = '\x1b[K';
-const BEFORE_BORDER = /(?=[│╭╮╰╯|+])/;
+/** Before a border, and at the end of padding or of a rule. */
+const ANCHOR = /(?=[│╭╮╰╯|+])|(?<= {2})(?! )|(?<=──)(?!─)/;
 
 /**
- * Terminals disagree on the width of Devanagari, joined emoji and more. Moving to each border's own column keeps
- * the disagreement inside one pane.
+ * Terminals disagree on the width of Devanagari, joined emoji and more. Moving to each anchor's own column keeps
+ * the disagreement inside one cell or pane.
  */
-function anchorBorders(line: string): string {
+function anchorColumns(line: string): string {
   let column = 1;
   let anchored = '';
-  for (const stretch of line.split(BEFORE_BORDER)) {
+  for (const stretch of line.split(ANCHOR)) {
     anchored += `\x1b[${column}G${stretch}`;
     column += textWidth(stretch);
   }
@@ -22,7 +23,7 @@ function anchorBorders(line: string): string {
 function drawLine(line: string, columns: number): string {
   // On a full line the cursor rests on the last character, which erasing would take.
   const tail = textWidth(line) < columns ? ERASE_TO_END : '';
-  return isNarrow(line) ? line + tail : ERASE_TO_END + anchorBorders(line) + tail;
+  return isNarrow(line) ? line + tail : ERASE_TO_END + anchorColumns(line) + tail;
 }
 
 /** What turns a screen that shows `shown` into one that shows `lines`. Rows missing from `shown` are unknown. */

@@ -7,8 +7,10 @@ const NOT_NARROW = /[^ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u
 
 /** Node 20's segmenter copies its whole input for every grapheme, so long text is segmented a window at a time. */
 const SEGMENT_WINDOW = 32;
-/** Up to this length a text is measured whole, and string-width remembers the answer. */
+/** Up to this length a text is measured whole, which is quicker than grapheme by grapheme. */
 const SHORT_TEXT = 512;
+
+const BETWEEN_ASCII = /(?<=[ -~])(?=[ -~])/;
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -35,9 +37,10 @@ function* eachGrapheme(text: string): Generator<string> {
     segmenter ??= new Intl.Segmenter();
     const end = start + SEGMENT_WINDOW;
     const splitsPair = (text.codePointAt(end - 1) ?? 0) > 0xffff;
-    const found = Array.from(segmenter.segment(text.slice(start, splitsPair ? end + 1 : end)), (part) => part.segment);
+    const [window = ''] = text.slice(start, splitsPair ? end + 1 : end).split(BETWEEN_ASCII, 1);
+    const found = Array.from(segmenter.segment(window), (part) => part.segment);
     // The window may have cut its last grapheme, so the next window starts with that one.
-    if (end < text.length && found.length > 1) found.pop();
+    if (start + window.length < text.length && found.length > 1) found.pop();
     for (const grapheme of found) {
       start += grapheme.length;
       yield grapheme;
@@ -89,6 +92,7 @@ function cutStyled(text: string, length: number, ellipsis: string): string {
 
 function truncate(text: string, width: number, ellipsis: string): string {
   const plain = withoutStyles(text);
+  if (plain.length <= width && textWidth(plain) <= width) return text;
   if (startThatFits(plain, width).length === plain.length) return text;
   const mark = textWidth(ellipsis) <= width ? ellipsis : '';
   return cutStyled(text, startThatFits(plain, width - textWidth(mark)).length, mark);

@@ -65,6 +65,14 @@ test('patched string-width measures as the stock one does', async () => {
   const range = (from, to) => Array.from({ length: to - from }, (_, offset) => String.fromCodePoint(from + offset));
   const characters = [...range(0, 0x3400), ...range(0x1f000, 0x1fb00)];
   const texts = characters.flatMap((character) => [character, `${character}\ufe0f`, `${character}🏽`]);
-  texts.push('🇳🇴', '🇦🇦', '1️⃣', '👨‍👩‍👧', ...fc.sample(fc.string({ unit: 'grapheme' }), { seed: 1, numRuns: 500 }));
+  texts.push(
+    '🇳🇴',
+    '🇦🇦',
+    '👩\u200d♥\ufe0f\u200d👨',
+    '🙂\u200d↔\ufe0f',
+    '1️⃣',
+    '👨‍👩‍👧',
+    ...fc.sample(fc.string({ unit: 'grapheme' }), { seed: 1, numRuns: 500 }),
+  );
   expect(texts.filter((text) => stringWidth(text) !== stockWidth(text))).toEqual([]);
 });
