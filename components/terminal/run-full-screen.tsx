@@ -76,17 +76,18 @@ export async function runFullScreen(element: ReactElement, { onSuspend }: FullSc
     display.paint();
   }
 
-  const listeners: [EventEmitter, string, (error?: unknown) => void][] = [
+  const listeners: [EventEmitter, string, () => void][] = [
     [process, 'SIGTERM', quit],
     [process, 'SIGQUIT', interrupt],
     [process, 'SIGINT', interrupt],
     [process, 'SIGTSTP', suspend],
-    [process, 'uncaughtException', fail],
     [process, 'exit', (): void => display.leave()],
     [process.stdout, 'resize', resize],
   ];
   for (const [emitter, event, listener] of listeners) emitter.on(event, listener);
   onHangUp(quit);
+  // Unlike a listener, this comes before the program's own handler, whose message would go to the alternate screen.
+  process.setUncaughtExceptionCaptureCallback(fail);
 
   try {
     display.enter();
@@ -102,6 +103,7 @@ export async function runFullScreen(element: ReactElement, { onSuspend }: FullSc
     await Promise.race([ended, ink.waitUntilExit()]);
   } finally {
     display.leave();
+    process.setUncaughtExceptionCaptureCallback(null);
     ink?.unmount();
     for (const [emitter, event, listener] of listeners) emitter.off(event, listener);
   }
