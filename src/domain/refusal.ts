@@ -23,3 +23,26 @@ export class Refusal extends Error {
     super(message);
   }
 }
+
+const SYSTEM_ERRORS: Record<string, [cause: string, wayOut: string]> = {
+  ENOSPC: ['the disk is full', 'Free some space and try again; what was stored before is intact.'],
+  EDQUOT: ['the disk quota is used up', 'Free some space and try again; what was stored before is intact.'],
+  EFBIG: ['the file size limit was reached', 'Raise the limit (ulimit -f); what was stored before is intact.'],
+  EROFS: ['the folder is read-only', 'Make it writable, or point CONFIG_DIR and CACHE_DIR elsewhere.'],
+  EACCES: ['permission denied', 'Fix its permissions, or point CONFIG_DIR and CACHE_DIR elsewhere.'],
+  EPERM: ['permission denied', 'Fix its permissions, or point CONFIG_DIR and CACHE_DIR elsewhere.'],
+  ENOTDIR: ['a file stands where a folder is needed', 'Move it, or point CONFIG_DIR and CACHE_DIR elsewhere.'],
+};
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** Any thrown value as words for a person, without a stack. */
+export function explain(error: unknown): { message: string; hint?: string } {
+  if (error instanceof Refusal) return { message: error.message, hint: error.hint };
+  const known = SYSTEM_ERRORS[errorCode(error) ?? ''];
+  if (!known) return { message: error instanceof Error ? error.message : String(error) };
+  const path = (error as NodeJS.ErrnoException).path?.replace(/\/\.locks(\/.*)?$/, '');
+  return { message: path ? `${known[0]}: ${path}` : known[0], hint: known[1] };
+}

@@ -1,0 +1,43 @@
+const SECRET_NAME = /(^|_)(API_?KEYS?|SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIALS?|(ACCESS|PRIVATE|SECRET)_KEY)(_|$)/i;
+const MASK = '[hidden]';
+
+/** Shorter values are ordinary words too often to be masked. */
+const SHORTEST_SECRET = 8;
+
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name);
+}
+
+/** The values of the variables that hold keys and tokens, longest first. */
+export function secretsIn(env: Readonly<Record<string, string>>): string[] {
+  return Object.entries(env)
+    .filter(([name]) => isSecretName(name) && !/_(FILE|PATH|DIR|URL)$/.test(name))
+    .flatMap(([, value]) => value.split(/[,;]/).map((part) => part.trim()))
+    .filter((value) => value.length >= SHORTEST_SECRET)
+    .sort((a, b) => b.length - a.length);
+}
+
+export function masked(text: string, secrets: readonly string[]): string {
+  return secrets.reduce((result, secret) => result.replaceAll(secret, MASK), text);
+}
+
+/** Masks text that arrives in pieces. An end that could be the start of a secret waits for the next piece. */
+export class StreamMask {
+  #held = '';
+
+  constructor(private readonly secrets: readonly string[]) {}
+
+  push(piece: string): string {
+    const text = masked(this.#held + piece, this.secrets);
+    let cut = Math.max(0, text.length - (this.secrets[0]?.length ?? 0));
+    while (cut < text.length && !this.secrets.some((secret) => secret.startsWith(text.slice(cut)))) cut++;
+    this.#held = text.slice(cut);
+    return text.slice(0, cut);
+  }
+
+  flush(): string {
+    const rest = this.#held;
+    this.#held = '';
+    return rest;
+  }
+}

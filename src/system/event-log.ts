@@ -1,0 +1,76 @@
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { ifPresent, PRIVATE_FILE, withFile } from './files.ts';
+
+// An append-only file with one JSON value on each line.
+
+const NEWLINE = 0x0a;
+const CHUNK_BYTES = 1024 * 1024;
+
+export function logSize(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+export class LogWriter<Entry> {
+  readonly #descriptor: number;
+  size: number;
+
+  constructor(path: string) {
+    this.#descriptor = openSync(path, 'a+', PRIVATE_FILE);
+    this.size = fstatSync(this.#descriptor).size;
+    // A writer that was killed may have left half a line.
+    const last = Buffer.alloc(1, NEWLINE);
+    if (this.size > 0) readSync(this.#descriptor, last, 0, 1, this.size - 1);
+    if (last[0] !== NEWLINE) this.#write('\n');
+  }
+
+  append(entry: Entry): void {
+    this.#write(`${JSON.stringify(entry)}\n`);
+  }
+
+  close(): void {
+    closeSync(this.#descriptor);
+  }
+
+  #write(text: string): void {
+    appendFileSync(this.#descriptor, text);
+    this.size += Buffer.byteLength(text);
+  }
+}
+
+export interface LogSlice<Entry> {
+  entries: Entry[];
+  /** Where the next read should start: after the last whole line. */
+  end: number;
+}
+
+/** The whole lines in about `maxBytes` from `start`. A line that is torn, or that `start` cuts into, is skipped. */
+export function readLogSlice<Entry>(path: string, start: number, maxBytes: number = CHUNK_BYTES): LogSlice<Entry> {
+  const read = (descriptor: number): Buffer => {
+    const available = Math.max(0, fstatSync(descriptor).size - start);
+    for (let wanted = maxBytes; ; wanted *= 2) {
+      const buffer = Buffer.allocUnsafe(Math.min(wanted, available));
+      const bytes = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
+      const whole = bytes.lastIndexOf(NEWLINE) + 1;
+      if (whole > 0 || wanted >= available) return bytes.subarray(0, whole);
+    }
+  };
+  const bytes = ifPresent(() => withFile(path, 'r', read)) ?? Buffer.alloc(0);
+  const entries: Entry[] = [];
+  for (const line of bytes.toString().split('\n')) {
+    try {
+      if (line.startsWith('{"')) entries.push(JSON.parse(line) as Entry);
+    } catch {
+      // Torn by a kill or a full disk. The lines around it still count.
+    }
+  }
+  return { entries, end: start + bytes.length };
+}
+
+export function* readLog<Entry>(path: string, start = 0): Generator<Entry> {
+  for (let position = start; ; ) {
+    const { entries, end } = readLogSlice<Entry>(path, position);
+    if (end === position) return;
+    yield* entries;
+    position = end;
+  }
+}

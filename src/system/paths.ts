@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+export type Env = Readonly<Record<string, string>>;
+
+export interface Paths {
+  home: string;
+  config: string;
+  cache: string;
+  /** The cache folder that lost to the one in use, when both exist and CACHE_DIR names neither. */
+  otherCache: string | undefined;
+  sessions: string;
+  subagents: string;
+  heartbeat: string;
+  routines: string;
+}
+
+export function homeOf(env: Env): string {
+  return env.HOME || process.getBuiltinModule('node:os').homedir();
+}
+
+/** A path from a setting: `~` is expanded, and so is a leading `$HOME`, which .env files often hold. */
+export function expandPath(path: string, env: Env): string {
+  return resolve(path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homeOf(env)));
+}
+
+function platformFolder(env: Env, variable: string, linux: string, mac: string): string {
+  const parent = env[variable] || join(homeOf(env), process.platform === 'darwin' ? mac : linux);
+  return join(expandPath(parent, env), 'arka');
+}
+
+export function configFolder(env: Env): string {
+  const chosen = env.CONFIG_DIR || env.ARKA_CONFIG_DIR;
+  if (chosen) return expandPath(chosen, env);
+  const fish = join(homeOf(env), '.config/fish');
+  if (existsSync(join(fish, '.env'))) return fish;
+  return platformFolder(env, 'XDG_CONFIG_HOME', '.config', 'Library/Application Support');
+}
+
+/** Python Arka moves to this folder as soon as it exists, and always keeps its webhook's pid file there. */
+export function fishAgentFolder(home: string): string {
+  return join(home, '.cache/fish-agent');
+}
+
+function cacheFolders(env: Env): Pick<Paths, 'cache' | 'otherCache'> {
+  if (env.CACHE_DIR) return { cache: expandPath(env.CACHE_DIR, env), otherCache: undefined };
+  const fishAgent = fishAgentFolder(homeOf(env));
+  const platform = platformFolder(env, 'XDG_CACHE_HOME', '.cache', 'Library/Caches');
+  const [cache = fishAgent, otherCache] = [fishAgent, platform].filter((folder) => existsSync(folder));
+  return { cache, otherCache };
+}
+
+export function resolvePaths(env: Env, chosen: { sessions?: string; subagents?: string }): Paths {
+  const config = configFolder(env);
+  const { cache, otherCache } = cacheFolders(env);
+  const sessions = chosen.sessions ? expandPath(chosen.sessions, env) : join(config, 'message-sessions');
+  const subagents = chosen.subagents ? expandPath(chosen.subagents, env) : join(cache, 'subagents');
+  return {
+    home: homeOf(env),
+    config,
+    cache,
+    otherCache,
+    sessions,
+    subagents,
+    heartbeat: join(cache, 'heartbeat.json'),
+    routines: join(cache, 'routines.json'),
+  };
+}

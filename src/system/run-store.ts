@@ -1,0 +1,80 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { ended, isActive, LOST, type Run, runSchema } from '../domain/run.ts';
+import { ifPresent } from './files.ts';
+import { type Loaded, readJson, writeJson } from './json-file.ts';
+import { type Lock, withLock } from './lock.ts';
+import { isAlive, type ProcessIdentity } from './process-identity.ts';
+
+export function runPath(folder: string, id: string, kind: 'json' | 'log' | 'result'): string {
+  return join(folder, `${id}.${kind}`);
+}
+
+export function readRunRecord(folder: string, id: string): Loaded<Run> {
+  const path = runPath(folder, id, 'json');
+  const loaded = readJson(path, runSchema);
+  // Every other file of a run is found by its id, which must therefore not lead anywhere else.
+  if (loaded.value && loaded.value.id !== id) return { damage: { path, reason: 'its id differs from its file name' } };
+  return loaded;
+}
+
+export function workerOf(run: Run): ProcessIdentity | undefined {
+  return run.pid === undefined ? undefined : { pid: run.pid, start: run.pid_start ?? '' };
+}
+
+/** A record from Python Arka has no pid, so its age has to tell. */
+export function isAbandoned(run: Run, timeout: number, now: number): boolean {
+  if (!isActive(run)) return false;
+  const worker = workerOf(run);
+  return worker ? !isAlive(worker) : now - (run.started ?? run.created) > timeout;
+}
+
+/** A run as it truly stands: one whose worker is gone reads as lost. Writes nothing. */
+export function observeRun(folder: string, id: string, timeout: number, now: number): Loaded<Run> {
+  const first = readRunRecord(folder, id);
+  if (!first.value || !isAbandoned(first.value, timeout, now)) return first;
+  // The worker may have finished, and left, between the read and the look at its pid.
+  const second = first.value.pid === undefined ? first : readRunRecord(folder, id);
+  const run = second.value;
+  return run && isActive(run) && run.pid === first.value.pid ? { value: ended(run, LOST) } : second;
+}
+
+export function createRun(folder: string, run: Run): Promise<void> {
+  const path = runPath(folder, run.id, 'json');
+  return withLock(path, (lock) => writeJson(lock, path, run));
+}
+
+/** Changes a record under its lock, unless `change` returns undefined. Gives the record as it then stands. */
+export function updateRun(
+  folder: string,
+  id: string,
+  now: number,
+  change: (run: Run, lock: Lock) => Run | undefined,
+): Promise<Run | undefined> {
+  const path = runPath(folder, id, 'json');
+  return withLock(path, (lock) => {
+    const current = readRunRecord(folder, id).value;
+    const changed = current && change(current, lock);
+    if (!changed) return current;
+    const run = { ...changed, updated: now };
+    writeJson(lock, path, run);
+    return run;
+  });
+}
+
+/** Removes a run's files if `allowed` agrees, and says whether it did. */
+export function removeRun(folder: string, id: string, allowed: (stored: Loaded<Run>) => boolean): Promise<boolean> {
+  const path = runPath(folder, id, 'json');
+  return withLock(path, (lock) => {
+    const stored = readRunRecord(folder, id);
+    if ((!stored.value && !stored.damage) || !allowed(stored)) return false;
+    lock.remove(path);
+    for (const kind of ['log', 'result'] as const) rmSync(runPath(folder, id, kind), { force: true });
+    return true;
+  });
+}
+
+export function wholeResult(folder: string, run: Run): string {
+  const whole = run.result_cut ? ifPresent(() => readFileSync(runPath(folder, run.id, 'result'), 'utf8')) : undefined;
+  return whole ?? run.result ?? '';
+}

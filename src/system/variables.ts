@@ -1,0 +1,55 @@
+import { Refusal } from '../domain/refusal.ts';
+import type { MergedEnv } from './env-files.ts';
+
+const ON_WORDS = ['1', 'true', 'yes', 'on'];
+const OFF_WORDS = ['0', 'false', 'no', 'off'];
+
+function hermesAlias(name: string): string | undefined {
+  if (name === 'SUBAGENT_ENABLED') return 'HERMES_SUBAGENT';
+  if (name.startsWith('SUBAGENT_')) return `HERMES_${name}`;
+  return name.startsWith('MESSAGE_SESSION') ? name.replace('MESSAGE_', 'HERMES_') : undefined;
+}
+
+/** Typed access to settings. A bad value is an error that names the variable as the user wrote it, and where. */
+export class Variables {
+  constructor(private readonly merged: MergedEnv) {}
+
+  text(name: string): string | undefined {
+    return this.merged.env[this.nameInUse(name)]?.trim();
+  }
+
+  flag(name: string, fallback: boolean): boolean {
+    const word = this.text(name)?.toLowerCase();
+    if (word === undefined) return fallback;
+    if (!ON_WORDS.includes(word) && !OFF_WORDS.includes(word)) throw this.bad(name, '1 (on) or 0 (off)');
+    return ON_WORDS.includes(word);
+  }
+
+  whole(name: string, fallback: number, min: number, max: number = Number.MAX_SAFE_INTEGER): number {
+    const range = max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`;
+    const fits = (value: number): boolean => Number.isInteger(value) && value >= min && value <= max;
+    return this.number(name, fallback, `a whole number ${range}`, fits);
+  }
+
+  seconds(name: string, fallback: number): number {
+    return this.number(name, fallback, 'a number of seconds above 0', (value) => value > 0);
+  }
+
+  number(name: string, fallback: number, expected: string, fits: (value: number) => boolean): number {
+    const text = this.text(name);
+    if (text === undefined) return fallback;
+    const value = Number(text);
+    if (!Number.isFinite(value) || !fits(value)) throw this.bad(name, expected);
+    return value;
+  }
+
+  private nameInUse(name: string): string {
+    return name in this.merged.env ? name : (hermesAlias(name) ?? name);
+  }
+
+  private bad(name: string, expected: string): Refusal {
+    const used = this.nameInUse(name);
+    const place = this.merged.sources[used] ?? 'your environment';
+    return new Refusal('invalid', `${used} must be ${expected}, not "${this.text(name)}"`, `Change it in ${place}.`);
+  }
+}

@@ -1,0 +1,38 @@
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+export function sleepBlocking(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+/** Looks until `condition` holds or the time is up, and says which. */
+export async function waitUntil(condition: () => boolean, milliseconds: number, every = 20): Promise<boolean> {
+  const end = Date.now() + milliseconds;
+  while (!condition()) {
+    if (Date.now() >= end) return false;
+    await sleep(every);
+  }
+  return true;
+}
+
+/** setTimeout fires at once when given more than this, about 24 days. */
+export function timerDelay(seconds: number): number {
+  return Math.min(seconds * 1000, 2 ** 31 - 1);
+}
+
+const SLICE_MS = 4;
+
+/** For long loops: awaiting the returned function lets keys and events through every few milliseconds. */
+export function breather(): () => Promise<void> | undefined {
+  let sliceStart = Date.now();
+  return () => {
+    if (Date.now() - sliceStart < SLICE_MS) return undefined;
+    return new Promise((resolve) =>
+      setImmediate(() => {
+        sliceStart = Date.now();
+        resolve();
+      }),
+    );
+  };
+}
