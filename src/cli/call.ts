@@ -1,0 +1,107 @@
+import { Refusal } from '../domain/refusal.ts';
+import type { Context } from '../operations/context.ts';
+import type { Command } from './command.ts';
+import { didYouMean } from './suggest.ts';
+
+/** The other front ends, which `main` hands over so that the command line need not import them. */
+export interface Launchers {
+  dashboard(context: Context, options: { readOnly: boolean; ascii: boolean; demo: boolean }): Promise<void>;
+}
+
+export interface Host {
+  /** Reads the settings on first use, so that help works even when they are bad. */
+  context(): Context;
+  launchers: Launchers;
+}
+
+/** A parsed command line. */
+export class Call {
+  readonly words: string[] = [];
+  readonly #options = new Map<string, string>();
+
+  /**
+   * Only `--name` and a command's own short options are options. Anything else that starts with a dash is a value,
+   * since chat ids (`-1001234567890`) and turns (`- buy milk`) do; general-purpose parsers refuse those.
+   */
+  constructor(
+    private readonly command: Command,
+    argv: string[],
+    private readonly host: Host,
+  ) {
+    const options = command.options ?? {};
+    const rest = [...argv];
+    for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+      if (word === '--') {
+        this.words.push(...rest.splice(0));
+        break;
+      }
+      const [, long, inline] = /^--([a-z][a-z-]*)(?:=(.*))?$/s.exec(word) ?? [];
+      const name = long ?? Object.keys(options).find((each) => `-${options[each]?.short}` === word);
+      if (name === undefined) this.words.push(word);
+      else this.#options.set(name, this.#optionValue(name, inline, rest));
+    }
+    this.#checkWordCount();
+  }
+
+  get context(): Context {
+    return this.host.context();
+  }
+
+  get launchers(): Launchers {
+    return this.host.launchers;
+  }
+
+  /** A required argument, by the name that the command gives it. The words of a `NAME...` are joined by spaces. */
+  arg(name: string): string {
+    return this.optionalArg(name) ?? '';
+  }
+
+  optionalArg(name: string): string | undefined {
+    const index = this.command.args?.findIndex((spec) => spec.replace(/[[\].]/g, '') === name) ?? -1;
+    if (index < 0 || index >= this.words.length) return undefined;
+    return this.command.args?.[index]?.includes('...') ? this.words.slice(index).join(' ') : this.words[index];
+  }
+
+  has(name: string): boolean {
+    return this.#options.has(name);
+  }
+
+  option(name: string): string | undefined {
+    return this.#options.get(name);
+  }
+
+  /** `--limit`, or no limit with `--all`. */
+  limit(fallback: number): number {
+    if (this.has('all')) return Number.POSITIVE_INFINITY;
+    const text = this.option('limit');
+    if (text === undefined) return fallback;
+    if (!/^[1-9]\d*$/.test(text)) throw new Refusal('usage', `--limit takes a whole number above 0, not "${text}"`);
+    return Number(text);
+  }
+
+  #optionValue(name: string, inline: string | undefined, rest: string[]): string {
+    const options = this.command.options ?? {};
+    const option = Object.hasOwn(options, name) ? options[name] : undefined;
+    if (!option) {
+      const known = Object.keys(options).map((each) => `--${each}`);
+      const hint = didYouMean(`--${name}`, known) ?? 'If it is text, put -- before it.';
+      throw new Refusal('usage', `unknown option --${name}`, hint);
+    }
+    if (!option.value) {
+      if (inline !== undefined) throw new Refusal('usage', `--${name} takes no value`);
+      return '';
+    }
+    const value = inline ?? (/^--[a-z]/.test(rest[0] ?? '') ? undefined : rest.shift());
+    if (value === undefined) throw new Refusal('usage', `--${name} needs a value: --${name} ${option.value}`);
+    return value;
+  }
+
+  #checkWordCount(): void {
+    const specs = this.command.args ?? [];
+    const missing = specs.slice(this.words.length).filter((spec) => !spec.startsWith('['));
+    if (missing.length > 0) throw new Refusal('usage', `missing ${missing.join(' ').replace('...', '')}`);
+    if (this.words.length > specs.length && !specs.at(-1)?.includes('...')) {
+      throw new Refusal('usage', `unexpected "${this.words[specs.length]}"`);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import { chatOf } from '../../domain/chat.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { ApprovalRequest } from '../../domain/run.ts';
+import { parseDuration } from '../../domain/time.ts';
+import { answerMessage } from '../../operations/sessions/answer-message.ts';
+import { answerReport } from '../../operations/sessions/generate-reply.ts';
+import { ALLOW_OPTION, askForApproval, canAsk, grantsIn } from '../approval-prompt.ts';
+import type { Call } from '../call.ts';
+import { type Command, type Exit, JSON_OPTION } from '../command.ts';
+import { EventPrinter } from '../event-printer.ts';
+import { pipedInput, readStdin } from '../input.ts';
+import { printJson, stderr, warn } from '../output.ts';
+
+async function questionIn(call: Call): Promise<string> {
+  const typed = call.arg('QUESTION');
+  const parts = typed === '-' ? [await readStdin()] : [typed, await pipedInput(typed === '')];
+  const question = parts.filter((part) => part.trim() !== '').join('\n\n');
+  if (question === '')
+    throw new Refusal('invalid', 'no question', 'Give one as an argument, or pipe it in: arka ask "…"');
+  return question;
+}
+
+export const ask: Command = {
+  name: 'ask',
+  summary: 'Ask the agent and stream its answer. Piped input is added to the question',
+  args: ['[QUESTION...]'],
+  options: {
+    channel: { value: 'CHANNEL', help: 'The channel (default MESSAGE_SESSION_CHANNEL, or cli)' },
+    'chat-id': { value: 'CHAT_ID', help: 'The chat (default MESSAGE_SESSION_CHAT_ID, or default)' },
+    'session-channel': { value: 'CHANNEL', help: 'The same as --channel' },
+    'session-chat-id': { value: 'CHAT_ID', help: 'The same as --chat-id' },
+    timeout: { value: 'TIME', help: 'Give up after this long, such as 90s or 5m' },
+    ...ALLOW_OPTION,
+    ...JSON_OPTION,
+  },
+  examples: [
+    'arka ask "What changed in this repository today?"',
+    'npm test 2>&1 | arka ask "Why does this fail?"',
+    'arka ask --channel telegram --chat-id 987654321 "Where were we?"',
+  ],
+  async run(call): Promise<Exit> {
+    const { defaultChat } = call.context.settings.sessions;
+    const chat = chatOf(
+      call.option('channel') ?? call.option('session-channel') ?? defaultChat.channel,
+      call.option('chat-id') ?? call.option('session-chat-id') ?? defaultChat.chatId,
+    );
+    const timeout = call.has('timeout') ? parseDuration(call.option('timeout') ?? '', 's') : undefined;
+    const allow = grantsIn(call);
+    const text = await questionIn(call);
+    const interrupt = new AbortController();
+    const { signal } = interrupt;
+    for (const name of ['SIGINT', 'SIGTERM'] as const)
+      process.once(name, () => interrupt.abort(new Error('Cancelled.')));
+    // With the terminal gone nobody reads the reply, but it still belongs in the chat.
+    process.on('SIGHUP', () => {});
+
+    const printer = new EventPrinter(stderr);
+    const approve = async (request: ApprovalRequest): Promise<boolean> =>
+      (await askForApproval(request, signal)) === true;
+    try {
+      const answer = await answerMessage(call.context, {
+        chat,
+        text,
+        timeout,
+        signal,
+        tools: { allow, approve: canAsk() ? approve : undefined },
+        onEvent: (event) => {
+          if (event.type !== 'usage' && !(event.type === 'text' && call.has('json'))) printer.print(event);
+        },
+      });
+      printer.endLine();
+      if (call.has('json')) printJson(answerReport(answer));
+      if (answer.ok) return 0;
+      warn(`arka: no answer: ${answer.error}`);
+      return answer.exitCode;
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== 'blocked') throw error;
+      warn(`[BLOCKED] ${error.message}`, error.hint);
+      return 1;
+    }
+  },
+};

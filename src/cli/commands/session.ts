@@ -1,0 +1,214 @@
+import { type Chat, chatOf } from '../../domain/chat.ts';
+import { turnLine } from '../../domain/chat-context.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import { ROLES, type Role } from '../../domain/session.ts';
+import { sessionMarkdown } from '../../domain/session-markdown.ts';
+import { plural, shellWord } from '../../domain/text.ts';
+import { listSessions, sessionRow, sessionStatus } from '../../operations/sessions/list-sessions.ts';
+import { pushTurn } from '../../operations/sessions/push-turn.ts';
+import { findNamesake, readContext, readTranscript } from '../../operations/sessions/read-session.ts';
+import { resetSession, undoReset } from '../../operations/sessions/reset-session.ts';
+import type { Call } from '../call.ts';
+import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
+import { textOrStdin } from '../input.ts';
+import { print, printJson, stdout, warn, warnDamaged, warnIfCut, warnKeptAside } from '../output.ts';
+
+const CHAT = ['CHANNEL', 'CHAT_ID'];
+
+const chatIn = (call: Call): Chat => chatOf(call.arg('CHANNEL'), call.arg('CHAT_ID'));
+
+const titled = ({ key, title }: { key: string; title: string }): string => (title ? `${key} — ${title}` : key);
+
+function roleIn(call: Call): Role {
+  const role = ROLES.find((each) => each === call.arg('ROLE').toLowerCase());
+  if (!role) throw new Refusal('usage', `"${call.arg('ROLE')}" is not a role`, `Use one of ${ROLES.join(', ')}.`);
+  return role;
+}
+
+function pointToNamesake(call: Call): void {
+  const other = findNamesake(call.context, chatIn(call));
+  warn(other && `The chat that is listed under this name is: ${shellWord(other.channel)} ${shellWord(other.chatId)}`);
+}
+
+export const session: Group = {
+  fallback: 'list',
+  commands: [
+    {
+      name: 'push',
+      summary: 'Add a turn to a chat; - as the text reads it from stdin',
+      args: [...CHAT, 'ROLE', 'TEXT...'],
+      options: { title: { value: 'TITLE', help: 'Give the chat a title' } },
+      examples: [
+        'arka session push telegram 987654321 user "Is staging green?"',
+        'git diff | arka session push cli review user -',
+      ],
+      refusalPrefix: 'Push blocked: ',
+      async run(call): Promise<Exit> {
+        const push = { chat: chatIn(call), role: roleIn(call), title: call.option('title') };
+        const { session, keptAside } = await pushTurn(call.context, {
+          ...push,
+          text: await textOrStdin(call.arg('TEXT')),
+        });
+        warnKeptAside(keptAside);
+        print(`Pushed to ${session.key}`);
+      },
+    },
+    {
+      name: 'context',
+      aliases: ['ctx'],
+      summary: 'Print what an agent would be told about a chat',
+      args: CHAT,
+      options: JSON_OPTION,
+      examples: ['arka session context telegram 987654321'],
+      run(call): Exit {
+        const { text, turns } = readContext(call.context, chatIn(call));
+        if (call.has('json')) return printJson({ context: text, turns });
+        print(text || '(no session context)');
+        if (!text && call.context.settings.sessions.enabled) pointToNamesake(call);
+      },
+    },
+    {
+      name: 'resume',
+      aliases: ['show'],
+      summary: "Print a chat's last 12 turns",
+      args: CHAT,
+      options: LIST_OPTIONS,
+      examples: ['arka session resume cli default --all'],
+      run(call): Exit {
+        const transcript = readTranscript(call.context, chatIn(call), call.limit(12));
+        const { key, turns } = transcript;
+        if (call.has('json')) printJson(transcript);
+        else if (turns.length === 0) print(`No turns in session ${key}.`);
+        else
+          print(
+            `Session ${titled(transcript)}`,
+            turns.map((turn) => `[${turn.when ?? ''}] ${turnLine(turn)}`),
+          );
+        if (turns.length === 0) pointToNamesake(call);
+        warnIfCut(turns.length, transcript.turn_count);
+      },
+    },
+    {
+      name: 'list',
+      aliases: ['ls'],
+      summary: 'List the 20 most recently active chats',
+      options: LIST_OPTIONS,
+      examples: ['arka session list --limit 50'],
+      run(call): Exit {
+        const { items, total, damaged } = listSessions(call.context, call.limit(20));
+        if (call.has('json')) printJson(items.map(sessionRow));
+        else
+          print(
+            items.length === 0 && 'No message sessions.',
+            items.map((item) => `${titled(item)}  (${item.turns} turns)`),
+          );
+        warnDamaged(damaged);
+        warnIfCut(items.length, total - damaged.length);
+      },
+    },
+    {
+      name: 'reset',
+      aliases: ['new', 'clear'],
+      summary: "Clear a chat's turns, so that its agent starts afresh",
+      args: CHAT,
+      examples: ['arka session reset telegram -1001234567890'],
+      async run(call): Promise<Exit> {
+        const { session, keptAside } = await resetSession(call.context, chatIn(call));
+        warnKeptAside(keptAside);
+        print(`Reset ${session.key}`);
+        if (!session.undo) pointToNamesake(call);
+      },
+    },
+    {
+      name: 'undo',
+      summary: 'Bring back the turns that the last reset cleared',
+      args: CHAT,
+      examples: ['arka session undo cli default'],
+      async run(call): Promise<Exit> {
+        const { key, turns } = await undoReset(call.context, chatIn(call));
+        print(`Restored ${plural(turns, 'turn')} to ${key}`);
+      },
+    },
+    {
+      name: 'delete',
+      aliases: ['rm'],
+      summary: 'Remove all trace of a chat, for good',
+      args: CHAT,
+      examples: ['arka session delete telegram 987654321'],
+      async run(call): Promise<Exit> {
+        const { deleteSession } = await import('../../operations/sessions/delete-session.ts');
+        const key = await deleteSession(call.context, chatIn(call)).catch((error) => {
+          if (error instanceof Refusal && error.code === 'not_found') pointToNamesake(call);
+          throw error;
+        });
+        print(`Deleted ${key}`);
+      },
+    },
+    {
+      name: 'status',
+      summary: 'Show where sessions are kept and how many there are',
+      args: ['[CHANNEL]', '[CHAT_ID]'],
+      options: JSON_OPTION,
+      examples: ['arka session status cli default'],
+      run(call): Exit {
+        const status = sessionStatus(call.context, call.words.length > 0 ? chatIn(call) : undefined);
+        if (call.has('json')) return printJson(status);
+        print(
+          `Message sessions: ${status.enabled ? 'on' : 'off'}`,
+          `  Root: ${status.root}`,
+          `  Stored sessions: ${status.sessions}`,
+          `  Idle reset: ${status.idle_minutes} min (0 = never)`,
+          status.session && `  Active: ${status.session.key} (${status.session.turns} turns)`,
+        );
+      },
+    },
+    {
+      name: 'search',
+      summary: 'Find text in all transcripts; exits 1 if nothing has it',
+      args: ['TEXT...'],
+      options: LIST_OPTIONS,
+      examples: ['arka session search deploy checklist'],
+      async run(call): Promise<Exit> {
+        const { searchSessions } = await import('../../operations/sessions/search-sessions.ts');
+        const limit = call.limit(50);
+        const hits = [];
+        for await (const { key, chat, matches } of searchSessions(call.context, call.arg('TEXT'), {
+          onDamage: (damage) => warnDamaged([damage]),
+        })) {
+          if (stdout.closed.aborted) break;
+          if (hits.length === limit) {
+            warn(`Showing the first ${plural(limit, 'chat')}. Use --limit N or --all for more.`);
+            break;
+          }
+          hits.push({ key, channel: chat.channel, chat_id: chat.chatId, matches });
+          if (!call.has('json'))
+            print(
+              key,
+              matches.map(({ when = '', role, excerpt }) => `  [${when}] ${turnLine({ role, text: excerpt })}`),
+            );
+        }
+        if (call.has('json')) printJson(hits);
+        else warn(hits.length === 0 && 'No transcript has that text.');
+        return hits.length === 0 ? 1 : 0;
+      },
+    },
+    {
+      name: 'export',
+      summary: 'Print a whole chat as Markdown or JSON',
+      args: CHAT,
+      options: { format: { value: 'markdown|json', help: 'The format (default markdown)' }, ...JSON_OPTION },
+      examples: ['arka session export cli default > chat.md'],
+      run(call): Exit {
+        const format = call.has('json') ? 'json' : (call.option('format')?.toLowerCase() ?? 'markdown');
+        if (!['markdown', 'md', 'json'].includes(format)) throw new Refusal('usage', '--format takes markdown or json');
+        const transcript = readTranscript(call.context, chatIn(call), Number.POSITIVE_INFINITY);
+        if (transcript.turn_count === 0) {
+          pointToNamesake(call);
+          throw new Refusal('not_found', `No turns in session ${transcript.key}.`, 'See `arka session list`.');
+        }
+        if (format === 'json') printJson(transcript);
+        else print(sessionMarkdown(transcript));
+      },
+    },
+  ],
+};

@@ -1,0 +1,90 @@
+import { Refusal } from '../../domain/refusal.ts';
+import { runState, secondsLeft } from '../../domain/run.ts';
+import { plural } from '../../domain/text.ts';
+import { clockSpan, parseDuration } from '../../domain/time.ts';
+import { cancelSubagent } from '../../operations/subagents/cancel-subagent.ts';
+import { deleteSubagent, pruneSubagents } from '../../operations/subagents/delete-subagent.ts';
+import { answerApproval, extendSubagent, sendToSubagent } from '../../operations/subagents/steer-subagent.ts';
+import type { Command, Exit } from '../command.ts';
+import { textOrStdin } from '../input.ts';
+import { print } from '../output.ts';
+
+function approvalCommand(name: string, approved: boolean, summary: string): Command {
+  return {
+    name,
+    summary,
+    args: ['ID'],
+    examples: [`subagent ${name} 3f9a1c`],
+    async run(call): Promise<Exit> {
+      const run = await answerApproval(call.context, call.arg('ID'), approved);
+      print(`${approved ? 'Approved' : 'Denied'} for ${run.id}: ${run.approval?.summary}`);
+    },
+  };
+}
+
+export const STEERING_COMMANDS: Command[] = [
+  {
+    name: 'cancel',
+    aliases: ['stop'],
+    summary: 'End a run and all that it started, and keep its partial output',
+    args: ['ID'],
+    examples: ['subagent cancel 3f9a1c'],
+    async run(call): Promise<Exit> {
+      const run = await cancelSubagent(call.context, call.arg('ID'));
+      print(`Sub-agent ${run.id} [${runState(run)}]`);
+    },
+  },
+  {
+    name: 'extend',
+    summary: "Move a live run's deadline by TIME (default SUBAGENT_TIMEOUT)",
+    args: ['ID', '[TIME...]'],
+    examples: ['subagent extend 3f9a1c 10m'],
+    async run(call): Promise<Exit> {
+      const time = call.optionalArg('TIME');
+      const run = await extendSubagent(
+        call.context,
+        call.arg('ID'),
+        time === undefined ? undefined : parseDuration(time, 's'),
+      );
+      print(`Sub-agent ${run.id} has ${clockSpan(secondsLeft(run, call.context.now()) ?? 0)} left`);
+    },
+  },
+  {
+    name: 'send',
+    summary: 'Give a live model run a message, which it reads before its next step',
+    args: ['ID', 'MESSAGE...'],
+    examples: ['subagent send 3f9a1c "Leave out the merge commits"'],
+    async run(call): Promise<Exit> {
+      const run = await sendToSubagent(call.context, call.arg('ID'), await textOrStdin(call.arg('MESSAGE')));
+      print(`Sent to ${run.id}`);
+    },
+  },
+  approvalCommand('approve', true, 'Allow the command or file change that a run is waiting on'),
+  approvalCommand('deny', false, 'Refuse what a run is waiting on; the run goes on without it'),
+  {
+    name: 'delete',
+    aliases: ['rm'],
+    summary: "Remove an ended run's record, log and result",
+    args: ['ID'],
+    examples: ['subagent delete 3f9a1c'],
+    async run(call): Promise<Exit> {
+      print(`Deleted sub-agent ${await deleteSubagent(call.context, call.arg('ID'))}`);
+    },
+  },
+  {
+    name: 'prune',
+    summary: 'Remove the runs that ended long ago',
+    options: {
+      'older-than': { value: 'TIME', help: 'How long ago, such as 12h or 30d (required)' },
+      'dry-run': { help: 'List them, and remove nothing' },
+    },
+    examples: ['subagent prune --older-than 30d'],
+    async run(call): Promise<Exit> {
+      const age = call.option('older-than');
+      if (age === undefined) throw new Refusal('usage', 'missing --older-than', 'For example: --older-than 30d');
+      const ids = await pruneSubagents(call.context, parseDuration(age), call.has('dry-run'));
+      if (call.has('dry-run')) print(ids, `Would prune ${plural(ids.length, 'sub-agent')}`);
+      else print(`Pruned ${plural(ids.length, 'sub-agent')}`);
+    },
+  },
+];

@@ -1,0 +1,208 @@
+import { chatOf } from '../../domain/chat.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import { isActive, pendingApproval, type Run, runRow, runState } from '../../domain/run.ts';
+import type { LoggedEvent } from '../../domain/run-events.ts';
+import { firstChars, oneLine } from '../../domain/text.ts';
+import { readEvents } from '../../operations/subagents/follow-subagent.ts';
+import { listSubagents, subagentSummary } from '../../operations/subagents/list-subagents.ts';
+import { mendRuns } from '../../operations/subagents/mend-runs.ts';
+import { readResult, readSubagent, resultReport } from '../../operations/subagents/read-subagent.ts';
+import { ALLOW_OPTION, grantsIn } from '../approval-prompt.ts';
+import type { Call } from '../call.ts';
+import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
+import { EventPrinter } from '../event-printer.ts';
+import { textOrStdin } from '../input.ts';
+import { print, printJson, stdout, warn, warnDamaged, warnIfCut } from '../output.ts';
+import { STEERING_COMMANDS } from './subagent-steering.ts';
+
+const START_OPTIONS = {
+  sync: { help: 'Wait, and print the result (also SUBAGENT_SYNC=1)' },
+  ...ALLOW_OPTION,
+  ...JSON_OPTION,
+};
+
+/** An ordinary failure is headed `failed`, as in Python Arka. */
+const heading = (run: Run): string => `Sub-agent ${run.id} [${run.outcome === 'error' ? run.status : runState(run)}]`;
+
+function warnIfFailed(run: Run): void {
+  warn(run.error && `Sub-agent ${run.id} failed: ${run.error}`);
+}
+
+async function lookUp(call: Call): Promise<Run> {
+  await mendRuns(call.context);
+  return readSubagent(call.context, call.arg('ID'));
+}
+
+async function attend(call: Call, id: string, onEvents?: (events: LoggedEvent[]) => void): Promise<Run> {
+  const { attendRun } = await import('../attend-run.ts');
+  return attendRun(call.context, id, { onEvents, signal: stdout.closed });
+}
+
+async function reportStart(call: Call, started: Run): Promise<number> {
+  const run = call.has('sync') || call.context.settings.subagents.sync ? await attend(call, started.id) : started;
+  if (call.has('json')) printJson(run);
+  else print(heading(run), readResult(call.context, run) || undefined);
+  warnIfFailed(run);
+  return run.status === 'failed' ? 1 : 0;
+}
+
+function printReport(call: Call, run: Run): void {
+  const result = readResult(call.context, run);
+  const approval = pendingApproval(run);
+  print(
+    heading(run),
+    `Task: ${run.task}`,
+    approval && [`Wants to ${approval.summary}:`, approval.detail],
+    run.error && `Cause: ${run.error}`,
+    result !== '' && ['Result:', result],
+  );
+  warn(run.inbox && !isActive(run) && `It ended before reading your message. It gets it if you resume it.`);
+}
+
+export const subagent: Group = {
+  fallback: 'list',
+  commands: [
+    {
+      name: 'spawn',
+      aliases: ['background', 'bg'],
+      summary: 'Start a task in a process of its own; - as the task reads it from stdin',
+      args: ['TASK...'],
+      options: {
+        'session-channel': { value: 'CHANNEL', help: "Give it this chat's context, and deliver the result there" },
+        'session-chat-id': { value: 'CHAT_ID', help: 'The chat within that channel' },
+        ...START_OPTIONS,
+      },
+      examples: [
+        `subagent spawn "Summarize today's git log"`,
+        'subagent spawn "Check the staging logs" --session-channel telegram --session-chat-id -100123',
+        'subagent spawn "Fix the flaky test" --allow write,shell --sync',
+      ],
+      refusalPrefix: 'Spawn blocked: ',
+      async run(call): Promise<Exit> {
+        const { spawnSubagent } = await import('../../operations/subagents/spawn-subagent.ts');
+        const [channel, chatId] = [call.option('session-channel'), call.option('session-chat-id')];
+        const chat = channel || chatId ? chatOf(channel, chatId) : undefined;
+        const spawn = { chat, allow: grantsIn(call), task: await textOrStdin(call.arg('TASK')) };
+        return reportStart(call, await spawnSubagent(call.context, spawn));
+      },
+    },
+    {
+      name: 'list',
+      aliases: ['ls'],
+      summary: 'List the 20 newest sub-agents',
+      options: LIST_OPTIONS,
+      examples: ['subagent list'],
+      async run(call): Promise<Exit> {
+        await mendRuns(call.context);
+        const { items, total, damaged } = listSubagents(call.context, call.limit(20));
+        const lines = (run: Run): string[] => [
+          `[${runState(run)}] ${run.id}  ${run.when}${pendingApproval(run) ? '  (waits for your approval)' : ''}`,
+          `  ${firstChars(oneLine(run.task), 120)}`,
+        ];
+        if (call.has('json')) printJson(items.map(runRow));
+        else print(items.length === 0 && 'No sub-agents.', items.flatMap(lines));
+        warnDamaged(damaged);
+        warnIfCut(items.length, total - damaged.length);
+      },
+    },
+    {
+      name: 'resume',
+      aliases: ['show'],
+      summary: "Print a run's whole result, or carry on from it with a message or --continue",
+      args: ['ID', '[MESSAGE...]'],
+      options: {
+        continue: { help: 'Pick up a timed-out, cancelled or lost run from its partial work' },
+        ...START_OPTIONS,
+      },
+      examples: [
+        'subagent resume 3f9a1c',
+        'subagent resume 3f9a1c "Now make it shorter"',
+        'subagent resume 3f9a1c --continue',
+      ],
+      async run(call): Promise<Exit> {
+        const typed = call.optionalArg('MESSAGE');
+        if (typed === undefined && !call.has('continue')) {
+          if (call.has('allow')) throw new Refusal('usage', '--allow goes with a message or --continue');
+          const run = await lookUp(call);
+          return call.has('json') ? printJson(resultReport(call.context, run)) : printReport(call, run);
+        }
+        const { resumeSubagent } = await import('../../operations/subagents/resume-subagent.ts');
+        const resume = { allow: grantsIn(call), message: typed === undefined ? undefined : await textOrStdin(typed) };
+        return reportStart(call, await resumeSubagent(call.context, call.arg('ID'), resume));
+      },
+    },
+    {
+      name: 'status',
+      summary: "Show the counts, or one run's record as JSON",
+      args: ['[ID]'],
+      options: JSON_OPTION,
+      examples: ['subagent status', 'subagent status 3f9a1c'],
+      async run(call): Promise<Exit> {
+        if (call.words.length > 0) return printJson(await lookUp(call));
+        await mendRuns(call.context);
+        const listing = listSubagents(call.context);
+        const summary = subagentSummary(call.context, listing);
+        warnDamaged(listing.damaged);
+        if (call.has('json')) return printJson(summary);
+        const counts = (tally: Record<string, number>): string =>
+          Object.entries(tally)
+            .map(([word, count]) => `${word}=${count}`)
+            .sort()
+            .join(', ');
+        print(
+          `Sub-agents: ${summary.enabled ? 'on' : 'off'}`,
+          `  Root: ${summary.root}`,
+          `  Running: ${summary.running} / ${summary.max_concurrent}`,
+          `  Stored: ${summary.total}`,
+          listing.items.length > 0 && `  Status: ${counts(summary.by_status)}`,
+          summary.by_outcome && `  Failures: ${counts(summary.by_outcome)}`,
+        );
+      },
+    },
+    {
+      name: 'logs',
+      aliases: ['log'],
+      summary: "Print a run's steps and output",
+      args: ['ID'],
+      options: {
+        follow: { short: 'f', help: 'Keep printing until the run ends' },
+        json: { help: 'Print one JSON event on each line' },
+      },
+      examples: ['subagent logs 3f9a1c -f'],
+      async run(call): Promise<Exit> {
+        const run = await lookUp(call);
+        const printer = new EventPrinter(stdout);
+        let printed = false;
+        const show = (events: Iterable<LoggedEvent>): void => {
+          for (const event of events) {
+            if (stdout.closed.aborted) return;
+            printed = true;
+            if (call.has('json')) print(JSON.stringify(event));
+            else printer.print(event);
+          }
+        };
+        if (call.has('follow')) await attend(call, run.id, show);
+        else show(readEvents(call.context, run));
+        printer.endLine();
+        warn(
+          !printed && `Sub-agent ${run.id} has no log${isActive(run) ? ' yet' : ''}. See: subagent resume ${run.id}`,
+        );
+      },
+    },
+    {
+      name: 'wait',
+      summary: "Wait for a run to end, print its result, and exit with the run's code",
+      args: ['ID'],
+      options: JSON_OPTION,
+      examples: ['subagent wait 3f9a1c > summary.md'],
+      async run(call): Promise<Exit> {
+        const run = await attend(call, (await lookUp(call)).id);
+        if (call.has('json')) printJson(resultReport(call.context, run));
+        else print(readResult(call.context, run) || undefined);
+        warnIfFailed(run);
+        return run.status === 'done' ? 0 : run.exit_code || 1;
+      },
+    },
+    ...STEERING_COMMANDS,
+  ],
+};

@@ -1,0 +1,32 @@
+import type { Entry } from './command.ts';
+
+export const ENTRIES: Entry[] = [
+  {
+    name: 'tui',
+    aliases: ['dashboard'],
+    summary: 'Open the live dashboard',
+    load: async () => (await import('./commands/tui.ts')).tui,
+  },
+  {
+    name: 'ask',
+    summary: 'Ask the agent, in a conversation that it remembers',
+    load: async () => (await import('./commands/ask.ts')).ask,
+  },
+  {
+    name: 'session',
+    aliases: ['sessions', 'message-session', 'message_session'],
+    summary: 'Read and write the conversations, one for each channel and chat',
+    load: async () => (await import('./commands/session.ts')).session,
+  },
+  {
+    name: 'subagent',
+    aliases: ['subagents'],
+    summary: 'Start, watch and steer background sub-agents',
+    load: async () => (await import('./commands/subagent.ts')).subagent,
+  },
+  {
+    name: 'heartbeat',
+    summary: 'Show recent activity and counts',
+    load: async () => (await import('./commands/heartbeat.ts')).heartbeat,
+  },
+];

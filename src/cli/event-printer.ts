@@ -1,0 +1,50 @@
+import type { RunEvent } from '../domain/run-events.ts';
+import { stderr, stdout } from './output.ts';
+
+function describe(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'start':
+      return `[start] ${event.engine}${event.attempt > 1 ? `, attempt ${event.attempt}` : ''}`;
+    case 'message':
+      return `[you] ${event.text}`;
+    case 'tool_call':
+      return `[tool] ${event.summary}`;
+    case 'tool_result':
+      return `[${event.ok ? 'ok' : 'failed'}] ${event.summary}`;
+    case 'approval':
+      return `[approval ${event.state}] ${event.summary}${event.detail && `\n${event.detail}`}`;
+    case 'usage':
+      return `[usage] ${event.input} tokens in, ${event.output} out`;
+    case 'note':
+      return `[note] ${event.text}`;
+    case 'end':
+      return event.outcome ? `[${event.outcome}] ${event.error}` : '[done]';
+    default:
+      return undefined;
+  }
+}
+
+/** Prints an engine's words to stdout as they are, and each other event as a line of its own to `steps`. */
+export class EventPrinter {
+  #midLine = false;
+
+  constructor(private readonly steps: typeof stdout) {}
+
+  print(event: RunEvent): void {
+    if (event.type === 'text' || event.type === 'stderr') {
+      const channel = event.type === 'text' ? stdout : this.steps;
+      channel.write(event.text);
+      if (channel !== stderr) this.#midLine = !event.text.endsWith('\n');
+      return;
+    }
+    const line = describe(event);
+    if (line === undefined) return;
+    this.endLine();
+    this.steps.write(`${line}\n`);
+  }
+
+  endLine(): void {
+    if (this.#midLine) stdout.write('\n');
+    this.#midLine = false;
+  }
+}

@@ -1,0 +1,76 @@
+import { version } from '../../package.json';
+import { explain, Refusal } from '../domain/refusal.ts';
+import { Call, type Host } from './call.ts';
+import { type Command, isNamed } from './command.ts';
+import { ENTRIES } from './entries.ts';
+import { commandHelp, groupHelp, mainHelp, usageOf } from './help.ts';
+import { print, warn } from './output.ts';
+import { didYouMean } from './suggest.ts';
+
+const isHelp = (word: string | undefined): boolean => word === '--help' || word === '-h';
+
+function find<T extends { name: string; aliases?: string[] }>(path: string, word: string, known: T[]): T {
+  const found = known.find((item) => isNamed(item, word));
+  if (found) return found;
+  const names = known.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+  throw new Refusal('usage', `unknown command "${word}"`, didYouMean(word, names) ?? `See \`${path} --help\`.`);
+}
+
+export function reportFailure(error: unknown, prefix = ''): number {
+  const { message, hint } = explain(error);
+  const code = error instanceof Refusal ? error.code : undefined;
+  // "No sub-agent x." is a whole sentence, and Python Arka's own.
+  const lead = code === 'not_found' ? '' : (code !== 'usage' && prefix) || 'arka: ';
+  warn(lead + message, hint);
+  return code === 'usage' ? 2 : 1;
+}
+
+async function runCommand(path: string, command: Command, argv: string[], host: Host): Promise<number> {
+  const optionsEnd = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  if (argv.slice(0, optionsEnd).includes('--help') || isHelp(argv[0])) {
+    print(commandHelp(path, command));
+    return 0;
+  }
+  try {
+    return (await command.run(new Call(command, argv, host))) ?? 0;
+  } catch (error) {
+    const code = reportFailure(error, command.refusalPrefix);
+    warn(code === 2 && `Usage: ${usageOf(path, command)}`);
+    return code;
+  }
+}
+
+async function dispatch(argv: string[], host: Host): Promise<number> {
+  const [first, ...rest] = argv;
+  if (first === 'help' && rest.length > 0) return dispatch([...rest, '--help'], host);
+  if (first === undefined || first === 'help' || isHelp(first)) {
+    print(mainHelp(ENTRIES));
+    return 0;
+  }
+  if ([first, rest[0]].includes('--version') || first === '-V' || first === 'version') {
+    print(version);
+    return 0;
+  }
+  const entry = find('arka', first, ENTRIES);
+  const path = `arka ${entry.name}`;
+  const loaded = await entry.load();
+  if (!('commands' in loaded)) return runCommand(path, loaded, rest, host);
+
+  const named = rest[0] !== undefined && !rest[0].startsWith('-');
+  const word = named ? rest[0] : loaded.fallback;
+  if (isHelp(rest[0]) || word === 'help') {
+    print(groupHelp(path, entry, loaded));
+    return 0;
+  }
+  if (word === undefined) {
+    warn(groupHelp(path, entry, loaded));
+    return 2;
+  }
+  const command = find(path, word, loaded.commands);
+  return runCommand(`${path} ${command.name}`, command, named ? rest.slice(1) : rest, host);
+}
+
+/** Gives the exit code. No failure leaves here as a stack trace. */
+export function runCli(argv: string[], host: Host): Promise<number> {
+  return dispatch(argv, host).catch(reportFailure);
+}

@@ -1,0 +1,36 @@
+import type { Launchers } from './cli/call.ts';
+import { reportFailure, runCli } from './cli/run-cli.ts';
+import { type Context, createContext } from './operations/context.ts';
+
+export interface Invocation {
+  /** Which of the four executables was run. */
+  name: 'arka' | 'arka-tui' | 'subagent' | 'heartbeat';
+  args: string[];
+  /** The path of the `arka` executable. */
+  program: string;
+}
+
+const launchers: Launchers = {
+  dashboard: async () => {},
+};
+
+function arkaArguments({ name, args }: Invocation): string[] {
+  if (name === 'subagent' || name === 'heartbeat') return [name, ...args];
+  const opensDashboard = args.length === 0 || /^--(demo|read-only|ascii)$/.test(args[0] ?? '');
+  return name === 'arka-tui' && opensDashboard ? ['tui', ...args] : args;
+}
+
+export async function main(invocation: Invocation): Promise<void> {
+  process.on('uncaughtException', (error) => process.exit(reportFailure(error)));
+  let loaded: Context | undefined;
+  const context = (): Context => {
+    loaded ??= createContext({ ...process.env } as Record<string, string>, invocation.program);
+    return loaded;
+  };
+  const args = arkaArguments(invocation);
+  if (args[0] === 'worker' && args[1]) {
+    const { runWorker } = await import('./runner/worker.ts');
+    return runWorker(context(), args[1]);
+  }
+  process.exitCode = await runCli(args, { context, launchers });
+}

@@ -1,0 +1,22 @@
+import type { Env } from '../system/paths.ts';
+import { loadSettings, type Settings } from '../system/settings.ts';
+
+/** What every operation is given. */
+export interface Context {
+  readonly settings: Settings;
+  /** The script that workers and servers are started from. */
+  readonly program: string;
+  /** The folder that work is started in. */
+  cwd(): string;
+  /** Epoch seconds. */
+  now(): number;
+}
+
+export function createContext(env: Env, program: string): Context {
+  return { settings: loadSettings(env), program, cwd: () => process.cwd(), now: () => Date.now() / 1000 };
+}
+
+/** For processes that run long enough for the settings files, or the choice of folders, to change under them. */
+export function reloadContext(context: Context): Context {
+  return { ...context, settings: loadSettings(context.settings.processEnv) };
+}

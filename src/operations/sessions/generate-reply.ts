@@ -1,0 +1,104 @@
+import type { Chat } from '../../domain/chat.ts';
+import type { ChatContext } from '../../domain/chat-context.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import { explain } from '../../domain/refusal.ts';
+import { EXIT_CODES } from '../../domain/run.ts';
+import type { EngineEvent } from '../../domain/run-events.ts';
+import { isSilence, mayBecomeSilence } from '../../domain/silence.ts';
+import { plural, randomId, trimOutput } from '../../domain/text.ts';
+import { type Engine, EngineFailure, type ToolAccess } from '../../engine/engine.ts';
+import { runEngine } from '../../engine/run-engine.ts';
+import { timerDelay } from '../../system/wait.ts';
+import type { Context } from '../context.ts';
+
+export interface Question {
+  chat: Chat;
+  text: string;
+  /** Absent for a stranger's text. */
+  tools?: ToolAccess;
+  /** Seconds that the engine may take, counted from when the chat is free. */
+  timeout?: number;
+  signal?: AbortSignal;
+  /** Marks both turns. Asked again under the same id, the message is not stored or answered a second time. */
+  requestId?: string;
+  /** Gets the reply as it comes, but no piece of a silence token, and the engine's other events. */
+  onEvent?(event: EngineEvent): void;
+}
+
+export type Answer =
+  { ok: true; reply: string; silent: boolean; repeated: boolean } | { ok: false; error: string; exitCode: number };
+
+/** An answer in the shape of Python Arka's webhook. A failure is never in `output`, where a bridge would post it. */
+export function answerReport(answer: Answer): {
+  ok: boolean;
+  exit_code: number;
+  output: string;
+  silent: boolean;
+  error?: string;
+} {
+  if (!answer.ok) return { ok: false, exit_code: answer.exitCode, output: '', silent: false, error: answer.error };
+  return { ok: true, exit_code: 0, output: answer.silent ? '' : answer.reply, silent: answer.silent };
+}
+
+/** Runs the engine for one message. `draft` gets the reply as it comes. Stores nothing. */
+export async function generateReply(
+  context: Context,
+  engine: Engine,
+  { text, tools, timeout, signal, onEvent }: Question,
+  earlier: ChatContext,
+  draft: (text: string) => void,
+): Promise<Answer> {
+  const stop = new AbortController();
+  const cancel = (): void => stop.abort(new EngineFailure('Cancelled.', EXIT_CODES.cancelled));
+  const expire = (): void => stop.abort(new EngineFailure('Request timed out.', EXIT_CODES.timed_out));
+  const timer = timeout === undefined ? undefined : setTimeout(expire, timerDelay(timeout));
+  if (signal?.aborted) cancel();
+  signal?.addEventListener('abort', cancel);
+
+  let reply = '';
+  let shown = false;
+  const show = (piece: string): void => {
+    shown = true;
+    draft(piece);
+    onEvent?.({ type: 'text', text: piece });
+  };
+  const takeText = (piece: string): void => {
+    if (reply.length + piece.length > LIMITS.turnChars) {
+      throw new Error(`the reply is longer than ${plural(LIMITS.turnChars, 'character')}`);
+    }
+    reply += piece;
+    if (shown) show(piece);
+    else if (piece.trim() !== '' && !mayBecomeSilence(reply)) show(reply);
+  };
+  const emit = (event: EngineEvent): void => {
+    try {
+      if (event.type === 'text') takeText(event.text);
+      else onEvent?.(event);
+    } catch (error) {
+      stop.abort(error);
+    }
+  };
+
+  try {
+    await runEngine(context.settings, engine, {
+      history: earlier.turns,
+      message: text,
+      prompt: earlier.text ? `[Session continuity]\n${earlier.text}\n\n[Message]\n${text}` : text,
+      cwd: context.cwd(),
+      job: randomId(),
+      signal: stop.signal,
+      emit,
+      tools,
+    });
+    stop.signal.throwIfAborted();
+    if (reply.trim() === '') throw new EngineFailure('the engine gave an empty answer');
+    const silent = isSilence(reply);
+    if (!silent && !shown) show(reply);
+    return { ok: true, reply: trimOutput(reply), silent, repeated: false };
+  } catch (error) {
+    return { ok: false, error: explain(error).message, exitCode: error instanceof EngineFailure ? error.exitCode : 1 };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', cancel);
+  }
+}

@@ -1,0 +1,31 @@
+import type { Chat } from '../../domain/chat.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { Role, Session } from '../../domain/session.ts';
+import { firstChars, oneLine } from '../../domain/text.ts';
+import type { SessionWrite } from '../../system/session-store.ts';
+import type { Context } from '../context.ts';
+import { admitTurn, screenText } from '../screen-text.ts';
+import { mendRuns } from '../subagents/mend-runs.ts';
+import { storeTurn } from './store-turn.ts';
+
+const TITLE_CHARS = 120;
+
+export interface Push {
+  chat: Chat;
+  role: Role;
+  text: string;
+  title?: string;
+}
+
+export async function pushTurn(context: Context, { chat, role, text, title }: Push): Promise<SessionWrite<Session>> {
+  if (!context.settings.sessions.enabled) {
+    throw new Refusal('disabled', 'sessions disabled', 'Set MESSAGE_SESSIONS=1 to store turns.');
+  }
+  admitTurn(context, text, 'prompt');
+  const newTitle = firstChars(oneLine(title ?? ''), TITLE_CHARS);
+  // The title and the chat's name head every context, so they reach the model too.
+  screenText(context, `${newTitle}\n${chat.channel} / ${chat.chatId}`);
+  await mendRuns(context);
+  const retitle = (session: Session): Session => ({ ...session, title: newTitle || session.title });
+  return (await storeTurn(context, chat, { role, text }, retitle)) as SessionWrite<Session>;
+}

@@ -1,0 +1,37 @@
+import type { Chat } from '../../domain/chat.ts';
+import { chatNames } from '../../domain/chat.ts';
+import { type ChatContext, contextOf, NO_CONTEXT } from '../../domain/chat-context.ts';
+import { damageRefusal } from '../../domain/damage.ts';
+import { emptySession, type Session, sessionChat, type Turn } from '../../domain/session.ts';
+import { locateSession, readSessionFile } from '../../system/session-store.ts';
+import type { Context } from '../context.ts';
+
+/** A chat with no file reads as an empty session. A damaged one is refused, never taken for empty. */
+export function readSession(context: Context, chat: Chat): Session {
+  const { value, damage, key } = locateSession(context.settings.paths.sessions, chat);
+  if (damage) throw damageRefusal(damage);
+  return value ?? emptySession(chat, key, 0);
+}
+
+export function readContext(context: Context, chat: Chat, maxChars?: number): ChatContext {
+  const { sessions } = context.settings;
+  return sessions.enabled ? contextOf(readSession(context, chat), sessions, context.now(), maxChars) : NO_CONTEXT;
+}
+
+export interface Transcript extends Pick<Session, 'key' | 'channel' | 'chat_id' | 'title'> {
+  turns: Turn[];
+  turn_count: number;
+}
+
+export function readTranscript(context: Context, chat: Chat, limit: number): Transcript {
+  const { key, channel, chat_id, title, turns } = readSession(context, chat);
+  return { key, channel, chat_id, title, turns: turns.slice(-limit), turn_count: turns.length };
+}
+
+/** Another chat that lists show under this one's name: `team room#7` is listed as `team_room_7`. */
+export function findNamesake(context: Context, chat: Chat): Chat | undefined {
+  const { shared } = chatNames(chat);
+  if (readSession(context, chat).key === shared.key) return undefined;
+  const other = readSessionFile(context.settings.paths.sessions, shared.file).value;
+  return other && sessionChat(other);
+}

@@ -1,0 +1,56 @@
+import type { Chat } from '../../domain/chat.ts';
+import type { Damage } from '../../domain/damage.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import { type Session, sessionChat } from '../../domain/session.ts';
+import { oneLine } from '../../domain/text.ts';
+import { jsonFilesByAge } from '../../system/newest-first.ts';
+import { readSessionFile } from '../../system/session-store.ts';
+import { breather } from '../../system/wait.ts';
+import type { Context } from '../context.ts';
+
+const EXCERPT_BEFORE = 30;
+const EXCERPT_AFTER = 90;
+
+export interface SearchHit {
+  key: string;
+  file: string;
+  chat: Chat;
+  /** The turns that hold the text, oldest first. `turn` counts from 0. */
+  matches: { turn: number; role: string; when: string | undefined; excerpt: string }[];
+}
+
+/** Finds `query` as plain text, in any letter case and across any spacing. */
+export function searchPattern(query: string): RegExp {
+  const words = oneLine(query).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return new RegExp(words.replaceAll(' ', '\\s+'), 'iu');
+}
+
+function matchesIn(session: Session, pattern: RegExp): SearchHit['matches'] {
+  return session.turns.flatMap(({ role, text, when }, turn) => {
+    const at = text.search(pattern);
+    if (at < 0) return [];
+    const [from, to] = [Math.max(0, at - EXCERPT_BEFORE), at + EXCERPT_AFTER];
+    const excerpt = oneLine(text.slice(from, to).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, ''));
+    return [{ turn, role, when, excerpt: `${from > 0 ? '…' : ''}${excerpt}${to < text.length ? '…' : ''}` }];
+  });
+}
+
+/** Searches every transcript, the most recently written first. It lets other work run between files. */
+export async function* searchSessions(
+  context: Context,
+  query: string,
+  options: { signal?: AbortSignal; onDamage?(damage: Damage): void } = {},
+): AsyncGenerator<SearchHit> {
+  if (query.trim() === '') throw new Refusal('usage', 'nothing to search for', 'Give a word or a phrase.');
+  const folder = context.settings.paths.sessions;
+  const pattern = searchPattern(query);
+  const breathe = breather();
+  for (const { name: file } of jsonFilesByAge(folder)) {
+    await breathe();
+    if (options.signal?.aborted) return;
+    const { value: session, damage } = readSessionFile(folder, file);
+    if (damage) options.onDamage?.(damage);
+    const matches = session ? matchesIn(session, pattern) : [];
+    if (session && matches.length > 0) yield { key: session.key, file, chat: sessionChat(session), matches };
+  }
+}

@@ -1,0 +1,21 @@
+import { type Chat, chatIdentity } from '../../domain/chat.ts';
+import { attachedChat, type Run } from '../../domain/run.ts';
+import { updateRun } from '../../system/run-store.ts';
+import type { Context } from '../context.ts';
+import { listSubagents } from './list-subagents.ts';
+
+/** Makes runs forget a chat. They keep their own task and result. */
+export async function detachRuns(context: Context, chat: Chat): Promise<void> {
+  const isAttached = (run: Run): boolean => {
+    const attached = attachedChat(run);
+    return attached !== undefined && chatIdentity(attached) === chatIdentity(chat);
+  };
+  for (const { id } of listSubagents(context).items.filter(isAttached)) {
+    await updateRun(context.settings.paths.subagents, id, context.now(), (run) => ({
+      ...run,
+      session_channel: '',
+      session_chat_id: '',
+      delivered: undefined,
+    }));
+  }
+}

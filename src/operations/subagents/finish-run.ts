@@ -1,0 +1,63 @@
+import { attachedChat, attemptOf, type Ending, ended, isActive, RESULT_CHARS, type Run } from '../../domain/run.ts';
+import { type LoggedEvent, resultOf } from '../../domain/run-events.ts';
+import { lastChars } from '../../domain/text.ts';
+import { LogWriter, readLog } from '../../system/event-log.ts';
+import { endJob } from '../../system/process-tree.ts';
+import { runPath, updateRun } from '../../system/run-store.ts';
+import type { Context } from '../context.ts';
+import { recordActivity } from '../status/record-activity.ts';
+
+export function jobOf(run: Run): string {
+  return `${run.id}-${attemptOf(run)}`;
+}
+
+function* countingTokens(events: Iterable<LoggedEvent>, add: (tokens: number) => void): Generator<LoggedEvent> {
+  for (const event of events) {
+    if (event.type === 'usage') add(event.input + event.output);
+    yield event;
+  }
+}
+
+function logEnd(path: string, event: LoggedEvent): void {
+  try {
+    const log = new LogWriter<LoggedEvent>(path);
+    log.append(event);
+    log.close();
+  } catch {
+    // The record says the same, and matters more.
+  }
+}
+
+/**
+ * Records how an attempt ended, with its result taken from the log, so that a worker and whoever finds it dead
+ * arrive at the same. Only the first call for an attempt counts. A failed attempt leaves no process behind.
+ */
+export async function finishRun(context: Context, run: Run, ending: Ending): Promise<void> {
+  if (ending.outcome) await endJob(jobOf(run));
+  const { paths, sessions } = context.settings;
+  const log = runPath(paths.subagents, run.id, 'log');
+  let tokens = 0;
+  const events = countingTokens(readLog(log, run.log_start), (used) => {
+    tokens += used;
+  });
+  const whole = resultOf(events, !ending.outcome);
+  const result = lastChars(whole, RESULT_CHARS);
+  const now = context.now();
+  let first = false;
+  await updateRun(paths.subagents, run.id, now, (stored, lock) => {
+    first = isActive(stored) && attemptOf(stored) === attemptOf(run);
+    if (!first) return undefined;
+    const cut = result.length < whole.length;
+    if (cut) lock.write(runPath(paths.subagents, run.id, 'result'), whole);
+    logEnd(log, { type: 'end', outcome: ending.outcome, error: ending.outcome && ending.error, ts: now });
+    return {
+      ...ended(stored, ending),
+      finished: now,
+      result,
+      result_cut: cut || undefined,
+      tokens: (stored.tokens ?? 0) + tokens || undefined,
+      delivered: sessions.enabled && attachedChat(stored) ? false : undefined,
+    };
+  });
+  if (first) await recordActivity(context, ending.outcome ? 'subagent.failed' : 'subagent.done', 'subagent');
+}

@@ -1,0 +1,61 @@
+import { Refusal } from '../../domain/refusal.ts';
+import { attemptOf, type Grant, isActive, type Run } from '../../domain/run.ts';
+import { logSize } from '../../system/event-log.ts';
+import { runPath, updateRun } from '../../system/run-store.ts';
+import type { Context } from '../context.ts';
+import { mendRuns } from './mend-runs.ts';
+import { readSubagent, unknownRun } from './read-subagent.ts';
+import { admitTask, startAttempt } from './start-attempt.ts';
+
+const CARRY_ON = 'You were interrupted. Continue the task from where you stopped, and give the complete result.';
+
+export interface Resume {
+  /** What to do next. Without it, a run that did not finish picks up from its partial work. */
+  message?: string;
+  /** Grants never carry over from an earlier attempt: whoever resumes may not be who gave them. */
+  allow?: Grant[];
+}
+
+/** Starts a new attempt of an ended run, which is given the earlier ones as its history. */
+export async function resumeSubagent(context: Context, id: string, { message, allow }: Resume): Promise<Run> {
+  await mendRuns(context);
+  const earlier = readSubagent(context, id);
+  if (isActive(earlier)) {
+    const hint = `Follow it with \`subagent logs ${earlier.id} -f\`, or talk to it with \`subagent send\`.`;
+    throw new Refusal('conflict', `sub-agent ${earlier.id} is still running`, hint);
+  }
+  if (message === undefined && earlier.status === 'done') {
+    const hint = `Say what to do next: subagent resume ${earlier.id} "message".`;
+    throw new Refusal('conflict', `sub-agent ${earlier.id} has finished, so there is nothing to pick up`, hint);
+  }
+  if (earlier.delivered === false) {
+    throw new Refusal(
+      'conflict',
+      `the result of ${earlier.id} has not reached its chat yet`,
+      'Run `arka doctor` to see why.',
+    );
+  }
+  admitTask(context, message ?? earlier.task);
+
+  const folder = context.settings.paths.subagents;
+  return startAttempt(context, earlier.id, attemptOf(earlier) + 1, async (fields) => {
+    const run = await updateRun(folder, earlier.id, context.now(), (stored) => {
+      if (attemptOf(stored) !== attemptOf(earlier))
+        throw new Refusal('conflict', `sub-agent ${earlier.id} was just resumed`);
+      const logStart = logSize(runPath(folder, stored.id, 'log'));
+      const { started, finished, exit_code, result, result_cut, outcome, error, deadline, delivered, ...kept } = stored;
+      return {
+        ...kept,
+        ...fields,
+        follow_up: message ?? CARRY_ON,
+        log_start: logStart,
+        cwd: stored.cwd ?? context.cwd(),
+        allow: allow?.length ? allow : undefined,
+        // A run from Python Arka has no log, so its result would otherwise be gone.
+        earlier_result: logStart === 0 ? (result ?? undefined) : stored.earlier_result,
+      };
+    });
+    if (!run) throw unknownRun(id);
+    return run;
+  });
+}

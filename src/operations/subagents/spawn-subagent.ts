@@ -1,0 +1,41 @@
+import type { Chat } from '../../domain/chat.ts';
+import type { Grant, Run } from '../../domain/run.ts';
+import { randomId } from '../../domain/text.ts';
+import { localStamp } from '../../domain/time.ts';
+import { createRun } from '../../system/run-store.ts';
+import type { Context } from '../context.ts';
+import { admitTask, startAttempt } from './start-attempt.ts';
+
+export interface Spawn {
+  task: string;
+  /** The chat whose context the run gets, and where its result goes. */
+  chat?: Chat;
+  allow?: Grant[];
+  /** The folder to work in, when it is not the caller's. */
+  cwd?: string;
+  routineId?: string;
+}
+
+export async function spawnSubagent(context: Context, { task, chat, allow, cwd, routineId }: Spawn): Promise<Run> {
+  admitTask(context, task);
+  const id = randomId();
+  const folder = cwd ?? context.cwd();
+  return startAttempt(context, id, 1, async (fields) => {
+    const now = context.now();
+    const run: Run = {
+      id,
+      task,
+      ...fields,
+      session_channel: chat?.channel ?? '',
+      session_chat_id: chat?.chatId ?? '',
+      created: now,
+      when: localStamp(now),
+      updated: now,
+      cwd: folder,
+      allow: allow?.length ? allow : undefined,
+      routine_id: routineId,
+    };
+    await createRun(context.settings.paths.subagents, run);
+    return run;
+  });
+}
