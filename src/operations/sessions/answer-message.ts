@@ -1,32 +1,66 @@
 import type { Chat } from '../../domain/chat.ts';
 import { contextOf, NO_CONTEXT } from '../../domain/chat-context.ts';
+import { explain } from '../../domain/refusal.ts';
+import { EXIT_CODES } from '../../domain/run.ts';
 import type { Session } from '../../domain/session.ts';
 import { isSilence } from '../../domain/silence.ts';
 import { chooseEngine } from '../../engine/choose-engine.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { inTurn } from '../../system/answer-queue.ts';
 import { updateSession } from '../../system/session-store.ts';
+import { timerDelay } from '../../system/wait.ts';
 import type { Context } from '../context.ts';
 import { admitTurn, screenText } from '../screen-text.ts';
 import { mendRuns } from '../subagents/mend-runs.ts';
-import { type Answer, generateReply, type Question } from './generate-reply.ts';
+import { type Answer, generateReply, type Question, TIMED_OUT } from './generate-reply.ts';
 import { storeTurn } from './store-turn.ts';
 
-/** Refuses a message that would not be answered, and stores nothing. Gives the engine that would answer it. */
-export function admitQuestion(context: Context, { chat, text }: Question): Promise<Engine> {
+export function screenQuestion(context: Context, { chat, text }: Question): void {
   admitTurn(context, text, 'query');
   screenText(context, `${chat.channel} / ${chat.chatId}`, 'query');
-  return chooseEngine(context.settings, 'answer');
+}
+
+/** Refuses a message that would not be answered, and stores nothing. Gives the engine that would answer it. */
+export function admitQuestion(context: Context, question: Question): Promise<Engine> {
+  screenQuestion(context, question);
+  return chooseEngine(context.settings, 'answer').catch((error): Engine => {
+    if (!question.keepWithoutEngine) throw error;
+    return { label: 'none', reason: explain(error).message, takesMessages: false, run: () => Promise.reject(error) };
+  });
+}
+
+/** Waits for the chat to be free, until the question is cancelled or out of patience. */
+async function whenFree(
+  context: Context,
+  { chat, signal, patience }: Question,
+  answer: (draft: (text: string) => void) => Promise<Answer>,
+): Promise<Answer> {
+  const folder = context.settings.paths.sessions;
+  if (patience === undefined) return inTurn(folder, chat, signal, answer);
+  const waiting = new AbortController();
+  const cancel = (): void => waiting.abort(signal?.reason);
+  const timer = setTimeout(() => waiting.abort(TIMED_OUT), timerDelay(patience));
+  if (signal?.aborted) cancel();
+  signal?.addEventListener('abort', cancel);
+  try {
+    return await inTurn(folder, chat, waiting.signal, answer);
+  } catch (error) {
+    if (error !== TIMED_OUT) throw error;
+    return { ok: false, error: 'another answer kept the chat busy for too long', exitCode: EXIT_CODES.timed_out };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', cancel);
+  }
 }
 
 /** Stores the message, has the engine answer it with the chat's context, and stores the reply, silent or not. */
 export async function answerMessage(context: Context, question: Question): Promise<Answer> {
   const engine = await admitQuestion(context, question);
-  const { sessions, paths } = context.settings;
+  const { sessions } = context.settings;
   if (!sessions.enabled) return generateReply(context, engine, question, NO_CONTEXT, () => {});
   const { chat, text, requestId: request_id } = question;
 
-  return inTurn(paths.sessions, chat, question.signal, async (draft) => {
+  return whenFree(context, question, async (draft) => {
     await mendRuns(context);
     let earlier = NO_CONTEXT;
     let storedReply: string | undefined;

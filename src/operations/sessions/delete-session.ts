@@ -12,8 +12,8 @@ export async function deleteSession(context: Context, chat: Chat): Promise<strin
     throw new Refusal('busy', `${chatKey(chat)} is being answered`, 'Delete it once the reply has arrived.');
   }
   // First, so that no result can arrive afterwards and bring the chat back.
-  await detachRuns(context, chat);
-  const key = await removeSession(folder, chat);
+  const hadRuns = await detachRuns(context, chat);
+  const key = (await removeSession(folder, chat)) ?? (hadRuns && chatKey(chat));
   if (!key) throw new Refusal('not_found', `No session ${chatKey(chat)}.`, 'See `arka session list`.');
   return key;
 }

@@ -11,6 +11,8 @@ import { runEngine } from '../../engine/run-engine.ts';
 import { timerDelay } from '../../system/wait.ts';
 import type { Context } from '../context.ts';
 
+export const TIMED_OUT = 'Request timed out.';
+
 export interface Question {
   chat: Chat;
   text: string;
@@ -18,6 +20,10 @@ export interface Question {
   tools?: ToolAccess;
   /** Seconds that the engine may take, counted from when the chat is free. */
   timeout?: number;
+  /** Seconds to wait for another process to finish its answer in this chat. */
+  patience?: number;
+  /** With no engine set up, store the message and fail, where otherwise it would be refused. */
+  keepWithoutEngine?: boolean;
   signal?: AbortSignal;
   /** Marks both turns. Asked again under the same id, the message is not stored or answered a second time. */
   requestId?: string;
@@ -50,7 +56,7 @@ export async function generateReply(
 ): Promise<Answer> {
   const stop = new AbortController();
   const cancel = (): void => stop.abort(new EngineFailure('Cancelled.', EXIT_CODES.cancelled));
-  const expire = (): void => stop.abort(new EngineFailure('Request timed out.', EXIT_CODES.timed_out));
+  const expire = (): void => stop.abort(new EngineFailure(TIMED_OUT, EXIT_CODES.timed_out));
   const timer = timeout === undefined ? undefined : setTimeout(expire, timerDelay(timeout));
   if (signal?.aborted) cancel();
   signal?.addEventListener('abort', cancel);

@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { type Delivery, WEBHOOK_LIMITS } from '../domain/webhook.ts';
+import { LogWriter, logSize, readLog, readLogSlice } from './event-log.ts';
+import { type Lock, withLock } from './lock.ts';
+
+// The delivery log. Appends take its lock too, so that none is lost while another process rewrites it.
+
+const LINE_BYTES_GUESS = 256;
+
+export function webhookLogPath(cache: string): string {
+  return join(cache, 'arka_webhook.deliveries.jsonl');
+}
+
+const lineOf = (delivery: Delivery): string => `${JSON.stringify(delivery)}\n`;
+
+/** Newest first. Reads only as much of the file's end as it takes. */
+export function newestDeliveries(cache: string, limit: number): Delivery[] {
+  const path = webhookLogPath(cache);
+  const size = logSize(path);
+  for (let bytes = Math.min(size, (limit + 1) * LINE_BYTES_GUESS); ; bytes = Math.min(size, bytes * 4)) {
+    const { entries } = readLogSlice<Delivery>(path, size - bytes, Math.max(1, bytes));
+    if (entries.length >= limit || bytes === size) return entries.reverse().slice(0, limit);
+  }
+}
+
+/** Unauthorised requests have an allowance of their own, so no number of them costs a real delivery its line. */
+function trim(lock: Lock, path: string, maxBytes: number): void {
+  const kept: string[] = [];
+  let [bytes, unauthorised] = [0, 0];
+  for (const delivery of [...readLog<Delivery>(path)].reverse()) {
+    const line = lineOf(delivery);
+    if (delivery.outcome === 'unauthorised') {
+      if (++unauthorised <= WEBHOOK_LIMITS.unauthorisedLines) kept.push(line);
+    } else if (bytes < maxBytes) {
+      bytes += Buffer.byteLength(line);
+      kept.push(line);
+    }
+  }
+  lock.write(path, kept.reverse().join(''));
+}
+
+let unauthorisedWritten = 0;
+
+export function appendDelivery(cache: string, delivery: Delivery): Promise<void> {
+  const path = webhookLogPath(cache);
+  return withLock(path, (lock) => {
+    if (delivery.outcome !== 'unauthorised') {
+      if (logSize(path) > WEBHOOK_LIMITS.logBytes) trim(lock, path, WEBHOOK_LIMITS.logBytes / 2);
+    } else if (unauthorisedWritten++ % WEBHOOK_LIMITS.unauthorisedLines === 0) {
+      trim(lock, path, Number.POSITIVE_INFINITY);
+    }
+    const writer = new LogWriter<Delivery>(path);
+    try {
+      writer.append(delivery);
+    } finally {
+      writer.close();
+    }
+  });
+}
+
+/** Gives how many lines went. */
+export async function removeDeliveries(cache: string, matches: (delivery: Delivery) => boolean): Promise<number> {
+  const path = webhookLogPath(cache);
+  if (logSize(path) === 0) return 0;
+  return withLock(path, (lock) => {
+    const all = [...readLog<Delivery>(path)];
+    const kept = all.filter((delivery) => !matches(delivery));
+    if (kept.length < all.length) lock.write(path, kept.map(lineOf).join(''));
+    return all.length - kept.length;
+  });
+}

@@ -1,0 +1,26 @@
+import { readFileSync } from 'node:fs';
+import { ifPresent } from './files.ts';
+import { fishAgentFolder, type Paths } from './paths.ts';
+import { identify, type ProcessIdentity, psOutput } from './process-identity.ts';
+import { servicePath } from './service-file.ts';
+
+const SERVER_COMMAND =
+  /(^|[\s/])(arka[./]integrations[./]webhook|arka_webhook|arka(\.js|-tui)? webhook)(\.py)? (serve|start|run)(\s|$)/;
+
+function commandOf(pid: number): string {
+  if (process.platform !== 'linux') return psOutput(['-ww', '-o', 'command=', '-p', String(pid)]);
+  return ifPresent(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'))?.replaceAll('\0', ' ') ?? '';
+}
+
+/**
+ * The number in Python Arka's pid file. It leaves that file behind, and the number may since have gone to another
+ * program, so `server` is set only when the process's command line is a webhook's.
+ */
+export function readPythonPid(paths: Paths): { pid: number; server?: ProcessIdentity } | undefined {
+  const path = servicePath(fishAgentFolder(paths.home), 'webhook', 'pid');
+  const text = ifPresent(() => readFileSync(path, 'utf8'))?.trim() ?? '';
+  if (!/^[1-9]\d{0,8}$/.test(text)) return undefined;
+  const pid = Number(text);
+  const running = identify(pid);
+  return { pid, server: running && SERVER_COMMAND.test(commandOf(pid)) ? running : undefined };
+}
