@@ -11,6 +11,7 @@ export interface Invocation {
 }
 
 const launchers: Launchers = {
+  webhook: async (context, say) => (await import('./webhook/serve.ts')).serveWebhook(context, say),
   dashboard: async () => {},
 };
 

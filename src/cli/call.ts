@@ -6,6 +6,7 @@ import { didYouMean } from './suggest.ts';
 /** The other front ends, which `main` hands over so that the command line need not import them. */
 export interface Launchers {
   dashboard(context: Context, options: { readOnly: boolean; ascii: boolean; demo: boolean }): Promise<void>;
+  webhook(context: Context, say: (line: string) => void): Promise<void>;
 }
 
 export interface Host {

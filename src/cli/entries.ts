@@ -25,6 +25,11 @@ export const ENTRIES: Entry[] = [
     load: async () => (await import('./commands/subagent.ts')).subagent,
   },
   {
+    name: 'webhook',
+    summary: 'Let chat bridges talk to the agent over HTTP',
+    load: async () => (await import('./commands/webhook.ts')).webhook,
+  },
+  {
     name: 'heartbeat',
     summary: 'Show recent activity and counts',
     load: async () => (await import('./commands/heartbeat.ts')).heartbeat,

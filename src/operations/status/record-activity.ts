@@ -1,7 +1,17 @@
-import { emptyHeartbeat, type Heartbeat, type HeartbeatCounts, heartbeatSchema } from '../../domain/heartbeat.ts';
+import {
+  type Beat,
+  emptyHeartbeat,
+  type Heartbeat,
+  type HeartbeatCounts,
+  heartbeatSchema,
+} from '../../domain/heartbeat.ts';
+import { firstChars, harmless, oneLine } from '../../domain/text.ts';
 import { localStamp } from '../../domain/time.ts';
 import { updateJson } from '../../system/json-file.ts';
 import type { Context } from '../context.ts';
+
+const LABEL_CHARS = 200;
+const GATHER_MS = 100;
 
 /** A heartbeat with the settings and counts of this moment. */
 export function withCurrentState(context: Context, heartbeat: Heartbeat, counts?: HeartbeatCounts): Heartbeat {
@@ -15,23 +25,47 @@ export function withCurrentState(context: Context, heartbeat: Heartbeat, counts?
   };
 }
 
-/** Without `counts`, the file keeps those that it has: counting would mean scanning the stores. */
-export async function writeBeat(
-  context: Context,
-  activity: string,
-  source: string,
-  counts?: HeartbeatCounts,
-): Promise<void> {
+function beatOf(context: Context, activity: string, source: string): Beat {
+  // A label may hold a channel's name, which a stranger chose.
+  const label = (text: string): string => firstChars(harmless(oneLine(text)), LABEL_CHARS);
+  const ts = context.now();
+  return { ts, when: localStamp(ts, ' '), activity: label(activity), source: label(source) };
+}
+
+async function writeBeats(context: Context, beats: Beat[], counts?: HeartbeatCounts): Promise<void> {
   const { paths, heartbeatHistory } = context.settings;
+  const { ts, when, activity, source } = beats.at(-1) as Beat;
   await updateJson(paths.heartbeat, heartbeatSchema, (stored = emptyHeartbeat()) => {
-    const ts = context.now();
-    const when = localStamp(ts, ' ');
-    const history = [...stored.history, { ts, when, activity, source }].slice(-heartbeatHistory);
+    const history = [...stored.history, ...beats].slice(-heartbeatHistory);
     return { ...withCurrentState(context, stored, counts), ts, when, last_activity: activity, source, history };
   });
 }
 
+/** Without `counts`, the file keeps those that it has: counting would mean scanning the stores. */
+export function writeBeat(context: Context, activity: string, source: string, counts?: HeartbeatCounts): Promise<void> {
+  return writeBeats(context, [beatOf(context, activity, source)], counts);
+}
+
+let gathering: { beats: Beat[]; context?: Context; timer?: NodeJS.Timeout } | undefined;
+
+async function writeGathered(): Promise<void> {
+  if (!gathering?.context) return;
+  const { beats, context, timer } = gathering;
+  clearTimeout(timer);
+  gathering = { beats: [] };
+  await writeBeats(context, beats).catch(() => {});
+}
+
+/** For a busy server: from now on, activity is written a few times a second. Call the result before exiting. */
+export function gatherActivity(): () => Promise<void> {
+  gathering ??= { beats: [] };
+  return writeGathered;
+}
+
 /** Notes work that is already done, and so never fails: the caller must not report a stored turn as refused. */
 export async function recordActivity(context: Context, activity: string, source: string): Promise<void> {
-  await writeBeat(context, activity, source).catch(() => {});
+  if (!gathering) return writeBeat(context, activity, source).catch(() => {});
+  gathering.beats.push(beatOf(context, activity, source));
+  gathering.context = context;
+  gathering.timer ??= setTimeout(writeGathered, GATHER_MS);
 }

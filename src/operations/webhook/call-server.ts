@@ -17,7 +17,12 @@ function outcomeOf(status: number | undefined, reply: Partial<WebhookReply>): Ou
 }
 
 /** Posts to the running server as a bridge would. The cause of a failure, which no bridge is told, is the log's. */
-export async function callServer(context: Context, path: string, body: object): Promise<DeliveryResult> {
+export async function callServer(
+  context: Context,
+  path: string,
+  body: object,
+  signal?: AbortSignal,
+): Promise<DeliveryResult> {
   const { state, inbox_url } = webhookStatus(context);
   if (state !== 'running') {
     throw new Refusal('disabled', 'the webhook is not running', 'Start it with `arka webhook serve --background`.');
@@ -29,7 +34,7 @@ export async function callServer(context: Context, path: string, body: object): 
     // Node writes a header's characters as single bytes.
     const authorization = Buffer.from(`Bearer ${token}`).toString('latin1');
     const headers = { authorization, 'content-type': 'application/json', 'content-length': bytes.length };
-    const outgoing = request(new URL(path, reachableUrl(inbox_url)), { method: 'POST', headers, agent: false });
+    const outgoing = request(new URL(path, reachableUrl(inbox_url)), { method: 'POST', headers, agent: false, signal });
     const [response] = (await once(outgoing.end(bytes), 'response')) as [IncomingMessage];
     const reply = (await json(response)) as Partial<WebhookReply>;
     const logged = readDeliveries(context, RECENT_DELIVERIES).find(({ id }) => id === reply.delivery_id);

@@ -30,7 +30,7 @@ function tokenReference({ settings }: Context): string {
   return path?.endsWith('.env') ? valueFrom(path, name) : `$${name}`;
 }
 
-/** Turns the webhook on, and makes a token unless a file has one. Reload the context afterwards. */
+/** Turns the webhook on, and makes a token unless one is set. Reload the context afterwards. */
 export async function initWebhook(context: Context, { newToken = false } = {}): Promise<WebhookSetup> {
   const { processEnv, paths } = context.settings;
   const { sources } = mergeEnv(processEnv);

@@ -33,7 +33,7 @@ export function failedMessage(context: Context, id: string): Message & { replayO
 export async function replayDelivery(context: Context, id: string, signal?: AbortSignal): Promise<DeliveryResult> {
   const message = failedMessage(context, id);
   if (readService(context.settings.paths.cache, 'webhook').state === 'running') {
-    return callServer(context, '/v1/replay', { id });
+    return callServer(context, '/v1/replay', { id }, signal);
   }
   const { delivery, body } = await deliverMessage(context, message, { signal });
   const { outcome, ms, detail } = delivery;

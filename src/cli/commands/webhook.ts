@@ -1,0 +1,145 @@
+import { chatOf } from '../../domain/chat.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import { oneLine, pythonBoolean } from '../../domain/text.ts';
+import { localStamp } from '../../domain/time.ts';
+import { type Delivery, type DeliveryResult, OUTCOMES } from '../../domain/webhook.ts';
+import { readDeliveries } from '../../operations/webhook/read-deliveries.ts';
+import { webhookStatus } from '../../operations/webhook/webhook-status.ts';
+import type { Call } from '../call.ts';
+import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
+import { textOrStdin } from '../input.ts';
+import { print, printJson, warn, warnIfCut } from '../output.ts';
+
+const STOP_WORDS = {
+  stopped: 'Webhook stopped.',
+  finishing: 'The webhook is answering its last requests, and will then stop. Stop it again to cancel them.',
+  not_running: 'The webhook is not running.',
+};
+
+function deliveryLine({ ts, id, outcome, status, ms, channel, chat_id, detail, text, replay_of }: Delivery): string {
+  const about = [channel && `${channel}:${chat_id}`, detail ?? text, replay_of && `(repeats ${replay_of})`];
+  const columns = [localStamp(ts, ' '), id.slice(0, 10), outcome.padEnd(12), status, `${ms} ms`.padStart(8)];
+  return [...columns, ...about.flatMap((part) => (part ? oneLine(part) : []))].join('  ');
+}
+
+function report(call: Call, result: DeliveryResult): Exit {
+  const { outcome, output, ms, detail } = result;
+  if (call.has('json')) printJson(result);
+  else {
+    print(output !== '' && output);
+    warn(`${outcome} in ${ms} ms${detail ? `: ${detail}` : ''}`);
+  }
+  return ['answered', 'silent', 'duplicate'].includes(outcome) ? 0 : 1;
+}
+
+export const webhook: Group = {
+  fallback: 'status',
+  commands: [
+    {
+      name: 'init',
+      summary: 'Turn the webhook on, make a token, and show how to call it',
+      options: { 'new-token': { help: 'Replace the token that is already set' } },
+      examples: ['arka webhook init'],
+      async run(call): Promise<Exit> {
+        const { initWebhook } = await import('../../operations/webhook/init-webhook.ts');
+        const { path, madeToken, curl } = await initWebhook(call.context, { newToken: call.has('new-token') });
+        print(
+          `Saved WEBHOOK_ENABLED=1${madeToken ? ' and a new WEBHOOK_TOKEN' : ''} in ${path}`,
+          !madeToken && 'The token that you had still holds. --new-token replaces it.',
+          '',
+          'Start it with `arka webhook serve --background`, then try:',
+          '',
+          curl,
+        );
+      },
+    },
+    {
+      name: 'serve',
+      aliases: ['start', 'run'],
+      summary: 'Answer messages that bridges post over HTTP',
+      options: { background: { short: 'd', help: 'Leave it running, and return once it is listening' } },
+      examples: ['arka webhook serve --background', 'WEBHOOK_PORT=9000 arka webhook serve'],
+      async run(call): Promise<Exit> {
+        if (!call.has('background')) return call.launchers.webhook(call.context, print);
+        const { startWebhook } = await import('../../operations/webhook/control-webhook.ts');
+        const { pid, url } = await startWebhook(call.context);
+        print(`Webhook listening on ${url} (pid ${pid})`);
+      },
+    },
+    {
+      name: 'status',
+      summary: 'Show whether it is running, and where',
+      options: JSON_OPTION,
+      examples: ['arka webhook status'],
+      run(call): Exit {
+        const status = webhookStatus(call.context);
+        if (call.has('json')) return printJson(status);
+        print(
+          `Webhook: ${status.enabled ? 'on' : 'off'}`,
+          `Listen: ${status.inbox_url}`,
+          `Token configured: ${pythonBoolean(status.token_set)}`,
+          status.pid !== '' && `PID: ${status.pid}${status.pid_alive ? '' : ' (not running)'}`,
+        );
+        warn(status.enabled && !status.running && 'It is not running. Start it: arka webhook serve --background');
+      },
+    },
+    {
+      name: 'stop',
+      summary: 'Stop it once the messages that it has taken are answered',
+      examples: ['arka webhook stop'],
+      async run(call): Promise<Exit> {
+        const { stopWebhook } = await import('../../operations/webhook/control-webhook.ts');
+        print(STOP_WORDS[await stopWebhook(call.context)]);
+      },
+    },
+    {
+      name: 'log',
+      aliases: ['logs'],
+      summary: 'List the last 20 requests and what became of each, newest first',
+      options: { outcome: { value: 'OUTCOME', help: `Only these: ${OUTCOMES.join(', ')}` }, ...LIST_OPTIONS },
+      examples: ['arka webhook log', 'arka webhook log --outcome failed --json'],
+      run(call): Exit {
+        const outcome = call.option('outcome')?.toLowerCase().replace('unauthorized', 'unauthorised');
+        if (outcome !== undefined && !OUTCOMES.some((known) => known === outcome)) {
+          throw new Refusal('usage', `"${outcome}" is not an outcome`, `Use one of ${OUTCOMES.join(', ')}.`);
+        }
+        const all = readDeliveries(call.context, Number.POSITIVE_INFINITY);
+        const matching = all.filter((delivery) => outcome === undefined || delivery.outcome === outcome);
+        const shown = matching.slice(0, call.limit(20));
+        if (call.has('json')) printJson(shown);
+        else print(shown.length === 0 && 'No deliveries.', shown.map(deliveryLine));
+        warnIfCut(shown.length, matching.length);
+      },
+    },
+    {
+      name: 'test',
+      summary: 'Post a message to the running webhook, as a bridge would',
+      args: ['[TEXT...]'],
+      options: {
+        channel: { value: 'CHANNEL', help: 'The channel (default webhook)' },
+        'chat-id': { value: 'CHAT_ID', help: 'The chat (default test)' },
+        ...JSON_OPTION,
+      },
+      examples: ['arka webhook test "Are you there?"'],
+      async run(call): Promise<Exit> {
+        const { sendTestMessage, TEST_CHAT } = await import('../../operations/webhook/send-test.ts');
+        const chat = chatOf(call.option('channel') ?? TEST_CHAT.channel, call.option('chat-id') ?? TEST_CHAT.chatId);
+        const text = await textOrStdin(call.optionalArg('TEXT') ?? 'Hello. This is a test message.');
+        return report(call, await sendTestMessage(call.context, text, chat));
+      },
+    },
+    {
+      name: 'replay',
+      summary: 'Run a failed delivery again, without a second user turn',
+      args: ['ID'],
+      options: JSON_OPTION,
+      examples: ['arka webhook replay 3f9a1c07d2'],
+      async run(call): Promise<Exit> {
+        const { replayDelivery } = await import('../../operations/webhook/replay-delivery.ts');
+        const interrupt = new AbortController();
+        for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interrupt.abort(new Error('Cancelled.')));
+        return report(call, await replayDelivery(call.context, call.arg('ID'), interrupt.signal));
+      },
+    },
+  ],
+};
