@@ -4,6 +4,7 @@ import { sweepTickets } from '../../system/answer-queue.ts';
 import { removeSession } from '../../system/session-store.ts';
 import type { Context } from '../context.ts';
 import { detachRuns } from '../subagents/detach-runs.ts';
+import { forgetDeliveries } from '../webhook/record-delivery.ts';
 
 /** Removes every trace of a chat, and gives its key. */
 export async function deleteSession(context: Context, chat: Chat): Promise<string> {
@@ -13,7 +14,8 @@ export async function deleteSession(context: Context, chat: Chat): Promise<strin
   }
   // First, so that no result can arrive afterwards and bring the chat back.
   const hadRuns = await detachRuns(context, chat);
-  const key = (await removeSession(folder, chat)) ?? (hadRuns && chatKey(chat));
+  const hadDeliveries = await forgetDeliveries(context, chat);
+  const key = (await removeSession(folder, chat)) ?? ((hadRuns || hadDeliveries) && chatKey(chat));
   if (!key) throw new Refusal('not_found', `No session ${chatKey(chat)}.`, 'See `arka session list`.');
   return key;
 }
