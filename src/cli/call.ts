@@ -5,6 +5,7 @@ import { didYouMean } from './suggest.ts';
 
 /** The other front ends, which `main` hands over so that the command line need not import them. */
 export interface Launchers {
+  scheduler(context: Context, say: (line: string) => void): Promise<void>;
   dashboard(context: Context, options: { readOnly: boolean; ascii: boolean; demo: boolean }): Promise<void>;
   webhook(context: Context, say: (line: string) => void): Promise<void>;
 }
@@ -40,6 +41,7 @@ export class Call {
       const name = long ?? Object.keys(options).find((each) => `-${options[each]?.short}` === word);
       if (name === undefined) this.words.push(word);
       else this.#options.set(name, this.#optionValue(name, inline, rest));
+      if (command.passesOn && this.words.length > 0) this.words.push(...rest.splice(0));
     }
     this.#checkWordCount();
   }

@@ -19,6 +19,8 @@ export interface Command {
   /** `NAME` is required, `[NAME]` is optional, and a last `NAME...` takes the remaining words. */
   args?: string[];
   options?: Record<string, Option>;
+  /** What follows the first argument is for another program, so none of it is read as an option. */
+  passesOn?: boolean;
   examples: string[];
   /** Put before the message of a refusal, as Python Arka does: `Push blocked: `. */
   refusalPrefix?: string;

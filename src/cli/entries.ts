@@ -30,8 +30,25 @@ export const ENTRIES: Entry[] = [
     load: async () => (await import('./commands/webhook.ts')).webhook,
   },
   {
+    name: 'routines',
+    aliases: ['routine'],
+    summary: 'Run tasks and commands on a schedule',
+    load: async () => (await import('./commands/routines.ts')).routines,
+  },
+  {
+    name: 'background',
+    summary: 'Report all that Arka has going on',
+    load: async () => (await import('./commands/background.ts')).background,
+  },
+  {
     name: 'heartbeat',
     summary: 'Show recent activity and counts',
     load: async () => (await import('./commands/heartbeat.ts')).heartbeat,
+  },
+  {
+    name: 'skills',
+    aliases: ['skill', 'plugin', 'plugins'],
+    summary: 'List, check and run skills',
+    load: async () => (await import('./commands/skills.ts')).skills,
   },
 ];

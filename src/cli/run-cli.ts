@@ -4,7 +4,7 @@ import { Call, type Host } from './call.ts';
 import { type Command, isNamed } from './command.ts';
 import { ENTRIES } from './entries.ts';
 import { commandHelp, groupHelp, mainHelp, usageOf } from './help.ts';
-import { print, warn } from './output.ts';
+import { OutputFailure, print, warn } from './output.ts';
 import { didYouMean } from './suggest.ts';
 
 const isHelp = (word: string | undefined): boolean => word === '--help' || word === '-h';
@@ -20,14 +20,15 @@ export function reportFailure(error: unknown, prefix = ''): number {
   const { message, hint } = explain(error);
   const code = error instanceof Refusal ? error.code : undefined;
   // "No sub-agent x." is a whole sentence, and Python Arka's own.
-  const lead = code === 'not_found' ? '' : (code !== 'usage' && prefix) || 'arka: ';
+  const refused = code !== 'usage' && !(error instanceof OutputFailure);
+  const lead = code === 'not_found' ? '' : (refused && prefix) || 'arka: ';
   warn(lead + message, hint);
   return code === 'usage' ? 2 : 1;
 }
 
 async function runCommand(path: string, command: Command, argv: string[], host: Host): Promise<number> {
   const optionsEnd = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  if (argv.slice(0, optionsEnd).includes('--help') || isHelp(argv[0])) {
+  if ((!command.passesOn && argv.slice(0, optionsEnd).includes('--help')) || isHelp(argv[0])) {
     print(commandHelp(path, command));
     return 0;
   }
