@@ -1,0 +1,106 @@
+import { errorCode, Refusal } from '../../domain/refusal.ts';
+import { runProgram } from '../../system/run-program.ts';
+import { toolEnvironment } from './run-command.ts';
+import type { ToolScope } from './tool.ts';
+
+const GIT_SECONDS = 30;
+const MOST_CHARS = 1_000_000;
+
+/** Settings through which reading would write, run a program or leave the given paths. */
+const OVERRIDES: [string, string][] = [
+  ['core.fsmonitor', ''],
+  ['core.hooksPath', '/dev/null'],
+  ['core.quotePath', 'false'],
+  ['color.ui', 'false'],
+  // `git diff` rewrites the index whatever GIT_OPTIONAL_LOCKS says.
+  ['diff.autoRefreshIndex', 'false'],
+  ['format.pretty', 'medium'],
+  ['log.follow', 'false'],
+  ['log.showSignature', 'false'],
+  ['status.submoduleSummary', 'false'],
+  ['status.relativePaths', 'true'],
+];
+
+const GIT_ENV = {
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_NO_LAZY_FETCH: '1',
+  // For a git that does not know the above, this leaves a fetch no transport.
+  GIT_ALLOW_PROTOCOL: 'none',
+  LC_ALL: 'C',
+};
+
+export interface GitOutput {
+  code: number;
+  stdout: string;
+  stderr: string;
+  /** Git was stopped because it had printed too much. */
+  cut: boolean;
+}
+
+export type Git = (...args: string[]) => Promise<GitOutput>;
+
+function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [string, string][]): Git {
+  const inherited = Object.entries(toolEnvironment(settings)).filter(([name]) => !name.startsWith('GIT_'));
+  // Unlike -c, these variables can name a filter that has `=` in its name.
+  const config = overrides.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  const env = { ...Object.fromEntries([...inherited, ...config]), ...GIT_ENV, GIT_CONFIG_COUNT: `${overrides.length}` };
+  return async (...args) => {
+    const output = { code: 0, stdout: '', stderr: '', cut: false };
+    const stop = new AbortController();
+    const timer = setTimeout(() => stop.abort(new Error(`git took over ${GIT_SECONDS} s`)), GIT_SECONDS * 1000);
+    try {
+      output.code = await runProgram({
+        file: 'git',
+        args: ['--no-pager', ...args],
+        cwd: workspace.root,
+        env,
+        job,
+        signal: AbortSignal.any([signal, stop.signal]),
+        onOutput(text, stream): void {
+          if (output.cut) return;
+          output[stream] += text;
+          output.cut = output[stream].length > MOST_CHARS;
+          if (output.cut) stop.abort();
+        },
+      });
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT') throw new Refusal('not_found', 'git is not installed');
+      if (!output.cut || signal.aborted) throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+    return output;
+  };
+}
+
+/** Git for the workspace's repository, with every program that its configuration names switched off. */
+export async function openRepository(scope: ToolScope): Promise<{ git: Git; inSubfolder: boolean }> {
+  const plain = gitWith(scope, OVERRIDES);
+  const [place, config] = await Promise.all([
+    plain('rev-parse', '--is-inside-work-tree', '--show-prefix'),
+    plain('config', '--list', '--null'),
+  ]);
+  const [inside, prefix] = place.stdout.split('\n');
+  if (inside !== 'true') throw new Refusal('not_found', 'not a git repository', place.stderr.split('\n')[0]);
+  const entries = config.stdout.split('\0');
+  // A git before 2.31 ignores the overrides.
+  if (config.cut || config.code !== 0 || !entries.includes('core.hookspath\n/dev/null')) {
+    throw new Refusal(
+      'blocked',
+      'git cannot be run safely',
+      'It needs git 2.31 or later, and a readable configuration.',
+    );
+  }
+  const filters = new Set(entries.flatMap((entry) => /^(filter\.[^\n]*)\.\w+(?:\n|$)/.exec(entry)?.[1] ?? []));
+  // A name that is not UTF-8 cannot be written back, so its filter could not be switched off.
+  if ([...filters].some((filter) => filter.includes('\uFFFD')))
+    throw new Refusal('blocked', 'git cannot be run safely');
+  const noFilters = [...filters].flatMap((filter) =>
+    ['clean', 'smudge', 'process', 'required'].map((key): [string, string] => [`${filter}.${key}`, '']),
+  );
+  return { git: gitWith(scope, [...OVERRIDES, ...noFilters]), inSubfolder: prefix !== '' };
+}
