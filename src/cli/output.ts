@@ -1,9 +1,12 @@
 import { fstatSync, writeSync } from 'node:fs';
 import type { Damage } from '../domain/damage.ts';
-import { errorCode } from '../domain/refusal.ts';
+import { errorCode, explain } from '../domain/refusal.ts';
 import { harmless } from '../domain/text.ts';
 
 // Output goes straight to the descriptors: setting up process.stdout takes as long as a whole push.
+
+/** The command's work may well be done, so this is never reported as a refusal of it. */
+export class OutputFailure extends Error {}
 
 class Channel {
   /** Set once the reader has gone, as after `| head -1`. The work goes on; only the printing stops. */
@@ -27,9 +30,14 @@ class Channel {
         const code = errorCode(error);
         if (code === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
         else if (code === 'EPIPE' || code === 'EIO' || code === 'ECONNRESET') this.closed.aborted = true;
-        else throw error;
+        else this.#fail(error);
       }
     }
+  }
+
+  #fail(error: unknown): void {
+    this.closed.aborted = true;
+    if (this !== stderr) throw new OutputFailure(`could not write the output: ${explain(error).message}`);
   }
 }
 

@@ -20,7 +20,7 @@ export type RunEvent =
   /** Words from the person: a follow-up, or a message sent to the live run. */
   | { type: 'message'; text: string }
   | ({ type: 'approval'; state: 'asked' | 'approved' | 'denied' } & ApprovalRequest)
-  | { type: 'end'; outcome?: Outcome; error?: string };
+  | { type: 'end'; outcome?: Outcome; error?: string; exitCode?: number };
 
 export type LoggedEvent = RunEvent & { ts: number };
 

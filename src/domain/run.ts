@@ -61,6 +61,8 @@ export const runSchema = v.looseObject({
   approval: v.optional(approvalSchema),
   inbox: v.optional(v.array(v.string())),
   tokens: v.optional(v.number()),
+  /** The store that holds the attached chat. Whoever mends the run may be set up with another. */
+  sessions_dir: v.optional(v.string()),
   /** False from the end of an attached run until its chat has the result. */
   delivered: v.optional(v.boolean()),
 });

@@ -8,11 +8,17 @@ export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name);
 }
 
+/** A value may be a list of keys, or one password that has commas in it. */
+function partsOf(value: string): string[] {
+  const parts = value.split(/[,;]/).map((part) => part.trim());
+  return parts.every((part) => part.length >= SHORTEST_SECRET) ? parts : [value.trim(), ...parts];
+}
+
 /** The values of the variables that hold keys and tokens, longest first. */
 export function secretsIn(env: Readonly<Record<string, string>>): string[] {
   return Object.entries(env)
     .filter(([name]) => isSecretName(name) && !/_(FILE|PATH|DIR|URL)$/.test(name))
-    .flatMap(([, value]) => value.split(/[,;]/).map((part) => part.trim()))
+    .flatMap(([, value]) => partsOf(value))
     .filter((value) => value.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
 }

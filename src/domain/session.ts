@@ -17,7 +17,9 @@ const turnSchema = v.looseObject({
   request_id: v.optional(v.string()),
 });
 
-const idSchema = v.nullish(v.union([v.string(), v.pipe(v.number(), v.transform(String))]));
+/** A number too long for JSON.parse has lost digits. It counts as absent, and the key tells the name instead. */
+const exactDigits = (id: number): string | undefined => (Number.isSafeInteger(id) ? String(id) : undefined);
+const idSchema = v.nullish(v.union([v.string(), v.pipe(v.number(), v.transform(exactDigits))]));
 
 /** Any field may be absent, and fields that we do not know are kept. */
 export const sessionSchema = v.looseObject({

@@ -10,14 +10,20 @@ import { sleepBlocking } from './wait.ts';
 /** Neither field is set when the file is missing. */
 export type Loaded<T> = { value: T; damage?: undefined } | { value?: undefined; damage?: Damage };
 
-const REREADS = 6;
+const READER_REREADS = 6;
+/** A writer is about to replace what it calls damaged, so it gives the other program longer to finish. */
+export const WRITER_REREADS = 60;
 const REREAD_PAUSE_MS = 25;
-const JUST_WRITTEN_MS = 500;
+const JUST_WRITTEN_MS = 1000;
 
 /** Python Arka rewrites files in place, so one that has just changed is read again before it counts as damaged. */
-export function readJson<T>(path: string, schema: v.GenericSchema<unknown, T>): Loaded<T> {
+export function readJson<T>(
+  path: string,
+  schema: v.GenericSchema<unknown, T>,
+  rereads: number = READER_REREADS,
+): Loaded<T> {
   let loaded = readOnce(path, schema);
-  for (let reread = 0; loaded.damage && reread < REREADS && justWritten(path); reread++) {
+  for (let reread = 0; loaded.damage && reread < rereads && justWritten(path); reread++) {
     sleepBlocking(REREAD_PAUSE_MS);
     loaded = readOnce(path, schema);
   }
@@ -43,7 +49,7 @@ export function updateJson<T, Next extends T | undefined>(
   change: (current: T | undefined, damage: Damage | undefined) => Next,
 ): Promise<{ value: Next; keptAside?: string }> {
   return withLock(path, (lock) => {
-    const { value: current, damage } = readJson(path, schema);
+    const { value: current, damage } = readJson(path, schema, WRITER_REREADS);
     const value = change(current, damage);
     if (value === undefined) return { value };
     const keptAside = damage && lock.keepAside(path);

@@ -52,8 +52,11 @@ async function acquire(path: string): Promise<string> {
     const mine = `${prefix}${process.pid}.${Date.now()}.${randomId()}`;
     const claim = join(locks, mine);
     inFolder(locks, () => mkdirSync(claim, 0o700));
-    const rivals = namesIn(locks).filter((name) => name.startsWith(prefix) && name !== mine);
-    if (rivals.every((name) => isStale(name) && removeClaim(join(locks, name)))) return claim;
+    const others = namesIn(locks).filter((name) => name !== mine);
+    // A file that is never locked again would keep a killed writer's claim, and the text staged in it, for good.
+    for (const name of others) if (isOld(name) && isOrphaned(name)) removeClaim(join(locks, name));
+    const rivals = others.filter((name) => name.startsWith(prefix));
+    if (rivals.every((name) => (isOrphaned(name) || isOld(name)) && removeClaim(join(locks, name)))) return claim;
     removeClaim(claim);
     const pause = 1 + Math.random() * Math.min(25, 4 + waited / 20);
     await sleep(pause);
@@ -62,9 +65,12 @@ async function acquire(path: string): Promise<string> {
   throw busy(path);
 }
 
-function isStale(claimName: string): boolean {
-  const [, pid, time] = claimName.split('.');
-  return !pidExists(Number(pid)) || !(Math.abs(Date.now() - Number(time)) < STALE_MS);
+function isOrphaned(claimName: string): boolean {
+  return !pidExists(Number(claimName.split('.')[1]));
+}
+
+function isOld(claimName: string): boolean {
+  return !(Math.abs(Date.now() - Number(claimName.split('.')[2])) < STALE_MS);
 }
 
 /** False when the holder is writing into its claim at this very moment. */

@@ -8,7 +8,7 @@ import { readJson, updateJson } from './json-file.ts';
 const claimSchema = v.object({
   id: v.string(),
   attempt: v.number(),
-  /** The process that is starting the attempt. It holds the slot until the record names a worker. */
+  /** The process that is starting the attempt, and then its worker. It holds the slot while no record tells more. */
   starter: v.object({ pid: v.number(), start: v.string() }),
 });
 const listSchema = v.array(claimSchema);

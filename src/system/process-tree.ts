@@ -40,13 +40,21 @@ export function rowsFromPs(): ProcessRow[] {
     });
 }
 
-/** The processes of `job` and of the jobs named `job.anything`, with their children and process groups. */
-export function jobProcesses(
-  job: string,
-  rows: ProcessRow[] = process.platform === 'linux' ? rowsFromProc() : rowsFromPs(),
-): ProcessIdentity[] {
+export function isPartOf(job: string): boolean {
+  return process.env[JOB_VARIABLE]?.startsWith(`${job}.`) ?? false;
+}
+
+function processRows(): ProcessRow[] {
+  return process.platform === 'linux' ? rowsFromProc() : rowsFromPs();
+}
+
+/**
+ * The processes of `job` and of the jobs named `job.anything`, with their children and process groups.
+ * A `group` that is known to be the job's also finds a program that has cleared its environment.
+ */
+export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), group?: number): ProcessIdentity[] {
   const pids = new Set<number>();
-  const groups = new Set<number>();
+  const groups = new Set([group]);
   const ownGroup = rows.find((row) => row.pid === process.pid)?.group;
   const mark = `${JOB_VARIABLE}=${job}.`;
   for (let known = -1; known !== pids.size; ) {
@@ -71,10 +79,19 @@ export async function endProcesses(targets: ProcessIdentity[], graceMs: number =
   await waitUntil(allGone, GRACE_MS);
 }
 
+/** False for what runs under sudo, which must not keep the rest from being ended. */
+function maySignal({ pid }: ProcessIdentity): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 /** Ends all that a job started. Later sweeps catch what was forked while the first was being ended. */
-export async function endJob(job: string): Promise<void> {
+export async function endJob(job: string, group?: number): Promise<void> {
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    const targets = jobProcesses(job);
+    const targets = jobProcesses(job, processRows(), sweep === 0 ? group : undefined).filter(maySignal);
     if (targets.length === 0) return;
     await endProcesses(targets, sweep === 0 ? GRACE_MS : 0);
   }

@@ -36,7 +36,9 @@ export async function runProgram(call: ProgramCall): Promise<number> {
 
   let ending: Promise<void> | undefined;
   const end = (): void => {
-    ending = endJob(job).finally(() => child.kill('SIGKILL'));
+    // Until the child has been reaped, no other process can have its number.
+    const unreaped = child.exitCode === null && child.signalCode === null;
+    ending = endJob(job, unreaped ? child.pid : undefined).finally(() => child.kill('SIGKILL'));
   };
   call.signal.addEventListener('abort', end);
   try {

@@ -1,10 +1,14 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ended, isActive, LOST, type Run, runSchema } from '../domain/run.ts';
+import { CANCELLED, type Ending, ended, isActive, LOST, type Run, runSchema } from '../domain/run.ts';
+import type { RunEvent } from '../domain/run-events.ts';
+import { logSize, readLogSlice } from './event-log.ts';
 import { ifPresent } from './files.ts';
 import { type Loaded, readJson, writeJson } from './json-file.ts';
 import { type Lock, withLock } from './lock.ts';
 import { isAlive, type ProcessIdentity } from './process-identity.ts';
+
+const LOG_TAIL_BYTES = 64 * 1024;
 
 export function runPath(folder: string, id: string, kind: 'json' | 'log' | 'result'): string {
   return join(folder, `${id}.${kind}`);
@@ -29,6 +33,19 @@ export function isAbandoned(run: Run, timeout: number, now: number): boolean {
   return worker ? !isAlive(worker) : now - (run.started ?? run.created) > timeout;
 }
 
+/** How the log says that this attempt ended. It is told first, so it knows of a worker that died just after. */
+export function loggedEnding(folder: string, run: Run): Ending | undefined {
+  const log = runPath(folder, run.id, 'log');
+  const tail = Math.max(run.log_start ?? 0, logSize(log) - LOG_TAIL_BYTES);
+  const last = readLogSlice<RunEvent>(log, tail).entries.at(-1);
+  if (last?.type !== 'end') return undefined;
+  return last.outcome ? { outcome: last.outcome, error: last.error ?? '', exitCode: last.exitCode ?? 1 } : {};
+}
+
+export function abandonedEnding(folder: string, run: Run): Ending {
+  return loggedEnding(folder, run) ?? (run.cancel_requested ? CANCELLED : LOST);
+}
+
 /** A run as it truly stands: one whose worker is gone reads as lost. Writes nothing. */
 export function observeRun(folder: string, id: string, timeout: number, now: number): Loaded<Run> {
   const first = readRunRecord(folder, id);
@@ -36,7 +53,9 @@ export function observeRun(folder: string, id: string, timeout: number, now: num
   // The worker may have finished, and left, between the read and the look at its pid.
   const second = first.value.pid === undefined ? first : readRunRecord(folder, id);
   const run = second.value;
-  return run && isActive(run) && run.pid === first.value.pid ? { value: ended(run, LOST) } : second;
+  return run && isActive(run) && run.pid === first.value.pid
+    ? { value: ended(run, abandonedEnding(folder, run)) }
+    : second;
 }
 
 export function createRun(folder: string, run: Run): Promise<void> {

@@ -4,7 +4,7 @@ import { type Chat, chatNames } from '../domain/chat.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { belongsTo, type Session, sessionSchema, withNames } from '../domain/session.ts';
 import { namesIn } from './files.ts';
-import { type Loaded, readJson, writeJson } from './json-file.ts';
+import { type Loaded, readJson, WRITER_REREADS, writeJson } from './json-file.ts';
 import { type Lock, withLock } from './lock.ts';
 
 /** Where a chat is stored, or would be, and what is there. */
@@ -16,7 +16,7 @@ export function readSessionFile(folder: string, file: string): Loaded<Session> {
 }
 
 /** A chat has Python Arka's file name when that is free or already its own, and otherwise one with a suffix. */
-export function locateSession(folder: string, chat: Chat): Located {
+export function locateSession(folder: string, chat: Chat, rereads?: number): Located {
   const { shared, own } = chatNames(chat);
   // The suffixed file comes first: the other name may have been freed since this chat had to avoid it.
   const suffixed = readSessionFile(folder, own.file);
@@ -24,7 +24,7 @@ export function locateSession(folder: string, chat: Chat): Located {
     throw new Refusal('conflict', `${join(folder, own.file)} holds another chat`, 'Move that file away.');
   }
   if (suffixed.value || suffixed.damage) return { ...own, ...suffixed };
-  const { value, damage } = readJson(join(folder, shared.file), sessionSchema);
+  const { value, damage } = readJson(join(folder, shared.file), sessionSchema, rereads);
   if (!value) return { ...shared, damage };
   const nameless = !value.chat_id && (value.key ?? shared.key) === shared.key;
   const named = nameless ? { ...value, key: shared.key, channel: chat.channel, chat_id: chat.chatId } : value;
@@ -34,7 +34,9 @@ export function locateSession(folder: string, chat: Chat): Located {
 
 /** Chats that compete for one file name share one lock, so two of them cannot both take it. */
 function withSession<T>(folder: string, chat: Chat, use: (located: Located, lock: Lock) => T): Promise<T> {
-  return withLock(join(folder, chatNames(chat).shared.file), (lock) => use(locateSession(folder, chat), lock));
+  return withLock(join(folder, chatNames(chat).shared.file), (lock) =>
+    use(locateSession(folder, chat, WRITER_REREADS), lock),
+  );
 }
 
 export interface SessionWrite<Next> {

@@ -38,7 +38,8 @@ export class Variables {
   number(name: string, fallback: number, expected: string, fits: (value: number) => boolean): number {
     const text = this.text(name);
     if (text === undefined) return fallback;
-    const value = Number(text);
+    // Number() would take 0x10, and 4.000 may mean four thousand.
+    const value = /^\+?(?![1-9]\d{0,2}\.000$)\d*\.?\d+$/.test(text) ? Number(text) : Number.NaN;
     if (!Number.isFinite(value) || !fits(value)) throw this.bad(name, expected);
     return value;
   }

@@ -6,7 +6,7 @@ import { firstChars, oneLine } from '../../domain/text.ts';
 import { readEvents } from '../../operations/subagents/follow-subagent.ts';
 import { listSubagents, subagentSummary } from '../../operations/subagents/list-subagents.ts';
 import { mendRuns } from '../../operations/subagents/mend-runs.ts';
-import { readResult, readSubagent, resultReport } from '../../operations/subagents/read-subagent.ts';
+import { readMendedSubagent, readResult, resultReport } from '../../operations/subagents/read-subagent.ts';
 import { ALLOW_OPTION, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
@@ -28,9 +28,8 @@ function warnIfFailed(run: Run): void {
   warn(run.error && `Sub-agent ${run.id} failed: ${run.error}`);
 }
 
-async function lookUp(call: Call): Promise<Run> {
-  await mendRuns(call.context);
-  return readSubagent(call.context, call.arg('ID'));
+function lookUp(call: Call): Promise<Run> {
+  return readMendedSubagent(call.context, call.arg('ID'));
 }
 
 async function attend(call: Call, id: string, onEvents?: (events: LoggedEvent[]) => void): Promise<Run> {

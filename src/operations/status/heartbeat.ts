@@ -69,7 +69,8 @@ export async function pingHeartbeat(context: Context, activity: string, source: 
 export async function heartbeatStatus(context: Context): Promise<HeartbeatReport> {
   let report = readHeartbeat(context);
   if (!report.damage && report.heartbeat.ts === 0) {
-    await pingHeartbeat(context, 'status.check', 'heartbeat');
+    // The counts are worth having even where nothing can be written.
+    await pingHeartbeat(context, 'status.check', 'heartbeat').catch(() => {});
     report = readHeartbeat(context);
   }
   return { ...report, heartbeat: withCurrentState(context, report.heartbeat, trueCounts(context)) };

@@ -4,8 +4,7 @@ import { endProcesses } from '../../system/process-tree.ts';
 import { workerOf } from '../../system/run-store.ts';
 import { waitUntil } from '../../system/wait.ts';
 import type { Context } from '../context.ts';
-import { mendRuns } from './mend-runs.ts';
-import { readSubagent } from './read-subagent.ts';
+import { readMendedSubagent } from './read-subagent.ts';
 import { steerRun } from './steer-subagent.ts';
 
 /** Long enough for the worker to give its processes their own time to stop. */
@@ -16,6 +15,5 @@ export async function cancelSubagent(context: Context, id: string): Promise<Run>
   const run = await steerRun(context, id, (stored) => ({ ...stored, cancel_requested: true }));
   const worker = workerOf(run);
   if (worker && !(await waitUntil(() => !isAlive(worker), WORKER_PATIENCE_MS))) await endProcesses([worker], 0);
-  await mendRuns(context);
-  return readSubagent(context, run.id);
+  return readMendedSubagent(context, run.id);
 }

@@ -21,8 +21,8 @@ function reasonToKeep(context: Context, run: Run): Refusal | undefined {
 
 /** Removes an ended run's record, log and result, and gives its whole id. */
 export async function deleteSubagent(context: Context, given: string): Promise<string> {
-  await mendRuns(context);
   const id = resolveRunId(context, given);
+  await mendRuns(context, [id]);
   const removed = await removeRun(context.settings.paths.subagents, id, ({ value }) => {
     const refusal = value && reasonToKeep(context, value);
     if (refusal) throw refusal;

@@ -19,6 +19,12 @@ function turnFor(context: Context, run: Run): NewTurn {
   return { role: 'assistant', text: fitting.length < result.length ? fitting + notice : result };
 }
 
+function inStoreOf(run: Run, context: Context): Context {
+  const { settings } = context;
+  const paths = { ...settings.paths, sessions: run.sessions_dir ?? settings.paths.sessions };
+  return { ...context, settings: { ...settings, paths } };
+}
+
 /** Safe to call again, and from several processes: the turn and its receipt are stored in one write. */
 export async function deliverResult(context: Context, run: Run): Promise<void> {
   const folder = context.settings.paths.subagents;
@@ -26,7 +32,7 @@ export async function deliverResult(context: Context, run: Run): Promise<void> {
   const receipt = `${run.id}.${attemptOf(run)}`;
   const due = (stored: Run | undefined): boolean => stored?.delivered === false && attemptOf(stored) === attemptOf(run);
   if (chat) {
-    await storeTurn(context, chat, { ...turnFor(context, run), run_id: run.id }, (session) => {
+    await storeTurn(inStoreOf(run, context), chat, { ...turnFor(context, run), run_id: run.id }, (session) => {
       const receipts = session.deliveries ?? [];
       if (receipts.includes(receipt) || !due(readRunRecord(folder, run.id).value)) return undefined;
       return { ...session, deliveries: [...receipts, receipt].slice(-RECEIPTS_KEPT) };

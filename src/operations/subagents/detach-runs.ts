@@ -4,13 +4,14 @@ import { updateRun } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
 import { listSubagents } from './list-subagents.ts';
 
-/** Makes runs forget a chat. They keep their own task and result. */
-export async function detachRuns(context: Context, chat: Chat): Promise<void> {
+/** Makes runs forget a chat. They keep their own task and result. Says whether there were any. */
+export async function detachRuns(context: Context, chat: Chat): Promise<boolean> {
   const isAttached = (run: Run): boolean => {
     const attached = attachedChat(run);
     return attached !== undefined && chatIdentity(attached) === chatIdentity(chat);
   };
-  for (const { id } of listSubagents(context).items.filter(isAttached)) {
+  const runs = listSubagents(context).items.filter(isAttached);
+  for (const { id } of runs) {
     await updateRun(context.settings.paths.subagents, id, context.now(), (run) => ({
       ...run,
       session_channel: '',
@@ -18,4 +19,5 @@ export async function detachRuns(context: Context, chat: Chat): Promise<void> {
       delivered: undefined,
     }));
   }
+  return runs.length > 0;
 }

@@ -3,7 +3,7 @@ import { type LoggedEvent, resultOf } from '../../domain/run-events.ts';
 import { lastChars } from '../../domain/text.ts';
 import { LogWriter, readLog } from '../../system/event-log.ts';
 import { endJob } from '../../system/process-tree.ts';
-import { runPath, updateRun } from '../../system/run-store.ts';
+import { loggedEnding, runPath, updateRun } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
 import { recordActivity } from '../status/record-activity.ts';
 
@@ -49,14 +49,14 @@ export async function finishRun(context: Context, run: Run, ending: Ending): Pro
     if (!first) return undefined;
     const cut = result.length < whole.length;
     if (cut) lock.write(runPath(paths.subagents, run.id, 'result'), whole);
-    logEnd(log, { type: 'end', outcome: ending.outcome, error: ending.outcome && ending.error, ts: now });
+    if (!loggedEnding(paths.subagents, stored)) logEnd(log, { type: 'end', ...ending, ts: now });
     return {
       ...ended(stored, ending),
       finished: now,
       result,
       result_cut: cut || undefined,
       tokens: (stored.tokens ?? 0) + tokens || undefined,
-      delivered: sessions.enabled && attachedChat(stored) ? false : undefined,
+      delivered: (stored.sessions_dir || sessions.enabled) && attachedChat(stored) ? false : undefined,
     };
   });
   if (first) await recordActivity(context, ending.outcome ? 'subagent.failed' : 'subagent.done', 'subagent');

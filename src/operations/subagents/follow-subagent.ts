@@ -4,8 +4,7 @@ import { readLog, readLogSlice } from '../../system/event-log.ts';
 import { runPath } from '../../system/run-store.ts';
 import { sleep } from '../../system/wait.ts';
 import type { Context } from '../context.ts';
-import { mendRuns } from './mend-runs.ts';
-import { readSubagent } from './read-subagent.ts';
+import { readMendedSubagent, readSubagent } from './read-subagent.ts';
 
 const FIRST_LOOK_MS = 5;
 const SLOWEST_LOOK_MS = 50;
@@ -44,7 +43,7 @@ export async function followSubagent(context: Context, id: string, follower: Fol
     follower.onLook?.(run);
     await sleep(Math.min(SLOWEST_LOOK_MS, FIRST_LOOK_MS + looks / 4));
   }
-  await mendRuns(context);
+  const run = await readMendedSubagent(context, wholeId);
   drain();
-  return readSubagent(context, wholeId);
+  return run;
 }

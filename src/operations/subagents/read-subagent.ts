@@ -5,6 +5,7 @@ import { namesIn } from '../../system/files.ts';
 import type { Loaded } from '../../system/json-file.ts';
 import { observeRun, wholeResult } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
+import { mendRuns } from './mend-runs.ts';
 
 const SHORTEST_PREFIX = 4;
 
@@ -36,6 +37,13 @@ export function readSubagent(context: Context, id: string): Run {
   if (damage) throw damageRefusal(damage);
   if (!value) throw unknownRun(id);
   return value;
+}
+
+/** A run once all that was due has been recorded and delivered. */
+export async function readMendedSubagent(context: Context, id: string): Promise<Run> {
+  const wholeId = resolveRunId(context, id);
+  await mendRuns(context, [wholeId]);
+  return readSubagent(context, wholeId);
 }
 
 /** All of it, where the record holds only the end. */

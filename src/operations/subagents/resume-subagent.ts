@@ -3,8 +3,7 @@ import { attemptOf, type Grant, isActive, type Run } from '../../domain/run.ts';
 import { logSize } from '../../system/event-log.ts';
 import { runPath, updateRun } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
-import { mendRuns } from './mend-runs.ts';
-import { readSubagent, unknownRun } from './read-subagent.ts';
+import { readMendedSubagent, unknownRun } from './read-subagent.ts';
 import { admitTask, startAttempt } from './start-attempt.ts';
 
 const CARRY_ON = 'You were interrupted. Continue the task from where you stopped, and give the complete result.';
@@ -18,8 +17,7 @@ export interface Resume {
 
 /** Starts a new attempt of an ended run, which is given the earlier ones as its history. */
 export async function resumeSubagent(context: Context, id: string, { message, allow }: Resume): Promise<Run> {
-  await mendRuns(context);
-  const earlier = readSubagent(context, id);
+  const earlier = await readMendedSubagent(context, id);
   if (isActive(earlier)) {
     const hint = `Follow it with \`subagent logs ${earlier.id} -f\`, or talk to it with \`subagent send\`.`;
     throw new Refusal('conflict', `sub-agent ${earlier.id} is still running`, hint);

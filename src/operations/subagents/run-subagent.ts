@@ -74,6 +74,9 @@ class Attempt {
     try {
       this.#note({ type: 'start', attempt: attemptOf(run), engine: engine.label });
       if (run.follow_up !== undefined) this.#note({ type: 'message', text: run.follow_up });
+      // A run that was cancelled while pending must not start its engine.
+      this.#look(terminated);
+      this.#stop.signal.throwIfAborted();
       await runEngine(context.settings, engine, {
         ...prompt,
         cwd: run.cwd ?? context.cwd(),

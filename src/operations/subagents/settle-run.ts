@@ -1,9 +1,10 @@
-import { attemptOf, CANCELLED, isActive, LOST, type Run } from '../../domain/run.ts';
+import { attemptOf, isActive, type Run } from '../../domain/run.ts';
 import type { Claim } from '../../system/open-runs.ts';
-import { isAbandoned, readRunRecord } from '../../system/run-store.ts';
+import { isPartOf } from '../../system/process-tree.ts';
+import { abandonedEnding, isAbandoned, readRunRecord } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
 import { deliverResult } from './deliver-result.ts';
-import { finishRun } from './finish-run.ts';
+import { finishRun, jobOf } from './finish-run.ts';
 import { dropClaims, holdsSlot } from './slots.ts';
 
 /** Brings one run to rest if its worker has not. Unlike `mendRuns`, it says why when it cannot. */
@@ -12,13 +13,15 @@ export async function settleRun(context: Context, id: string): Promise<void> {
   const read = (): Run | undefined => readRunRecord(paths.subagents, id).value;
   const seen = read();
   if (seen?.pid !== undefined && isAbandoned(seen, subagents.timeout, context.now())) {
+    // One of the run's own leftovers cannot end them all, so it leaves the run to the next writer.
+    if (isPartOf(jobOf(seen))) return;
     // Read again, now that the worker can write no more: it may have finished just before it left.
     const run = read();
     if (run && isActive(run) && run.pid === seen.pid)
-      await finishRun(context, run, run.cancel_requested ? CANCELLED : LOST);
+      await finishRun(context, run, abandonedEnding(paths.subagents, run));
   }
   const run = read();
-  if (run?.delivered === false && sessions.enabled) await deliverResult(context, run);
+  if (run?.delivered === false && (run.sessions_dir || sessions.enabled)) await deliverResult(context, run);
 }
 
 export async function settleClaim(context: Context, claim: Claim): Promise<void> {

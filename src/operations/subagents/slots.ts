@@ -1,7 +1,7 @@
 import { Refusal } from '../../domain/refusal.ts';
 import { attemptOf, isActive } from '../../domain/run.ts';
 import { type Claim, updateClaims } from '../../system/open-runs.ts';
-import { isAlive, thisProcess } from '../../system/process-identity.ts';
+import { isAlive, type ProcessIdentity, thisProcess } from '../../system/process-identity.ts';
 import type { Context } from '../context.ts';
 import { activeSubagents } from './list-subagents.ts';
 import { lookAtRun } from './read-subagent.ts';
@@ -32,6 +32,13 @@ export async function claimSlot(context: Context, id: string, attempt: number): 
     const others = claims.filter((claim) => claim.id !== id || claim.attempt !== attempt);
     return [...others, { id, attempt, starter: thisProcess() }];
   });
+}
+
+/** A starter such as the dashboard lives on, and would hold the slot for good should the record be removed. */
+export function handOverSlot(context: Context, id: string, attempt: number, worker: ProcessIdentity): Promise<void> {
+  return updateClaims(context.settings.paths.subagents, (claims) =>
+    claims.map((claim) => (claim.id === id && claim.attempt === attempt ? { ...claim, starter: worker } : claim)),
+  );
 }
 
 /** Drops the claims that `isOver` picks, which it does under the lock. */

@@ -4,6 +4,7 @@ import { randomId } from '../../domain/text.ts';
 import { localStamp } from '../../domain/time.ts';
 import { createRun } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
+import { screenText } from '../screen-text.ts';
 import { admitTask, startAttempt } from './start-attempt.ts';
 
 export interface Spawn {
@@ -18,6 +19,8 @@ export interface Spawn {
 
 export async function spawnSubagent(context: Context, { task, chat, allow, cwd, routineId }: Spawn): Promise<Run> {
   admitTask(context, task);
+  // The chat's name heads its context, so it reaches the model too.
+  if (chat && context.settings.subagents.security) screenText(context, `${chat.channel} / ${chat.chatId}`);
   const id = randomId();
   const folder = cwd ?? context.cwd();
   return startAttempt(context, id, 1, async (fields) => {

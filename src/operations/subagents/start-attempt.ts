@@ -1,13 +1,14 @@
 import { Refusal } from '../../domain/refusal.ts';
-import type { Run } from '../../domain/run.ts';
+import { attemptOf, type Run } from '../../domain/run.ts';
 import { longerThan, plural } from '../../domain/text.ts';
 import { chooseEngine } from '../../engine/choose-engine.ts';
 import { launchDetached } from '../../system/launch.ts';
 import { identify } from '../../system/process-identity.ts';
+import { readRunRecord } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
 import { screenText } from '../screen-text.ts';
 import { mendRuns } from './mend-runs.ts';
-import { claimSlot, dropClaims } from './slots.ts';
+import { claimSlot, dropClaims, handOverSlot } from './slots.ts';
 
 /** What a task, a follow-up or a message to a live run must pass, in Python Arka's order. */
 export function admitTask(context: Context, task: string): void {
@@ -20,7 +21,10 @@ export function admitTask(context: Context, task: string): void {
   if (security) screenText(context, task);
 }
 
-type AttemptFields = Pick<Run, 'status' | 'attempt' | 'pid' | 'pid_start' | 'engine' | 'takes_messages'>;
+type AttemptFields = Pick<
+  Run,
+  'status' | 'attempt' | 'pid' | 'pid_start' | 'engine' | 'takes_messages' | 'sessions_dir'
+>;
 
 /**
  * Takes a slot, starts a worker, and has `record` store the run with that worker's identity. The worker begins when
@@ -32,27 +36,32 @@ export async function startAttempt(
   attempt: number,
   record: (fields: AttemptFields) => Promise<Run>,
 ): Promise<Run> {
+  const { paths, sessions, processEnv } = context.settings;
   const engine = await chooseEngine(context.settings, 'subagent');
   await mendRuns(context);
   await claimSlot(context, id, attempt);
   try {
-    const worker = await launchDetached(context.program, ['worker', id], context.settings.processEnv);
-    try {
-      const { pid, start = '' } = { pid: worker.pid, ...identify(worker.pid ?? 0) };
-      const { label, takesMessages } = engine;
-      return await record({
-        status: 'pending',
-        attempt,
-        pid,
-        pid_start: start,
-        engine: label,
-        takes_messages: takesMessages,
-      });
-    } finally {
-      worker.stdin?.destroy();
-    }
+    const worker = await launchDetached(context.program, ['worker', id], processEnv);
+    const { pid = 0 } = worker;
+    const start = identify(pid)?.start ?? '';
+    const run = await record({
+      status: 'pending',
+      attempt,
+      pid,
+      pid_start: start,
+      engine: engine.label,
+      takes_messages: engine.takesMessages,
+      sessions_dir: sessions.enabled ? paths.sessions : undefined,
+    }).finally(() => worker.stdin?.destroy());
+    // The run has begun, and must be reported so whatever becomes of this.
+    await handOverSlot(context, id, attempt, { pid, start }).catch(() => {});
+    return run;
   } catch (error) {
-    await dropClaims(context, (claim) => claim.id === id && claim.attempt === attempt).catch(() => {});
+    // An attempt that is on record needs its claim, or nothing would mend it.
+    const stored = readRunRecord(paths.subagents, id).value;
+    if (!stored || attemptOf(stored) < attempt) {
+      await dropClaims(context, (claim) => claim.id === id && claim.attempt === attempt).catch(() => {});
+    }
     throw error;
   }
 }

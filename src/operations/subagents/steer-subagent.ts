@@ -1,9 +1,8 @@
 import { Refusal } from '../../domain/refusal.ts';
-import { isActive, pendingApproval, type Run, runState } from '../../domain/run.ts';
+import { isActive, pendingApproval, type Run, runState, secondsLeft } from '../../domain/run.ts';
 import { updateRun } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
-import { mendRuns } from './mend-runs.ts';
-import { readSubagent, unknownRun } from './read-subagent.ts';
+import { readMendedSubagent, unknownRun } from './read-subagent.ts';
 import { admitTask } from './start-attempt.ts';
 
 const MOST_UNREAD = 50;
@@ -21,8 +20,7 @@ function requireLive(run: Run): void {
 
 /** Changes the record of a live run, where its worker will see it. */
 export async function steerRun(context: Context, id: string, change: (run: Run) => Run): Promise<Run> {
-  await mendRuns(context);
-  const seen = readSubagent(context, id);
+  const seen = await readMendedSubagent(context, id);
   requireLive(seen);
   const run = await updateRun(context.settings.paths.subagents, seen.id, context.now(), (stored) => {
     requireLive(stored);
@@ -32,7 +30,7 @@ export async function steerRun(context: Context, id: string, change: (run: Run) 
   return run;
 }
 
-export function extendSubagent(
+export async function extendSubagent(
   context: Context,
   id: string,
   seconds: number = context.settings.subagents.timeout,
@@ -40,13 +38,17 @@ export function extendSubagent(
   if (!(seconds > 0))
     throw new Refusal('usage', 'the extra time must be more than nothing', 'Write it like 90s or 10m.');
   return steerRun(context, id, (run) => {
+    if ((secondsLeft(run, context.now()) ?? 1) <= 0) {
+      const hint = `Once it has stopped, use \`subagent resume ${run.id} --continue\`.`;
+      throw new Refusal('conflict', `sub-agent ${run.id} has already run out of time`, hint);
+    }
     const deadline = run.deadline ?? context.now() + context.settings.subagents.timeout;
     return { ...run, deadline: deadline + seconds };
   });
 }
 
 /** Leaves a message that the run reads before its next step. */
-export function sendToSubagent(context: Context, id: string, message: string): Promise<Run> {
+export async function sendToSubagent(context: Context, id: string, message: string): Promise<Run> {
   admitTask(context, message);
   return steerRun(context, id, (run) => {
     if (!run.takes_messages) {
