@@ -11,6 +11,7 @@ export interface Invocation {
 }
 
 const launchers: Launchers = {
+  scheduler: async (context, say) => (await import('./runner/scheduler.ts')).runScheduler(context, say),
   webhook: async (context, say) => (await import('./webhook/serve.ts')).serveWebhook(context, say),
   dashboard: async () => {},
 };
@@ -32,6 +33,10 @@ export async function main(invocation: Invocation): Promise<void> {
   if (args[0] === 'worker' && args[1]) {
     const { runWorker } = await import('./runner/worker.ts');
     return runWorker(context(), args[1]);
+  }
+  if (args[0] === 'routine-worker' && args[1]) {
+    const { runRoutineWorker } = await import('./runner/scheduler.ts');
+    return runRoutineWorker(context(), args[1]);
   }
   process.exitCode = await runCli(args, { context, launchers });
 }

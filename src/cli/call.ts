@@ -5,7 +5,7 @@ import { didYouMean } from './suggest.ts';
 
 /** The other front ends, which `main` hands over so that the command line need not import them. */
 export interface Launchers {
-  scheduler(context: Context, say: (line: string) => void): Promise<void>;
+  scheduler(context: Context, say: (line: string, about?: 'run') => void): Promise<void>;
   dashboard(context: Context, options: { readOnly: boolean; ascii: boolean; demo: boolean }): Promise<void>;
   webhook(context: Context, say: (line: string) => void): Promise<void>;
 }

@@ -1,11 +1,44 @@
 import * as v from 'valibot';
 
+/** The ways in which people who edit the file write a switch. */
+const switchSchema = v.pipe(
+  v.union([v.boolean(), v.number(), v.string()]),
+  v.transform((value) => String(value).trim().toLowerCase()),
+  v.picklist(['true', '1', 'yes', 'on', 'false', '0', 'no', 'off']),
+  v.transform((word) => ['true', '1', 'yes', 'on'].includes(word)),
+);
+
 export const routineSchema = v.looseObject({
-  id: v.string(),
+  id: v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.nonEmpty()),
   schedule: v.string(),
   action: v.string(),
-  enabled: v.nullish(v.boolean(), true),
-  created: v.nullish(v.number()),
+  enabled: v.nullish(switchSchema, true),
+  created: v.fallback(v.nullish(v.number()), undefined),
 });
 
 export type Routine = v.InferOutput<typeof routineSchema>;
+
+export const ROUTINE_OUTCOMES = ['running', 'done', 'failed', 'blocked'] as const;
+
+export interface LastRun {
+  ts: number;
+  outcome: (typeof ROUTINE_OUTCOMES)[number];
+  detail?: string;
+  /** Its sub-agent, whose true state gives the outcome. */
+  runId?: string;
+}
+
+export interface RoutineView {
+  routine: Routine;
+  nextRun?: number;
+  runner: 'scheduler' | 'python-timer' | 'nobody';
+  /** Why it cannot run: a schedule that we cannot read, an action that a gate refuses, no fish. */
+  problem?: string;
+  last?: LastRun;
+  /** The latest stretch of slots that did not run on time, and the last slot among them. */
+  missed?: { count: number; ts: number };
+}
+
+export function routineLine({ id, schedule, action }: Routine, separator: string): string {
+  return `${id}${separator}${schedule} → ${action}`;
+}

@@ -1,0 +1,97 @@
+import { Refusal } from '../../domain/refusal.ts';
+import { localStamp } from '../../domain/time.ts';
+import type { Call } from '../call.ts';
+import type { Command, Exit } from '../command.ts';
+import { EventPrinter } from '../event-printer.ts';
+import { print, stderr, stdout, warn } from '../output.ts';
+
+export const START_HINT = 'Start it with `arka routines serve --background`.';
+
+const GATED = 2;
+
+async function followRun(call: Call, runId: string): Promise<Exit> {
+  const { attendRun } = await import('../attend-run.ts');
+  const printer = new EventPrinter(stderr);
+  const run = await attendRun(call.context, runId, {
+    signal: stdout.closed,
+    onEvents: (events) => {
+      for (const event of events) if (event.type !== 'start' && event.type !== 'end') printer.print(event);
+    },
+  });
+  printer.endLine();
+  warn(run.error && `Sub-agent ${run.id} failed: ${run.error}`);
+  return run.exit_code ?? 0;
+}
+
+async function runNow(call: Call): Promise<Exit> {
+  const { runRoutine } = await import('../../operations/routines/run-routine.ts');
+  const interrupted = new AbortController();
+  const interrupt = (): void => interrupted.abort();
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  for (const signal of signals) process.on(signal, interrupt);
+  const ran = await runRoutine(call.context, call.arg('ID'), {
+    signal: interrupted.signal,
+    onStart: ({ id, action }) => print(`Running routine ${id}: ${action}`),
+    onOutput: (text, stream) => ({ stdout, stderr })[stream].write(text),
+  }).finally(() => {
+    for (const signal of signals) process.off(signal, interrupt);
+  });
+  if (ran.runId !== undefined) return followRun(call, ran.runId);
+  warn(ran.error && `Routine ${call.arg('ID')} failed: ${ran.error}`);
+  return ran.exitCode;
+}
+
+export const RUNNING_COMMANDS: Command[] = [
+  {
+    name: 'run',
+    summary: "Run a routine now and wait; exits with its action's code, or 2 if a gate refuses it",
+    args: ['ID'],
+    examples: ['arka routines run disk'],
+    run: (call) =>
+      runNow(call).catch((error) => {
+        if (!(error instanceof Refusal && error.code === 'blocked')) throw error;
+        warn(`Routine blocked: ${error.message}`, error.hint);
+        return GATED;
+      }),
+  },
+  {
+    name: 'serve',
+    aliases: ['start'],
+    summary: 'Be the scheduler, which runs every enabled routine when it is due',
+    options: { background: { help: 'Start it in the background, and return' } },
+    examples: ['arka routines serve --background'],
+    async run(call): Promise<Exit> {
+      if (!call.has('background')) {
+        return call.launchers.scheduler(call.context, (line, about) => {
+          // Anywhere but on a terminal, these would fill a file that nothing trims.
+          if (about !== 'run' || stdout.isTerminal) print(`[${localStamp(call.context.now())}] ${line}`);
+        });
+      }
+      const { startService } = await import('../../operations/control-service.ts');
+      print(`Scheduler started (pid ${await startService(call.context, 'scheduler')}).`);
+    },
+  },
+  {
+    name: 'stop',
+    summary: 'Stop the scheduler; runs that are under way go on',
+    examples: ['arka routines stop'],
+    async run(call): Promise<Exit> {
+      const { stopService } = await import('../../operations/control-service.ts');
+      const said = {
+        stopped: 'Scheduler stopped.',
+        finishing: 'The scheduler will stop once it has started the routines that are due.',
+        not_running: 'The scheduler is not running.',
+      };
+      print(said[await stopService(call.context, 'scheduler')]);
+    },
+  },
+  {
+    name: 'install',
+    summary: "Python Arka's command. Here it points to serve",
+    examples: ['arka routines serve --background'],
+    run(): Exit {
+      const hint = `${START_HINT} docs/routines.md has a systemd unit and a launchd plist that start it at login.`;
+      throw new Refusal('invalid', 'no timers are installed: one scheduler runs every enabled routine', hint);
+    },
+  },
+];

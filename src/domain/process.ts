@@ -1,0 +1,23 @@
+export type ProcessRole = 'sub-agent' | 'webhook' | 'mcp' | 'scheduler' | 'routine' | 'server';
+
+export interface ArkaProcess {
+  pid: number;
+  role: ProcessRole;
+  /** Python Arka's two words, and `subagent` for a worker, which it does not have. */
+  kind: 'server' | 'routine' | 'subagent';
+  /** With secrets masked. */
+  command: string;
+  /** Percent of one core, as `ps` gives it. */
+  cpu: number;
+  memoryBytes: number;
+  /** Epoch seconds. */
+  started?: number;
+  runId?: string;
+  /** Whether it is this user's. */
+  own: boolean;
+}
+
+export function kindOf(role: ProcessRole): ArkaProcess['kind'] {
+  if (role === 'sub-agent') return 'subagent';
+  return role === 'routine' ? 'routine' : 'server';
+}

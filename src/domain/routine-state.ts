@@ -1,0 +1,95 @@
+import * as v from 'valibot';
+import { ROUTINE_OUTCOMES, type Routine } from './routine.ts';
+import { dueSlots, nextRun, type Schedule } from './schedule.ts';
+
+/** What we know of a routine beyond Python Arka's file, which holds no run data. */
+export const routineStateSchema = v.looseObject({
+  id: v.string(),
+  /** The schedule and creation time that `counted` is about. */
+  version: v.optional(v.string()),
+  /** Slots up to this time are dealt with. Absent while the routine is not ours to run. */
+  counted: v.optional(v.number()),
+  /** A slot is counted, and its run has not begun. */
+  owed: v.optional(v.boolean()),
+  last: v.optional(
+    v.object({
+      ts: v.number(),
+      outcome: v.picklist(ROUTINE_OUTCOMES),
+      detail: v.optional(v.string()),
+      runId: v.optional(v.string()),
+      /** The process that will record the outcome. */
+      owner: v.optional(v.object({ pid: v.number(), start: v.string() })),
+      job: v.optional(v.string()),
+    }),
+  ),
+  missed: v.optional(v.object({ count: v.number(), ts: v.number() })),
+});
+
+export type RoutineState = v.InferOutput<typeof routineStateSchema>;
+export type StoredRun = NonNullable<RoutineState['last']>;
+
+/** A slot that is noticed later than this was missed, and its run is a catch-up. */
+const ON_TIME_SECONDS = 90;
+const DAY_SECONDS = 86_400;
+
+const versionOf = ({ schedule, created }: Routine): string => `${created ?? ''} ${schedule}`;
+
+function anchorOf({ created }: Routine, now: number): number {
+  return created && created <= now + DAY_SECONDS ? created : 0;
+}
+
+/** A clock that is set back must not repeat slots. One that was more than a day ahead was simply wrong. */
+function countedUntil(state: RoutineState, routine: Routine, now: number): number | undefined {
+  const { counted, version } = state;
+  return counted !== undefined && version === versionOf(routine) && counted <= now + DAY_SECONDS ? counted : undefined;
+}
+
+/** From now on, slots count. Earlier ones are never caught up. */
+export function startCounting(state: RoutineState, routine: Routine, now: number): RoutineState {
+  return { ...state, version: versionOf(routine), counted: now, owed: undefined };
+}
+
+export function stopCounting(state: RoutineState): RoutineState {
+  return { ...state, counted: undefined, owed: undefined };
+}
+
+export function nextSlot(
+  state: RoutineState,
+  routine: Routine,
+  schedule: Schedule,
+  now: number,
+  zone?: string,
+): number {
+  return nextRun(schedule, Math.max(now, countedUntil(state, routine, now) ?? now), anchorOf(routine, now), zone);
+}
+
+export interface Counted {
+  state: RoutineState;
+  /** How many slots this count found to be missed. */
+  missed: number;
+}
+
+/** Takes in the slots that have come. However many they are, they owe one run, or none if one is under way. */
+export function countSlots(
+  state: RoutineState,
+  routine: Routine,
+  schedule: Schedule,
+  { now, running, zone }: { now: number; running: boolean; zone?: string },
+): Counted {
+  const after = countedUntil(state, routine, now);
+  if (after === undefined) return { state: startCounting(state, routine, now), missed: 0 };
+  const anchor = anchorOf(routine, now);
+  const { count, latest } = dueSlots(schedule, after, now, anchor, zone);
+  if (latest === undefined) return { state, missed: 0 };
+
+  const onTime = !running && !state.owed && now - latest <= ON_TIME_SECONDS;
+  const missed = onTime ? count - 1 : count;
+  const next = { ...state, counted: now, owed: !running || undefined };
+  if (missed === 0) {
+    const recent = state.missed && now - state.missed.ts < DAY_SECONDS;
+    return { state: { ...next, missed: recent ? state.missed : undefined }, missed };
+  }
+  const ts = (onTime && dueSlots(schedule, after, latest - 1, anchor, zone).latest) || latest;
+  const sameStretch = state.missed && (state.owed || state.missed.ts > (state.last?.ts ?? 0));
+  return { state: { ...next, missed: { count: missed + ((sameStretch && state.missed?.count) || 0), ts } }, missed };
+}

@@ -1,0 +1,28 @@
+import { type ArkaProcess, kindOf } from '../../domain/process.ts';
+import { ownerOf } from '../../domain/process-owner.ts';
+import { publicCommand } from '../../domain/process-secrets.ts';
+import { firstChars } from '../../domain/text.ts';
+import { allProcesses, isFile, residentBytes } from '../../system/process-list.ts';
+import type { Context } from '../context.ts';
+
+const COMMAND_CHARS = 240;
+
+/** Every other Arka process on the machine, ours and Python's, of all users, in order of pid. */
+export async function listArkaProcesses(context: Context): Promise<ArkaProcess[]> {
+  const found = (await allProcesses()).flatMap((row): ArkaProcess | [] => {
+    const { pid, cmd = '', cpu = 0, startTime, uid } = row;
+    const owner = pid !== process.pid && ownerOf(cmd, isFile);
+    if (!owner) return [];
+    return {
+      pid,
+      ...owner,
+      kind: kindOf(owner.role),
+      command: firstChars(publicCommand([cmd], context.settings.secrets), COMMAND_CHARS),
+      cpu,
+      memoryBytes: residentBytes(row),
+      started: startTime && startTime.getTime() / 1000,
+      own: uid !== undefined && uid === process.getuid?.(),
+    };
+  });
+  return found.sort((a, b) => a.pid - b.pid);
+}
