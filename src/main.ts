@@ -12,6 +12,7 @@ export interface Invocation {
 
 const launchers: Launchers = {
   scheduler: async (context, say) => (await import('./runner/scheduler.ts')).runScheduler(context, say),
+  mcp: async (context) => (await import('./mcp/serve.ts')).serveMcp(context),
   webhook: async (context, say) => (await import('./webhook/serve.ts')).serveWebhook(context, say),
   dashboard: async () => {},
 };

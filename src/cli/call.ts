@@ -7,6 +7,7 @@ import { didYouMean } from './suggest.ts';
 export interface Launchers {
   scheduler(context: Context, say: (line: string, about?: 'run') => void): Promise<void>;
   dashboard(context: Context, options: { readOnly: boolean; ascii: boolean; demo: boolean }): Promise<void>;
+  mcp(context: Context): Promise<void>;
   webhook(context: Context, say: (line: string) => void): Promise<void>;
 }
 

@@ -41,6 +41,11 @@ export const ENTRIES: Entry[] = [
     load: async () => (await import('./commands/background.ts')).background,
   },
   {
+    name: 'mcp',
+    summary: 'Serve Arka to MCP clients, and list the configured servers',
+    load: async () => (await import('./commands/mcp.ts')).mcp,
+  },
+  {
     name: 'heartbeat',
     summary: 'Show recent activity and counts',
     load: async () => (await import('./commands/heartbeat.ts')).heartbeat,
@@ -50,5 +55,16 @@ export const ENTRIES: Entry[] = [
     aliases: ['skill', 'plugin', 'plugins'],
     summary: 'List, check and run skills',
     load: async () => (await import('./commands/skills.ts')).skills,
+  },
+  {
+    name: 'doctor',
+    summary: 'Show the folders and the engine in use, and what needs fixing',
+    load: async () => (await import('./commands/doctor.ts')).doctor,
+  },
+  {
+    name: 'completions',
+    aliases: ['completion'],
+    summary: 'Print completions for bash, zsh or fish',
+    load: async () => (await import('./commands/completions.ts')).completions,
   },
 ];

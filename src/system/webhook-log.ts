@@ -39,23 +39,43 @@ function trim(lock: Lock, path: string, maxBytes: number): void {
   lock.write(path, kept.reverse().join(''));
 }
 
-let unauthorisedWritten = 0;
+/** Unauthorised lines since the last trim. It starts full, so that restarts do not let them pile up. */
+let untrimmed: number = WEBHOOK_LIMITS.unauthorisedLines;
 
-export function appendDelivery(cache: string, delivery: Delivery): Promise<void> {
-  const path = webhookLogPath(cache);
-  return withLock(path, (lock) => {
-    if (delivery.outcome !== 'unauthorised') {
-      if (logSize(path) > WEBHOOK_LIMITS.logBytes) trim(lock, path, WEBHOOK_LIMITS.logBytes / 2);
-    } else if (unauthorisedWritten++ % WEBHOOK_LIMITS.unauthorisedLines === 0) {
-      trim(lock, path, Number.POSITIVE_INFINITY);
-    }
+async function append(path: string, deliveries: Delivery[]): Promise<void> {
+  await withLock(path, (lock) => {
+    if (logSize(path) > WEBHOOK_LIMITS.logBytes) trim(lock, path, WEBHOOK_LIMITS.logBytes / 2);
     const writer = new LogWriter<Delivery>(path);
     try {
-      writer.append(delivery);
+      for (const delivery of deliveries) writer.append(delivery);
     } finally {
       writer.close();
     }
   });
+  const unauthorised = deliveries.filter(({ outcome }) => outcome === 'unauthorised').length;
+  untrimmed += unauthorised;
+  if (unauthorised === 0 || untrimmed < WEBHOOK_LIMITS.unauthorisedLines) return;
+  untrimmed = 0;
+  await withLock(path, (lock) => trim(lock, path, Number.POSITIVE_INFINITY));
+}
+
+const batches = new Map<string, { deliveries: Delivery[]; written: Promise<void> }>();
+
+/** Requests that end in the same turn of the event loop share one lock. */
+export function appendDelivery(cache: string, delivery: Delivery): Promise<void> {
+  const path = webhookLogPath(cache);
+  let batch = batches.get(path);
+  if (!batch) {
+    const deliveries: Delivery[] = [];
+    const written = new Promise((resolve) => setImmediate(resolve)).then(() => {
+      batches.delete(path);
+      return append(path, deliveries);
+    });
+    batch = { deliveries, written };
+    batches.set(path, batch);
+  }
+  batch.deliveries.push(delivery);
+  return batch.written;
 }
 
 /** Gives how many lines went. */

@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { type Chat, chatFingerprint } from '../domain/chat.ts';
 import { WEBHOOK_LIMITS } from '../domain/webhook.ts';
-import { namesIn } from './files.ts';
-import { readJson, writeJson } from './json-file.ts';
-import { withLock } from './lock.ts';
+import { makeFolder, namesIn, PRIVATE_FILE } from './files.ts';
+import { readJson } from './json-file.ts';
 import { breather } from './wait.ts';
 
 // One small file for each message that may come again, so that finding it costs the same however many there are.
@@ -36,7 +35,18 @@ let unswept = { receipts: 0, bytes: 0 };
 
 export async function writeReceipt(cache: string, chat: Chat, requestId: string, receipt: Receipt): Promise<void> {
   const path = receiptPath(cache, chat, requestId);
-  await withLock(path, (lock) => writeJson(lock, path, receipt));
+  // A chat's tries take turns, so this needs no lock, and the flush can happen off the server's one thread.
+  const staged = `${path}.${process.pid}.tmp`;
+  const { open, rename } = process.getBuiltinModule('node:fs/promises');
+  makeFolder(receiptsFolder(cache));
+  const file = await open(staged, 'w', PRIVATE_FILE);
+  try {
+    await file.writeFile(JSON.stringify(receipt));
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+  await rename(staged, path);
   unswept.bytes += Buffer.byteLength(receipt.reply ?? '');
   if (++unswept.receipts >= SWEEP_EVERY.receipts || unswept.bytes >= SWEEP_EVERY.bytes) await sweepReceipts(cache);
 }
@@ -50,7 +60,7 @@ export async function sweepReceipts(
   const folder = receiptsFolder(cache);
   const breathe = breather();
   const files: { path: string; size: number; written: number }[] = [];
-  for (const name of namesIn(folder, '.json')) {
+  for (const name of namesIn(folder)) {
     await breathe();
     const path = join(folder, name);
     const stats = statSync(path, { throwIfNoEntry: false });

@@ -1,0 +1,57 @@
+import type { CallToolResult, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
+import { toStandardJsonSchema } from '@valibot/to-json-schema';
+import * as v from 'valibot';
+import { explain, Refusal } from '../domain/refusal.ts';
+import { masked } from '../domain/secrets.ts';
+import { type Context, reloadContext } from '../operations/context.ts';
+import type { Action, Tool } from './tool.ts';
+
+type Args = Record<string, unknown>;
+
+/** No action reads these. They are refused, so that a client does not take them as granted. */
+const GRANTING_ARGUMENTS = ['allow', 'approve', 'command'];
+
+/** Models often send null for an argument that they mean to leave out. */
+function tidied(input: unknown): Args {
+  const { action, ...rest } = Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null));
+  return { ...rest, action: typeof action === 'string' ? action.trim().toLowerCase() || undefined : action };
+}
+
+export function inputSchemaOf(tool: Tool): StandardSchemaWithJSON<Args> {
+  const names = Object.keys(tool.actions);
+  const unknown = ({ received }: v.PicklistIssue): string => `unknown action ${received}; use ${names.join(', ')}`;
+  const action = v.optional(v.picklist(names, unknown), names[0]);
+  const standard = toStandardJsonSchema(v.looseObject({ action, ...tool.fields }))['~standard'];
+  return { '~standard': { ...standard, validate: (input) => standard.validate(tidied(input)) } };
+}
+
+/** The result is the first block, and remarks on it are a second. No key or token is in either. */
+export async function callTool(
+  first: Context,
+  tool: Tool,
+  args: Args,
+  abandoned: () => boolean,
+): Promise<CallToolResult> {
+  let context = first;
+  const blocks = (...texts: string[]): CallToolResult['content'] =>
+    texts.map((text) => ({ type: 'text', text: masked(text, context.settings.secrets) }));
+  const notes: string[] = [];
+  const note = (remark: string | undefined | false): void => void (remark && notes.push(remark));
+  const need = (name: string): string => {
+    const text = String(args[name] ?? '');
+    if (text.trim() === '') throw new Refusal('usage', `${name} is required for ${args.action}`);
+    return text;
+  };
+  try {
+    context = reloadContext(first);
+    const granting = GRANTING_ARGUMENTS.find((name) => args[name]);
+    if (granting) throw new Refusal('blocked', `${granting} is not accepted: nothing sent over MCP can grant a tool`);
+    const action = tool.actions[String(args.action)] as Action<Args>;
+    const result = await action({ context, args, abandoned, need, note });
+    const text = typeof result === 'string' ? result : JSON.stringify(result, null, 2);
+    return { content: notes.length > 0 ? blocks(text, notes.join('\n')) : blocks(text) };
+  } catch (error) {
+    const { message, hint } = explain(error);
+    return { content: blocks(hint ? `${message}\n${hint}` : message), isError: true };
+  }
+}

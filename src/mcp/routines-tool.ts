@@ -1,0 +1,88 @@
+import { Refusal } from '../domain/refusal.ts';
+import type { RoutineView } from '../domain/routine.ts';
+import { agentTask } from '../domain/routine-action.ts';
+import { addRoutine, type Changed, removeRoutine, setRoutineEnabled } from '../operations/routines/change-routines.ts';
+import { listRoutines, readRoutine } from '../operations/routines/list-routines.ts';
+import { runRoutineInBackground } from '../operations/routines/run-routine.ts';
+import {
+  type Action,
+  type ArgsOf,
+  damageNote,
+  flagField,
+  idField,
+  type Tool,
+  type ToolCall,
+  textField,
+} from './tool.ts';
+
+const fields = {
+  id: idField('The routine. For add, the same as name'),
+  name: textField('add: an id for it. A routine with the same id is replaced'),
+  schedule: textField('add: such as "daily 9am", "every 2 hours", "weekdays 08:00" or a cron line'),
+  task: textField('add: what the agent should do, in words'),
+  enabled_only: flagField('list: leave out those that are off'),
+};
+
+type Call = ToolCall<ArgsOf<typeof fields>>;
+
+const idIn = ({ args, need }: Call): string => need(args.name && !args.id ? 'name' : 'id').trim();
+
+/** Turning on or running a stored command is running a command, so that is left to a person too. */
+function agentRoutineIn(call: Call): string {
+  const { id, action } = readRoutine(call.context, idIn(call));
+  if (agentTask(action) !== undefined) return id;
+  throw new Refusal(
+    'blocked',
+    `routine ${id} is a shell command, which cannot be enabled or run over MCP`,
+    'A person can, with `arka routines` or the dashboard.',
+  );
+}
+
+function remarkOn({ note }: Call, { routine, runner, problem, warning }: RoutineView & Changed): void {
+  note(warning);
+  note(routine.enabled && runner === 'nobody' && `Nothing will run it: ${problem ?? 'start `arka routines serve`'}.`);
+}
+
+async function turn(call: Call, id: string, enabled: boolean): Promise<unknown> {
+  const changed = await setRoutineEnabled(call.context, id, enabled);
+  remarkOn(call, changed);
+  return changed.routine;
+}
+
+const actions: Record<string, Action<Call['args']>> = {
+  list({ context, args, note }): unknown {
+    const { routines, damage } = listRoutines(context);
+    note(damageNote([damage]));
+    return routines
+      .filter(({ routine }) => routine.enabled || !args.enabled_only)
+      .map(({ routine, nextRun, ...state }) => ({ ...routine, next_run: nextRun, ...state }));
+  },
+  async add(call): Promise<unknown> {
+    const name = call.args.name || call.args.id?.toString();
+    const wanted = { schedule: call.need('schedule'), task: call.need('task'), name, agentOnly: true };
+    const added = await addRoutine(call.context, wanted);
+    call.note(added.replaced && `It replaces: ${added.replaced.schedule} → ${added.replaced.action}`);
+    remarkOn(call, added);
+    const { id, schedule, action, enabled } = added.routine;
+    return { id, schedule, action, enabled };
+  },
+  async remove(call): Promise<string> {
+    call.note((await removeRoutine(call.context, idIn(call))).warning);
+    return `Removed routine ${idIn(call)}`;
+  },
+  enable: (call) => turn(call, agentRoutineIn(call), true),
+  disable: (call) => turn(call, idIn(call), false),
+  async run(call): Promise<unknown> {
+    const id = agentRoutineIn(call);
+    return { id, agent_id: (await runRoutineInBackground(call.context, id)).runId };
+  },
+};
+
+export const routinesTool: Tool = {
+  name: 'arka_routines',
+  description:
+    'Tasks that the agent does on a schedule. run starts one now, as a sub-agent. A routine that is a shell ' +
+    'command can be listed, disabled or removed here, but not added, enabled or run.',
+  fields,
+  actions,
+};

@@ -1,0 +1,43 @@
+import { PassThrough } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { McpServer } from '@modelcontextprotocol/server';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import { version } from '../../package.json';
+import type { Context } from '../operations/context.ts';
+import { callTool, inputSchemaOf } from './call-tool.ts';
+import { routinesTool } from './routines-tool.ts';
+import { sessionsTool } from './sessions-tool.ts';
+import { backgroundTool, heartbeatTool, webhookTool } from './status-tools.ts';
+import { subagentTool } from './subagent-tool.ts';
+
+const TOOLS = [sessionsTool, subagentTool, heartbeatTool, webhookTool, routinesTool, backgroundTool];
+
+/** It closes itself when the client stops reading or sends too long a line, and the process must then end too. */
+class Transport extends StdioServerTransport {
+  override close(): Promise<void> {
+    process.stdin.destroy();
+    return super.close();
+  }
+}
+
+/** Serves on stdio until stdin closes. Calls that were already sent are answered, and those that wait stop waiting. */
+export async function serveMcp(context: Context): Promise<void> {
+  process.title = 'arka mcp serve';
+  let gone = false;
+  const makeServer = (): McpServer => {
+    const server = new McpServer({ name: 'arka', version });
+    for (const tool of TOOLS) {
+      const annotations = { readOnlyHint: tool.readOnly ?? false };
+      const config = { description: tool.description, inputSchema: inputSchemaOf(tool), annotations };
+      server.registerTool(tool.name, config, (args, { mcpReq }) =>
+        callTool(context, tool, args, () => gone || mcpReq.signal.aborted),
+      );
+    }
+    return server;
+  };
+  // The SDK drops the calls in hand when its input ends, which would leave `printf … | arka mcp serve` unanswered.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  serveStdio(makeServer, { transport: new Transport(input, process.stdout) });
+  await finished(process.stdin, { writable: false }).catch(() => {});
+  gone = true;
+}

@@ -1,0 +1,63 @@
+import { heartbeatLines } from '../domain/heartbeat.ts';
+import { backgroundReport } from '../operations/background/background-report.ts';
+import { listMcpServers } from '../operations/background/mcp-servers.ts';
+import { heartbeatStatus, pingHeartbeat, readHeartbeat } from '../operations/status/heartbeat.ts';
+import { readDeliveries } from '../operations/webhook/read-deliveries.ts';
+import { webhookHealth, webhookStatus } from '../operations/webhook/webhook-status.ts';
+import { type Action, type ArgsOf, damageNote, flagField, limitOf, numberField, type Tool, textField } from './tool.ts';
+
+const heartbeatFields = {
+  json: flagField('status: JSON in place of text'),
+  activity: textField('ping: a label (default mcp.ping)'),
+  limit: numberField('history: entries (default 20, at most 100)'),
+};
+
+export const heartbeatTool: Tool = {
+  name: 'arka_heartbeat',
+  description: "The agent's last activity and counts. ping records an activity, and history lists the recent ones.",
+  fields: heartbeatFields,
+  actions: {
+    async status({ context, args, note }): Promise<unknown> {
+      const { heartbeat, damage } = await heartbeatStatus(context);
+      note(damageNote([damage]));
+      return args.json ? heartbeat : heartbeatLines(heartbeat).join('\n');
+    },
+    ping: async ({ context, args }) =>
+      `Heartbeat ping: ${await pingHeartbeat(context, args.activity?.trim() || 'mcp.ping', 'mcp')}`,
+    history({ context, args, note }): unknown {
+      const { heartbeat, damage } = readHeartbeat(context);
+      note(damageNote([damage]));
+      return heartbeat.history.slice(-limitOf(args.limit, 20, 100));
+    },
+  } satisfies Record<string, Action<ArgsOf<typeof heartbeatFields>>>,
+};
+
+const webhookFields = { limit: numberField('log: requests (default 20, at most 200)') };
+
+export const webhookTool: Tool = {
+  name: 'arka_webhook',
+  description: 'The HTTP inbox for chat bridges. log says what became of each recent request, newest first.',
+  readOnly: true,
+  fields: webhookFields,
+  actions: {
+    status: ({ context }) => webhookStatus(context),
+    health: ({ context }) => webhookHealth(context),
+    log: ({ context, args }) => readDeliveries(context, limitOf(args.limit, 20, 200)),
+  } satisfies Record<string, Action<ArgsOf<typeof webhookFields>>>,
+};
+
+export const backgroundTool: Tool = {
+  name: 'arka_background',
+  description:
+    'All that Arka has going on: sub-agents, routines, servers and processes. mcp lists the configured MCP servers.',
+  readOnly: true,
+  fields: {},
+  actions: {
+    processes: ({ context }) => backgroundReport(context),
+    mcp({ context, note }): unknown {
+      const { servers, damage } = listMcpServers(context);
+      note(damageNote([damage]));
+      return servers;
+    },
+  } satisfies Record<string, Action<object>>,
+};
