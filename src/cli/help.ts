@@ -1,11 +1,11 @@
 import type { Command, Entry, Group } from './command.ts';
 
-function table(rows: [string, string][]): string[] {
+export function table(rows: [string, string][]): string[] {
   const width = Math.max(...rows.map(([left]) => left.length));
   return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`);
 }
 
-function section(title: string, lines: string[]): string[] {
+export function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? ['', `${title}:`, ...lines] : [];
 }
 

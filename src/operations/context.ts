@@ -1,5 +1,6 @@
 import type { Env } from '../system/paths.ts';
 import { loadSettings, type Settings } from '../system/settings.ts';
+import type { OnBadValue } from '../system/variables.ts';
 
 /** What every operation is given. */
 export interface Context {
@@ -12,8 +13,8 @@ export interface Context {
   now(): number;
 }
 
-export function createContext(env: Env, program: string): Context {
-  return { settings: loadSettings(env), program, cwd: () => process.cwd(), now: () => Date.now() / 1000 };
+export function createContext(env: Env, program: string, onBad?: OnBadValue): Context {
+  return { settings: loadSettings(env, onBad), program, cwd: () => process.cwd(), now: () => Date.now() / 1000 };
 }
 
 /** For processes that run long enough for the settings files, or the choice of folders, to change under them. */

@@ -16,9 +16,11 @@ export interface MergedEnv {
   env: Env;
   /** The file that each variable came from; absent for those of the process. */
   sources: Env;
+  /** The settings files that were looked for, in order. */
+  files: string[];
 }
 
-function isSet(value: string | undefined): value is string {
+export function isSet(value: string | undefined): value is string {
   return value !== undefined && value.trim() !== '' && !PLACEHOLDER.test(value.trim());
 }
 
@@ -73,5 +75,5 @@ export function mergeEnv(processEnv: Env): MergedEnv {
     Object.entries(value?.defaults ?? {}).map(([name, setting]) => [withoutPrefix(name), setting]),
     defaultsPath,
   );
-  return { env, sources };
+  return { env, sources, files: [...read, defaultsPath] };
 }

@@ -2,7 +2,7 @@ import { type Chat, chatOf } from '../domain/chat.ts';
 import { secretsIn } from '../domain/secrets.ts';
 import { mergeEnv } from './env-files.ts';
 import { type Env, type Paths, resolvePaths } from './paths.ts';
-import { Variables } from './variables.ts';
+import { type OnBadValue, Variables } from './variables.ts';
 
 export interface Settings {
   /** The variables that this process was started with. */
@@ -22,9 +22,9 @@ export interface Settings {
   subagents: { enabled: boolean; max: number; timeout: number; maxChars: number; security: boolean; sync: boolean };
 }
 
-export function loadSettings(processEnv: Env): Settings {
+export function loadSettings(processEnv: Env, onBad?: OnBadValue): Settings {
   const merged = mergeEnv(processEnv);
-  const variables = new Variables(merged);
+  const variables = new Variables(merged, onBad);
   const minutes = 'a number of minutes (0 = never)';
   return {
     processEnv,

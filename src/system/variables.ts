@@ -10,9 +10,15 @@ function hermesAlias(name: string): string | undefined {
   return name.startsWith('MESSAGE_SESSION') ? name.replace('MESSAGE_', 'HERMES_') : undefined;
 }
 
+/** Told of a bad value in place of the error, after which the default stands in. `file` is where it is set. */
+export type OnBadValue = (refusal: Refusal, name: string, file: string | undefined) => void;
+
 /** Typed access to settings. A bad value is an error that names the variable as the user wrote it, and where. */
 export class Variables {
-  constructor(private readonly merged: MergedEnv) {}
+  constructor(
+    private readonly merged: MergedEnv,
+    private readonly onBad?: OnBadValue,
+  ) {}
 
   text(name: string): string | undefined {
     return this.merged.env[this.nameInUse(name)]?.trim();
@@ -21,7 +27,7 @@ export class Variables {
   flag(name: string, fallback: boolean): boolean {
     const word = this.text(name)?.toLowerCase();
     if (word === undefined) return fallback;
-    if (!ON_WORDS.includes(word) && !OFF_WORDS.includes(word)) throw this.bad(name, '1 (on) or 0 (off)');
+    if (!ON_WORDS.includes(word) && !OFF_WORDS.includes(word)) return this.bad(name, '1 (on) or 0 (off)', fallback);
     return ON_WORDS.includes(word);
   }
 
@@ -40,7 +46,7 @@ export class Variables {
     if (text === undefined) return fallback;
     // Number() would take 0x10, and 4.000 may mean four thousand.
     const value = /^\+?(?![1-9]\d{0,2}\.000$)\d*\.?\d+$/.test(text) ? Number(text) : Number.NaN;
-    if (!Number.isFinite(value) || !fits(value)) throw this.bad(name, expected);
+    if (!Number.isFinite(value) || !fits(value)) return this.bad(name, expected, fallback);
     return value;
   }
 
@@ -48,9 +54,13 @@ export class Variables {
     return name in this.merged.env ? name : (hermesAlias(name) ?? name);
   }
 
-  private bad(name: string, expected: string): Refusal {
+  private bad<T>(name: string, expected: string, fallback: T): T {
     const used = this.nameInUse(name);
     const place = this.merged.sources[used] ?? 'your environment';
-    return new Refusal('invalid', `${used} must be ${expected}, not "${this.text(name)}"`, `Change it in ${place}.`);
+    const message = `${used} must be ${expected}, not "${this.text(name)}"`;
+    const refusal = new Refusal('invalid', message, `Change it in ${place}.`);
+    if (!this.onBad) throw refusal;
+    this.onBad(refusal, used, this.merged.sources[used]);
+    return fallback;
   }
 }

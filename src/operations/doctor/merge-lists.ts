@@ -1,41 +1,36 @@
-import { linkSync } from 'node:fs';
-import type * as v from 'valibot';
-import { damageRefusal } from '../../domain/damage.ts';
-import { type Beat, heartbeatSchema } from '../../domain/heartbeat.ts';
+import { existsSync } from 'node:fs';
+import type { Damage } from '../../domain/damage.ts';
+import { type Beat, type Heartbeat, heartbeatSchema } from '../../domain/heartbeat.ts';
 import type { Routine } from '../../domain/routine.ts';
-import { readJson, updateJson } from '../../system/json-file.ts';
+import { type Loaded, readJson, updateJson } from '../../system/json-file.ts';
 import { withLock } from '../../system/lock.ts';
-import { routinesSchema } from '../../system/routine-store.ts';
-import { moveAside } from './set-aside.ts';
+import type { Paths } from '../../system/paths.ts';
+import { readRoutines, type StoredRoutines, updateRoutines } from '../../system/routine-store.ts';
+import { renameAside } from './set-aside.ts';
 
-/** Hands a file's content to `store`, then retires the file under a name that nothing reads. */
+/** Hands what can be read of a file to `store`, then retires the file under a name that nothing reads. */
 async function drain<T>(
   path: string,
-  schema: v.GenericSchema<unknown, T>,
+  read: () => { value?: T; damage?: Damage },
   notes: string[],
   store: (value: T) => Promise<void>,
 ): Promise<void> {
-  const { value, damage } = readJson(path, schema);
-  if (damage)
-    notes.push(
-      `${path} is damaged (${damage.reason}). It is kept as ${await moveAside(path, () => readJson(path, schema).damage)}`,
-    );
-  if (value === undefined) return;
-  await store(value);
-  await withLock(path, (lock) => {
-    // If it has changed meanwhile, it stays for the next merge.
-    if (JSON.stringify(readJson(path, schema).value) !== JSON.stringify(value)) return;
-    linkSync(path, `${path}.merged-${Date.now()}`);
-    lock.remove(path);
-  });
+  const loaded = read();
+  if (loaded.value !== undefined) await store(loaded.value);
+  // If it has changed meanwhile, it stays for the next merge.
+  const isUnchanged = (): boolean => existsSync(path) && JSON.stringify(read()) === JSON.stringify(loaded);
+  const kept = await withLock(path, () =>
+    isUnchanged() ? renameAside(path, loaded.damage ? 'damaged' : 'merged') : undefined,
+  );
+  if (kept && loaded.damage) notes.push(`${path} is damaged (${loaded.damage.reason}). It is kept as ${kept}`);
 }
 
 /** Gives how many were added. One whose name is taken by another routine gets a new name, and is switched off. */
-export async function mergeRoutines(from: string, to: string, notes: string[]): Promise<number> {
+export async function mergeRoutines(from: string, paths: Paths, notes: string[]): Promise<number> {
   let added: [old: string, routine: Routine][] = [];
-  await drain(from, routinesSchema, notes, async (stranded) => {
-    await updateJson(to, routinesSchema, (current = [], damage) => {
-      if (damage) throw damageRefusal(damage);
+  const read = (): StoredRoutines => readRoutines({ ...paths, routines: from });
+  await drain(from, read, notes, async (stranded) => {
+    await updateRoutines(paths, (entries, current) => {
       const byId = new Map(current.map((routine) => [routine.id, routine]));
       added = [];
       for (const routine of stranded) {
@@ -48,7 +43,7 @@ export async function mergeRoutines(from: string, to: string, notes: string[]): 
         byId.set(id, kept);
         added.push([routine.id, kept]);
       }
-      return added.length > 0 ? [...current, ...added.map(([, routine]) => routine)] : undefined;
+      return added.length > 0 ? [...entries, ...added.map(([, routine]) => routine)] : undefined;
     });
   });
   for (const [old, { id }] of added) {
@@ -61,7 +56,8 @@ export async function mergeRoutines(from: string, to: string, notes: string[]): 
 export async function mergeHeartbeat(from: string, to: string, notes: string[]): Promise<number> {
   const keyOf = ({ ts, activity, source }: Beat): string => JSON.stringify([ts, activity, source]);
   let added: Beat[] = [];
-  await drain(from, heartbeatSchema, notes, async (stranded) => {
+  const read = (): Loaded<Heartbeat> => readJson(from, heartbeatSchema);
+  await drain(from, read, notes, async (stranded) => {
     const { keptAside } = await updateJson(to, heartbeatSchema, (current) => {
       const own = current?.history ?? [];
       const known = new Set(own.map(keyOf));

@@ -3,20 +3,24 @@ import { basename, dirname, resolve } from 'node:path';
 import type { Damage } from '../../domain/damage.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { withLock } from '../../system/lock.ts';
+import { readRoutines } from '../../system/routine-store.ts';
 import { readRunRecord } from '../../system/run-store.ts';
 import { readSessionFile } from '../../system/session-store.ts';
 import type { Context } from '../context.ts';
 import { singleFiles } from './single-files.ts';
 
-/** Renames a file to a name that no scan picks up, if `check` still finds it damaged under the lock. */
-export function moveAside(path: string, check: () => Damage | undefined, lockPath: string = path): Promise<string> {
+/** Gives a file a name that no scan picks up. A rename, as no link can be made to a folder or an unreadable file. */
+export function renameAside(path: string, why: 'damaged' | 'merged'): string {
+  let stamp = Date.now();
+  while (existsSync(`${path}.${why}-${stamp}`)) stamp++;
+  renameSync(path, `${path}.${why}-${stamp}`);
+  return `${path}.${why}-${stamp}`;
+}
+
+function moveAside(path: string, check: () => Damage | undefined, lockPath: string = path): Promise<string> {
   return withLock(lockPath, () => {
     if (!check()) throw new Refusal('conflict', `${path} is no longer damaged`, 'Nothing was moved.');
-    let stamp = Date.now();
-    while (existsSync(`${path}.damaged-${stamp}`)) stamp++;
-    // A rename, as a link cannot be made to a folder or to a file that we may not read.
-    renameSync(path, `${path}.damaged-${stamp}`);
-    return `${path}.damaged-${stamp}`;
+    return renameAside(path, 'damaged');
   });
 }
 
@@ -26,6 +30,9 @@ export async function setAsideDamaged(context: Context, given: string): Promise<
   const path = resolve(given);
   const [folder, file] = [dirname(path), basename(path)];
   const single = singleFiles(context).find((each) => each.path === path);
+  if (path === paths.routines && readRoutines(paths).value?.length) {
+    throw new Refusal('conflict', `${path} also holds routines that work`, 'Edit it: `arka doctor` names the entry.');
+  }
   if (single) return moveAside(path, single.check);
   if (folder === paths.subagents && file.endsWith('.json')) {
     return moveAside(path, () => readRunRecord(folder, basename(file, '.json')).damage);

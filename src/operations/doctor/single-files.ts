@@ -1,5 +1,6 @@
 import type { Damage } from '../../domain/damage.ts';
 import { readRoutines } from '../../system/routine-store.ts';
+import { listMcpServers, mcpConfigPath } from '../background/mcp-servers.ts';
 import type { Context } from '../context.ts';
 import { readHeartbeat } from '../status/heartbeat.ts';
 
@@ -16,5 +17,6 @@ export function singleFiles(context: Context): SingleFile[] {
   return [
     { path: paths.heartbeat, worthRepair: false, check: () => readHeartbeat(context).damage },
     { path: paths.routines, worthRepair: true, check: () => readRoutines(paths).damage },
+    { path: mcpConfigPath(context), worthRepair: true, check: () => listMcpServers(context).damage },
   ];
 }

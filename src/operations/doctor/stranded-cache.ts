@@ -50,7 +50,7 @@ export async function mergeStrandedCache(context: Context): Promise<CacheMerge> 
   const { subagents, routines, heartbeat } = strandedStores(context);
   const notes: string[] = [];
   const merge: CacheMerge = { from: paths.otherCache, subagents: 0, routines: 0, beats: 0, live: 0, notes };
-  if (routines) merge.routines = await mergeRoutines(routines, paths.routines, notes);
+  if (routines) merge.routines = await mergeRoutines(routines, paths, notes);
   if (heartbeat) merge.beats = await mergeHeartbeat(heartbeat, paths.heartbeat, notes);
   if (!subagents) return merge;
   for (const id of runIds(subagents)) {
