@@ -17,7 +17,10 @@ const hideKeys = (text: string): string => text.replace(/[\w.+-]+/g, (part) => (
 
 /** Without credentials, query or fragment, and with keys in its path hidden. */
 export function publicUrl(url: string): string {
-  return hideKeys(url.replace(/^([^/]*\/\/)?(?:[^/]*:.*@|[^/]*@)/s, '$1').replace(/[?#;].*/s, ''));
+  const scheme = /^[^/]*\/\//.exec(url)?.[0] ?? '';
+  // People leave a slash or a hash in a password unescaped, so after a colon that starts no port, any @ counts.
+  const rest = url.slice(scheme.length).replace(/^(?:[^/?#:]*:(?!\d+[/?#]).*@|[^/?#]*@)/s, '');
+  return hideKeys(scheme + rest.replace(/[?#;].*/s, ''));
 }
 
 function namesSecret(word: string): boolean {

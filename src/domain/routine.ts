@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { masked } from './secrets.ts';
 
 /** The ways in which people who edit the file write a switch. */
 const switchSchema = v.pipe(
@@ -37,6 +38,11 @@ export interface RoutineView {
   last?: LastRun;
   /** The latest stretch of slots that did not run on time, and the last slot among them. */
   missed?: { count: number; ts: number };
+}
+
+/** For showing. We store no key in an action, but Python Arka or an editor may have. */
+export function maskedRoutine(routine: Routine, secrets: readonly string[]): Routine {
+  return { ...routine, action: masked(routine.action, secrets) };
 }
 
 export function routineLine({ id, schedule, action }: Routine, separator: string): string {

@@ -1,5 +1,6 @@
 import { Refusal } from '../../domain/refusal.ts';
 import { type RoutineView, routineLine } from '../../domain/routine.ts';
+import { splitSchedule } from '../../domain/routine-words.ts';
 import { plural } from '../../domain/text.ts';
 import { localStamp, roughSpan } from '../../domain/time.ts';
 import { addRoutine, removeRoutine, setRoutineEnabled } from '../../operations/routines/change-routines.ts';
@@ -72,9 +73,10 @@ export const routines: Group = {
         'arka routines add "every 15m" --name disk --command "df -h /"',
       ],
       async run(call): Promise<Exit> {
+        const { schedule, task } = splitSchedule(call.words);
         const added = await addRoutine(call.context, {
-          schedule: call.arg('SCHEDULE'),
-          task: await textOrStdin(call.arg('TASK')),
+          schedule,
+          task: await textOrStdin(task),
           name: call.option('name'),
           command: call.has('command'),
         });

@@ -1,7 +1,7 @@
 import { type Damage, damageRefusal } from '../../domain/damage.ts';
 import type { ArkaProcess } from '../../domain/process.ts';
 import { explain } from '../../domain/refusal.ts';
-import type { Routine } from '../../domain/routine.ts';
+import { maskedRoutine, type Routine } from '../../domain/routine.ts';
 import { isActive, type Run, runRow } from '../../domain/run.ts';
 import type { WebhookStatus } from '../../domain/webhook.ts';
 import type { Listing } from '../../system/newest-first.ts';
@@ -74,13 +74,14 @@ async function serversSection(context: Context): Promise<BackgroundReport['serve
 
 /** All that Arka has going on. It writes nothing, and never fails as a whole. */
 export async function backgroundReport(context: Context): Promise<BackgroundReport> {
-  const { paths, subagents: limits } = context.settings;
+  const { paths, secrets, subagents: limits } = context.settings;
   const store = { enabled: limits.enabled, root: paths.subagents, max_concurrent: limits.max };
   const servers = await serversSection(context);
   const subagents = await runsSection(store, () => listSubagents(context));
   const jules = await runsSection(julesStore(context), () => listJulesJobs(context));
   const routines = await section<BackgroundReport['routines']>({ enabled: [], all: [] }, () => {
-    const { value: all = [], damage } = readRoutines(paths);
+    const { value = [], damage } = readRoutines(paths);
+    const all = value.map((routine) => maskedRoutine(routine, secrets));
     return { enabled: all.filter(({ enabled }) => enabled), all, error: damageText([damage]) };
   });
   const { webhook, processes } = servers;

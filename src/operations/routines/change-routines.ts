@@ -1,5 +1,5 @@
 import { Refusal } from '../../domain/refusal.ts';
-import type { Routine, RoutineView } from '../../domain/routine.ts';
+import { maskedRoutine, type Routine, type RoutineView } from '../../domain/routine.ts';
 import { actionFor, agentTask } from '../../domain/routine-action.ts';
 import { startCounting, stopCounting } from '../../domain/routine-state.ts';
 import { parseSchedule } from '../../domain/schedule.ts';
@@ -88,6 +88,7 @@ export async function addRoutine(
     return [...others, routine];
   });
   await updateState(paths.cache, id, (state) => startCounting({ ...state, missed: undefined }, routine, context.now()));
+  replaced &&= maskedRoutine(replaced, context.settings.secrets);
   return { ...viewRoutine(context, routine), replaced, warning: timerWarning(context, id) };
 }
 

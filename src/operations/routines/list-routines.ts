@@ -1,6 +1,6 @@
 import { type Damage, damageRefusal } from '../../domain/damage.ts';
 import { explain, Refusal } from '../../domain/refusal.ts';
-import type { Routine, RoutineView } from '../../domain/routine.ts';
+import { maskedRoutine, type Routine, type RoutineView } from '../../domain/routine.ts';
 import { nextSlot, type RoutineState } from '../../domain/routine-state.ts';
 import { parseSchedule } from '../../domain/schedule.ts';
 import { pythonTimer } from '../../system/python-timer.ts';
@@ -34,7 +34,8 @@ export function readRoutine(context: Context, id: string): Routine {
 }
 
 function viewOf(context: Context, routine: Routine, state: RoutineState, scheduler: ServiceState): RoutineView {
-  const view: RoutineView = { routine, runner: 'nobody', last: lastRun(context, state), missed: state.missed };
+  const shown = maskedRoutine(routine, context.settings.secrets);
+  const view: RoutineView = { routine: shown, runner: 'nobody', last: lastRun(context, state), missed: state.missed };
   const timer = pythonTimer(context.settings.paths.home, routine.id);
   try {
     const schedule = parseSchedule(routine.schedule);

@@ -45,7 +45,8 @@ async function runInFish(
       // Interactive, as under Python Arka's timers: many people define their functions only for such shells.
       args: ['-ic', command],
       cwd: settings.paths.home,
-      env: settings.env,
+      // Fish complains without a TERM, which a service has none of. Its output goes to no terminal in any case.
+      env: { ...settings.env, TERM: 'dumb' },
       job,
       signal: limit.signal,
       onOutput: (text, stream) => {

@@ -1,5 +1,5 @@
 import { explain, Refusal } from '../../domain/refusal.ts';
-import type { Routine } from '../../domain/routine.ts';
+import { maskedRoutine, type Routine } from '../../domain/routine.ts';
 import { agentTask } from '../../domain/routine-action.ts';
 import { launchDetached } from '../../system/launch.ts';
 import { identify, type ProcessIdentity, thisProcess } from '../../system/process-identity.ts';
@@ -52,7 +52,7 @@ export async function runRoutine(
 ): Promise<{ runId: string } | ({ runId?: undefined } & CommandEnd)> {
   const routine = readRoutine(context, id);
   const started = await start(context, routine, thisProcess());
-  watcher.onStart?.(routine);
+  watcher.onStart?.(maskedRoutine(routine, context.settings.secrets));
   return started.runId === undefined ? runCommand(context, started, watcher) : started;
 }
 
