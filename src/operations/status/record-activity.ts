@@ -5,6 +5,7 @@ import {
   type HeartbeatCounts,
   heartbeatSchema,
 } from '../../domain/heartbeat.ts';
+import { masked } from '../../domain/secrets.ts';
 import { firstChars, harmless, oneLine } from '../../domain/text.ts';
 import { localStamp } from '../../domain/time.ts';
 import { updateJson } from '../../system/json-file.ts';
@@ -27,7 +28,8 @@ export function withCurrentState(context: Context, heartbeat: Heartbeat, counts?
 
 function beatOf(context: Context, activity: string, source: string): Beat {
   // A label may hold a channel's name, which a stranger chose.
-  const label = (text: string): string => firstChars(harmless(oneLine(text)), LABEL_CHARS);
+  const label = (text: string): string =>
+    firstChars(harmless(oneLine(masked(text, context.settings.secrets))), LABEL_CHARS);
   const ts = context.now();
   return { ts, when: localStamp(ts, ' '), activity: label(activity), source: label(source) };
 }

@@ -1,0 +1,41 @@
+import { expect } from 'vitest';
+import { type Home, makeHome } from '../helpers/home.ts';
+
+export const TOKEN = 'test-token-0123456789';
+
+/** An engine that notes each call, and answers with the last line of its prompt. */
+export const ECHO = 'tee "$HOME/prompt" | tail -n 1 | sed "s/^/re: /"; echo x >> "$HOME/calls"';
+
+export const engineCalls = (home: Home) => (home.has('calls') ? home.read('calls').length / 2 : 0);
+
+export const texts = async (home: Home, channel: string, chatId: string) =>
+  (await home.turns(channel, chatId)).map((turn) => turn.text);
+
+export function webhookHome(env: Record<string, string> = {}) {
+  return makeHome({ WEBHOOK_ENABLED: '1', WEBHOOK_TOKEN: TOKEN, WEBHOOK_PORT: '0', AGENT_COMMAND: ECHO, ...env });
+}
+
+/** Starts the built server on a free port. */
+export async function serve(home: Home, env: Record<string, string> = {}) {
+  const server = home.start(['webhook', 'serve'], { env });
+  await expect.poll(() => server.output.stdout + server.output.stderr).toMatch(/listening on/);
+  const url = /http\S+/.exec(server.output.stdout)[0];
+  return {
+    ...server,
+    url,
+    async post(body: unknown, { path = '/v1/inbox', ...init }: RequestInit & { path?: string } = {}) {
+      const response = await fetch(new URL(path, url), {
+        method: 'POST',
+        headers: { authorization: `Bearer ${TOKEN}` },
+        body: typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body),
+        ...init,
+      });
+      return { status: response.status, headers: response.headers, body: await response.json() };
+    },
+    log: (...args: string[]) => home.json('webhook', 'log', '--all', ...args),
+    stop() {
+      server.child.kill('SIGTERM');
+      return server.done;
+    },
+  };
+}
