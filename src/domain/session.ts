@@ -6,11 +6,22 @@ import { localStamp } from './time.ts';
 export const ROLES = ['user', 'assistant', 'system'] as const;
 export type Role = (typeof ROLES)[number];
 
+function orAbsent<T>(
+  schema: v.GenericSchema<T>,
+): v.OptionalSchema<v.GenericSchema<T | null, T | undefined>, undefined> {
+  return v.optional(
+    v.pipe(
+      v.nullable(schema),
+      v.transform((value) => value ?? undefined),
+    ),
+  );
+}
+
 const turnSchema = v.looseObject({
   role: v.nullish(v.string(), 'user'),
   text: v.nullish(v.string(), ''),
-  ts: v.optional(v.number()),
-  when: v.optional(v.string()),
+  ts: orAbsent(v.number()),
+  when: orAbsent(v.string()),
   /** The sub-agent that wrote this turn. */
   run_id: v.optional(v.string()),
   /** The webhook request that this turn came with, or answers. */

@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { mebibytes } from '../domain/limits.ts';
 import { errorCode, Refusal } from '../domain/refusal.ts';
 
@@ -16,8 +17,13 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
+/** Not Node's `recursive`, which reports a read-only or full disk as ENOENT. */
 export function makeFolder(path: string): void {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  try {
+    inFolder(dirname(path), () => mkdirSync(path, 0o700));
+  } catch (error) {
+    if (errorCode(error) !== 'EEXIST') throw error;
+  }
 }
 
 /** Runs `create`, making `folder` first if that turns out to be missing. */

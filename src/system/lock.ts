@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { errorCode, Refusal } from '../domain/refusal.ts';
 import { fingerprint, randomId } from '../domain/text.ts';
 import { ifPresent, inFolder, namesIn, withFile } from './files.ts';
-import { pidExists } from './process-identity.ts';
+import { pidExists, procStat } from './process-identity.ts';
 import { sleep } from './wait.ts';
 
 // A writer makes a claim folder in `.locks`, and holds the lock if it then sees no rival's claim. Its writes are
@@ -66,7 +66,9 @@ async function acquire(path: string): Promise<string> {
 }
 
 function isOrphaned(claimName: string): boolean {
-  return !pidExists(Number(claimName.split('.')[1]));
+  const pid = Number(claimName.split('.')[1]);
+  // A killed worker stays a zombie where nothing reaps orphans, as in many containers.
+  return !pidExists(pid) || (process.platform === 'linux' && !procStat(pid));
 }
 
 function isOld(claimName: string): boolean {

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CANCELLED, type Ending, ended, isActive, LOST, type Run, runSchema } from '../domain/run.ts';
 import type { RunEvent } from '../domain/run-events.ts';
@@ -87,8 +87,9 @@ export function removeRun(folder: string, id: string, allowed: (stored: Loaded<R
   return withLock(path, (lock) => {
     const stored = readRunRecord(folder, id);
     if ((!stored.value && !stored.damage) || !allowed(stored)) return false;
-    lock.remove(path);
-    for (const kind of ['log', 'result'] as const) rmSync(runPath(folder, id, kind), { force: true });
+    // The record goes last: without it, nothing would find what a crash left behind.
+    const files = [runPath(folder, id, 'log'), runPath(folder, id, 'result'), path];
+    for (const file of files) if (existsSync(file)) lock.remove(file);
     return true;
   });
 }

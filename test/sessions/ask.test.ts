@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { makeHome, untilFile } from '../helpers/home.ts';
@@ -96,4 +96,11 @@ test('a key that the engine prints, even in two pieces, is neither shown nor sto
   expect(await said(home)).toEqual(['user: hi', 'assistant: key [hidden]']);
   const id = await home.spawn('hi', '--sync');
   expect(home.read(`cache/subagents/${id}.log`)).not.toContain('0123456789');
+});
+
+test('a damaged chat is kept aside, and the person is told where', async () => {
+  const home = makeHome({ AGENT_COMMAND: 'cat' });
+  utimesSync(home.write('config/message-sessions/cli_default.json', '{"turns": ['), 1000, 1000);
+  const { stdout, stderr } = await home.run(['ask', 'hi']);
+  expect([stdout, home.read(/kept as (.+)/.exec(stderr)[1])]).toEqual(['hi\n', '{"turns": [']);
 });

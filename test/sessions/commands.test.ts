@@ -156,9 +156,9 @@ test('files are private', async () => {
   expect(open).toEqual([]);
 });
 
-test('unknown fields survive a push', async () => {
+test('unknown fields survive a push, and a null counts as absent', async () => {
   const home = makeHome();
-  const file = home.write('config/message-sessions/cli_a.json', { pinned: [1], turns: [{ text: 'hi', mood: 'ok' }] });
+  const file = home.write('config/message-sessions/cli_a.json', { pinned: [1], turns: [{ ts: null, mood: 'ok' }] });
   await push(home.context(), 'more');
   expect(JSON.parse(home.read(file))).toMatchObject({ pinned: [1], turns: [{ mood: 'ok' }, { text: 'more' }] });
 });

@@ -71,3 +71,10 @@ test('any text round-trips under any chat id, and distinct chats never meet', as
   });
   await fc.assert(property, { seed: 7, numRuns: 200, endOnFailure: true });
 });
+
+test('a name copied from the list leads to the chat behind it', async () => {
+  const home = makeHome();
+  await home.arka('session', 'push', 'sms', 'राम', 'user', 'hi');
+  const [, listed] = /sms:(\S+)/.exec(await home.arka('session', 'push', 'sms', 'दीप', 'user', 'hi'));
+  expect((await home.run(['session', 'resume', 'sms', listed])).stderr).toContain("sms 'दीप'");
+});

@@ -64,13 +64,15 @@ export async function answerMessage(context: Context, question: Question): Promi
     await mendRuns(context);
     let earlier = NO_CONTEXT;
     let storedReply: string | undefined;
-    await storeTurn(context, chat, { role: 'user', text, request_id }, (session) => {
+    const { keptAside } = await storeTurn(context, chat, { role: 'user', text, request_id }, (session) => {
       const own = session.turns.filter((turn) => request_id !== undefined && turn.request_id === request_id);
       const others = session.turns.filter((turn) => !own.includes(turn));
       earlier = contextOf({ ...session, turns: others }, sessions, context.now());
       storedReply = own.find((turn) => turn.role === 'assistant')?.text;
       return own.length > 0 ? undefined : session;
     });
+    if (keptAside)
+      question.onEvent?.({ type: 'note', text: `The chat's file was damaged. It is kept as ${keptAside}` });
     if (storedReply !== undefined)
       return { ok: true, reply: storedReply, silent: isSilence(storedReply), repeated: true };
 

@@ -3,6 +3,7 @@ import { chatNames } from '../../domain/chat.ts';
 import { type ChatContext, contextOf, NO_CONTEXT } from '../../domain/chat-context.ts';
 import { damageRefusal } from '../../domain/damage.ts';
 import { emptySession, type Session, sessionChat, type Turn } from '../../domain/session.ts';
+import { namesIn } from '../../system/files.ts';
 import { locateSession, readSessionFile } from '../../system/session-store.ts';
 import type { Context } from '../context.ts';
 
@@ -30,8 +31,12 @@ export function readTranscript(context: Context, chat: Chat, limit: number): Tra
 
 /** Another chat that lists show under this one's name: `team room#7` is listed as `team_room_7`. */
 export function findNamesake(context: Context, chat: Chat): Chat | undefined {
-  const { shared } = chatNames(chat);
-  if (readSession(context, chat).key === shared.key) return undefined;
-  const other = readSessionFile(context.settings.paths.sessions, shared.file).value;
-  return other && sessionChat(other);
+  const folder = context.settings.paths.sessions;
+  const [, stem = chat.chatId, suffix] = /^(.+)(~[0-9a-f]{6})$/.exec(chat.chatId) ?? [];
+  const { file } = chatNames({ ...chat, chatId: stem }).shared;
+  const listed = suffix
+    ? namesIn(folder, '.json').find((name) => name.startsWith(file.replace(/\.json$/, suffix)))
+    : file;
+  const other = listed ? readSessionFile(folder, listed).value : undefined;
+  return other && other.key !== readSession(context, chat).key ? sessionChat(other) : undefined;
 }

@@ -34,7 +34,11 @@ export async function deleteSubagent(context: Context, given: string): Promise<s
 
 /** Removes the runs that ended more than `seconds` ago, and gives their ids. */
 export async function pruneSubagents(context: Context, seconds: number, dryRun = false): Promise<string[]> {
-  await mendRuns(context);
+  const unrecorded = listSubagents(context).items.filter((run) => run.pid !== undefined && !run.finished);
+  await mendRuns(
+    context,
+    unrecorded.map(({ id }) => id),
+  );
   const cutoff = context.now() - seconds;
   const isOld = (run: Run | undefined): boolean =>
     run !== undefined && (run.finished ?? run.updated ?? run.created) < cutoff && !reasonToKeep(context, run);
