@@ -1,0 +1,157 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { chatOf } from '../../src/domain/chat.ts';
+import { undoableTurns } from '../../src/domain/session.ts';
+import { pushTurn } from '../../src/operations/sessions/push-turn.ts';
+import { readSession } from '../../src/operations/sessions/read-session.ts';
+import { activeSubagents, listSubagents } from '../../src/operations/subagents/list-subagents.ts';
+import { readClaims } from '../../src/system/open-runs.ts';
+import { isAlive } from '../../src/system/process-identity.ts';
+import { workerOf } from '../../src/system/run-store.ts';
+import { type Home, makeHome } from '../helpers/home.ts';
+import { trips, tripwire } from './tripwire.ts';
+
+// Five lanes work at once, four of them in one chat, and each has its processes killed at seeded random steps.
+// A process that finishes before its step comes is not counted as a kill.
+
+const KILLS = Number(process.env.SURVIVAL_KILLS ?? 50);
+const SEED = Number(process.env.SURVIVAL_SEED ?? 1);
+const TOKEN = 'survival-test-token';
+
+const shared = chatOf('cli', 'shared');
+const turnsOf = (home: Home) => readSession(home.context(), shared).turns;
+
+type Round = (home: Home, text: string, armed: ReturnType<typeof tripwire>, acknowledged: string[]) => Promise<void>;
+
+async function runOrDie(home: Home, args: string[], armed) {
+  const { code, stderr } = await home.run(args, armed);
+  expect({ code: code ?? 0, stderr }).toEqual({ code: 0, stderr: '' });
+  return code === 0;
+}
+
+const push: Round = async (home, text, armed, acknowledged) => {
+  if (await runOrDie(home, ['session', 'push', 'cli', 'shared', 'user', text], armed))
+    acknowledged.push(`user ${text}`);
+};
+
+const reset: Round = async (home, text, armed) => {
+  const chat = chatOf('cli', 'reset');
+  const { session: before } = await pushTurn(home.context(), { chat, role: 'user', text });
+  const finished = await runOrDie(home, ['session', 'reset', 'cli', 'reset'], armed);
+  const after = readSession(home.context(), chat);
+  if (!finished && after.turns.length > 0) expect(after).toEqual(before);
+  else expect([after.turns, undoableTurns(after)]).toEqual([[], before.turns]);
+};
+
+/** Two lanes spawn under a cap of two, so one stuck slot is a refusal. */
+const spawn: Round = async (home, text, armed, acknowledged) => {
+  const args = ['subagent', 'spawn', text, '--session-channel', 'cli', '--session-chat-id', 'shared'];
+  if (await runOrDie(home, args, armed)) acknowledged.push(`run ${text}`);
+  const run = listSubagents(home.context(), 500).items.find(({ task }) => task === text);
+  if (run) await expect.poll(() => isAlive(workerOf(run))).toBe(false);
+};
+
+/** As a bridge would, sends again under the same message id once a dead server is back. */
+const webhook: Round = async (home, text, armed, acknowledged) => {
+  const waiting = [`${text}a`, `${text}b`];
+  for (const options of [armed, {}]) {
+    const { child, output, done } = home.start(['webhook', 'serve'], options);
+    await expect.poll(() => output.stdout || child.signalCode || output.stderr).toMatch(/listening|SIGKILL/);
+    const [url] = /http:\S+/.exec(output.stdout) ?? [];
+    while (url && waiting[0]) {
+      const body = JSON.stringify({ text: waiting[0], message_id: waiting[0], source: 'cli', chat_id: 'shared' });
+      const reply = await fetch(url, { method: 'POST', headers: { authorization: `Bearer ${TOKEN}` }, body })
+        .then((response) => response.json())
+        .catch(() => undefined);
+      if (!reply) break;
+      expect(reply).toMatchObject({ ok: true, output: waiting[0] });
+      acknowledged.push(`user ${waiting[0]}`, `assistant ${waiting[0]}`);
+      waiting.shift();
+    }
+    child.kill('SIGTERM');
+    if ((await done).code === 0) break;
+  }
+  expect(waiting).toEqual([]);
+};
+
+/** `steps` is a little over what the work takes, so that every step can be hit and some rounds finish. */
+const LANES = [
+  { name: 'push', role: 'session', steps: 22, round: push },
+  { name: 'reset', role: 'session', steps: 9, round: reset },
+  { name: 'spawn', role: 'subagent', steps: 30, round: spawn },
+  { name: 'worker', role: 'worker', steps: 75, round: spawn },
+  { name: 'webhook', role: 'webhook', steps: 110, round: webhook },
+];
+
+function expectWholeFiles(home: Home) {
+  const names = [home.config, home.cache].flatMap((folder) =>
+    (readdirSync(folder, { recursive: true }) as string[]).map((name) => join(folder, name)),
+  );
+  // A writer that had met a torn file would have kept it aside.
+  expect(names.filter((name) => name.includes('.damaged-'))).toEqual([]);
+  for (const name of names.filter((each) => each.endsWith('.json'))) JSON.parse(home.read(name));
+}
+
+function expectOneTurnPerRun(home: Home) {
+  const turns = turnsOf(home);
+  const runs = listSubagents(home.context()).items;
+  for (const { id, task, status, outcome, result, delivered } of runs) {
+    const told = turns.filter((turn) => turn.run_id === id).map(({ role, text }) => ({ role, text }));
+    const done = { status: 'done', result: task, told: [{ role: 'assistant', text: task }] };
+    const lost = { outcome: 'lost', told: [{ role: 'system' }] };
+    expect({ status, outcome, result, told, delivered }).toMatchObject({ ...(outcome ? lost : done), delivered: true });
+  }
+  return runs;
+}
+
+test(`${KILLS} kills lose no acknowledged turn, tear no file, repeat no result and leave nothing stuck`, {
+  timeout: 120_000 + KILLS * 2000,
+}, async () => {
+  const home = makeHome({
+    AGENT_COMMAND: 'tail -n 1',
+    MESSAGE_SESSION_MAX_TURNS: '1000000',
+    SUBAGENT_MAX: '2',
+    WEBHOOK_ENABLED: '1',
+    WEBHOOK_TOKEN: TOKEN,
+    WEBHOOK_PORT: '0',
+  });
+  const acknowledged: string[] = [];
+  const share = Math.ceil(KILLS / LANES.length);
+  const lanes = await Promise.allSettled(
+    LANES.map(async ({ name, role, steps, round }, lane) => {
+      const moments = fc.sample(fc.noBias(fc.integer({ min: 1, max: steps })), {
+        seed: SEED + lane,
+        numRuns: share * 10,
+      });
+      let rounds = 0;
+      while (trips(home, name).length < share && rounds < moments.length) {
+        const step = moments[rounds++];
+        await round(home, `${name} ${rounds}`, tripwire(home, { role, step, log: name }), acknowledged);
+      }
+      const kills = trips(home, name);
+      expect(kills).toHaveLength(share);
+      const count = (is) => kills.filter(is).length;
+      const [locked, writing] = [count((kill) => kill.holdsLock), count((kill) => kill.at.endsWith('FileSync'))];
+      return `${name}: ${kills.length} kills in ${rounds} rounds, ${locked} holding a lock, ${writing} mid-write`;
+    }),
+  );
+  for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
+
+  await Promise.all(['last 1', 'last 2'].map((task) => spawn(home, task, { env: {} }, acknowledged)));
+  await home.arka('session', 'push', 'cli', 'shared', 'user', 'last');
+  expect([activeSubagents(home.context()).active, readClaims(home.subagents)]).toEqual([[], []]);
+  expectWholeFiles(home);
+  const runs = expectOneTurnPerRun(home);
+  const stored = [
+    ...turnsOf(home).map(({ role, text }) => `${role} ${text}`),
+    ...runs.map(({ task }) => `run ${task}`),
+  ];
+  expect(stored).toEqual([...new Set(stored)]);
+  expect(acknowledged.filter((each) => !stored.includes(each))).toEqual([]);
+
+  const lost = runs.filter((run) => run.outcome).length;
+  const totals = `${acknowledged.length} acknowledged turns and runs kept; ${runs.length} runs, ${lost} of them lost`;
+  console.log([`Seed ${SEED}`, ...lanes.map((lane) => lane.value), totals].join('\n'));
+});
