@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { Refusal } from '../domain/refusal.ts';
 import { type ApprovalRequest, GRANTS, type Grant } from '../domain/run.ts';
 import type { Call } from './call.ts';
@@ -30,10 +30,23 @@ export function canAsk(): boolean {
   }
 }
 
+/** A `y` that was typed before the question appeared is no answer to it. */
+function discardTypedLines(): void {
+  const terminal = openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    while (readSync(terminal, Buffer.alloc(4096)) > 0);
+  } catch {
+    // Nothing more is waiting.
+  } finally {
+    closeSync(terminal);
+  }
+}
+
 /** Shows the request and reads one line. Undefined if `signal` withdraws the question first. */
 export async function askForApproval(request: ApprovalRequest, signal: AbortSignal): Promise<boolean | undefined> {
   const { ReadStream } = await import('node:tty');
   if (signal.aborted) return undefined;
+  discardTypedLines();
   warn(
     '',
     `It wants to ${request.summary}:`,

@@ -27,13 +27,17 @@ function describe(event: RunEvent): string | undefined {
 /** Prints an engine's words to stdout as they are, and each other event as a line of its own to `steps`. */
 export class EventPrinter {
   #midLine = false;
+  /** A line was ended here for a step's sake, so the text's own next newline has been printed already. */
+  #endedEarly = false;
 
   constructor(private readonly steps: typeof stdout) {}
 
   print(event: RunEvent): void {
     if (event.type === 'text' || event.type === 'stderr') {
       const channel = event.type === 'text' ? stdout : this.steps;
-      channel.write(event.text);
+      const text = this.#endedEarly && event.type === 'text' ? event.text.replace(/^\n/, '') : event.text;
+      channel.write(text);
+      if (event.type === 'text') this.#endedEarly = false;
       if (channel !== stderr) this.#midLine = !event.text.endsWith('\n');
       return;
     }
@@ -45,6 +49,7 @@ export class EventPrinter {
 
   endLine(): void {
     if (this.#midLine) stdout.write('\n');
+    this.#endedEarly ||= this.#midLine;
     this.#midLine = false;
   }
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { ApprovalRequest, Grant } from '../domain/run.ts';
 import type { EngineEvent, Message } from '../domain/run-events.ts';
 
@@ -47,4 +48,8 @@ export class EngineFailure extends Error {
   ) {
     super(message);
   }
+}
+
+export function requireFolder(cwd: string): void {
+  if (!existsSync(cwd)) throw new EngineFailure(`the folder ${cwd}, where this work was started, is gone`);
 }

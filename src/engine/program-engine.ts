@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { oneLine } from '../domain/text.ts';
 import { runProgram } from '../system/run-program.ts';
 import type { Settings } from '../system/settings.ts';
-import { type Engine, EngineFailure, type EngineRequest } from './engine.ts';
+import { type Engine, EngineFailure, type EngineRequest, requireFolder } from './engine.ts';
 
 const STDERR_KEPT = 2000;
 const CAUSE_CHARS = 300;
@@ -13,7 +12,7 @@ export async function answerWithProgram(
   program: { name: string; file: string; args: string[] },
   { cwd, job, signal, prompt, emit }: EngineRequest,
 ): Promise<void> {
-  if (!existsSync(cwd)) throw new EngineFailure(`the folder ${cwd}, where this work was started, is gone`);
+  requireFolder(cwd);
   // The user's own agent may need their provider keys. It has no use for the key to our door.
   const { WEBHOOK_TOKEN: _webhook, REMOTE_TOKEN: _remote, ...env } = settings.env;
   let stderr = '';

@@ -4,7 +4,7 @@ import { mebibytes } from '../../domain/limits.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { ifPresent } from '../../system/files.ts';
 import type { Paths } from '../../system/paths.ts';
-import { holdsPrivateKey, isPrivateName } from './private-files.ts';
+import { holdsPrivateKey, isPrivateName, PRIVATE_NAMES } from './private-files.ts';
 
 export const FILE_BYTES: number = 16 * 1024 * 1024;
 
@@ -44,7 +44,20 @@ export class Workspace {
     const privateFiles = [this.root, home, config, join(home, '.config/fish')].flatMap((folder) =>
       orNothing(() => readdirSync(folder).filter(isPrivateName)).map((name) => join(folder, name)),
     );
-    const closed = [config, cache, otherCache, sessions, subagents, '/proc', '/sys', '/dev', ...privateFiles];
+    // Git sees only the part of a path that is below the root, which may be ~/.config.
+    const stores = PRIVATE_NAMES.filter((name) => name.includes('/')).map((name) => join(home, name));
+    const closed = [
+      ...stores,
+      config,
+      cache,
+      otherCache,
+      sessions,
+      subagents,
+      '/proc',
+      '/sys',
+      '/dev',
+      ...privateFiles,
+    ];
     this.closed = [...new Set(closed.flatMap((path) => orNothing(() => [realPath(path)])))];
     this.#privateFiles = new Set(privateFiles.flatMap((path) => orNothing(() => [identity(statSync(path))])));
   }

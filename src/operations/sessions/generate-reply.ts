@@ -57,7 +57,19 @@ export async function generateReply(
   const stop = new AbortController();
   const cancel = (): void => stop.abort(new EngineFailure('Cancelled.', EXIT_CODES.cancelled));
   const expire = (): void => stop.abort(new EngineFailure(TIMED_OUT, EXIT_CODES.timed_out));
-  const timer = timeout === undefined ? undefined : setTimeout(expire, timerDelay(timeout));
+  let deadline = context.now() + (timeout ?? 0);
+  const startClock = (): NodeJS.Timeout | undefined =>
+    timeout === undefined ? undefined : setTimeout(expire, timerDelay(Math.max(0, deadline - context.now())));
+  let timer = startClock();
+  /** The clock stands still while the person decides. */
+  const approve: ToolAccess['approve'] = async (request) => {
+    const asked = context.now();
+    clearTimeout(timer);
+    const approved = await tools?.approve?.(request);
+    deadline += context.now() - asked;
+    timer = startClock();
+    return approved === true;
+  };
   if (signal?.aborted) cancel();
   signal?.addEventListener('abort', cancel);
 
@@ -94,7 +106,7 @@ export async function generateReply(
       job: randomId(),
       signal: stop.signal,
       emit,
-      tools,
+      tools: tools?.approve ? { ...tools, approve } : tools,
     });
     stop.signal.throwIfAborted();
     if (reply.trim() === '') throw new EngineFailure('the engine gave an empty answer');
