@@ -106,16 +106,21 @@ function readFolder(path: string): FoundSkill | undefined {
   }
 }
 
-/** The skills in one folder. One that cannot be read is among them, with the reason. */
+function readChild(path: string): FoundSkill | undefined {
+  const name = basename(path);
+  try {
+    return statSync(path).isDirectory() ? readFolder(path) : readScript(path, basename(name, extname(name)));
+  } catch {
+    return unreadable(name, path, path, 'it cannot be opened, or is a link that leads nowhere');
+  }
+}
+
+/** The skills in one folder. What cannot be read, the folder itself included, is among them with the reason. */
 export function skillsIn(folder: string): FoundSkill[] {
-  const names = namesIn(folder).filter((name) => !name.startsWith('.'));
-  return names.sort().flatMap((name) => {
-    const path = join(folder, name);
-    try {
-      const isFolder = statSync(path).isDirectory();
-      return (isFolder ? readFolder(path) : readScript(path, basename(name, extname(name)))) ?? [];
-    } catch {
-      return unreadable(name, path, path, 'it cannot be opened, or is a link that leads nowhere');
-    }
-  });
+  try {
+    const names = namesIn(folder).filter((name) => !name.startsWith('.'));
+    return names.sort().flatMap((name) => readChild(join(folder, name)) ?? []);
+  } catch (error) {
+    return [unreadable(folder, folder, folder, error)];
+  }
 }

@@ -19,6 +19,8 @@ import { endJob } from '../../src/system/process-tree.ts';
 
 export const DIST = resolve(process.env.ARKA_DIST ?? 'dist');
 export const ARKA = join(DIST, 'arka.js');
+/** The Node that runs the built program, which need not be the one that runs the tests. */
+export const NODE = process.env.ARKA_NODE ?? process.execPath;
 export const PYTHON_HOME = resolve('test/fixtures/python-home');
 
 type Env = Record<string, string>;
@@ -55,7 +57,7 @@ export function makeHome(extraEnv: Env = {}) {
 
     /** Starts the built program. `output` grows as it prints, and `done` resolves when it has ended. */
     start(args: string[], options: RunOptions = {}) {
-      const child = spawn(process.execPath, [options.program ?? ARKA, ...args], {
+      const child = spawn(NODE, [options.program ?? ARKA, ...args], {
         env: { ...env, ...options.env },
         cwd: options.cwd ?? root,
         // Without the developer's terminal, as in CI.

@@ -1,7 +1,7 @@
 import { screenCommand } from '../../domain/gates/action-gate.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { ApprovalRequest } from '../../domain/run.ts';
-import { declaredVariables, obstacleOf } from '../../domain/skill.ts';
+import { declaredVariables, obstacleOf, WEBHOOK_TOKENS } from '../../domain/skill.ts';
 import { skillCommand } from '../../domain/skill-command.ts';
 import { runInForeground } from '../../system/skill-process.ts';
 import type { Context } from '../context.ts';
@@ -9,8 +9,6 @@ import { readSkill } from './list-skills.ts';
 
 /** Asks the person. Absent when there is no terminal to ask on. */
 type Confirm = ((request: ApprovalRequest) => Promise<boolean | undefined>) | undefined;
-
-const WEBHOOK_TOKENS = ['WEBHOOK_TOKEN', 'REMOTE_TOKEN'];
 
 async function passActionGate(context: Context, name: string, line: string, confirm: Confirm): Promise<void> {
   const { enabled, actions } = context.settings.security;
