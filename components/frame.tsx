@@ -70,13 +70,20 @@ const Line = memo(function Line({ text, width }: { text: string; width: number }
   return <Text>{fit(text, width, { ellipsis: '' })}</Text>;
 });
 
+interface LinesProps {
+  lines: readonly string[];
+  width: number;
+  /** Blank columns on the left, within `width`. */
+  margin?: number;
+}
+
 /** One row for each line, padded or cut to `width`. */
-export function Lines({ lines, width }: { lines: readonly string[]; width: number }): ReactElement {
+export function Lines({ lines, width, margin = 0 }: LinesProps): ReactElement {
   return (
     <Box flexDirection="column" flexShrink={0} width={width}>
       {lines.map((text, row) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a line is its place on the screen, and has no state
-        <Line key={row} text={text} width={width} />
+        <Line key={row} text={' '.repeat(margin) + text} width={width} />
       ))}
     </Box>
   );

@@ -14,7 +14,13 @@ const launchers: Launchers = {
   scheduler: async (context, say) => (await import('./runner/scheduler.ts')).runScheduler(context, say),
   mcp: async (context) => (await import('./mcp/serve.ts')).serveMcp(context),
   webhook: async (context, say) => (await import('./webhook/serve.ts')).serveWebhook(context, say),
-  dashboard: async () => {},
+  dashboard: async (context, options) =>
+    (await import('../components/open-dashboard.tsx')).openDashboard(context, options),
+  snapshot: async (context) => {
+    const { readOverview } = await import('./operations/overview/overview-reader.ts');
+    const { snapshotLines } = await import('./dashboard/snapshot.ts');
+    return snapshotLines(await readOverview(context), context.now());
+  },
 };
 
 function arkaArguments({ name, args }: Invocation): string[] {

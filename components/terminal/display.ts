@@ -11,7 +11,7 @@ export class Display extends Writable {
   #frame: string[] = [];
   #shown: string[] = [];
 
-  constructor() {
+  constructor(private readonly translate: (frame: string) => string = String) {
     super({ decodeStrings: false });
   }
 
@@ -25,7 +25,7 @@ export class Display extends Writable {
   }
 
   override _write(frame: string, _encoding: string, done: () => void): void {
-    this.#frame = frame.split('\n');
+    this.#frame = this.translate(frame).split('\n');
     this.paint();
     done();
   }

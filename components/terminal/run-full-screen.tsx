@@ -6,16 +6,16 @@ import { Display } from './display.ts';
 import { onHangUp } from './hang-up.ts';
 
 export interface FullScreenOptions {
-  /** Called just before Ctrl-Z stops the process. */
-  onSuspend?: () => void;
+  /** Changes each frame on its way to the terminal. It must keep every line's width. */
+  translate?: (frame: string) => string;
 }
 
 /**
  * Shows `element` on the whole terminal until it quits, a signal ends it or the terminal closes, and then restores
  * the terminal. Rejects with any error thrown meanwhile, in a render or not. Stdin and stdout must be a terminal.
  */
-export async function runFullScreen(element: ReactElement, { onSuspend }: FullScreenOptions = {}): Promise<void> {
-  const display = new Display();
+export async function runFullScreen(element: ReactElement, { translate }: FullScreenOptions = {}): Promise<void> {
+  const display = new Display(translate);
   let ink: Instance | undefined;
   let isHandedOver = false;
   let quit = (): void => {};
@@ -40,7 +40,6 @@ export async function runFullScreen(element: ReactElement, { onSuspend }: FullSc
 
   function suspend(): void {
     if (process.platform === 'win32') return;
-    onSuspend?.();
     process.off('SIGTSTP', suspend);
     // The whole group stops, as it would outside raw mode: the shell may be waiting on a wrapper such as npx.
     handOver(() => process.kill(0, 'SIGTSTP'));

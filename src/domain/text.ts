@@ -69,3 +69,9 @@ export function randomId(): string {
 export function pythonBoolean(value: boolean): string {
   return value ? 'True' : 'False';
 }
+
+/** Finds `query` as plain text, in any letter case and across any spacing. */
+export function searchPattern(query: string): RegExp {
+  const words = oneLine(query).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return new RegExp(words.replaceAll(' ', '\\s+'), 'iu');
+}

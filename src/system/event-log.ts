@@ -74,3 +74,8 @@ export function* readLog<Entry>(path: string, start = 0): Generator<Entry> {
     position = end;
   }
 }
+
+/** The offset of the first line that starts at `offset` or after it. */
+export function lineStartFrom(path: string, offset: number): number {
+  return offset <= 0 ? 0 : readLogSlice(path, offset - 1, 1).end;
+}

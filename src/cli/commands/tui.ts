@@ -1,4 +1,6 @@
+import { isatty } from 'node:tty';
 import type { Command } from '../command.ts';
+import { print } from '../output.ts';
 
 export const tui: Command = {
   name: 'tui',
@@ -9,10 +11,15 @@ export const tui: Command = {
     ascii: { help: 'Draw with ASCII characters only' },
   },
   examples: ['arka tui', 'arka tui --demo', 'arka tui | head -20'],
-  run: (call): Promise<void> =>
-    call.launchers.dashboard(call.context, {
+  async run(call): Promise<void> {
+    const { launchers } = call;
+    if (!isatty(0) || !isatty(1)) return print(await launchers.snapshot(call.context));
+    await launchers.dashboard(call.context, {
       demo: call.has('demo'),
       readOnly: call.has('read-only'),
       ascii: call.has('ascii'),
-    }),
+    });
+    // A stalled `ps`, or a request that the webhook will see through, must not hold the prompt back.
+    process.exit();
+  },
 };

@@ -2,6 +2,7 @@ import type { Damage } from '../../domain/damage.ts';
 import { readRoutines } from '../../system/routine-store.ts';
 import { listMcpServers, mcpConfigPath } from '../background/mcp-servers.ts';
 import type { Context } from '../context.ts';
+import { preferencesPath, readPreferences } from '../overview/preferences.ts';
 import { readHeartbeat } from '../status/heartbeat.ts';
 
 export interface SingleFile {
@@ -17,6 +18,7 @@ export function singleFiles(context: Context): SingleFile[] {
   return [
     { path: paths.heartbeat, worthRepair: false, check: () => readHeartbeat(context).damage },
     { path: paths.routines, worthRepair: true, check: () => readRoutines(paths).damage },
+    { path: preferencesPath(context), worthRepair: true, check: () => readPreferences(context).damage },
     { path: mcpConfigPath(context), worthRepair: true, check: () => listMcpServers(context).damage },
   ];
 }

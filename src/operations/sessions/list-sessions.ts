@@ -1,4 +1,5 @@
 import type { Chat } from '../../domain/chat.ts';
+import type { ListedSession } from '../../domain/overview.ts';
 import { type Session, type SessionSummary, summarize } from '../../domain/session.ts';
 import { namesIn } from '../../system/files.ts';
 import type { Loaded } from '../../system/json-file.ts';
@@ -6,8 +7,6 @@ import { type Listing, newestFirst } from '../../system/newest-first.ts';
 import { readSessionFile } from '../../system/session-store.ts';
 import type { Context } from '../context.ts';
 import { readSession } from './read-session.ts';
-
-export type ListedSession = SessionSummary & { file: string };
 
 export function listSessions(context: Context, limit: number): Listing<ListedSession> {
   const folder = context.settings.paths.sessions;

@@ -2,7 +2,7 @@ import type { Chat } from '../../domain/chat.ts';
 import type { Damage } from '../../domain/damage.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { type Session, sessionChat } from '../../domain/session.ts';
-import { oneLine } from '../../domain/text.ts';
+import { oneLine, searchPattern } from '../../domain/text.ts';
 import { jsonFilesByAge } from '../../system/newest-first.ts';
 import { readSessionFile } from '../../system/session-store.ts';
 import { breather } from '../../system/wait.ts';
@@ -19,10 +19,11 @@ export interface SearchHit {
   matches: { turn: number; role: string; when: string | undefined; excerpt: string }[];
 }
 
-/** Finds `query` as plain text, in any letter case and across any spacing. */
-export function searchPattern(query: string): RegExp {
-  const words = oneLine(query).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return new RegExp(words.replaceAll(' ', '\\s+'), 'iu');
+interface SearchOptions {
+  /** The files to look through, for a caller that already has them in order. */
+  files?: readonly string[];
+  signal?: AbortSignal;
+  onDamage?(damage: Damage): void;
 }
 
 function matchesIn(session: Session, pattern: RegExp): SearchHit['matches'] {
@@ -39,13 +40,13 @@ function matchesIn(session: Session, pattern: RegExp): SearchHit['matches'] {
 export async function* searchSessions(
   context: Context,
   query: string,
-  options: { signal?: AbortSignal; onDamage?(damage: Damage): void } = {},
+  options: SearchOptions = {},
 ): AsyncGenerator<SearchHit> {
   if (query.trim() === '') throw new Refusal('usage', 'nothing to search for', 'Give a word or a phrase.');
   const folder = context.settings.paths.sessions;
   const pattern = searchPattern(query);
   const breathe = breather();
-  for (const { name: file } of jsonFilesByAge(folder)) {
+  for (const file of options.files ?? jsonFilesByAge(folder).map(({ name }) => name)) {
     await breathe();
     if (options.signal?.aborted) return;
     const { value: session, damage } = readSessionFile(folder, file);

@@ -1,0 +1,15 @@
+import { type DashboardOptions, Store } from '../hooks/store/store.ts';
+import { asciiOnly } from '../src/dashboard/ascii.ts';
+import type { Context } from '../src/operations/context.ts';
+import { Dashboard } from './dashboard.tsx';
+import { runFullScreen } from './terminal/run-full-screen.tsx';
+
+/** Resolves when the person has quit and what they asked for has been handed off. */
+export async function openDashboard(context: Context, options: DashboardOptions): Promise<void> {
+  const store = new Store(context, options);
+  try {
+    await runFullScreen(<Dashboard store={store} />, { translate: store.isAscii ? asciiOnly : undefined });
+  } finally {
+    await store.close();
+  }
+}

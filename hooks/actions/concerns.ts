@@ -1,0 +1,67 @@
+import type { Concern } from '../../src/domain/concerns.ts';
+import { fingerprint, plural } from '../../src/domain/text.ts';
+import { setAsideDamaged } from '../../src/operations/doctor/set-aside.ts';
+import { mergeStrandedCache } from '../../src/operations/doctor/stranded-cache.ts';
+import { settleRun } from '../../src/operations/subagents/settle-run.ts';
+import type { Store } from '../store/store.ts';
+import type { Handlers } from './dialogs.ts';
+import { runRoutineNow, startScheduler, startWebhook } from './services.ts';
+import { continueRun, extendRun } from './subagents.ts';
+
+function dismiss(store: Store, concerns: readonly Concern[]): void {
+  const { marks, context } = store;
+  const added = Object.fromEntries(concerns.map(({ id }) => [fingerprint(id), context.now()]));
+  store.setMarks({ ...marks, dismissed: { ...marks.dismissed, ...added } });
+  store.update();
+}
+
+async function fix(store: Store, concern: Concern): Promise<string | undefined> {
+  const { context, live } = store;
+  switch (concern.kind) {
+    case 'deadline':
+      return extendRun(store, concern.run);
+    case 'failed':
+      return continueRun(store, concern.run);
+    case 'undelivered':
+      await settleRun(context, concern.run.id);
+      live.refresh({ runId: concern.run.id });
+      return context.settings.sessions.enabled ? 'Delivered' : 'Not delivered: MESSAGE_SESSIONS is off';
+    case 'missed':
+    case 'routine':
+      return runRoutineNow(store, concern.view.routine.id).then((words) => {
+        if (!concern.view.problem) dismiss(store, [concern]);
+        return words;
+      });
+    case 'webhook':
+      return startWebhook(store);
+    case 'scheduler':
+      return startScheduler(store);
+    case 'damaged': {
+      const aside = await setAsideDamaged(context, concern.damage.path);
+      live.refresh();
+      return `Kept as ${aside.slice(aside.lastIndexOf('/') + 1)}`;
+    }
+    case 'stranded': {
+      const { subagents, routines, notes } = await mergeStrandedCache(context);
+      live.refresh();
+      return [`Merged ${plural(subagents, 'sub-agent')} and ${plural(routines, 'routine')}.`, ...notes].join(' ');
+    }
+    default:
+      return undefined;
+  }
+}
+
+const selected = (store: Store): Concern => store.scene.lists.attention.selected as Concern;
+
+export const CONCERN_ACTIONS = {
+  fix: (store): void => store.perform(() => fix(store, selected(store))),
+  dismiss: (store): void =>
+    selected(store).kind === 'approval'
+      ? store.tell('The run waits until you approve or deny.', 'info')
+      : dismiss(store, [selected(store)]),
+  'dismiss-all': (store): void =>
+    dismiss(
+      store,
+      store.scene.lists.attention.items.filter(({ kind }) => kind !== 'approval'),
+    ),
+} satisfies Handlers;

@@ -1,0 +1,89 @@
+import { MAIN_PANES, type PaneId, type UiState } from './state.ts';
+
+export interface Rect {
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+}
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+export interface Layout {
+  /** The lists that are on screen. */
+  panes: Partial<Record<PaneId, Rect>>;
+  detail?: Rect;
+  /** A form, question or refusal sits under the detail, so it hides nothing. */
+  dock?: Rect;
+}
+
+export const SMALLEST: Size = { columns: 24, rows: 7 };
+
+/** A border above and below, and one line between. */
+const LEAST_HEIGHT = 3;
+const SIDE_BY_SIDE_COLUMNS = 76;
+const ALL_PANES_ROWS = MAIN_PANES.length * LEAST_HEIGHT + 2;
+
+/** What is left for text inside a frame, with a column of air on each side. */
+export function textWidthIn(rect: Pick<Rect, 'width'>): number {
+  return rect.width - 4;
+}
+
+export function bodyOf({ columns, rows }: Size): Rect {
+  return { left: 0, top: 1, width: columns, height: rows - 2 };
+}
+
+/** Every pane gets a line. Spare rows go round those that want more, twice as often to the focused one, which keeps the rest. */
+function stack(area: Rect, focused: PaneId, wanted: Record<PaneId, number>): Layout['panes'] {
+  const heights = new Map<PaneId, number>(MAIN_PANES.map((pane) => [pane, LEAST_HEIGHT]));
+  const height = (pane: PaneId): number => heights.get(pane) ?? 0;
+  let spare = area.height - MAIN_PANES.length * LEAST_HEIGHT;
+  for (let before = -1; spare !== before; ) {
+    before = spare;
+    for (const pane of [focused, focused, ...MAIN_PANES]) {
+      if (spare === 0 || height(pane) >= wanted[pane] + 2) continue;
+      heights.set(pane, height(pane) + 1);
+      spare--;
+    }
+  }
+  heights.set(focused, height(focused) + spare);
+  let top = area.top;
+  return Object.fromEntries(
+    MAIN_PANES.map((pane) => {
+      top += height(pane);
+      return [pane, { ...area, top: top - height(pane), height: height(pane) }];
+    }),
+  );
+}
+
+function lists(area: Rect, ui: UiState, wanted: Record<PaneId, number>): Layout['panes'] {
+  const alone = ui.zoom || ui.pane === 'attention' || area.height < ALL_PANES_ROWS;
+  return alone ? { [ui.pane]: area } : stack(area, ui.pane, wanted);
+}
+
+/** `wanted` is the lines that each list could fill. `dockLines` is those of the dock at a text width; 0 for none. */
+export function layoutOf(
+  size: Size,
+  ui: UiState,
+  wanted: Record<PaneId, number>,
+  dockLines: (width: number, mostLines: number) => number,
+): Layout {
+  const body = bodyOf(size);
+  const sideBySide = size.columns >= SIDE_BY_SIDE_COLUMNS && !ui.zoom && ui.page !== 'help';
+  const listWidth = sideBySide ? Math.min(76, Math.max(38, Math.round(size.columns * 0.43))) : 0;
+  const main = { ...body, left: listWidth, width: body.width - listWidth };
+
+  const lines = dockLines(textWidthIn(main), main.height - 2);
+  const dockHeight = lines === 0 ? 0 : Math.min(lines + 2, main.height);
+  const rest = { ...main, height: main.height - dockHeight };
+  const dock = lines === 0 ? undefined : { ...main, top: main.top + rest.height, height: dockHeight };
+  const roomLeft = rest.height >= LEAST_HEIGHT;
+
+  if (sideBySide)
+    return { panes: lists({ ...body, width: listWidth }, ui, wanted), detail: roomLeft ? rest : undefined, dock };
+  if (!roomLeft) return { panes: {}, dock };
+  return ui.focus === 'detail' ? { panes: {}, detail: rest, dock } : { panes: lists(rest, ui, wanted), dock };
+}

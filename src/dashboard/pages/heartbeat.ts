@@ -1,0 +1,53 @@
+import { isActive } from '../../domain/run.ts';
+import { plural } from '../../domain/text.ts';
+import { localStamp, roughSpan } from '../../domain/time.ts';
+import { ago, barChart, count, facts, histogram, safeLine, spread } from '../format.ts';
+import { type Page, type PageLook, plainPage } from './page.ts';
+
+const CHART_ROWS = 3;
+const CHART_SPANS = [300, 3600, 86_400, 7 * 86_400, 30 * 86_400];
+
+function activityChart({ overview, theme, width, now }: PageLook): string[] {
+  const times = overview.heartbeat.history.map(({ ts }) => ts);
+  const span = CHART_SPANS.find((each) => each >= now - (times[0] ?? now)) ?? 30 * 86_400;
+  const columns = Math.min(60, width);
+  const axis = theme.muted(spread(`${roughSpan(span)} ago`, 'now', columns));
+  return [...barChart(histogram(times, now, span, columns), CHART_ROWS, theme), axis];
+}
+
+export function heartbeatPage(look: PageLook): Page {
+  const { overview, theme, width, now } = look;
+  const { heartbeat, runs, routines, settings } = overview;
+  const { security, memory, history } = heartbeat;
+  const flag = (name: string, on: boolean): string => (on ? theme.good(`✓ ${name}`) : theme.bad(`✗ ${name} off`));
+  return plainPage('Heartbeat', width, [
+    facts(theme, width, [
+      ['Agent', safeLine(heartbeat.agent)],
+      ['Last', heartbeat.ts ? `${safeLine(heartbeat.last_activity)}, ${ago(heartbeat.ts, now)}` : 'no activity yet'],
+      ['Sessions', count(overview.sessionCount)],
+      ['Sub-agents', `${runs.filter(isActive).length} running, ${count(overview.runCount)} stored`],
+      ['Routines', `${routines.filter(({ routine }) => routine.enabled).length} enabled of ${routines.length}`],
+      [
+        'Memory',
+        `${plural(memory.json_entries, 'item')}, ${plural(memory.session_daily, 'day')}, ${plural(memory.longterm_lines, 'line')}`,
+      ],
+      [
+        'Security',
+        [flag('master', security.enabled), flag('llm', security.llm), flag('actions', security.actions)].join('  '),
+      ],
+      ['Engine', overview.engine === null ? theme.warn('none') : safeLine(overview.engine ?? '…')],
+      ['Config', safeLine(settings.config)],
+      ['Cache', safeLine(settings.cache)],
+    ]),
+    history.length > 0 && ['', theme.bold('Recent activity'), ...activityChart(look), ''],
+    history
+      .toReversed()
+      .map(({ ts, activity, source }) =>
+        spread(
+          `${theme.muted(localStamp(ts).slice(11))}  ${safeLine(activity)}`,
+          theme.muted(safeLine(source)),
+          Math.min(60, width),
+        ),
+      ),
+  ]);
+}

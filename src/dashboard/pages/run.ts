@@ -1,0 +1,93 @@
+import { attachedChat, isActive, pendingApproval, type Run, secondsLeft } from '../../domain/run.ts';
+import { firstChars, plural } from '../../domain/text.ts';
+import { clockSpan } from '../../domain/time.ts';
+import { ago, dotted, hanging, progressBar, safeLine, safeText } from '../format.ts';
+import { elapsed, runLook } from '../panes/subagents.ts';
+import { proseBlocks } from '../prose.ts';
+import { fit, textWidth, wrap } from '../text.ts';
+import { type Block, fixedBlock } from '../viewport.ts';
+import type { LogView, Page, PageLook } from './page.ts';
+import { requestBlocks, requestLength, timelineBlocks, tokensSoFar } from './timeline.ts';
+
+const TASK_LINES = 2;
+
+function stateLine(run: Run, { theme, now, width }: PageLook): string {
+  const { glyph, word, paint } = runLook(run, theme);
+  const state = paint(`${glyph} ${word === 'approve?' ? 'waiting' : word}`);
+  const left = secondsLeft(run, now);
+  if (!isActive(run)) {
+    const code = run.status === 'failed' && run.outcome !== 'lost' && `exit ${run.exit_code}`;
+    return dotted(
+      theme,
+      state,
+      !!run.finished && `took ${elapsed(run, now)}`,
+      code,
+      ago(run.finished ?? run.created, now),
+    );
+  }
+  if (left === undefined) return `${state} ${elapsed(run, now)}`;
+  const used = 1 - left / ((run.deadline ?? 0) - (run.started ?? run.created));
+  const [start, end] = [`${state} ${elapsed(run, now)} `, ` ${clockSpan(left)} left`];
+  const barWidth = Math.max(0, Math.min(24, width - textWidth(start + end)));
+  return start + progressBar(used, barWidth, used > 0.9 ? theme.warn : theme.accent, theme) + end;
+}
+
+function detailsLine(run: Run, log: LogView | undefined, { theme }: PageLook): string {
+  const chat = attachedChat(run);
+  const tokens = (run.tokens ?? 0) + (log && isActive(run) ? tokensSoFar(log) : 0);
+  const parts = [
+    run.pid === undefined ? 'Python Arka' : run.engine,
+    tokens > 0 && plural(tokens, 'token'),
+    chat && `to ${chat.channel}:${chat.chatId}`,
+    run.routine_id && `routine ${run.routine_id}`,
+    run.allow && `may ${run.allow.join(', ')}`,
+  ];
+  return theme.muted(safeLine(parts.filter(Boolean).join(' · ')));
+}
+
+/** What the log does not say, or does not say yet. */
+function closingBlocks(run: Run, hasLog: boolean, look: PageLook): Block[] {
+  const { theme, width, key } = look;
+  const approval = pendingApproval(run);
+  const unread = (run.inbox ?? []).flatMap((text) => hanging(theme.muted('unread › '), safeText(text), width));
+  if (approval) {
+    const answers = dotted(
+      theme,
+      `${key('approve')} approve`,
+      `${key('deny')} deny`,
+      theme.muted(requestLength(approval)),
+    );
+    return [
+      fixedBlock('ask', [
+        ...unread,
+        '',
+        ...hanging(theme.warn('◆ '), theme.bold(`Wants to ${safeLine(approval.summary)}`), width),
+      ]),
+      ...requestBlocks('ask', approval, look),
+      fixedBlock('answers', [answers]),
+    ];
+  }
+  if (isActive(run)) return [fixedBlock('working', [...unread, ...(hasLog ? [] : [theme.muted('No output yet…')])])];
+  const stored = hasLog ? [] : proseBlocks('result', run.result ?? '', 'markdown', width, theme);
+  const cause = !hasLog && run.error ? hanging(theme.bad('✗ '), safeLine(run.error), width) : [];
+  const silent = !hasLog && !run.result && !run.error ? [theme.muted('It gave no output.')] : [];
+  return [...stored, fixedBlock('end', [...cause, ...silent, ...unread])];
+}
+
+export function runPage(run: Run, log: LogView | undefined, look: PageLook): Page {
+  const { theme, width } = look;
+  const task = wrap(safeText(firstChars(run.task, TASK_LINES * width * 2)), width);
+  const isLong = task.length > TASK_LINES;
+  const heading = isLong ? [fit(safeLine(run.task), width)] : task;
+  const wholeTask =
+    isLong && (log?.atStart ?? true)
+      ? [...proseBlocks('task', run.task, 'muted', width, theme), fixedBlock('task/gap', [''])]
+      : [];
+  const timeline = log ? timelineBlocks(log, look) : [];
+  return {
+    title: `Sub-agent ${safeLine(run.id)}`,
+    head: [...heading.map(theme.bold), stateLine(run, look), fit(detailsLine(run, log, look), width), ''],
+    rests: 'end',
+    blocks: [...wholeTask, ...timeline, ...((log?.atEnd ?? true) ? closingBlocks(run, timeline.length > 0, look) : [])],
+  };
+}

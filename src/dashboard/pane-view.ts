@@ -1,0 +1,109 @@
+import { count, safeLine } from './format.ts';
+import { type Rect, textWidthIn } from './layout.ts';
+import { type ItemOf, type List, type Lists, PANES } from './lists.ts';
+import type { Look, PaneColumn } from './panes/pane.ts';
+import { MAIN_PANES, type PaneId, type UiState } from './state.ts';
+import { wrap } from './text.ts';
+
+export interface PaneRow {
+  key: string;
+  cells: string[];
+}
+
+/** One list as it is drawn. Parts that have not changed keep their identity, so they are not drawn again. */
+export interface PaneView {
+  id: PaneId;
+  rect: Rect;
+  title: string;
+  note: string;
+  focused: boolean;
+  /** Above the rows: a summary, or what an empty pane is for. */
+  lines: string[];
+  columns: Pick<PaneColumn<never>, 'title' | 'width' | 'align'>[];
+  header: boolean;
+  /** The visible rows only. */
+  rows: PaneRow[];
+  top: number;
+  selectedKey: string | undefined;
+}
+
+const MARKER = { title: '', width: 1 } as const;
+/** The gap before it keeps the last column off the border. */
+const MARGIN = { title: '', width: 0 } as const;
+
+const sameItems = <T>(a: readonly T[], b: readonly T[]): boolean =>
+  a.length === b.length && a.every((each, index) => each === b[index]);
+
+/** The lines that a pane could fill, which the layout shares the rows by. */
+export function linesWanted(id: PaneId, lists: Lists, look: Look): number {
+  const { length } = lists[id].items;
+  const hasLead = id === 'webhook' ? length > 0 : PANES[id].lead?.(look, 0) !== undefined;
+  return Math.max(1, (hasLead ? 1 : 0) + length + (length > 0 ? 1 : 0));
+}
+
+function titleOf(id: PaneId, ui: UiState, alone: boolean, { theme }: Look): string {
+  const number = (MAIN_PANES as readonly PaneId[]).indexOf(id) + 1;
+  const title = `${number || '!'} ${PANES[id].title}`;
+  const name = id === ui.pane ? theme.bold(theme.accent(title)) : title;
+  // With one pane on screen, the other numbers stand for the rest.
+  const tabs = MAIN_PANES.map((each, index) => (each === id ? name : theme.muted(String(index + 1)))).join(' ');
+  const filter = ui.filters[id] ? theme.warn(` /${safeLine(ui.filters[id])}`) : '';
+  return (alone && number > 0 ? tabs : name) + filter;
+}
+
+export function paneView<Id extends PaneId>(
+  id: Id,
+  rect: Rect,
+  scene: { ui: UiState; lists: Lists; look: Look; alone: boolean },
+  before: PaneView | undefined,
+): PaneView {
+  const { ui, lists, look, alone } = scene;
+  const pane = PANES[id];
+  const { items, all, index, selectedKey } = lists[id] as List<ItemOf[Id]>;
+  const [width, height] = [textWidthIn(rect), rect.height - 2];
+  const searching = id === 'sessions' && ui.searching;
+
+  const lead = pane.lead?.(look, width);
+  const nothing =
+    all.length > 0
+      ? [searching ? 'Searching…' : `No match. ${look.key('back')} clears the filter.`]
+      : pane.empty(look).slice(0, 1);
+  const leadLines = lead ? wrap(lead, width).slice(0, items.length > 0 ? 1 : height) : [];
+  const leadGivesWay = id === ui.pane && height === 1 && items.length > 0;
+  const lines = leadGivesWay
+    ? []
+    : lead || items.length > 0
+      ? leadLines
+      : nothing.flatMap((line) => wrap(line, width)).slice(0, height);
+  const header = items.length > 0 && height - lines.length > Math.min(items.length, 3);
+  const room = height - lines.length - (header ? 1 : 0);
+  const top = Math.max(0, Math.min(Math.max(before?.top ?? 0, index - room + 1), index, items.length - room));
+
+  const shown = pane.columns.filter(({ needs = 0 }) => rect.width >= needs);
+  const known = new Map(before?.rows.map((row) => [row.key, row]));
+  const rows = items.slice(top, top + room).map((item) => {
+    const key = pane.keyOf(item);
+    const cells = [
+      key === selectedKey && id === ui.pane ? '▸' : ' ',
+      ...shown.map((column) => column.cell(item, look)),
+    ];
+    const old = known.get(key);
+    return old && sameItems(old.cells, cells) ? old : { key, cells };
+  });
+
+  const matches = `${count(items.length)} of ${count(all.length)}${searching ? '…' : ''}`;
+  const view: PaneView = {
+    id,
+    rect: before && sameItems(Object.values(before.rect), Object.values(rect)) ? before.rect : rect,
+    title: titleOf(id, ui, alone, look),
+    note: ui.filters[id] ? look.theme.muted(matches) : pane.note(look),
+    focused: id === ui.pane && ui.focus === 'list',
+    lines: before && sameItems(before.lines, lines) ? before.lines : lines,
+    columns: before?.rect.width === rect.width ? before.columns : [MARKER, ...shown, MARGIN],
+    header,
+    rows: before && sameItems(before.rows, rows) ? before.rows : rows,
+    top,
+    selectedKey,
+  };
+  return before && sameItems(Object.values(before), Object.values(view)) ? before : view;
+}

@@ -1,0 +1,44 @@
+import type { Concern } from '../../domain/concerns.ts';
+import { age, safeLine } from '../format.ts';
+import type { Look, Pane } from './pane.ts';
+
+/** The one-key fix for each kind of concern that has one. An approval has its own two keys. */
+export const FIXES: Partial<Record<Concern['kind'], string>> = {
+  deadline: 'extend',
+  failed: 'continue',
+  undelivered: 'deliver',
+  missed: 'run now',
+  routine: 'run now',
+  webhook: 'restart',
+  scheduler: 'restart',
+  damaged: 'set aside',
+  stranded: 'merge',
+};
+
+function glyph({ kind }: Concern, { theme }: Look): string {
+  if (kind === 'approval') return theme.warn('◆');
+  return ['deadline', 'missed', 'stranded'].includes(kind) ? theme.warn('!') : theme.bad('✗');
+}
+
+export const attentionPane: Pane<Concern> = {
+  title: 'Needs you',
+  columns: [
+    { title: '', width: 1, cell: glyph },
+    { title: 'WHAT', width: 'fill', cell: ({ text }) => safeLine(text) },
+    {
+      title: 'FIX',
+      width: 11,
+      needs: 48,
+      cell: ({ kind }, { key }) =>
+        kind === 'approval' ? `${key('approve')} / ${key('deny')}` : FIXES[kind] ? `${key('fix')} ${FIXES[kind]}` : '',
+    },
+    { title: 'AGO', width: 3, align: 'right', cell: ({ ts }, { now, theme }) => (ts ? theme.muted(age(ts, now)) : '') },
+  ],
+  keyOf: ({ id }) => id,
+  textOf: ({ kind, text }) => `${kind} ${text}`,
+  note: () => '',
+  empty: ({ key }) => [
+    `Nothing needs you. ${key('back')} goes back.`,
+    'Approvals, failed runs, missed routines and damaged files gather here, also while the dashboard is closed.',
+  ],
+};

@@ -1,0 +1,54 @@
+import type { RoutineView } from '../../domain/routine.ts';
+import { roughSpan } from '../../domain/time.ts';
+import { safeLine } from '../format.ts';
+import type { Theme } from '../theme.ts';
+import type { Look, Pane } from './pane.ts';
+
+export function outcomeGlyph(outcome: NonNullable<RoutineView['last']>['outcome'], theme: Theme): string {
+  return { running: theme.accent('●'), done: theme.good('✓'), failed: theme.bad('✗'), blocked: theme.bad('⊘') }[
+    outcome
+  ];
+}
+
+function nextCell({ routine, runner, problem, nextRun }: RoutineView, { theme, now }: Look): string {
+  if (!routine.enabled) return theme.muted('off');
+  if (problem) return theme.bad('broken');
+  if (runner === 'python-timer') return theme.muted('Python');
+  const next = nextRun === undefined ? 'never' : `in ${roughSpan(nextRun - now)}`;
+  return runner === 'nobody' ? theme.muted(theme.strike(next)) : next;
+}
+
+function lastCell({ last, missed }: RoutineView, { theme }: Look): string {
+  const misses = missed ? theme.warn(`${Math.min(missed.count, 99)}!`) : '';
+  return [misses, last && outcomeGlyph(last.outcome, theme)].filter(Boolean).join(' ');
+}
+
+const wouldNotRun = ({ overview }: Look): boolean =>
+  overview.routines.some(({ routine, runner }) => routine.enabled && runner === 'nobody');
+
+export const routinesPane: Pane<RoutineView> = {
+  title: 'Routines',
+  columns: [
+    { title: '', width: 1, cell: ({ routine }, { theme }) => (routine.enabled ? theme.good('●') : theme.muted('○')) },
+    {
+      title: 'ROUTINE',
+      width: 'fill',
+      cell: ({ routine }, { theme }) =>
+        `${safeLine(routine.id)} ${theme.muted(safeLine(routine.action.replace(/^agent '(.*)'$/s, '$1').replaceAll(`'"'"'`, "'")))}`,
+    },
+    { title: 'SCHEDULE', width: 9, needs: 46, cell: ({ routine }) => safeLine(routine.schedule) },
+    { title: 'NEXT', width: 6, cell: nextCell },
+    { title: 'LAST', width: 4, align: 'right', cell: lastCell },
+  ],
+  keyOf: ({ routine }) => routine.id,
+  textOf: ({ routine }) => `${routine.id} ${routine.schedule} ${routine.action}`,
+  note: (look) => {
+    const { theme, overview } = look;
+    if (overview.scheduler.state === 'running') return theme.good('scheduler on');
+    return wouldNotRun(look) ? theme.warn('nothing runs them') : theme.muted('scheduler off');
+  },
+  empty: ({ key }) => [
+    `No routines. ${key('new-routine')} adds one.`,
+    'A routine gives your agent a task on a schedule, such as "daily 9am".',
+  ],
+};

@@ -1,0 +1,87 @@
+/** A part of a page. Its lines are worked out only when it comes into view, which keeps huge pages quick. */
+export interface Block {
+  key: string;
+  lines(): string[];
+}
+
+/** The top line in view. It names a block, so it holds its place while blocks come and go around it. */
+export interface Anchor {
+  key: string;
+  line: number;
+}
+
+export interface Scrollable {
+  blocks: Block[];
+  /** Where the page rests until it is scrolled. One that rests at its end follows what is added. */
+  rests: 'start' | 'end';
+}
+
+export interface Viewport {
+  lines: string[];
+  /** The blocks that have a line in view. */
+  keys: string[];
+  top: Anchor;
+  atStart: boolean;
+  atEnd: boolean;
+}
+
+type Place = [block: number, line: number];
+
+export function fixedBlock(key: string, lines: string[]): Block {
+  return { key, lines: () => lines };
+}
+
+const heightOf = (blocks: Block[], index: number): number => blocks[index]?.lines().length ?? 0;
+
+function moved(blocks: Block[], [block, line]: Place, by: number): Place {
+  let [index, offset] = [block, line + by];
+  while (offset < 0 && index > 0) offset += heightOf(blocks, --index);
+  while (index < blocks.length && offset >= heightOf(blocks, index)) offset -= heightOf(blocks, index++);
+  return [index, Math.max(0, offset)];
+}
+
+const isBefore = (a: Place, b: Place): boolean => a[0] < b[0] || (a[0] === b[0] && a[1] < b[1]);
+
+function places(
+  { blocks, rests }: Scrollable,
+  anchor: Anchor | undefined,
+  height: number,
+): { top: Place; last: Place } {
+  const last = moved(blocks, [blocks.length, 0], -height);
+  if (!anchor && rests === 'end') return { top: last, last };
+  const index = blocks.findIndex((block) => block.key === anchor?.key);
+  const top = moved(blocks, anchor && index >= 0 ? [index, anchor.line] : [0, 0], 0);
+  return { top: isBefore(top, last) ? top : last, last };
+}
+
+export function viewportOf(page: Scrollable, anchor: Anchor | undefined, height: number): Viewport {
+  const { top, last } = places(page, anchor, height);
+  const lines: string[] = [];
+  const keys: string[] = [];
+  for (let [index, from] = top; index < page.blocks.length && lines.length < height; index++, from = 0) {
+    const block = page.blocks[index] as Block;
+    lines.push(...block.lines().slice(from, from + height - lines.length));
+    keys.push(block.key);
+  }
+  return {
+    lines,
+    keys,
+    top: { key: keys[0] ?? '', line: top[1] },
+    atStart: !isBefore(moved(page.blocks, [0, 0], 0), top),
+    atEnd: !isBefore(top, last),
+  };
+}
+
+/** Undefined when a page that rests at its end is back there, and so follows again. */
+export function scrolled(
+  page: Scrollable,
+  anchor: Anchor | undefined,
+  height: number,
+  by: number | 'start' | 'end',
+): Anchor | undefined {
+  const { top, last } = places(page, anchor, height);
+  const wanted = by === 'end' ? last : moved(page.blocks, by === 'start' ? [0, 0] : top, by === 'start' ? 0 : by);
+  if (!isBefore(wanted, last) && page.rests === 'end') return undefined;
+  const [index, line] = isBefore(wanted, last) ? wanted : last;
+  return { key: page.blocks[index]?.key ?? '', line };
+}

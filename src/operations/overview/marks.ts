@@ -1,0 +1,29 @@
+import { join } from 'node:path';
+import { type Marks, marksSchema } from '../../domain/preferences.ts';
+import { readJson, updateJson } from '../../system/json-file.ts';
+import type { Context } from '../context.ts';
+
+/** Of each kind. A chat whose mark is dropped merely shows as unread again. */
+const MOST_MARKS = 5000;
+
+const marksPath = (context: Context): string => join(context.settings.paths.cache, 'dashboard-marks.json');
+
+export function readMarks(context: Context): Marks | undefined {
+  return readJson(marksPath(context), marksSchema).value;
+}
+
+function merged(ours: Marks['read'], theirs: Marks['read'] = {}): Marks['read'] {
+  const all = Object.entries({ ...theirs, ...ours }).map(
+    ([key, time]) => [key, Math.max(time, theirs[key] ?? 0)] as const,
+  );
+  return Object.fromEntries(all.sort((a, b) => b[1] - a[1]).slice(0, MOST_MARKS));
+}
+
+/** Adds to what is stored, since another dashboard may be open. */
+export async function saveMarks(context: Context, marks: Marks): Promise<void> {
+  await updateJson(marksPath(context), marksSchema, (stored) => ({
+    since: stored?.since ?? marks.since,
+    read: merged(marks.read, stored?.read),
+    dismissed: merged(marks.dismissed, stored?.dismissed),
+  }));
+}

@@ -1,0 +1,26 @@
+/** Runs a task soon after it is asked for, but with a least time between runs. */
+export class Pacer {
+  #timer: NodeJS.Timeout | undefined;
+  #lastRun = 0;
+
+  constructor(
+    private readonly milliseconds: number,
+    private readonly task: () => void,
+  ) {}
+
+  request(): void {
+    const wait = Math.min(this.milliseconds, this.#lastRun + this.milliseconds - Date.now());
+    this.#timer ??= setTimeout(() => this.#run(), Math.max(0, wait));
+  }
+
+  cancel(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  #run(): void {
+    this.#timer = undefined;
+    this.#lastRun = Date.now();
+    this.task();
+  }
+}
