@@ -14,7 +14,10 @@ export const routineSchema = v.looseObject({
   schedule: v.string(),
   action: v.string(),
   enabled: v.nullish(switchSchema, true),
-  created: v.fallback(v.nullish(v.number()), undefined),
+  created: v.fallback(
+    v.nullish(v.union([v.number(), v.pipe(v.string(), v.decimal(), v.transform(Number))])),
+    undefined,
+  ),
 });
 
 export type Routine = v.InferOutput<typeof routineSchema>;

@@ -27,12 +27,22 @@ class Fields {
     if (typeof value !== 'object' || value === null || Array.isArray(value)) {
       throw new Refusal('invalid', `${path.slice(0, -1) || 'it'} should be a set of named fields`);
     }
+    const garbled = Object.keys(value).find((key) => /[\p{Cc}\p{Cf}]/u.test(key));
+    if (garbled) throw new Refusal('invalid', `the key ${shown(path + garbled)} holds an invisible character`);
     const isEmpty = (field: unknown): boolean => field === null || field === '' || (field as unknown[]).length === 0;
     this.#entries = Object.entries(value).filter(([, field]) => !isEmpty(field));
   }
 
   keys(): string[] {
     return this.#entries.map(([key]) => key);
+  }
+
+  /** A slip in indentation must not turn a requirement into a field that nobody reads. */
+  refuseStray(names: string[], parent: string): void {
+    // As a record, `env` is other programs' way to give values, and no requirement.
+    const isValues = (key: string, value: unknown): boolean => key === 'env' && value?.constructor === Object;
+    const [stray] = this.#entries.find(([key, value]) => names.includes(fold(key)) && !isValues(key, value)) ?? [];
+    if (stray) throw new Refusal('invalid', `${this.path}${stray} should be inside ${parent}`);
   }
 
   records(name: string): Fields[] {
@@ -102,6 +112,9 @@ export function readManifest(documents: unknown[], defaults: Pick<Manifest, 'nam
   const tops = documents.map((document) => new Fields(document));
   const metadata = tops.flatMap((top) => top.records('metadata'));
   const blocks = [...tops, ...metadata.flatMap((fields) => METADATA_BLOCKS.flatMap((name) => fields.records(name)))];
+  for (const top of tops) top.refuseStray(METADATA_BLOCKS, 'metadata');
+  for (const fields of metadata) fields.refuseStray(['requires', 'os', 'permissions'], METADATA_BLOCKS.join(' or '));
+  for (const block of [...blocks, ...metadata]) block.refuseStray(CHECKED_REQUIREMENTS, 'requires');
   const text = (field: string): string | undefined => tops.map((top) => top.text(field)).find(Boolean);
   const label = (field: string): string | undefined => tops.map((top) => top.label(field)).find(Boolean);
   const name = (text('name') ?? defaults.name).toLowerCase();

@@ -41,9 +41,11 @@ function markdownOf(path: string): { fields: unknown; body: string } {
   if (!fence) throw new Refusal('invalid', 'its front matter has no closing ---');
   if (fence.index > FRONT_MATTER_CHARS) throw new Refusal('too_large', 'its front matter is larger than 64 KiB');
   const end = start + fence.index;
+  // Text copied from a web page is indented with no-break spaces, which YAML would read as part of a key.
+  const yaml = text.slice(0, end).replaceAll('\u00a0', ' ');
   try {
     // Every value stays text, so that version 1.10 is not read as 1.1.
-    const fields = parse(text.slice(0, end), {
+    const fields = parse(yaml, {
       schema: 'failsafe',
       customTags: ['null'],
       merge: true,

@@ -45,6 +45,11 @@ test('front matter beside a JSON manifest applies too, as Windows saves it', () 
   expect(skill).toMatchObject({ version: '1.10', type: 'shell', entry: 'run.sh', gate_reason: 'missing env: NOT_SET' });
 });
 
+test('front matter indented with no-break spaces keeps its requirements', () => {
+  const markdown = '---\nmetadata:\n  arka:\n    os: plan9\n---\n'.replaceAll(' ', '\u00a0');
+  expect(skillOf({ 'SKILL.md': markdown }).gate_reason).toMatch(/^os gate/);
+});
+
 test('SKILL_PERMISSIONS narrows what is allowed, and a placeholder is no value', () => {
   const needs = (fields, env) => skillOf({ 'skill.json': fields }, env).gate_reason;
   expect(needs({ permissions: 'shell' }, { SKILL_PERMISSIONS: 'read, write' })).toBe('permission not allowed: shell');
@@ -59,6 +64,9 @@ test.each([
   ['skill.json', '{"type": "perl"}', 'type should be one of'],
   ['skill.json', '{"name": "demo",}', 'not valid JSON'],
   ['SKILL.md', '---\nname: demo\n', 'no closing ---'],
+  ['SKILL.md', '---\nrequires:\nenv: [KEY]\n---\n', 'env should be inside requires'],
+  ['SKILL.md', '---\nmetadata:\nhermes:\n  os: plan9\n---\n', 'hermes should be inside metadata'],
+  ['SKILL.md', '---\n\u200bos: plan9\n---\n', 'invisible character'],
   ['SKILL.md', '---\nname: demo\nos: [linux\n---\n', 'not valid YAML'],
   ['SKILL.md', '# Demo\n---\nos: windows\n---\n', 'first thing in the file'],
   ['SKILL.md', `---\nname: demo\n#${'x'.repeat(70_000)}\n---\n`, 'larger than 64 KiB'],
