@@ -9,14 +9,24 @@ import { BoundedText, OUTPUT_CHARS } from './output.ts';
 import { listFilesTool, readFileTool } from './read-tools.ts';
 import { searchTool } from './search-tool.ts';
 import { shellTool } from './shell-tool.ts';
+import { skillTools } from './skill-tools.ts';
 import type { Tool, ToolResult, ToolScope } from './tool.ts';
 import { Workspace } from './workspace.ts';
 import { editFileTool, writeFileTool } from './write-tools.ts';
 
 const SUMMARY_CHARS = 160;
 
-function allTools(_scope: ToolScope): Tool[] {
-  return [readFileTool, listFilesTool, searchTool, gitTool, writeFileTool, editFileTool, shellTool];
+function allTools(scope: ToolScope): Tool[] {
+  return [
+    readFileTool,
+    listFilesTool,
+    searchTool,
+    gitTool,
+    writeFileTool,
+    editFileTool,
+    shellTool,
+    ...skillTools(scope),
+  ];
 }
 
 export interface Toolbox {
