@@ -37,6 +37,15 @@ function declared({ description, input }: Tool): { description: string; inputSch
   return { description, inputSchema: jsonSchema(schema as JSONSchema7) };
 }
 
+function toSendBack(message: ModelMessage): ModelMessage[] {
+  // The library answers a malformed call by itself. The toolbox does that for all calls alike.
+  if (message.role !== 'assistant') return [];
+  if (typeof message.content === 'string') return [message];
+  // Anthropic refuses a blank text block, even one of its own.
+  const content = message.content.filter((part) => part.type !== 'text' || part.text.trim() || part.providerOptions);
+  return [{ ...message, content }];
+}
+
 /** One request to a model. Its tool calls are handed back, so that none runs before the turn is known to be whole. */
 export async function streamStep(model: LanguageModel, label: string, request: StepRequest): Promise<Step> {
   const { system, messages, tools, signal, emit } = request;
@@ -76,8 +85,7 @@ export async function streamStep(model: LanguageModel, label: string, request: S
     signal.throwIfAborted();
     if (fault) throw fault;
     if (blank !== undefined && calls.length === 0) throw new Fault('passing', `${label} gave an empty answer`);
-    // The library answers a malformed call by itself. The toolbox does that for all calls alike.
-    return { said: (await result.response).messages.filter(({ role }) => role === 'assistant'), calls };
+    return { said: (await result.response).messages.flatMap(toSendBack), calls };
   } finally {
     stop.abort();
   }

@@ -24,7 +24,7 @@ async function namesCommits(git: Git, word: string): Promise<boolean> {
     .replace(/^\^|\^!$/g, '')
     .split(/\.{2,3}/)
     .filter(Boolean);
-  if (ends.length === 0 || ends.length > 2 || /(^|\.\.)\^?:/.test(word)) return false;
+  if (ends.length === 0 || ends.length > 2 || word.replace(/\{[^}]*\}/g, '').includes(':')) return false;
   for (const end of ends) {
     if ((await git('rev-parse', '--verify', '--quiet', '--end-of-options', `${end}^{commit}`)).code !== 0) return false;
   }
@@ -73,7 +73,7 @@ export const gitTool: Tool = defineTool({
     const pathspec = (path: string): string => `./${workspace.name(workspace.resolve(path))}`;
     const { options, words, paths } = parseGitArguments(command, args);
     workspace.resolve('.');
-    const { git, inSubfolder } = await openRepository(scope);
+    const { git, gitOnSpareIndex, inSubfolder } = await openRepository(scope);
 
     const revisions: string[] = [];
     for (const word of words) {
@@ -89,7 +89,7 @@ export const gitTool: Tool = defineTool({
     }
 
     const wholeHistory = command !== 'diff' && command !== 'status' && paths.length === 0 && !inSubfolder;
-    const output = await git(
+    const output = await (command === 'diff' ? gitOnSpareIndex : git)(
       command,
       // Before the model's options, so that its own count wins.
       ...(command === 'log' ? [`--max-count=${DEFAULT_COMMITS}`] : []),

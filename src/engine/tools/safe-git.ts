@@ -1,4 +1,8 @@
+import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { errorCode, Refusal } from '../../domain/refusal.ts';
+import type { Env } from '../../system/paths.ts';
 import { runProgram } from '../../system/run-program.ts';
 import { toolEnvironment } from './run-command.ts';
 import type { ToolScope } from './tool.ts';
@@ -11,10 +15,10 @@ const OVERRIDES: [string, string][] = [
   ['core.fsmonitor', ''],
   ['core.hooksPath', '/dev/null'],
   ['core.quotePath', 'false'],
+  ['core.splitIndex', 'false'],
   ['color.ui', 'false'],
-  // `git diff` rewrites the index whatever GIT_OPTIONAL_LOCKS says.
-  ['diff.autoRefreshIndex', 'false'],
   ['format.pretty', 'medium'],
+  ['log.diffMerges', 'separate'],
   ['log.follow', 'false'],
   ['log.showSignature', 'false'],
   ['status.submoduleSummary', 'false'],
@@ -40,7 +44,7 @@ export interface GitOutput {
 
 export type Git = (...args: string[]) => Promise<GitOutput>;
 
-function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [string, string][]): Git {
+function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [string, string][], more: Env = {}): Git {
   const inherited = Object.entries(toolEnvironment(settings)).filter(([name]) => !name.startsWith('GIT_'));
   // Unlike -c, these variables can name a filter that has `=` in its name.
   const config = overrides.flatMap(([key, value], index) => [
@@ -57,7 +61,7 @@ function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [st
         file: 'git',
         args: ['--no-pager', ...args],
         cwd: workspace.root,
-        env,
+        env: { ...env, ...more },
         job,
         signal: AbortSignal.any([signal, stop.signal]),
         onOutput(text, stream): void {
@@ -77,14 +81,21 @@ function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [st
   };
 }
 
+export interface Repository {
+  git: Git;
+  /** For `git diff`, which rewrites the index whatever GIT_OPTIONAL_LOCKS says, or else lists files that are the same. */
+  gitOnSpareIndex: Git;
+  inSubfolder: boolean;
+}
+
 /** Git for the workspace's repository, with every program that its configuration names switched off. */
-export async function openRepository(scope: ToolScope): Promise<{ git: Git; inSubfolder: boolean }> {
+export async function openRepository(scope: ToolScope): Promise<Repository> {
   const plain = gitWith(scope, OVERRIDES);
   const [place, config] = await Promise.all([
-    plain('rev-parse', '--is-inside-work-tree', '--show-prefix'),
+    plain('rev-parse', '--is-inside-work-tree', '--show-prefix', '--git-path', 'index'),
     plain('config', '--list', '--null'),
   ]);
-  const [inside, prefix] = place.stdout.split('\n');
+  const [inside, prefix, indexPath = ''] = place.stdout.split('\n');
   if (inside !== 'true') throw new Refusal('not_found', 'not a git repository', place.stderr.split('\n')[0]);
   const entries = config.stdout.split('\0');
   // A git before 2.31 ignores the overrides.
@@ -102,5 +113,18 @@ export async function openRepository(scope: ToolScope): Promise<{ git: Git; inSu
   const noFilters = [...filters].flatMap((filter) =>
     ['clean', 'smudge', 'process', 'required'].map((key): [string, string] => [`${filter}.${key}`, '']),
   );
-  return { git: gitWith(scope, [...OVERRIDES, ...noFilters]), inSubfolder: prefix !== '' };
+  const overrides = [...OVERRIDES, ...noFilters];
+  const gitOnSpareIndex: Git = async (...args) => {
+    const index = resolve(scope.workspace.root, indexPath);
+    const folder = mkdtempSync(join(tmpdir(), 'arka-git-'));
+    const spare = join(folder, 'index');
+    try {
+      // Git compares the index's own time with those of the files.
+      if (existsSync(index)) cpSync(index, spare, { dereference: true, preserveTimestamps: true });
+      return await gitWith(scope, overrides, { GIT_INDEX_FILE: spare })(...args);
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  };
+  return { git: gitWith(scope, overrides), gitOnSpareIndex, inSubfolder: prefix !== '' };
 }
