@@ -90,12 +90,12 @@ function scrollDetail(store: Store, by: Distance): void {
     JSON.stringify(scrolled(page, store.ui.scroll, height, by)) ===
       JSON.stringify(scrolled(page, store.ui.scroll, height, by < 0 ? 'start' : 'end'));
   if (log && (nearEdge || typeof by === 'string')) {
-    // Pinned first, so that new lines above or below do not move the view.
-    store.update({ scroll: viewport.top });
     if (by === 'start') log.toStart();
     else if (by === 'end') log.toEnd();
     else if (by < 0) log.earlier();
     else log.later();
+    // Pinned, so that the new lines above or below do not move the view.
+    store.update({ scroll: viewport.top });
   }
   const { detail } = store.scene;
   const scroll = scrolled(detail.page, store.ui.scroll, detail.height, by);

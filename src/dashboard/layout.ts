@@ -77,10 +77,10 @@ export function layoutOf(
   const main = { ...body, left: listWidth, width: body.width - listWidth };
 
   const lines = dockLines(textWidthIn(main), main.height - 2);
-  const dockHeight = lines === 0 ? 0 : Math.min(lines + 2, main.height);
+  const roomLeft = main.height - (lines && lines + 2) >= LEAST_HEIGHT;
+  const dockHeight = roomLeft ? lines && lines + 2 : main.height;
   const rest = { ...main, height: main.height - dockHeight };
   const dock = lines === 0 ? undefined : { ...main, top: main.top + rest.height, height: dockHeight };
-  const roomLeft = rest.height >= LEAST_HEIGHT;
 
   if (sideBySide)
     return { panes: lists({ ...body, width: listWidth }, ui, wanted), detail: roomLeft ? rest : undefined, dock };

@@ -1,6 +1,9 @@
 import { isatty } from 'node:tty';
+import type { Context } from '../../operations/context.ts';
 import type { Command } from '../command.ts';
 import { print } from '../output.ts';
+
+const DEMO_LABEL = 'DEMO: sample data. In a terminal, this is a live tour.';
 
 export const tui: Command = {
   name: 'tui',
@@ -13,13 +16,14 @@ export const tui: Command = {
   examples: ['arka tui', 'arka tui --demo', 'arka tui | head -20'],
   async run(call): Promise<void> {
     const { launchers } = call;
-    if (!isatty(0) || !isatty(1)) return print(await launchers.snapshot(call.context));
-    await launchers.dashboard(call.context, {
-      demo: call.has('demo'),
-      readOnly: call.has('read-only'),
-      ascii: call.has('ascii'),
-    });
+    const options = { demo: call.has('demo'), readOnly: call.has('read-only'), ascii: call.has('ascii') };
+    const hasTerminal = isatty(0) && isatty(1);
+    const show = async (context: Context): Promise<void> => {
+      if (hasTerminal) return launchers.dashboard(context, options);
+      print([...(options.demo ? [DEMO_LABEL] : []), ...(await launchers.snapshot(context))]);
+    };
+    await (options.demo ? launchers.demo(show) : show(call.context));
     // A stalled `ps`, or a request that the webhook will see through, must not hold the prompt back.
-    process.exit();
+    if (hasTerminal) process.exit();
   },
 };

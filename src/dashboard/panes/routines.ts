@@ -1,4 +1,5 @@
 import type { RoutineView } from '../../domain/routine.ts';
+import { agentTask } from '../../domain/routine-action.ts';
 import { roughSpan } from '../../domain/time.ts';
 import { safeLine } from '../format.ts';
 import type { Theme } from '../theme.ts';
@@ -34,7 +35,7 @@ export const routinesPane: Pane<RoutineView> = {
       title: 'ROUTINE',
       width: 'fill',
       cell: ({ routine }, { theme }) =>
-        `${safeLine(routine.id)} ${theme.muted(safeLine(routine.action.replace(/^agent '(.*)'$/s, '$1').replaceAll(`'"'"'`, "'")))}`,
+        `${safeLine(routine.id)} ${theme.muted(safeLine(agentTask(routine.action) ?? routine.action))}`,
     },
     { title: 'SCHEDULE', width: 9, needs: 46, cell: ({ routine }) => safeLine(routine.schedule) },
     { title: 'NEXT', width: 6, cell: nextCell },
