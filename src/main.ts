@@ -10,7 +10,7 @@ export interface Invocation {
   program: string;
 }
 
-const launchers: Launchers = {
+const launchers: Omit<Launchers, 'demo'> = {
   scheduler: async (context, say) => (await import('./runner/scheduler.ts')).runScheduler(context, say),
   mcp: async (context) => (await import('./mcp/serve.ts')).serveMcp(context),
   webhook: async (context, say) => (await import('./webhook/serve.ts')).serveWebhook(context, say),
@@ -45,5 +45,8 @@ export async function main(invocation: Invocation): Promise<void> {
     const { runRoutineWorker } = await import('./runner/scheduler.ts');
     return runRoutineWorker(context(), args[1]);
   }
-  process.exitCode = await runCli(args, { context, launchers });
+  if (args[0] === 'demo-director') return (await import('./demo/director.ts')).runDirector(invocation.program);
+  const demo: Launchers['demo'] = async (use) =>
+    (await import('./demo/with-demo.ts')).withDemo(invocation.program, use);
+  process.exitCode = await runCli(args, { context, launchers: { ...launchers, demo } });
 }

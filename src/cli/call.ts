@@ -7,6 +7,8 @@ import { didYouMean } from './suggest.ts';
 export interface Launchers {
   scheduler(context: Context, say: (line: string, about?: 'run') => void): Promise<void>;
   dashboard(context: Context, options: { readOnly: boolean; ascii: boolean; demo: boolean }): Promise<void>;
+  /** Runs `use` in a throwaway demo, without reading the user's settings. */
+  demo(use: (context: Context) => Promise<void>): Promise<void>;
   /** The dashboard as plain lines. */
   snapshot(context: Context): Promise<string[]>;
   mcp(context: Context): Promise<void>;

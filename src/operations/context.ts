@@ -11,6 +11,8 @@ export interface Context {
   cwd(): string;
   /** Epoch seconds. */
   now(): number;
+  /** When set, no other process of the machine is listed, and so none can be stopped. */
+  visiblePids?(): number[];
 }
 
 export function createContext(env: Env, program: string, onBad?: OnBadValue): Context {

@@ -70,6 +70,12 @@ export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), gr
   return [...pids].flatMap((pid) => identify(pid) ?? []);
 }
 
+/** The other processes that were started with `setting`, which is `NAME=value` or the start of that. */
+export function processesWith(setting: string): ProcessIdentity[] {
+  const rows = processRows().filter(({ pid, environment }) => pid !== process.pid && environment.includes(setting));
+  return rows.flatMap(({ pid }) => identify(pid) ?? []);
+}
+
 /** SIGTERM, a short wait, then SIGKILL. */
 export async function endProcesses(targets: ProcessIdentity[], graceMs: number = GRACE_MS): Promise<void> {
   const allGone = (): boolean => !targets.some(isAlive);

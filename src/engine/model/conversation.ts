@@ -2,6 +2,9 @@ import type { ModelMessage } from 'ai';
 import type { Message } from '../../domain/run-events.ts';
 import { localStamp } from '../../domain/time.ts';
 
+/** Stands between a tool's result and a message that the person sent meanwhile. */
+export const AFTER_TOOLS = 'I have the results.';
+
 /**
  * Adds a turn so that the conversation starts with the user and then alternates, which the strictest providers demand.
  * A turn of any other role is passed on as the user's, marked: stored text never gets a system prompt's authority.
@@ -17,7 +20,7 @@ export function addTurn(messages: ModelMessage[], { role, text }: Message): void
     return;
   }
   if (!last && speaker === 'assistant') messages.push({ role: 'user', content: '[The conversation so far follows.]' });
-  if (last?.role === 'tool' && speaker === 'user') messages.push({ role: 'assistant', content: 'I have the results.' });
+  if (last?.role === 'tool' && speaker === 'user') messages.push({ role: 'assistant', content: AFTER_TOOLS });
   messages.push({ role: speaker, content });
 }
 

@@ -9,9 +9,11 @@ const COMMAND_CHARS = 240;
 
 /** Every other Arka process on the machine, ours and Python's, of all users, in order of pid. */
 export async function listArkaProcesses(context: Context): Promise<ArkaProcess[]> {
-  const found = (await allProcesses()).flatMap((row): ArkaProcess | [] => {
+  const rows = await allProcesses();
+  const visible = context.visiblePids?.();
+  const found = rows.flatMap((row): ArkaProcess | [] => {
     const { pid, cmd = '', cpu = 0, startTime, uid } = row;
-    const owner = pid !== process.pid && ownerOf(cmd, isFile);
+    const owner = pid !== process.pid && (visible?.includes(pid) ?? true) && ownerOf(cmd, isFile);
     if (!owner) return [];
     return {
       pid,

@@ -6,7 +6,7 @@ import type { Context } from '../context.ts';
 import { readMendedSubagent, unknownRun } from './read-subagent.ts';
 import { admitTask, startAttempt } from './start-attempt.ts';
 
-const CARRY_ON = 'You were interrupted. Continue the task from where you stopped, and give the complete result.';
+export const CARRY_ON = 'You were interrupted. Continue the task from where you stopped, and give the complete result.';
 
 export interface Resume {
   /** What to do next. Without it, a run that did not finish picks up from its partial work. */

@@ -1,0 +1,103 @@
+import type { Chat } from '../domain/chat.ts';
+import type { Run } from '../domain/run.ts';
+import type { LoggedEvent, RunEvent } from '../domain/run-events.ts';
+import { isSilence } from '../domain/silence.ts';
+import { randomId } from '../domain/text.ts';
+import { localStamp } from '../domain/time.ts';
+import { openToolbox } from '../engine/tools/toolbox.ts';
+import type { Context } from '../operations/context.ts';
+import { addRoutine, setRoutineEnabled } from '../operations/routines/change-routines.ts';
+import { storeTurn } from '../operations/sessions/store-turn.ts';
+import { finishRun } from '../operations/subagents/finish-run.ts';
+import { settleRun } from '../operations/subagents/settle-run.ts';
+import { recordDelivery } from '../operations/webhook/record-delivery.ts';
+import { LogWriter } from '../system/event-log.ts';
+import { createRun, runPath } from '../system/run-store.ts';
+import { CHATS, EARLIER, type Exchange } from './chats.ts';
+import { MODEL, tokensIn } from './model-server.ts';
+import { type Script, stepOf, TASKS } from './scripts.ts';
+
+const MINUTE = 60;
+const MINUTES_BETWEEN_CHATS = 7;
+const ROUTINE_MINUTES = 5;
+const FIRST_ROUTINE_SECONDS = 14;
+
+/** The stores take their time from the context, so an earlier clock writes the past. */
+function earlier(context: Context, seconds: number): Context {
+  return { ...context, now: () => context.now() - seconds };
+}
+
+async function pastExchange(context: Context, exchange: Exchange): Promise<void> {
+  const { chat, cue } = exchange;
+  const { text = '' } = stepOf(exchange, []);
+  const id = randomId();
+  const ms = 700 + text.length * 10;
+  await storeTurn(earlier(context, ms / 1000), chat, { role: 'user', text: cue, request_id: id });
+  await storeTurn(context, chat, { role: 'assistant', text, request_id: id });
+  await recordDelivery(context, {
+    id,
+    chat,
+    text: cue,
+    outcome: isSilence(text) ? 'silent' : 'answered',
+    status: 200,
+    ms,
+  });
+}
+
+/** Plays a script with the real tools, but with no worker and no pauses, which would hold up the first frame. */
+async function pastRun(context: Context, script: Script, chat: Chat): Promise<void> {
+  const { settings } = context;
+  const [id, cwd, created] = [randomId(), context.cwd(), context.now() - script.steps.length * 4];
+  const run: Run = {
+    id,
+    task: script.cue,
+    status: 'running',
+    session_channel: chat.channel,
+    session_chat_id: chat.chatId,
+    created,
+    started: created,
+    when: localStamp(created),
+    pid: process.pid,
+    engine: MODEL,
+    cwd,
+  };
+  await createRun(settings.paths.subagents, run);
+  const log = new LogWriter<LoggedEvent>(runPath(settings.paths.subagents, id, 'log'));
+  const emit = (event: RunEvent): void => log.append({ ...event, ts: context.now() });
+  const toolbox = openToolbox(settings, { allow: [] }, { cwd, job: id, signal: new AbortController().signal, emit });
+  const outputs: string[] = [];
+  emit({ type: 'start', attempt: 1, engine: MODEL });
+  for (const _step of script.steps) {
+    const step = stepOf(script, outputs);
+    if (step.text) emit({ type: 'text', text: step.text });
+    emit({ type: 'usage', input: tokensIn([script.cue, outputs]), output: tokensIn(step) });
+    if (step.call) outputs.push((await toolbox.call(...step.call)).output);
+  }
+  log.close();
+  await finishRun(context, run, {});
+  await settleRun(context, id);
+}
+
+async function addRoutines(context: Context): Promise<void> {
+  // An interval counts from when the routine was added.
+  const almostDue = earlier(context, ROUTINE_MINUTES * MINUTE - FIRST_ROUTINE_SECONDS);
+  await addRoutine(almostDue, { name: 'log-check', schedule: `every ${ROUTINE_MINUTES}m`, task: TASKS.logCheck.cue });
+  await addRoutine(context, { name: 'todos', schedule: 'weekdays 09:00', task: TASKS.todos.cue });
+  await addRoutine(context, { name: 'notes', schedule: 'fri 16:00', task: TASKS.releaseNotes.cue });
+  await setRoutineEnabled(context, 'notes', false);
+}
+
+/** What the first frame shows: the last hours of chats, requests and sub-agents, and the routines. */
+export async function writeHistory(context: Context): Promise<void> {
+  for (const [script, minutes] of [[TASKS.todos, 130] as const, [TASKS.releaseNotes, 70] as const]) {
+    await storeTurn(earlier(context, (minutes + 1) * MINUTE), CHATS.own, {
+      role: 'user',
+      text: `${script.cue}, please.`,
+    });
+    await pastRun(earlier(context, minutes * MINUTE), script, CHATS.own);
+  }
+  for (const [index, exchange] of EARLIER.entries()) {
+    await pastExchange(earlier(context, ((EARLIER.length - index) * MINUTES_BETWEEN_CHATS - 4) * MINUTE), exchange);
+  }
+  await addRoutines(context);
+}

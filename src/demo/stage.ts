@@ -1,0 +1,67 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Context, createContext } from '../operations/context.ts';
+import type { Env } from '../system/paths.ts';
+import { signalProcess } from '../system/process-identity.ts';
+import { processesWith } from '../system/process-tree.ts';
+import { sleepBlocking } from '../system/wait.ts';
+import { MCP_CONFIG, PROJECT_FILES, PROJECT_NAME } from './sample-project.ts';
+
+/** Where a demo plays: its throwaway folder, and the whole environment of each of its processes. */
+export interface Stage {
+  root: string;
+  env: Env;
+}
+
+const TERMINAL_VARIABLE =
+  /^(PATH|TERM|TERM_PROGRAM|TERMINFO|TERMINFO_DIRS|COLORTERM|NO_COLOR|TMUX|LANG|LC_(ALL|CTYPE|TIME)|TZ|EDITOR|VISUAL)$/;
+const MOST_SWEEPS = 200;
+const SWEEP_MS = 10;
+
+/** All that a demo takes from the person's environment. */
+export function terminalVariables(env: NodeJS.ProcessEnv): Env {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => TERMINAL_VARIABLE.test(name))) as Env;
+}
+
+/** The sample project is also HOME, since that is where a routine's sub-agent works. */
+export function projectFolder(root: string): string {
+  return join(root, PROJECT_NAME);
+}
+
+export function buildStage(root: string, variables: Env): Stage {
+  const [project, config] = [projectFolder(root), join(root, 'config')];
+  const files = Object.entries(PROJECT_FILES).map(([name, text]) => [join(project, name), text] as const);
+  for (const [path, text] of [...files, [join(config, 'mcp.json'), JSON.stringify(MCP_CONFIG)] as const]) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  }
+  return {
+    root,
+    env: { ...variables, HOME: project, CONFIG_DIR: config, CACHE_DIR: join(root, 'cache'), TMPDIR: root },
+  };
+}
+
+/** Whatever the demo starts inherits its HOME, and nothing else has that. */
+function demoProcesses(root: string): ReturnType<typeof processesWith> {
+  return processesWith(`HOME=${projectFolder(root)}`);
+}
+
+export function stageContext({ root, env }: Stage, program: string): Context {
+  return {
+    ...createContext(env, program),
+    cwd: () => projectFolder(root),
+    visiblePids: () => demoProcesses(root).map(({ pid }) => pid),
+  };
+}
+
+/** Ends every process of the demo and removes its folder. It blocks, so that the caller starts nothing meanwhile. */
+export function clearStage(root: string): void {
+  for (let sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+    const left = demoProcesses(root);
+    if (left.length === 0) break;
+    // None of their work is worth waiting for.
+    for (const each of left) signalProcess(each, 'SIGKILL');
+    sleepBlocking(SWEEP_MS);
+  }
+  rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+}

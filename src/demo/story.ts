@@ -1,0 +1,71 @@
+import type { Chat } from '../domain/chat.ts';
+import { isActive } from '../domain/run.ts';
+import { randomId } from '../domain/text.ts';
+import type { Context } from '../operations/context.ts';
+import { deleteSubagent } from '../operations/subagents/delete-subagent.ts';
+import { activeSubagents, listSubagents } from '../operations/subagents/list-subagents.ts';
+import { spawnSubagent } from '../operations/subagents/spawn-subagent.ts';
+import { callServer } from '../operations/webhook/call-server.ts';
+import { sleep } from '../system/wait.ts';
+import { CHATS, type Exchange, LIVE, SMALL_TALK } from './chats.ts';
+import { type Script, TASKS } from './scripts.ts';
+
+export const SLOTS = 5;
+/** One for the visitor and one for a routine. */
+const SLOTS_LEFT_FREE = 2;
+const ENDED_RUNS_KEPT = 30;
+const QUIET_SECONDS = 25;
+const CHATS_PER_RUN = 5;
+
+type Beat = (context: Context) => Promise<unknown>;
+
+/** Posts to the real webhook, as a bridge would. More than one try is a bridge that did not hear the reply. */
+function post({ chat, cue }: Exchange, tries = 1): Beat {
+  return async (context) => {
+    const body = { source: chat.channel, chat_id: chat.chatId, text: cue, message_id: randomId() };
+    for (let sent = 0; sent < tries; sent++) await callServer(context, '/v1/inbox', body);
+  };
+}
+
+function spawn({ cue }: Script, chat?: Chat): Beat {
+  return async (context) =>
+    activeSubagents(context).active.length < SLOTS - SLOTS_LEFT_FREE && spawnSubagent(context, { task: cue, chat });
+}
+
+/** The stores bound chats and logs by themselves, but keep every run. */
+async function dropOldRuns(context: Context): Promise<void> {
+  const ended = listSubagents(context).items.filter((run) => !isActive(run));
+  for (const { id } of ended.slice(ENDED_RUNS_KEPT)) await deleteSubagent(context, id);
+}
+
+/** Each beat comes this many seconds after the one before. */
+const OPENING: [seconds: number, Beat][] = [
+  [0.3, post(LIVE.question)],
+  [1, spawn(TASKS.flakyTest)],
+  [2, spawn(TASKS.slowRedirects, CHATS.own)],
+  [2, post(LIVE.silent)],
+  [1, post(LIVE.retried, 2)],
+  [1, post(LIVE.blocked)],
+  [1, spawn(TASKS.apiReference)],
+  [2, post(LIVE.failed)],
+];
+
+function* beats(): Generator<[seconds: number, Beat]> {
+  yield* OPENING;
+  const chores = [TASKS.todos, TASKS.releaseNotes, TASKS.slowRedirects];
+  for (let count = 1; ; count++) {
+    yield [QUIET_SECONDS, post(SMALL_TALK[count % SMALL_TALK.length] as Exchange)];
+    if (count % CHATS_PER_RUN > 0) continue;
+    yield [1, dropOldRuns];
+    yield [1, spawn(chores[count % chores.length] as Script)];
+  }
+}
+
+/** Never ends. */
+export async function playStory(context: Context): Promise<void> {
+  for (const [seconds, beat] of beats()) {
+    await sleep(seconds * 1000);
+    // The visitor may have stopped the webhook or taken every slot. The story goes on without that beat.
+    beat(context).catch(() => {});
+  }
+}
