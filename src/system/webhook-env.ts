@@ -1,15 +1,18 @@
-import { readFileSync, realpathSync } from 'node:fs';
-import { ifPresent } from './files.ts';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { inFolder, withFile } from './files.ts';
 import { withLock } from './lock.ts';
 
 /**
  * Sets variables in a .env file and leaves every other byte as it is. Each line that sets one is changed, since we
  * take the first duplicate and a shell takes the last. A symbolic link is followed, not replaced.
  */
-export function saveVariables(link: string, values: Record<string, string>): Promise<void> {
-  const path = ifPresent(() => realpathSync(link)) ?? link;
-  return withLock(path, (lock) => {
-    let text = ifPresent(() => readFileSync(path, 'utf8')) ?? '';
+export async function saveVariables(link: string, values: Record<string, string>): Promise<void> {
+  // This also creates the file that a dangling link points to.
+  if (!existsSync(link)) inFolder(dirname(link), () => withFile(link, 'a', () => {}));
+  const path = realpathSync(link);
+  await withLock(path, (lock) => {
+    let text = readFileSync(path, 'utf8');
     const newline = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
     for (const [name, value] of Object.entries(values)) {
       const lead = `^\\uFEFF?[ \\t]*(?:export[ \\t]+)?(?:ARKA_)?${name}[ \\t]*=`;

@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { LLMock } from '@copilotkit/aimock';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { engineCalls, serve, TOKEN, texts, webhookHome } from './server.ts';
 
 describe("Python Arka's protocol", () => {
@@ -131,6 +132,22 @@ describe('replies', () => {
       output: 'Request timed out.',
     });
   });
+});
+
+test('a model gets no tools for webhook text, though it does for `arka ask`', async () => {
+  const model = new LLMock({ port: 0 }).onMessage('hi', { content: 'hello' });
+  await model.start();
+  onTestFinished(() => model.stop());
+  const home = webhookHome({
+    AGENT_COMMAND: '',
+    OPENAI_API_KEY: 'sk-test-0123456789',
+    OPENAI_BASE_URL: `${model.url}/v1`,
+  });
+  const { post } = await serve(home);
+  expect((await post({ text: 'hi' })).body.output).toBe('hello');
+  expect(model.getLastRequest().body.tools).toBeUndefined();
+  await home.arka('ask', 'hi');
+  expect(model.getLastRequest().body.tools.length).toBeGreaterThan(0);
 });
 
 test('a thread begun with `arka ask` continues over HTTP and back, and no other chat sees it', async () => {
