@@ -4,6 +4,9 @@ const MASK = '[hidden]';
 /** Shorter values are ordinary words too often to be masked. */
 const SHORTEST_SECRET = 8;
 
+/** A development password such as `postgres` is a word that answers need, so masking it would spoil them. */
+const PLAIN_WORD = /^[a-z]{1,15}$/i;
+
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name);
 }
@@ -18,6 +21,7 @@ function partsOf(value: string): string[] {
 export function secretsIn(env: Readonly<Record<string, string>>): string[] {
   return Object.entries(env)
     .filter(([name]) => isSecretName(name) && !/_(FILE|PATH|DIR|URL)$/.test(name))
+    .filter(([name, value]) => !(/PASSW/i.test(name) && PLAIN_WORD.test(value)))
     .flatMap(([, value]) => partsOf(value))
     .filter((value) => value.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);

@@ -45,7 +45,7 @@ export class Variables {
     const text = this.text(name);
     if (text === undefined) return fallback;
     // Number() would take 0x10, and 4.000 may mean four thousand.
-    const value = /^\+?(?![1-9]\d{0,2}\.000$)\d*\.?\d+$/.test(text) ? Number(text) : Number.NaN;
+    const value = /^\+?(?![1-9]\d{0,2}\.000$)\d*\.?\d+(e[+-]?\d+)?$/i.test(text) ? Number(text) : Number.NaN;
     if (!Number.isFinite(value) || !fits(value)) return this.bad(name, expected, fallback);
     return value;
   }

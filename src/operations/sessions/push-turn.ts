@@ -1,5 +1,6 @@
 import type { Chat } from '../../domain/chat.ts';
 import { Refusal } from '../../domain/refusal.ts';
+import { masked } from '../../domain/secrets.ts';
 import type { Role, Session } from '../../domain/session.ts';
 import { firstChars, oneLine } from '../../domain/text.ts';
 import type { SessionWrite } from '../../system/session-store.ts';
@@ -22,7 +23,7 @@ export async function pushTurn(context: Context, { chat, role, text, title }: Pu
     throw new Refusal('disabled', 'sessions disabled', 'Set MESSAGE_SESSIONS=1 to store turns.');
   }
   admitTurn(context, text, 'prompt');
-  const newTitle = firstChars(oneLine(title ?? ''), TITLE_CHARS);
+  const newTitle = firstChars(oneLine(masked(title ?? '', context.settings.secrets)), TITLE_CHARS);
   // The title and the chat's name head every context, so they reach the model too.
   screenText(context, `${newTitle}\n${chat.channel} / ${chat.chatId}`);
   await mendRuns(context);

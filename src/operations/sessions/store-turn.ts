@@ -1,4 +1,5 @@
 import type { Chat } from '../../domain/chat.ts';
+import { masked } from '../../domain/secrets.ts';
 import { appended, emptySession, makeTurn, type Role, type Session, type Turn } from '../../domain/session.ts';
 import { type SessionWrite, updateSession } from '../../system/session-store.ts';
 import type { Context } from '../context.ts';
@@ -16,7 +17,8 @@ export async function storeTurn(
   turn: NewTurn,
   prepare: (session: Session) => Session | undefined = (session) => session,
 ): Promise<SessionWrite<Session | undefined>> {
-  const { paths, sessions } = context.settings;
+  const { paths, sessions, secrets } = context.settings;
+  const text = masked(turn.text, secrets);
   const written = await updateSession(paths.sessions, chat, ({ value, key }) => {
     const now = context.now();
     const session = prepare({
@@ -24,7 +26,7 @@ export async function storeTurn(
       channel: chat.channel,
       chat_id: chat.chatId,
     });
-    return session && appended(session, { ...makeTurn(turn.role, turn.text, now), ...turn }, sessions, now);
+    return session && appended(session, { ...turn, ...makeTurn(turn.role, text, now) }, sessions, now);
   });
   if (written.session) await recordActivity(context, `session.${turn.role}`, `channel:${chat.channel}`);
   return written;

@@ -33,7 +33,7 @@ export async function resumeSubagent(context: Context, id: string, { message, al
       'Run `arka doctor` to see why.',
     );
   }
-  admitTask(context, message ?? earlier.task);
+  const followUp = admitTask(context, message ?? earlier.task);
 
   const folder = context.settings.paths.subagents;
   return startAttempt(context, earlier.id, attemptOf(earlier) + 1, async (fields) => {
@@ -45,7 +45,7 @@ export async function resumeSubagent(context: Context, id: string, { message, al
       return {
         ...kept,
         ...fields,
-        follow_up: message ?? CARRY_ON,
+        follow_up: message === undefined ? CARRY_ON : followUp,
         log_start: logStart,
         cwd: stored.cwd ?? context.cwd(),
         allow: allow?.length ? allow : undefined,

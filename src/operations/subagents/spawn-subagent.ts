@@ -17,8 +17,9 @@ export interface Spawn {
   routineId?: string;
 }
 
-export async function spawnSubagent(context: Context, { task, chat, allow, cwd, routineId }: Spawn): Promise<Run> {
-  admitTask(context, task);
+export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run> {
+  const { chat, allow, cwd, routineId } = spawn;
+  const task = admitTask(context, spawn.task);
   // The chat's name heads its context, so it reaches the model too.
   if (chat && context.settings.subagents.security) screenText(context, `${chat.channel} / ${chat.chatId}`);
   const id = randomId();

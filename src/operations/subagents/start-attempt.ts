@@ -1,5 +1,6 @@
 import { Refusal } from '../../domain/refusal.ts';
 import { attemptOf, type Run } from '../../domain/run.ts';
+import { masked } from '../../domain/secrets.ts';
 import { longerThan, plural } from '../../domain/text.ts';
 import { chooseEngine } from '../../engine/choose-engine.ts';
 import { launchDetached } from '../../system/launch.ts';
@@ -10,8 +11,8 @@ import { screenText } from '../screen-text.ts';
 import { mendRuns } from './mend-runs.ts';
 import { claimSlot, dropClaims, handOverSlot } from './slots.ts';
 
-/** What a task, a follow-up or a message to a live run must pass, in Python Arka's order. */
-export function admitTask(context: Context, task: string): void {
+/** What a task, a follow-up or a message to a live run must pass, in Python Arka's order. Gives the text to store. */
+export function admitTask(context: Context, task: string): string {
   const { enabled, maxChars, security } = context.settings.subagents;
   if (!enabled) throw new Refusal('disabled', 'subagent disabled', 'Set SUBAGENT_ENABLED=1 to allow sub-agents.');
   if (task.trim() === '') throw new Refusal('invalid', 'empty task');
@@ -19,6 +20,7 @@ export function admitTask(context: Context, task: string): void {
     throw new Refusal('too_large', 'task too long', `SUBAGENT_MAX_CHARS allows ${plural(maxChars, 'character')}.`);
   }
   if (security) screenText(context, task);
+  return masked(task, context.settings.secrets);
 }
 
 type AttemptFields = Pick<

@@ -49,13 +49,13 @@ export async function extendSubagent(
 
 /** Leaves a message that the run reads before its next step. */
 export async function sendToSubagent(context: Context, id: string, message: string): Promise<Run> {
-  admitTask(context, message);
+  const text = admitTask(context, message);
   return steerRun(context, id, (run) => {
     if (!run.takes_messages) {
       const hint = `Only a model can be messaged. Once this has ended, use \`subagent resume ${run.id} "message"\`.`;
       throw new Refusal('conflict', `sub-agent ${run.id} runs a program that has already read its prompt`, hint);
     }
-    const inbox = [...(run.inbox ?? []), message];
+    const inbox = [...(run.inbox ?? []), text];
     if (inbox.length > MOST_UNREAD)
       throw new Refusal('busy', `${MOST_UNREAD} messages are unread`, 'Wait for its next step.');
     return { ...run, inbox };
