@@ -20,7 +20,7 @@ import { type Script, stepOf, TASKS } from './scripts.ts';
 const MINUTE = 60;
 const MINUTES_BETWEEN_CHATS = 7;
 const ROUTINE_MINUTES = 5;
-const FIRST_ROUTINE_SECONDS = 14;
+const FIRST_ROUTINE_SECONDS = 17;
 
 /** The stores take their time from the context, so an earlier clock writes the past. */
 function earlier(context: Context, seconds: number): Context {

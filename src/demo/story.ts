@@ -44,9 +44,9 @@ const OPENING: [seconds: number, Beat][] = [
   [1, spawn(TASKS.flakyTest)],
   [2, spawn(TASKS.slowRedirects, CHATS.own)],
   [2, post(LIVE.silent)],
-  [1, post(LIVE.retried, 2)],
-  [1, post(LIVE.blocked)],
   [1, spawn(TASKS.apiReference)],
+  [0.5, post(LIVE.retried, 2)],
+  [1, post(LIVE.blocked)],
   [2, post(LIVE.failed)],
 ];
 

@@ -1,0 +1,200 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { clearStage, projectFolder } from '../../src/demo/stage.ts';
+import { createContext } from '../../src/operations/context.ts';
+import { listSubagents } from '../../src/operations/subagents/list-subagents.ts';
+import { readDeliveries } from '../../src/operations/webhook/read-deliveries.ts';
+import { isAlive, signalProcess } from '../../src/system/process-identity.ts';
+import { processesWith } from '../../src/system/process-tree.ts';
+import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
+import { openTerminal } from '../helpers/terminal.ts';
+
+const USER_KEY = 'sk-ant-the-users-own-0123456789';
+
+/** A user with a key and broken settings, whose PATH has `ps` but no git and no fish. */
+function makeUser() {
+  const home = makeHome();
+  const [temp, bin] = [join(home.root, 'tmp'), join(home.root, 'bin')];
+  for (const folder of [temp, bin]) mkdirSync(folder);
+  symlinkSync(['/bin/ps', '/usr/bin/ps'].find(existsSync), join(bin, 'ps'));
+  home.write('config/config.json', '{ broken');
+  const env = { ...home.env, TMPDIR: temp, PATH: bin, ANTHROPIC_API_KEY: USER_KEY, SUBAGENT_MAX: 'many' };
+  onTestFinished(() => {
+    for (const name of existsSync(temp) ? readdirSync(temp) : []) clearStage(join(temp, name));
+  });
+  const files = () => readdirSync(home.root, { recursive: true }).sort();
+  const filesBefore = files();
+  const processes = () => processesWith(`TMPDIR=${temp}`);
+  const leftovers = () => [...files().filter((name) => !filesBefore.includes(name)), ...processes()];
+  return { home, temp, env, processes, leftovers };
+}
+
+async function openDemo(user = makeUser()) {
+  const { home, temp, env } = user;
+  const args = [ARKA, 'tui', '--demo'];
+  const terminal = openTerminal({ command: NODE, args, env, cwd: home.root, columns: 160, rows: 45 });
+  onTestFinished(async () => void (await terminal.close()));
+  const firstFrame = await terminal.waitFor('DEMO');
+  const root = join(temp, readdirSync(temp)[0]);
+  const project = projectFolder(root);
+  const context = createContext({ HOME: project, CONFIG_DIR: `${root}/config`, CACHE_DIR: `${root}/cache` }, ARKA);
+  return {
+    ...user,
+    terminal,
+    firstFrame,
+    project,
+    run: (task: string) => listSubagents(context).items.find((run) => run.task.includes(task)),
+    outcomes: () => readDeliveries(context, 100).map(({ outcome }) => outcome),
+    /** Leaves one row in a pane. */
+    pick(pane: string, text: string) {
+      terminal.press(pane, '/', 'ctrl+u');
+      terminal.type(text);
+      terminal.press('enter');
+    },
+    submit(key: string, text: string) {
+      terminal.press(key);
+      terminal.type(text);
+      terminal.press('enter');
+    },
+  };
+}
+
+test('the story plays, its approval and failures are dealt with by key, and q leaves nothing', async () => {
+  const { terminal, firstFrame, project, run, outcomes, pick, leftovers } = await openDemo();
+  for (const text of ['telegram:', 'Draft the 1.4', 'log-check', '127.0.0.1:']) expect(firstFrame).toContain(text);
+
+  await terminal.waitFor('approve?');
+  pick('2', 'flaky');
+  await terminal.waitFor(/\+\s*t\.mock\.timers\.tick/);
+  const testFile = () => readFileSync(join(project, 'test/links.test.js'), 'utf8');
+  expect(testFile()).not.toContain('mock.timers');
+  terminal.press('y');
+  await terminal.waitFor('Fixed.');
+  expect(testFile()).toContain('mock.timers');
+
+  await expect.poll(outcomes).toEqual(expect.arrayContaining(['silent', 'blocked', 'duplicate', 'failed']));
+  pick('4', 'failed');
+  await terminal.waitFor('r replay');
+  terminal.press('r');
+  await expect.poll(() => outcomes()[0]).toBe('answered');
+
+  await expect.poll(() => run('API reference')?.status).toBe('failed');
+  pick('2', 'API');
+  await terminal.waitFor('length limit');
+  terminal.press('r', 'enter');
+  await expect.poll(() => run('API reference')).toMatchObject({ status: 'done', result: /is replaced\.$/ });
+
+  await expect.poll(() => run('redirects')).toMatchObject({ status: 'done', delivered: true, cwd: project });
+  await expect
+    .poll(() => run('Check the log'))
+    .toMatchObject({ status: 'done', routine_id: 'log-check', cwd: project });
+
+  terminal.press('q');
+  expect(await terminal.exited).toBe(0);
+  expect(leftovers()).toEqual([]);
+});
+
+test('whatever the visitor types gets a reply', async () => {
+  const { terminal, project, run, pick, submit } = await openDemo();
+  pick('1', 'cli:default');
+  submit('a', 'When does a slug expire?');
+  await terminal.waitFor('I found expire on');
+
+  submit('s', 'Add a dashboard');
+  await terminal.waitFor('I will look through the project for “Add a dashboard”');
+  submit('m', 'Be brief');
+  await terminal.waitFor('Wants to create notes/dashboard.md');
+  terminal.press('n');
+  await terminal.waitFor('I have your message, “Be brief”');
+  await expect.poll(() => run('dashboard')?.result).toContain('I wrote nothing.');
+  expect(existsSync(join(project, 'notes'))).toBe(false);
+
+  await terminal.waitFor('✓ done');
+  submit('r', 'And the TODO list?');
+  await terminal.waitFor('I found todo on 3 lines');
+
+  terminal.press('4');
+  submit('t', 'Anyone there?');
+  pick('1', 'webhook:test');
+  await terminal.waitFor('I got “Anyone there?”');
+});
+
+test("it neither lists nor stops the user's processes, and passes on none of their variables", async () => {
+  const user = makeUser();
+  const owner = makeHome({
+    AGENT_COMMAND: untilFile('never'),
+    WEBHOOK_ENABLED: '1',
+    WEBHOOK_TOKEN: 'the-users-own-token',
+  });
+  const worker = owner.record(await owner.spawn('wait')).pid;
+  const webhook = owner.start(['webhook', 'serve'], { env: { WEBHOOK_PORT: '0' } });
+  await expect.poll(async () => (await owner.json('webhook', 'status')).running).toBe(true);
+  user.home.write('.cache/fish-agent/arka_webhook.pid', String(webhook.child.pid));
+
+  const { terminal, processes } = await openDemo(user);
+  terminal.press('5', 'z');
+  const screen = await terminal.waitFor(/sub-agent +[0-9a-f]{6} +\d+/);
+  const listed = [...screen.matchAll(/ (\d+) +[\d.]+% /g)].map(([, pid]) => Number(pid));
+  expect(listed.length).toBeGreaterThanOrEqual(3);
+  expect(processes().map(({ pid }) => pid)).toEqual(expect.arrayContaining(listed));
+  expect(listed).not.toContain(worker);
+  expect(processesWith(USER_KEY).map(({ pid }) => pid)).toEqual([terminal.pid]);
+
+  terminal.press('escape', '4', 'S');
+  await terminal.waitFor(/Stop the webhook/i);
+  terminal.press('y');
+  await terminal.waitFor('S start');
+  terminal.press('q');
+  await terminal.exited;
+  expect(webhook.child.exitCode).toBe(null);
+  expect(process.kill(worker, 0)).toBe(true);
+});
+
+test.each([
+  ['a closed terminal', (terminal) => terminal.close()],
+  ['kill -9', (terminal) => process.kill(terminal.pid, 'SIGKILL')],
+])('nothing is left after %s', async (_, end) => {
+  const { terminal, run, processes, leftovers } = await openDemo();
+  await expect.poll(() => run('flaky')?.status).toBe('running');
+  const running = processes();
+  expect(running.length).toBeGreaterThanOrEqual(5);
+  await end(terminal);
+  await expect.poll(() => running.filter(isAlive)).toEqual([]);
+  expect(leftovers()).toEqual([]);
+});
+
+test('nothing is left after kill -9 during the start', async () => {
+  const { home, temp, env, processes, leftovers } = makeUser();
+  const { child } = home.start(['tui', '--demo'], { env });
+  await expect.poll(() => readdirSync(temp), { interval: 2 }).toHaveLength(1);
+  child.kill('SIGKILL');
+  await expect.poll(processes).toEqual([]);
+  expect(leftovers()).toEqual([]);
+});
+
+test('the dashboard cleans up for a director that was killed', async () => {
+  const { terminal, project, processes, leftovers } = await openDemo();
+  const others = [terminal.pid, ...processesWith(`HOME=${project}`).map(({ pid }) => pid)];
+  const [director] = processes().filter(({ pid }) => !others.includes(pid));
+  signalProcess(director, 'SIGKILL');
+  await expect.poll(() => isAlive(director)).toBe(false);
+  terminal.press('q');
+  expect(await terminal.exited).toBe(0);
+  expect(leftovers()).toEqual([]);
+});
+
+test('without a terminal it prints one snapshot and cleans up', async () => {
+  const { home, env, leftovers } = makeUser();
+  const { code, stdout, stderr } = await home.run(['tui', '--demo'], { env });
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout).toMatch(/^DEMO[\s\S]*slack:ops[\s\S]*Rank the open TODOs[\s\S]*log-check[\s\S]*scheduler/);
+  expect(leftovers()).toEqual([]);
+});
+
+test('a temporary folder that cannot be used is named', async () => {
+  const { home, temp, env } = makeUser();
+  const { code, stderr } = await home.run(['tui', '--demo'], { env: { ...env, TMPDIR: join(temp, 'missing') } });
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/cannot start the demo: .*missing[\s\S]*TMPDIR/);
+});
