@@ -27,28 +27,29 @@ Run it with \`node src/server.js\`, and test it with \`node --test\`.
   'package.json': `{
   "name": "shortlink",
   "version": "1.4.0",
-  "type": "module",
   "scripts": { "start": "node src/server.js", "test": "node --test" }
 }
 `,
   'src/links.js': `const links = new Map();
 
-export function add(slug, url, { ttl = Infinity } = {}) {
+function add(slug, url, { ttl = Infinity } = {}) {
   // TODO: refuse a slug that is taken
   links.set(slug.toLowerCase(), { url, expires: Date.now() + ttl });
 }
 
-export function find(slug) {
+function find(slug) {
   // TODO: sweep on a timer, not on every lookup
   for (const [key, link] of links) {
     if (link.expires < Date.now()) links.delete(key);
   }
   return links.get(slug.toLowerCase())?.url;
 }
+
+module.exports = { add, find };
 `,
-  'src/server.js': `import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
-import * as links from './links.js';
+  'src/server.js': `const { createServer } = require('node:http');
+const { json } = require('node:stream/consumers');
+const links = require('./links.js');
 
 createServer(async (request, response) => {
   if (request.method === 'POST') {
@@ -61,10 +62,10 @@ createServer(async (request, response) => {
   response.writeHead(location ? 302 : 404, location && { location }).end();
 }).listen(process.env.PORT);
 `,
-  'test/links.test.js': `import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
-import * as links from '../src/links.js';
+  'test/links.test.js': `const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
+const links = require('../src/links.js');
 
 test('a link expires', async (t) => {
 ${FIXED_WAIT}

@@ -36,7 +36,7 @@ const SLOW_REDIRECTS = `## Every lookup scans every link
 Check only the link that was asked for:
 
 \`\`\`js
-export function find(slug) {
+function find(slug) {
   const link = links.get(slug.toLowerCase());
   return link?.expires > Date.now() ? link.url : undefined;
 }
