@@ -43,7 +43,7 @@ export async function callTool(
     return text;
   };
   try {
-    context = reloadContext(first);
+    context = reloadContext(first, { needsSubagents: false });
     const granting = GRANTING_ARGUMENTS.find((name) => args[name]);
     if (granting) throw new Refusal('blocked', `${granting} is not accepted: nothing sent over MCP can grant a tool`);
     const action = tool.actions[String(args.action)] as Action<Args>;

@@ -20,6 +20,13 @@ export function createContext(env: Env, program: string, onBad?: OnBadValue): Co
 }
 
 /** For processes that run long enough for the settings files, or the choice of folders, to change under them. */
-export function reloadContext(context: Context): Context {
-  return { ...context, settings: loadSettings(context.settings.processEnv) };
+export function reloadContext(context: Context, { needsSubagents = true } = {}): Context {
+  const reloaded = { ...context, settings: loadSettings(context.settings.processEnv) };
+  return needsSubagents ? withSubagents(reloaded) : reloaded;
+}
+
+/** Refuses a bad sub-agent setting now, for a process that would otherwise meet it midway. */
+export function withSubagents(context: Context): Context {
+  void context.settings.subagents;
+  return context;
 }

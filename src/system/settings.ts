@@ -19,13 +19,24 @@ export interface Settings {
   /** The switches as set. Each gate also needs `enabled`. */
   security: { enabled: boolean; llm: boolean; web: boolean; actions: boolean };
   sessions: { enabled: boolean; idleMinutes: number; maxTurns: number; defaultChat: Chat };
-  subagents: { enabled: boolean; max: number; timeout: number; maxChars: number; security: boolean; sync: boolean };
+  /** Judged when it is read, so that a bad value here costs no chat a turn. */
+  readonly subagents: SubagentSettings;
+}
+
+interface SubagentSettings {
+  enabled: boolean;
+  max: number;
+  timeout: number;
+  maxChars: number;
+  security: boolean;
+  sync: boolean;
 }
 
 export function loadSettings(processEnv: Env, onBad?: OnBadValue): Settings {
   const merged = mergeEnv(processEnv);
   const variables = new Variables(merged, onBad);
   const minutes = 'a number of minutes (0 = never)';
+  let subagents: SubagentSettings | undefined;
   return {
     processEnv,
     env: merged.env,
@@ -49,13 +60,16 @@ export function loadSettings(processEnv: Env, onBad?: OnBadValue): Settings {
       maxTurns: variables.whole('MESSAGE_SESSION_MAX_TURNS', 40, 4),
       defaultChat: chatOf(variables.text('MESSAGE_SESSION_CHANNEL'), variables.text('MESSAGE_SESSION_CHAT_ID')),
     },
-    subagents: {
-      enabled: variables.flag('SUBAGENT_ENABLED', true),
-      max: variables.whole('SUBAGENT_MAX', 3, 1),
-      timeout: variables.seconds('SUBAGENT_TIMEOUT', 600),
-      maxChars: variables.whole('SUBAGENT_MAX_CHARS', 4000, 1),
-      security: variables.flag('SUBAGENT_SECURITY', true),
-      sync: variables.flag('SUBAGENT_SYNC', false),
+    get subagents(): SubagentSettings {
+      subagents ??= {
+        enabled: variables.flag('SUBAGENT_ENABLED', true),
+        max: variables.whole('SUBAGENT_MAX', 3, 1),
+        timeout: variables.seconds('SUBAGENT_TIMEOUT', 600),
+        maxChars: variables.whole('SUBAGENT_MAX_CHARS', 4000, 1),
+        security: variables.flag('SUBAGENT_SECURITY', true),
+        sync: variables.flag('SUBAGENT_SYNC', false),
+      };
+      return subagents;
     },
   };
 }

@@ -102,9 +102,22 @@ test.each([
 
 test("a bad value names its file, help still works, and the working folder's .env is not read", async () => {
   const home = makeHome();
-  home.write('.env', 'SUBAGENT_MAX=many');
+  home.write('.env', 'MESSAGE_SESSION_MAX_TURNS=many');
   await home.arka('session', 'list');
-  const file = home.write('config/.env', 'SUBAGENT_MAX=many');
+  const file = home.write('config/.env', 'MESSAGE_SESSION_MAX_TURNS=many');
   expect(await home.run(['session', 'list'])).toMatchObject({ code: 1, stderr: expect.stringContaining(file) });
   expect(await home.arka('session', 'list', '--help')).toContain('Usage');
+});
+
+test('a bad sub-agent setting stops only what uses sub-agents', async () => {
+  const home = makeHome({ AGENT_COMMAND: 'echo ok', SUBAGENT_TIMEOUT: '10m' });
+  for (const line of ['session push sms 1 user hi', 'ask hi', 'webhook init', 'webhook stop', 'skills list'])
+    await home.arka(...line.split(' '));
+  expect(await home.turns('cli', 'default')).toHaveLength(2);
+  for (const line of ['subagent spawn hi', 'subagent list', 'tui', 'routines serve', 'routines serve --background']) {
+    expect(await home.run(line.split(' ')), line).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('SUBAGENT_TIMEOUT must be'),
+    });
+  }
 });

@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import type { Context } from '../../operations/context.ts';
+import { type Context, withSubagents } from '../../operations/context.ts';
 import type { Command } from '../command.ts';
 import { print } from '../output.ts';
 
@@ -22,7 +22,7 @@ export const tui: Command = {
       if (hasTerminal) return launchers.dashboard(context, options);
       print([...(options.demo ? [DEMO_LABEL] : []), ...(await launchers.snapshot(context))]);
     };
-    await (options.demo ? launchers.demo(show) : show(call.context));
+    await (options.demo ? launchers.demo(show) : show(withSubagents(call.context)));
     // A stalled `ps`, or a request that the webhook will see through, must not hold the prompt back.
     if (hasTerminal) process.exit();
   },

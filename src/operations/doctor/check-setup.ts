@@ -6,7 +6,7 @@ import { chooseEngine } from '../../engine/choose-engine.ts';
 import { LOCKS_FOLDER } from '../../system/lock.ts';
 import type { Env } from '../../system/paths.ts';
 import { webhookSettings } from '../../system/webhook-settings.ts';
-import { type Context, createContext } from '../context.ts';
+import { type Context, createContext, withSubagents } from '../context.ts';
 import { advice, editCommand, type Finding, inWords, moveAwayCommand, problem } from './finding.ts';
 
 /**
@@ -21,6 +21,7 @@ export function openSettings(env: Env): { context?: Context; findings: Map<strin
       const unset = `${env.SHELL?.endsWith('fish') ? 'set -e' : 'unset'} ${name}`;
       findings.set(name, problem('setting', inWords(refusal), file ? editCommand(env, file) : unset));
     });
+    withSubagents(context);
     webhookSettings(context.settings);
     context.settings.variables.seconds('ROUTINES_TIMEOUT', 1);
     context.settings.variables.flag('ROUTINES_SECURITY', true);

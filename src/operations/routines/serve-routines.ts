@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { damageRefusal } from '../../domain/damage.ts';
 import { explain, Refusal } from '../../domain/refusal.ts';
 import { claimService, readService, releaseService } from '../../system/service-file.ts';
-import { type Context, reloadContext } from '../context.ts';
+import { type Context, reloadContext, withSubagents } from '../context.ts';
 import { runDueRoutines } from './run-due-routines.ts';
 
 /** Timers stand still while a machine sleeps, so the wait for a slot is made of short looks at the clock. */
@@ -37,7 +37,7 @@ async function keepClaim(before: Context, context: Context): Promise<void> {
 
 /** Is the scheduler until `signal`. Runs that are under way then go on in their own processes. */
 export async function serveRoutines(first: Context, signal: AbortSignal, say: Say): Promise<void> {
-  let context = first;
+  let context = withSubagents(first);
   await keepClaim(context, context);
   say(`Scheduler started (pid ${process.pid}) on ${context.settings.paths.routines}`);
   let trouble: string | undefined;

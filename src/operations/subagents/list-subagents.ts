@@ -1,14 +1,15 @@
 import { isActive, type Run } from '../../domain/run.ts';
 import { jsonFilesByAge, type Listing, newestFirst } from '../../system/newest-first.ts';
 import { readClaims } from '../../system/open-runs.ts';
-import type { Context } from '../context.ts';
+import { type Context, withSubagents } from '../context.ts';
 import { lookAtRun } from './read-subagent.ts';
 
 const idOf = (file: string): string => file.slice(0, -'.json'.length);
 
 export function listSubagents(context: Context, limit: number = Number.POSITIVE_INFINITY): Listing<Run> {
   const order = { field: 'created', timeOf: (run: Run): number => run.created };
-  return newestFirst(context.settings.paths.subagents, limit, order, (file) => lookAtRun(context, idOf(file)));
+  const { paths } = withSubagents(context).settings;
+  return newestFirst(paths.subagents, limit, order, (file) => lookAtRun(context, idOf(file)));
 }
 
 /** Pending and running, newest first. Ours are in the open list; Python Arka's count only while they are recent. */

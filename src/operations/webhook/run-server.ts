@@ -20,7 +20,7 @@ export function liveContext(first: Context): () => Context {
     if (Math.abs(Date.now() - loadedAt) < RELOAD_MS) return context;
     loadedAt = Date.now();
     try {
-      const next = reloadContext(first);
+      const next = reloadContext(first, { needsSubagents: false });
       webhookSettings(next.settings);
       context = next;
     } catch {
