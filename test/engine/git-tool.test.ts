@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { chmodSync, readFileSync, utimesSync } from 'node:fs';
+import { chmodSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { type Home, makeHome } from '../helpers/home.ts';
@@ -174,4 +174,25 @@ test('a partial clone fetches nothing', async () => {
   git('-C', '../partial', 'config', 'remote.origin.uploadpack', `touch ${home.root}/ran; git-upload-pack`);
   expect((await gitIn(home, 'partial')('log -p')).ok).toBe(false);
   expect(home.has('ran')).toBe(false);
+});
+
+test.each(['shallow', 'packed-refs', 'commondir', 'info/grafts', 'objects/info/alternates'])(
+  'a complaint does not quote the .env that .git/%s links to',
+  async (name) => {
+    const home = makeHome();
+    const { cwd, commit } = makeRepository(home);
+    commit('First', { 'a.txt': 'a\n' });
+    symlinkSync(home.write('repo/.env', 'DB=canary/x\n'), join(cwd, '.git', name));
+    const run = gitIn(home);
+    for (const line of ['log', 'status', 'show HEAD:gone.txt'])
+      expect(JSON.stringify(await run(line)), line).not.toContain('canary');
+  },
+);
+
+test('a complaint about the arguments is given whole', async () => {
+  const home = makeHome();
+  const { commit } = makeRepository(home);
+  expect((await gitIn(home)('log')).output).toContain("'main' does not have any commits yet");
+  commit('First', { 'a.txt': 'a\n' });
+  expect((await gitIn(home)('show HEAD:gone.txt')).output).toContain("gone.txt' does not exist in 'HEAD'");
 });

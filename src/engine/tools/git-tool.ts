@@ -51,7 +51,7 @@ function countOf(command: GitCommand, options: string[], text: string): string {
 }
 
 function resultOf({ code, stdout, stderr, cut }: GitOutput, summary: (text: string) => string): ToolResult {
-  if (code !== 0) return { ok: false, summary: linesOf(stderr)[0] ?? `exit ${code}`, output: stderr };
+  if (code !== 0) return { ok: false, summary: stderr, output: stderr };
   // The last line of a cut text could end inside a key.
   const text = withoutPrivateKeys(cut ? stdout.slice(0, stdout.lastIndexOf('\n') + 1) : stdout);
   if (cut) return { ok: true, summary: `over ${sizeLabel(text.length)}`, output: `${text}[Git had more to say.]` };
@@ -85,7 +85,12 @@ export const gitTool: Tool = defineTool({
       }
       if (command !== 'status' && (await namesCommits(git, word))) revisions.push(word);
       else if (existsSync(workspace.resolve(word))) paths.push(word);
-      else throw new Refusal('not_found', `${word} is no commit or path here`);
+      else
+        throw new Refusal(
+          'not_found',
+          `${word} is no commit or path here`,
+          'Put a pattern or a deleted path after "--".',
+        );
     }
 
     const wholeHistory = command !== 'diff' && command !== 'status' && paths.length === 0 && !inSubfolder;

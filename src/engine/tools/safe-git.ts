@@ -21,6 +21,7 @@ const OVERRIDES: [string, string][] = [
   ['log.diffMerges', 'separate'],
   ['log.follow', 'false'],
   ['log.showSignature', 'false'],
+  ['mailmap.file', '/dev/null'],
   ['status.submoduleSummary', 'false'],
   ['status.relativePaths', 'true'],
 ];
@@ -33,6 +34,17 @@ const GIT_ENV = {
   GIT_ALLOW_PROTOCOL: 'none',
   LC_ALL: 'C',
 };
+
+/** The complaints that quote nothing but the arguments, a branch's name or the repository's place. */
+const PLAIN_COMPLAINT =
+  /^fatal: (your current branch |path '|invalid object name |bad revision |git cat-file |not a git repository \(or any |detected dubious ownership |unknown date format |command line, |header, |options? '-|'[^']*': not an integer$|\S+: no merge base$)/;
+
+/** Git quotes a line that it cannot parse, and a file of the repository may be a link to a private one. */
+function withoutQuotes(stderr: string): string {
+  const fatal = stderr.split('\n').findLast((line) => line.startsWith('fatal: ')) ?? '';
+  if (PLAIN_COMPLAINT.test(fatal)) return fatal;
+  return `${/^fatal: [a-z -]*[a-z]/i.exec(fatal)?.[0] ?? 'git failed'} (git in a terminal shows the rest)`;
+}
 
 export interface GitOutput {
   code: number;
@@ -77,7 +89,7 @@ function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [st
     } finally {
       clearTimeout(timer);
     }
-    return output;
+    return { ...output, stderr: output.code === 0 ? '' : withoutQuotes(output.stderr) };
   };
 }
 
@@ -96,7 +108,7 @@ export async function openRepository(scope: ToolScope): Promise<Repository> {
     plain('config', '--list', '--null'),
   ]);
   const [inside, prefix, indexPath = ''] = place.stdout.split('\n');
-  if (inside !== 'true') throw new Refusal('not_found', 'not a git repository', place.stderr.split('\n')[0]);
+  if (inside !== 'true') throw new Refusal('not_found', 'not a git repository', place.stderr);
   const entries = config.stdout.split('\0');
   // A git before 2.31 ignores the overrides.
   if (config.cut || config.code !== 0 || !entries.includes('core.hookspath\n/dev/null')) {
