@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
-import { chmodSync, linkSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, linkSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { OUTPUT_CHARS } from '../../src/engine/tools/output.ts';
@@ -168,4 +168,15 @@ test('a command has no secrets in its environment, and a time limit', async () =
   expect((await call('shell', { command: 'echo half; sleep 60', timeout_seconds: 1 })).output).toBe(
     'half\n[stopped after 1 s]',
   );
+});
+
+test('a file with a Latin-1 letter is read and searched, but never rewritten', async () => {
+  const home = makeHome();
+  const bytes = Buffer.from('// © Zoë\nTODO: ship\n', 'latin1');
+  const file = home.write('w/old.c', bytes);
+  const { call } = toolsIn(home, 'w', { allow: ['write'] });
+  expect((await call('search', { pattern: 'TODO' })).output).toBe('old.c:2: TODO: ship');
+  expect((await call('read_file', { path: 'old.c' })).output).toContain('TODO: ship');
+  expect((await call('edit_file', { path: 'old.c', old_text: 'ship', new_text: 'test' })).ok).toBe(false);
+  expect(readFileSync(file)).toEqual(bytes);
 });

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { mebibytes } from '../../domain/limits.ts';
@@ -7,9 +8,6 @@ import type { Paths } from '../../system/paths.ts';
 import { holdsPrivateKey, isPrivateName, PRIVATE_NAMES } from './private-files.ts';
 
 export const FILE_BYTES: number = 16 * 1024 * 1024;
-
-/** The byte-order mark stays in the text, so that an edit keeps it. */
-const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 export function isWithin(folder: string, path: string): boolean {
   return !/^\.\.(\/|$)/.test(relative(folder, path));
@@ -85,8 +83,11 @@ export class Workspace {
     return relative(this.root, real) || '.';
   }
 
-  /** The text of a resolved path, or undefined when there is no such file. */
-  read(real: string): string | undefined {
+  /**
+   * The text of a resolved path, with any byte-order mark, or undefined when there is no such file. Bytes that are not
+   * UTF-8 read as U+FFFD, so text that is to be written back must be `exact`.
+   */
+  read(real: string, { exact = false } = {}): string | undefined {
     const stats = ifPresent(() => statSync(real));
     if (!stats) return undefined;
     // Opening a pipe or a device could block for ever.
@@ -94,8 +95,8 @@ export class Workspace {
     if (stats.size > FILE_BYTES) throw new Refusal('too_large', `larger than ${mebibytes(FILE_BYTES)}`);
     if (this.#privateFiles.has(identity(stats))) throw privateFile(this.name(real));
     const bytes = readFileSync(real);
-    const [text] = bytes.includes(0) ? [] : orNothing(() => [utf8.decode(bytes)]);
-    if (text === undefined) throw new Refusal('invalid', 'not UTF-8 text');
+    if (bytes.includes(0) || (exact && !isUtf8(bytes))) throw new Refusal('invalid', 'not UTF-8 text');
+    const text = bytes.toString();
     if (holdsPrivateKey(text)) throw privateFile(this.name(real));
     return text;
   }

@@ -41,14 +41,14 @@ async function changeFile(scope: ToolScope, path: string, change: (before?: stri
   const { workspace } = scope;
   const real = workspace.resolve(path);
   const name = workspace.name(real);
-  const before = workspace.read(real);
+  const before = workspace.read(real, { exact: true });
   const after = change(before);
   if (after === before) return { ok: true, summary: 'unchanged', output: `${name} already has this content.` };
   await requirePermission(scope, 'write', () => ({
     summary: `${before === undefined ? 'create' : 'change'} ${name}`,
     detail: diffOf(name, before, after),
   }));
-  if (workspace.resolve(path) !== real || workspace.read(real) !== before) {
+  if (workspace.resolve(path) !== real || workspace.read(real, { exact: true }) !== before) {
     throw new Refusal('conflict', 'changed meanwhile', `Nothing was written. Read ${name} again.`);
   }
   replaceFile(real, after, before !== undefined);
