@@ -4,16 +4,26 @@ import * as v from 'valibot';
 import { explain, Refusal } from '../domain/refusal.ts';
 import { masked } from '../domain/secrets.ts';
 import { type Context, reloadContext } from '../operations/context.ts';
-import type { Action, Tool } from './tool.ts';
+import type { Action, Tool, ToolCall } from './tool.ts';
 
 type Args = Record<string, unknown>;
 
 /** No action reads these. They are refused, so that a client does not take them as granted. */
 const GRANTING_ARGUMENTS = ['allow', 'approve', 'command'];
 
+/** Models and scripts often put quotes around a number or a flag. */
+function unquoted(schema: v.GenericSchema | undefined, value: unknown): unknown {
+  const isQuoted = typeof value === 'string' && /^(true|false|(0|[1-9]\d*)(\.\d+)?)$/i.test(value);
+  return isQuoted && schema && !v.is(schema, value) ? JSON.parse(String(value).toLowerCase()) : value;
+}
+
 /** Models often send null for an argument that they mean to leave out. */
-function tidied(input: unknown): Args {
-  const { action, ...rest } = Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null));
+function tidied({ fields }: Tool, input: unknown): Args {
+  const schemas = new Map(Object.entries(fields));
+  const given = Object.entries(input ?? {}).filter(([, value]) => value !== null);
+  const { action, ...rest } = Object.fromEntries(
+    given.map(([name, value]) => [name, unquoted(schemas.get(name), value)]),
+  );
   return { ...rest, action: typeof action === 'string' ? action.trim().toLowerCase() || undefined : action };
 }
 
@@ -22,7 +32,7 @@ export function inputSchemaOf(tool: Tool): StandardSchemaWithJSON<Args> {
   const unknown = ({ received }: v.PicklistIssue): string => `unknown action ${received}; use ${names.join(', ')}`;
   const action = v.optional(v.picklist(names, unknown), names[0]);
   const standard = toStandardJsonSchema(v.looseObject({ action, ...tool.fields }))['~standard'];
-  return { '~standard': { ...standard, validate: (input) => standard.validate(tidied(input)) } };
+  return { '~standard': { ...standard, validate: (input) => standard.validate(tidied(tool, input)) } };
 }
 
 /** The result is the first block, and remarks on it are a second. No key or token is in either. */
@@ -30,7 +40,7 @@ export async function callTool(
   first: Context,
   tool: Tool,
   args: Args,
-  abandoned: () => boolean,
+  flow: Pick<ToolCall<Args>, 'abandoned' | 'stepAside'>,
 ): Promise<CallToolResult> {
   let context = first;
   const blocks = (...texts: string[]): CallToolResult['content'] =>
@@ -47,7 +57,7 @@ export async function callTool(
     const granting = GRANTING_ARGUMENTS.find((name) => args[name]);
     if (granting) throw new Refusal('blocked', `${granting} is not accepted: nothing sent over MCP can grant a tool`);
     const action = tool.actions[String(args.action)] as Action<Args>;
-    const result = await action({ context, args, abandoned, need, note });
+    const result = await action({ context, args, need, note, ...flow });
     const text = typeof result === 'string' ? result : JSON.stringify(result, null, 2);
     return { content: notes.length > 0 ? blocks(text, notes.join('\n')) : blocks(text) };
   } catch (error) {

@@ -20,17 +20,33 @@ class Transport extends StdioServerTransport {
   }
 }
 
+/** Runs calls in the order that they came, as a script that does not wait for each reply expects. */
+function callQueue(): <T>(call: (stepAside: () => void) => Promise<T>) => Promise<T> {
+  let last = Promise.resolve();
+  return (call) => {
+    const before = last;
+    let stepAside = (): void => {};
+    last = new Promise((resolve) => {
+      stepAside = resolve;
+    });
+    return before.then(() => call(stepAside)).finally(stepAside);
+  };
+}
+
 /** Serves on stdio until stdin closes. Calls that were already sent are answered, and those that wait stop waiting. */
 export async function serveMcp(context: Context): Promise<void> {
   process.title = 'arka mcp serve';
   let gone = false;
+  const inOrder = callQueue();
   const makeServer = (): McpServer => {
     const server = new McpServer({ name: 'arka', version });
     for (const tool of TOOLS) {
       const annotations = { readOnlyHint: tool.readOnly ?? false };
       const config = { description: tool.description, inputSchema: inputSchemaOf(tool), annotations };
       server.registerTool(tool.name, config, (args, { mcpReq }) =>
-        callTool(context, tool, args, () => gone || mcpReq.signal.aborted),
+        inOrder((stepAside) =>
+          callTool(context, tool, args, { stepAside, abandoned: () => gone || mcpReq.signal.aborted }),
+        ),
       );
     }
     return server;

@@ -62,7 +62,8 @@ async function lookUpUngranted(call: Call): Promise<Run> {
 }
 
 /** Gives up when the run needs a person, since the client may be the only one who can tell them. */
-async function waitFor({ context, abandoned, note }: Call, id: string, seconds: number): Promise<Run> {
+async function waitFor({ context, abandoned, stepAside, note }: Call, id: string, seconds: number): Promise<Run> {
+  stepAside();
   const end = context.now() + seconds;
   const enough = { aborted: false };
   const onLook = (run: Run): void => {

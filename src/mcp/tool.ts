@@ -9,6 +9,8 @@ export interface ToolCall<Args> {
   args: Args;
   /** Whether the client has cancelled the call or gone away. */
   abandoned(): boolean;
+  /** Lets later calls go first, for an action that is about to wait. */
+  stepAside(): void;
   /** A text argument that this action cannot do without. */
   need(name: keyof Args & string): string;
   /** Adds a remark after the result, which keeps Python Arka's shape. */

@@ -183,3 +183,26 @@ test('heartbeat, webhook and background, without secrets', async () => {
   expect(await tool('arka_background').json('mcp')).toEqual([{ name: 'docs', transport: 'stdio', target: 'docs-mcp' }]);
   expect(await home.arka('mcp', 'list')).toBe('docs  stdio  docs-mcp\n');
 });
+
+test('calls that are sent together take effect in order, and one that waits holds up no other', async () => {
+  const { home, tool } = await connect({ AGENT_COMMAND: untilFile('go') });
+  const sessions = tool('arka_sessions');
+  const waiting = tool('arka_subagent').json('spawn', { task: 'wait', sync: true });
+  const replies = await Promise.all([
+    sessions.text('push', { channel: 'sms', text: 'old' }),
+    sessions.text('reset', { channel: 'sms' }),
+    sessions.text('push', { channel: 'sms', text: 'new' }),
+    sessions.text('context', { channel: 'sms' }),
+  ]);
+  expect(replies.at(-1)).toBe('Channel: sms / default\nUSER: new');
+  home.write('go', '');
+  expect(await waiting).toMatchObject({ status: 'done' });
+});
+
+test('a number or a flag may come in quotes, and a text stays a text', async () => {
+  const { tool } = await connect();
+  const sessions = tool('arka_sessions');
+  for (const text of ['true', '1.50']) await sessions.text('push', { channel: 'sms', text });
+  expect((await sessions.json('resume', { channel: 'sms', limit: '1' })).turns).toMatchObject([{ text: '1.50' }]);
+  expect(await tool('arka_heartbeat').json('status', { json: 'True' })).toMatchObject({ agent: 'arka' });
+});
