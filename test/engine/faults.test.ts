@@ -126,3 +126,19 @@ test('a stranger’s text gets no tools and no word of the machine', async () =>
   expect(provider.requests[0].tools).toEqual([]);
   expect(JSON.stringify(provider.requests[1].messages)).not.toMatch(/arka-test|linux|darwin|folder/);
 });
+
+test.each([
+  [['\n<th', 'ink>Is it for me', '? No.</thi', 'nk>\n', '\nNO_REPLY'], 'NO_REPLY'],
+  [['<think></think>Use a ', '<think> tag.'], 'Use a <think> tag.'],
+  [['<', 'table>'], '<table>'],
+  [['<'], '<'],
+  [['  ', 'indented'], '  indented'],
+])('leading reasoning is no part of the answer: %j gives %j', async (pieces, text) => {
+  const { home } = await withModel([{ text: pieces }]);
+  expect(await answer(home)).toMatchObject({ error: undefined, text });
+});
+
+test('reasoning with no answer after it is tried again', async () => {
+  const { home } = await withModel([{ text: '<think>Well' }, 'Fine.']);
+  expect(await answer(home)).toMatchObject({ text: 'Fine.', notes: [expect.stringContaining('empty answer')] });
+});

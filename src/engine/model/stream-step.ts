@@ -2,6 +2,7 @@ import { toJsonSchema } from '@valibot/to-json-schema';
 import { type FinishReason, type JSONSchema7, jsonSchema, type LanguageModel, type ModelMessage, streamText } from 'ai';
 import type { EngineEvent } from '../../domain/run-events.ts';
 import type { Tool } from '../tools/tool.ts';
+import { AnswerStart } from './answer-start.ts';
 import { Fault } from './fault.ts';
 
 // The library would print its warnings in the middle of an answer.
@@ -65,17 +66,15 @@ export async function streamStep(model: LanguageModel, label: string, request: S
   });
   const calls: Step['calls'] = [];
   let fault = unfinished(label, undefined);
-  let blank: string | undefined = '';
+  const start = new AnswerStart();
+  const say = (text: string): void => {
+    if (text) emit({ type: 'text', text });
+  };
   try {
     for await (const part of result.fullStream) {
       if (part.type === 'error') throw part.error;
       if (part.type === 'tool-call') calls.push(part);
-      if (part.type === 'text-delta') {
-        // Blank text before a tool call or a failure is no answer, and does not stand in the way of a retry.
-        const text: string = (blank ?? '') + part.text;
-        blank = blank !== undefined && text.trim() === '' ? text : undefined;
-        if (blank === undefined && text) emit({ type: 'text', text });
-      }
+      if (part.type === 'text-delta') say(start.push(part.text));
       if (part.type === 'finish-step') {
         const { inputTokens: input = 0, outputTokens: output = 0 } = part.usage;
         if (input + output > 0) emit({ type: 'usage', input, output });
@@ -84,7 +83,8 @@ export async function streamStep(model: LanguageModel, label: string, request: S
     }
     signal.throwIfAborted();
     if (fault) throw fault;
-    if (blank !== undefined && calls.length === 0) throw new Fault('passing', `${label} gave an empty answer`);
+    say(start.flush());
+    if (!start.begun && calls.length === 0) throw new Fault('passing', `${label} gave an empty answer`);
     return { said: (await result.response).messages.flatMap(toSendBack), calls };
   } finally {
     stop.abort();
