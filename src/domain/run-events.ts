@@ -55,11 +55,16 @@ function spoken(event: RunEvent): Message | undefined {
   }
 }
 
+/** Without this, a model would take a command that never ran, or ran halfway, for done. */
+const CUT_OFF: Message = { role: 'assistant', text: '(That was interrupted, and may not have happened.)\n' };
+
 /** Earlier attempts as a conversation that any engine can be given. */
 export function historyOf(events: Iterable<RunEvent>): Message[] {
   const messages: Message[] = [];
+  let calling = false;
   for (const event of events) {
-    const message = spoken(event);
+    const message: Message | undefined = event.type === 'end' && calling ? { ...CUT_OFF } : spoken(event);
+    if (message) calling = event.type === 'tool_call';
     const last = messages.at(-1);
     if (message?.role === 'assistant' && last?.role === 'assistant') last.text += message.text;
     else if (message) messages.push(message);

@@ -1,5 +1,6 @@
-import { readdirSync, utimesSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { historyOf } from '../../src/domain/run-events.ts';
 import { spawnSubagent } from '../../src/operations/subagents/spawn-subagent.ts';
 import { extendSubagent } from '../../src/operations/subagents/steer-subagent.ts';
 import { makeHome, untilFile } from '../helpers/home.ts';
@@ -115,4 +116,26 @@ test('the result of a live run does not bring a deleted chat back', async () => 
   home.write('go', '');
   expect(await home.arka('subagent', 'wait', id)).toBe('result\n');
   expect(await home.json('session', 'list')).toEqual([]);
+});
+
+test('a run whose folder is gone keeps its result, and a resumed one says where the earlier result is', async () => {
+  const home = makeHome({ AGENT_COMMAND: 'tail -n 1' });
+  const cwd = `${home.root}/worktree`;
+  mkdirSync(cwd);
+  const { id } = JSON.parse((await home.run(['subagent', 'spawn', 'first', '--sync', '--json'], { cwd })).stdout);
+  rmdirSync(cwd);
+  expect(await home.run(['subagent', 'resume', id, 'second'])).toMatchObject(refusal('is gone'));
+  expect(home.record(id)).toMatchObject({ status: 'done', result: 'first' });
+  mkdirSync(cwd);
+  await home.arka('subagent', 'resume', id, 'second', '--sync');
+  expect((await home.run(['subagent', 'resume', id])).stderr).toContain(`subagent logs ${id}`);
+});
+
+test('a resumed run is told that its last tool call was cut off', () => {
+  const call = { type: 'tool_call', id: '1', name: 'shell', summary: '$ make' } as const;
+  const asked = { type: 'approval', state: 'asked', kind: 'shell', summary: 'run a command', detail: 'make' } as const;
+  const result = { type: 'tool_result', id: '1', ok: true, summary: 'exit 0', output: 'built' } as const;
+  const end = { type: 'end', outcome: 'cancelled' } as const;
+  expect(historyOf([call, asked, end])[0].text).toContain('may not have happened');
+  expect(historyOf([call, result, end])[0].text).not.toContain('may not have happened');
 });

@@ -55,6 +55,7 @@ function printReport(call: Call, run: Run): void {
     run.error && `Cause: ${run.error}`,
     result !== '' && ['Result:', result],
   );
+  warn(Boolean(run.log_start) && `Earlier results are in: subagent logs ${run.id}`);
   warn(run.inbox && !isActive(run) && `It ended before reading your message. It gets it if you resume it.`);
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { Refusal } from '../../domain/refusal.ts';
 import { attemptOf, type Grant, isActive, type Run } from '../../domain/run.ts';
 import { logSize } from '../../system/event-log.ts';
@@ -32,6 +33,11 @@ export async function resumeSubagent(context: Context, id: string, { message, al
       `the result of ${earlier.id} has not reached its chat yet`,
       'Run `arka doctor` to see why.',
     );
+  }
+  // An attempt that is bound to fail would only take the place of the earlier result.
+  if (earlier.cwd !== undefined && !existsSync(earlier.cwd)) {
+    const hint = 'Put the folder back, or spawn a new sub-agent.';
+    throw new Refusal('conflict', `the folder ${earlier.cwd}, where ${earlier.id} was started, is gone`, hint);
   }
   const followUp = admitTask(context, message ?? earlier.task);
 
