@@ -139,3 +139,11 @@ test('a resumed run is told that its last tool call was cut off', () => {
   expect(historyOf([call, asked, end])[0].text).toContain('may not have happened');
   expect(historyOf([call, result, end])[0].text).not.toContain('may not have happened');
 });
+
+test("a resumed run of Python Arka's says where its first result is", async () => {
+  const home = makeHome({ AGENT_COMMAND: 'echo second' });
+  writeRecord(home, 'aaaaaaaaaa', { result: 'first' });
+  await home.arka('subagent', 'resume', 'aaaa', 'again', '--sync');
+  expect((await home.run(['subagent', 'resume', 'aaaa'])).stderr).toContain('earlier_result in: subagent status');
+  expect(await home.json('subagent', 'status', 'aaaa')).toMatchObject({ earlier_result: 'first', result: 'second' });
+});

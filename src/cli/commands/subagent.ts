@@ -56,6 +56,7 @@ function printReport(call: Call, run: Run): void {
     result !== '' && ['Result:', result],
   );
   warn(Boolean(run.log_start) && `Earlier results are in: subagent logs ${run.id}`);
+  warn(run.earlier_result && `Its first result is earlier_result in: subagent status ${run.id}`);
   warn(run.inbox && !isActive(run) && `It ended before reading your message. It gets it if you resume it.`);
 }
 

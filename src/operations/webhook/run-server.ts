@@ -24,7 +24,7 @@ export function liveContext(first: Context): () => Context {
       webhookSettings(next.settings);
       context = next;
     } catch {
-      // The last good settings hold. Every command reports the fault.
+      // The last good settings hold. `arka doctor` reports the fault.
     }
     return context;
   };
