@@ -5,7 +5,7 @@ import { mergeStrandedCache } from '../../src/operations/doctor/stranded-cache.t
 import { settleRun } from '../../src/operations/subagents/settle-run.ts';
 import type { Store } from '../store/store.ts';
 import type { Handlers } from './dialogs.ts';
-import { runRoutineNow, startScheduler, startWebhook } from './services.ts';
+import { replayNow, runRoutineNow, startScheduler, startWebhook } from './services.ts';
 import { continueRun, extendRun } from './subagents.ts';
 
 function dismiss(store: Store, concerns: readonly Concern[]): void {
@@ -32,6 +32,8 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
         if (!concern.view.problem) dismiss(store, [concern]);
         return words;
       });
+    case 'unanswered':
+      return replayNow(store, concern.delivery.id);
     case 'webhook':
       return startWebhook(store);
     case 'scheduler':
@@ -55,10 +57,7 @@ const selected = (store: Store): Concern => store.scene.lists.attention.selected
 
 export const CONCERN_ACTIONS = {
   fix: (store): void => store.perform(() => fix(store, selected(store))),
-  dismiss: (store): void =>
-    selected(store).kind === 'approval'
-      ? store.tell('The run waits until you approve or deny.', 'info')
-      : dismiss(store, [selected(store)]),
+  dismiss: (store): void => dismiss(store, [selected(store)]),
   'dismiss-all': (store): void =>
     dismiss(
       store,

@@ -130,13 +130,10 @@ function testWebhook(store: Store): void {
   });
 }
 
-function replay(store: Store): void {
-  const { id } = store.scene.lists.webhook.selected as Delivery;
+export async function replayNow(store: Store, id: string): Promise<string> {
   store.tell('Replaying…', 'info');
-  store.perform(async () => {
-    const { replayDelivery } = await import('../../src/operations/webhook/replay-delivery.ts');
-    return awaitDelivery(store, replayDelivery(store.context, id));
-  });
+  const { replayDelivery } = await import('../../src/operations/webhook/replay-delivery.ts');
+  return awaitDelivery(store, replayDelivery(store.context, id));
 }
 
 function stopSelectedProcess(store: Store): void {
@@ -155,6 +152,6 @@ export const SERVICE_ACTIONS = {
   'toggle-scheduler': toggleScheduler,
   'toggle-webhook': toggleWebhook,
   'test-webhook': testWebhook,
-  replay,
+  replay: (store): void => store.perform(() => replayNow(store, (store.scene.lists.webhook.selected as Delivery).id)),
   'stop-process': stopSelectedProcess,
 } satisfies Handlers;

@@ -99,11 +99,16 @@ function send(store: Store): void {
 function answer(store: Store, approved: boolean): void {
   const run = current(store);
   const { detail } = store.scene;
-  if (approved && !(detail.rect && detail.viewport.keys.some((key) => key.startsWith('ask')))) {
-    store.update({ ...FRESH_DETAIL, ...(!detail.rect && { focus: 'detail' }) });
+  // A command is approved only with its start in view: harmless last lines must not stand for the whole of it.
+  const { top, keys } = detail.viewport;
+  const startShows = keys.includes('ask/0') && !(top.key === 'ask/0' && top.line > 0);
+  const shows = pendingApproval(run)?.grant === 'shell' ? startShows : keys.some((key) => key.startsWith('ask/'));
+  if (approved && !(detail.rect && shows)) {
+    store.update({ ...FRESH_DETAIL, scroll: { key: 'ask/0', line: 0 }, ...(!detail.rect && { focus: 'detail' }) });
     store.tell('This is what it asks. Press the key again to approve.', 'info');
     return;
   }
+  store.update({ scroll: undefined });
   store.perform(async () => {
     await answerApproval(store.context, run.id, approved, pendingApproval(run)?.id);
     return changed(store, run, approved ? 'may go ahead' : 'was told no');

@@ -190,10 +190,10 @@ export class Store {
     return this.#scene;
   }
 
-  /** Pins each selection to its item, and says whether anything on screen has changed by it. */
+  /** Pins the focused list's selection to its item, and says whether anything on screen has changed by it. */
   #settle({ lists, detail, sources }: Scene): boolean {
     const { ui, marks } = this;
-    const selected = Object.fromEntries(Object.entries(lists).map(([pane, list]) => [pane, list.selectedKey]));
+    const selected = { ...ui.selected, [ui.pane]: lists[ui.pane].selectedKey };
     const hasMoved = ui.selected[ui.pane] !== undefined && selected[ui.pane] !== ui.selected[ui.pane];
     const about = ui.dialog?.kind === 'question' ? ui.dialog.about : undefined;
     const isOrphaned = about !== undefined && lists[about.pane].selectedKey !== about.key;

@@ -14,7 +14,7 @@ export async function takeScreenshot(path: string): Promise<void> {
     await studio.seek(REDIRECTS_RUN);
     await studio.waitFor('Later:');
     // The other lists go back to their newest rows.
-    studio.press('4', 'g', '5', 'g', '2');
+    studio.press('2');
     return studio.capture('I changed nothing.');
   });
   await writePng(path, svg, 2);

@@ -109,22 +109,12 @@ export function footerLine(situation: Situation, keymap: Action[], width: number
   const here = keymap.filter((action) => belongsIn(action, pane));
   const isKept = ({ id }: Action): boolean => id === 'help' || id === 'quit';
   const kept = hintsOf(here.filter(isKept));
-  if (notice && notice.tone !== 'refused') {
-    const end = hintLine([], width < 70 ? [] : kept, width, theme);
-    return (
-      fit(
-        ` ${notice.tone === 'done' ? theme.good('✓') : theme.warn('•')} ${safeLine(notice.text)}`,
-        width - textWidth(end),
-      ) + end
-    );
-  }
   // Getting out and going on come first, then the pane's own keys; deleting is the first to give up its room.
   const rank = ({ id, panes }: Action): number =>
     id === 'back' || id === 'follow' ? 0 : id.startsWith('delete') ? 3 : panes ? 1 : 2;
-  return hintLine(
-    hintsOf(here.filter((action) => !isKept(action)).sort((a, b) => rank(a) - rank(b))),
-    kept,
-    width,
-    theme,
-  );
+  const hints = hintsOf(here.filter((action) => !isKept(action)).sort((a, b) => rank(a) - rank(b)));
+  if (!notice || notice.tone === 'refused') return hintLine(hints, kept, width, theme);
+  const said = ` ${notice.tone === 'done' ? theme.good('✓') : theme.warn('•')} ${safeLine(notice.text)}  `;
+  const keys = hintLine(hints, width < 70 ? [] : kept, width - textWidth(said), theme);
+  return fit(said.trimEnd(), width - textWidth(keys)) + keys;
 }

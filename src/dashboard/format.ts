@@ -50,7 +50,7 @@ export function byteSize(bytes: number): string {
 }
 
 export function progressBar(fraction: number, width: number, paint: Paint, theme: Theme): string {
-  const full = Math.round(Math.min(1, Math.max(0, fraction)) * width);
+  const full = Math.ceil(Math.min(1, Math.max(0, fraction)) * width);
   return paint('▓'.repeat(full)) + theme.muted('░'.repeat(width - full));
 }
 

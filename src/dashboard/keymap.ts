@@ -65,7 +65,7 @@ const BINDINGS = {
   sort: { keys: ['o'], panes: CHATS, help: 'Sort chats by activity, name or turns' },
 
   approve: { keys: ['y'], panes: ['subagents', 'attention'], label: 'approve', help: 'Approve what the run wants to do', command: 'subagent approve', writes: true, unless: notAsking },
-  deny: { keys: ['n'], panes: ['subagents', 'attention'], label: 'deny', help: 'Deny it', command: 'subagent deny', writes: true, unless: notAsking },
+  deny: { keys: ['n'], panes: ['subagents', 'attention'], label: 'deny', help: 'Deny what the run wants to do', command: 'subagent deny', writes: true, unless: notAsking },
   resume: { keys: ['r'], panes: RUNS, label: resumeLabel, help: 'Resume: follow a live run, or carry on from an ended one', command: 'subagent resume', unless: noRun },
   cancel: { keys: ['x'], panes: RUNS, label: 'stop', help: 'Stop the run and all that it started', command: 'subagent cancel', writes: true, unless: notLive },
   extend: { keys: ['e'], panes: RUNS, label: 'extend', help: 'Give the run more time', command: 'subagent extend', writes: true, unless: notLive },
@@ -87,7 +87,7 @@ const BINDINGS = {
   'stop-process': { keys: ['x'], panes: ['processes'], label: 'stop', help: 'Stop the process', writes: true, unless: ({ lists: { processes: { selected } } }): Words => (isProcess(selected) ? !selected.own && 'That process belongs to another user.' : 'No process is selected.') },
 
   fix: { keys: ['r'], panes: CONCERNS, label: ({ lists: { attention: { selected } } }): Words => (selected && FIXES[selected.kind]) ?? false, help: 'Apply the fix', command: 'arka doctor --fix', writes: true, unless: ({ lists: { attention: { selected } } }): Words => !(selected && FIXES[selected.kind]) && 'There is no one-key fix here.' },
-  dismiss: { keys: ['d'], panes: CONCERNS, label: 'dismiss', help: 'Dismiss it', writes: true, unless: ({ lists }): Words => !lists.attention.selected && 'Nothing needs you.' },
+  dismiss: { keys: ['d'], panes: CONCERNS, label: 'dismiss', help: 'Dismiss the entry', writes: true, unless: ({ lists: { attention: { selected } } }): Words => (selected ? selected.kind === 'approval' && 'The run waits until you approve or deny.' : 'Nothing needs you.') },
   'dismiss-all': { keys: ['D'], panes: CONCERNS, label: 'dismiss all', help: 'Dismiss all but the approvals', writes: true, unless: ({ lists }): Words => !lists.attention.selected && 'Nothing needs you.' },
 
   spawn: { keys: ['s'], label: 'spawn', help: 'Spawn a sub-agent', command: 'subagent spawn', writes: true },
@@ -120,7 +120,7 @@ const BINDINGS = {
   theme: { keys: ['T'], help: 'Change the theme: auto, dark, light, mono' },
   notify: { keys: ['B'], help: 'Turn the bell and notifications on or off' },
   help: { keys: ['?'], label: 'help', help: 'Show the keys', command: 'arka --help' },
-  quit: { keys: ['q', 'ctrl+c'], label: 'quit', help: 'Quit; all work goes on' },
+  quit: { keys: ['q', 'ctrl+c'], label: 'quit', help: 'Quit' },
 } satisfies Record<string, Binding>;
 
 export type ActionId = keyof typeof BINDINGS;

@@ -36,14 +36,14 @@ export function bodyOf({ columns, rows }: Size): Rect {
   return { left: 0, top: 1, width: columns, height: rows - 2 };
 }
 
-/** Every pane gets a line. Spare rows go round those that want more, twice as often to the focused one, which keeps the rest. */
+/** Every pane gets a line. Spare rows go round those that want more, the focused one first and most, and it keeps the rest. */
 function stack(area: Rect, focused: PaneId, wanted: Record<PaneId, number>): Layout['panes'] {
   const heights = new Map<PaneId, number>(MAIN_PANES.map((pane) => [pane, LEAST_HEIGHT]));
   const height = (pane: PaneId): number => heights.get(pane) ?? 0;
   let spare = area.height - MAIN_PANES.length * LEAST_HEIGHT;
   for (let before = -1; spare !== before; ) {
     before = spare;
-    for (const pane of [focused, focused, ...MAIN_PANES]) {
+    for (const pane of [focused, focused, focused, focused, ...MAIN_PANES]) {
       if (spare === 0 || height(pane) >= wanted[pane] + 2) continue;
       heights.set(pane, height(pane) + 1);
       spare--;
@@ -74,16 +74,20 @@ export function layoutOf(
   const body = bodyOf(size);
   const sideBySide = size.columns >= SIDE_BY_SIDE_COLUMNS && !ui.zoom && ui.page !== 'help';
   const listWidth = sideBySide ? Math.min(76, Math.max(38, Math.round(size.columns * 0.43))) : 0;
-  const main = { ...body, left: listWidth, width: body.width - listWidth };
+  const rightOf = (area: Rect): Rect => ({ ...area, left: listWidth, width: area.width - listWidth });
 
-  const lines = dockLines(textWidthIn(main), main.height - 2);
-  const roomLeft = main.height - (lines && lines + 2) >= LEAST_HEIGHT;
-  const dockHeight = roomLeft ? lines && lines + 2 : main.height;
-  const rest = { ...main, height: main.height - dockHeight };
-  const dock = lines === 0 ? undefined : { ...main, top: main.top + rest.height, height: dockHeight };
+  // The command list needs the whole width for its columns.
+  const spansBody = !sideBySide || ui.dialog?.kind === 'palette';
+  const shared = spansBody ? body : rightOf(body);
+  const lines = dockLines(textWidthIn(shared), shared.height - 2);
+  const roomLeft = shared.height - (lines && lines + 2) >= LEAST_HEIGHT;
+  const dockHeight = roomLeft ? lines && lines + 2 : shared.height;
+  const above = { ...body, height: body.height - dockHeight };
+  const dock = lines === 0 ? undefined : { ...shared, top: above.top + above.height, height: dockHeight };
 
-  if (sideBySide)
-    return { panes: lists({ ...body, width: listWidth }, ui, wanted), detail: roomLeft ? rest : undefined, dock };
-  if (!roomLeft) return { panes: {}, dock };
-  return ui.focus === 'detail' ? { panes: {}, detail: rest, dock } : { panes: lists(rest, ui, wanted), dock };
+  if (spansBody && !roomLeft) return { panes: {}, dock };
+  if (!sideBySide)
+    return ui.focus === 'detail' ? { panes: {}, detail: above, dock } : { panes: lists(above, ui, wanted), dock };
+  const panes = lists({ ...(spansBody ? above : body), width: listWidth }, ui, wanted);
+  return { panes, detail: roomLeft ? rightOf(above) : undefined, dock };
 }

@@ -91,6 +91,7 @@ export function listsOf(inputs: ListInputs, previous: Lists | undefined): Lists 
   const troubles = [
     runs,
     routines,
+    deliveries,
     overview.damaged,
     overview.webhook,
     overview.scheduler,

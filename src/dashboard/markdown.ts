@@ -65,13 +65,17 @@ function list({ items, ordered, start }: Tokens.List, width: number, theme: Them
   });
 }
 
-function table({ header, rows }: Tokens.Table, width: number, theme: Theme): string[] {
+function table({ header, rows, align }: Tokens.Table, width: number, theme: Theme): string[] {
   const cells = [header, ...rows].map((row) => row.map((cell) => inline(cell.tokens, theme)));
   const widths = header.map((_, column) => Math.max(...cells.map((row) => textWidth(row[column] ?? ''))));
   const fits = widths.reduce((sum, each) => sum + each + 2, -2) <= width;
   return cells.flatMap((row, index) => {
     const line = fits
-      ? row.map((cell, column) => fit(cell, widths[column] ?? 0)).join('  ')
+      ? row
+          .map((cell, column) =>
+            fit(cell, widths[column] ?? 0, { align: align[column] === 'right' ? 'right' : 'left' }),
+          )
+          .join('  ')
       : row.join(theme.muted(' · '));
     return wrap(index === 0 ? theme.bold(line) : line, width);
   });

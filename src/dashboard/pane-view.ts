@@ -77,9 +77,13 @@ export function paneView<Id extends PaneId>(
       : nothing.flatMap((line) => wrap(line, width)).slice(0, height);
   const header = items.length > 0 && height - lines.length > Math.min(items.length, 3);
   const room = height - lines.length - (header ? 1 : 0);
-  const top = Math.max(0, Math.min(Math.max(before?.top ?? 0, index - room + 1), index, items.length - room));
+  // A list that is not focused shows its newest rows, wherever its selection was left.
+  const nearest = Math.min(Math.max(before?.top ?? 0, index - room + 1), index, items.length - room);
+  const top = id === ui.pane ? Math.max(0, nearest) : 0;
 
-  const shown = pane.columns.filter(({ needs = 0 }) => rect.width >= needs);
+  const shown = pane.columns.filter(
+    ({ needs = 0, under = Number.POSITIVE_INFINITY }) => rect.width >= needs && rect.width < under,
+  );
   const known = new Map(before?.rows.map((row) => [row.key, row]));
   const rows = items.slice(top, top + room).map((item) => {
     const key = pane.keyOf(item);
@@ -92,11 +96,12 @@ export function paneView<Id extends PaneId>(
   });
 
   const matches = `${count(items.length)} of ${count(all.length)}${searching ? '…' : ''}`;
+  const more = id === ui.pane ? `${top > 0 ? '↑' : ''}${top + room < items.length ? '↓' : ''}` : '';
   const view: PaneView = {
     id,
     rect: before && sameItems(Object.values(before.rect), Object.values(rect)) ? before.rect : rect,
     title: titleOf(id, ui, alone, look),
-    note: ui.filters[id] ? look.theme.muted(matches) : pane.note(look),
+    note: `${ui.filters[id] ? look.theme.muted(matches) : pane.note(look)} ${look.theme.muted(more)}`.trim(),
     focused: id === ui.pane && ui.focus === 'list',
     lines: before && sameItems(before.lines, lines) ? before.lines : lines,
     columns: before?.rect.width === rect.width ? before.columns : [MARKER, ...shown, MARGIN],

@@ -43,6 +43,12 @@ export function listedChat({ sessions }: Overview, chat: Chat): ListedSession | 
 
 const toRun = (id: string): Link => ({ label: `sub-agent ${shortId(id)}`, pane: 'subagents', key: id });
 
+const toRequest = (delivery: Delivery): Link => ({
+  label: 'request',
+  pane: 'webhook',
+  key: PANES.webhook.keyOf(delivery),
+});
+
 export function linkToChat(overview: Overview, run: Run): Link | undefined {
   const chat = attachedChat(run);
   const session = chat && listedChat(overview, chat);
@@ -52,7 +58,7 @@ export function linkToChat(overview: Overview, run: Run): Link | undefined {
 function fromTurn({ deliveries }: Overview, turn: Turn | undefined): Link | undefined {
   if (turn?.run_id) return toRun(turn.run_id);
   const delivery = turn?.request_id && deliveries.find((each) => requestIdOf(each) === turn.request_id);
-  return delivery ? { label: 'request', pane: 'webhook', key: PANES.webhook.keyOf(delivery) } : undefined;
+  return delivery ? toRequest(delivery) : undefined;
 }
 
 function fromDelivery(overview: Overview, delivery: Delivery | undefined): Link | undefined {
@@ -75,6 +81,7 @@ function fromConcern({ lists }: Selection): Link | undefined {
   const concern = lists.attention.selected;
   if (!concern) return undefined;
   if ('run' in concern) return toRun(concern.run.id);
+  if ('delivery' in concern) return toRequest(concern.delivery);
   if ('view' in concern) return { label: 'routine', pane: 'routines', key: concern.view.routine.id };
   if (concern.kind === 'webhook') return { label: 'webhook', pane: 'webhook' };
   return concern.kind === 'scheduler' ? { label: 'routines', pane: 'routines' } : undefined;

@@ -21,7 +21,7 @@ export function snapshotLines(overview: Overview, now: number): string[] {
   function section<Id extends PaneId>(id: Id): string[] {
     const pane = PANES[id];
     const { items } = lists[id] as List<ItemOf[Id]>;
-    const columns = id === 'attention' ? pane.columns.slice(0, 2) : pane.columns;
+    const columns = id === 'attention' ? pane.columns.slice(0, 2) : pane.columns.filter(({ under }) => !under);
     const rows = [
       columns.map(({ title }) => title),
       ...items.slice(0, ROWS).map((item) => columns.map(({ cell }) => cell(item, look))),

@@ -3,10 +3,12 @@ import type { Overview } from './overview.ts';
 import type { RoutineView } from './routine.ts';
 import { attemptOf, pendingApproval, type Run, secondsLeft } from './run.ts';
 import { plural } from './text.ts';
+import { type Delivery, requestIdOf } from './webhook.ts';
 
 type Subject =
   | { kind: 'approval' | 'deadline' | 'failed' | 'undelivered'; run: Run }
   | { kind: 'missed' | 'routine'; view: RoutineView }
+  | { kind: 'unanswered'; delivery: Delivery }
   | { kind: 'damaged'; damage: Damage }
   | { kind: 'stranded'; folder: string }
   | { kind: 'webhook' | 'scheduler' | 'fault' };
@@ -22,6 +24,7 @@ const URGENCY: Concern['kind'][] = [
   'scheduler',
   'undelivered',
   'failed',
+  'unanswered',
   'missed',
   'routine',
   'damaged',
@@ -75,11 +78,23 @@ function routineConcern(view: RoutineView): Concern | undefined {
   return { kind: 'missed', view, id: `missed:${routine.id}:${missed.ts}`, text, ts: missed.ts };
 }
 
+/** The messages whose latest try failed. The log is newest first. */
+function deliveryConcerns(deliveries: readonly Delivery[], since: number): Concern[] {
+  const latest = new Map(deliveries.toReversed().map((delivery) => [requestIdOf(delivery), delivery]));
+  return [...latest.values()]
+    .filter(({ outcome, ts }) => outcome === 'failed' && ts >= since)
+    .map((delivery) => {
+      const { id, ts, channel, chat_id } = delivery;
+      return { kind: 'unanswered', delivery, id: `unanswered:${id}`, text: `No reply to ${channel}:${chat_id}`, ts };
+    });
+}
+
 /** Read off the files, so it covers what happened while no dashboard was open. Failures count from `since`. */
 export function concernsOf(overview: Overview, now: number, since: number): Concern[] {
   const { webhook, scheduler, strandedCache: folder, fault } = overview;
   const found: (Concern | false | undefined)[] = [
     ...overview.runs.map((run) => runConcern(run, now, since)),
+    ...deliveryConcerns(overview.deliveries, since),
     ...overview.routines.map(routineConcern),
     ...overview.damaged.map((damage): Concern => {
       const text = `Damaged: ${damage.path.slice(damage.path.lastIndexOf('/') + 1)}`;

@@ -33,10 +33,16 @@ test('sets up and starts the webhook, tests it, replays a failure, follows it to
 
   screen.type('tPing\r');
   await selectedRow(screen, '✗ failed');
-  home.write('mended', '');
   screen.press('r');
+  await screen.waitFor('2 failed');
+  home.write('mended', '');
+  screen.press('!');
+  expect(await selectedRow(screen, 'No reply to webhook:test')).toContain('1 needs you');
+  screen.press('r');
+  await screen.waitFor('Nothing needs you');
+  screen.press('4', 'g');
   await selectedRow(screen, '✓ answered');
-  await screen.waitFor('2 in the last hour, 1 failed');
+  await screen.waitFor('3 in the last hour, 2 failed');
   screen.press('enter');
   await screen.waitFor(/▸ user.*\n.*Ping[\s\S]*Pong/);
   screen.press('escape');

@@ -46,6 +46,22 @@ test('with one pane on screen, the first y only shows the request', async () => 
   await expect.poll(() => home.has('a.md')).toBe(true);
 });
 
+test('a long command is approved only once its start has been on screen', async () => {
+  const { home } = await modelHome([
+    { calls: [['shell', { command: `touch hidden${'\n'.repeat(60)}echo harmless` }]] },
+    'Done',
+  ]);
+  const id = await home.spawn('Run');
+  const screen = await openDashboard(home);
+  screen.press('2');
+  await screen.waitFor('▌ echo harmless');
+  screen.press('y');
+  await screen.waitFor('▌ touch hidden');
+  expect(home.record(id).approval.approved).toBeUndefined();
+  screen.press('y');
+  await expect.poll(() => home.has('hidden')).toBe(true);
+});
+
 test('shows a killed worker as lost, and picks it up with one key', async () => {
   const home = makeHome({
     AGENT_COMMAND: `if grep -q 'Half of it'; then echo 'The rest'; else echo 'Half of it'; ${untilFile('never')}; fi`,
@@ -90,7 +106,7 @@ test("a bot's chat is attached to a spawn only when asked, and a turn leads to i
   screen.press('s');
   await screen.waitFor('○ attach telegram:42  ● none');
   screen.type('\tQuick task\r');
-  await screen.waitFor(/✓ done.*\n.*to telegram:42/);
+  await screen.waitFor(/telegram:42 +unread +2[\s\S]*done/);
   screen.press('c');
   await screen.waitFor(/▸ assistant .* sub-agent/);
   screen.press('f');

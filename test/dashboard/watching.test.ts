@@ -23,6 +23,16 @@ test("shows other processes' changes, in folders that are missing at first or ar
   await screen.waitFor('Third text');
 });
 
+test('a list that is not focused shows its newest rows', async () => {
+  const home = makeHome();
+  for (let index = 0; index < 9; index++) storeRun(home, `aaaaaaaaa${index}`);
+  const screen = await openDashboard(home, { columns: 80, rows: 24 });
+  screen.press('2', 'G', '1');
+  await screen.waitFor('Welcome');
+  storeRun(home, 'bbbbbbbbbb', { task: 'The newest', created: Date.now() / 1000 });
+  expect(await screen.waitFor('The newest')).toContain('10 sub-agents');
+});
+
 test('names a damaged file, lists the rest, and recovers when a writer finishes rewriting in place', async () => {
   const home = makeHome();
   storeChat(home, 'good', ['fine']);

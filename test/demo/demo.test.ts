@@ -74,7 +74,7 @@ test('the story plays, its approval and failures are dealt with by key, and q le
   expect(testFile()).toContain('mock.timers');
 
   await expect.poll(outcomes).toEqual(expect.arrayContaining(['silent', 'blocked', 'duplicate', 'failed']));
-  pick('4', 'failed');
+  pick('4', 'failed slack');
   await terminal.waitFor('r replay');
   terminal.press('r');
   await expect.poll(() => outcomes()[0]).toBe('answered');

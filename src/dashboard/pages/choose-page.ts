@@ -29,6 +29,7 @@ function itemPage(
     case 'attention': {
       const concern = lists.attention.selected;
       if (concern && 'run' in concern) return runPage(concern.run, log, look);
+      if (concern && 'delivery' in concern) return webhookPage(concern.delivery, look);
       return concern && ('view' in concern ? routinePage(concern.view, look) : concernPage(concern, look));
     }
   }

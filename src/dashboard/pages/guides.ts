@@ -3,7 +3,7 @@ import { facts, hanging, safeLine } from '../format.ts';
 import { type Action, keyLabel } from '../keymap.ts';
 import { PANES } from '../lists.ts';
 import type { PaneId } from '../state.ts';
-import { fit } from '../text.ts';
+import { fit, textWidth } from '../text.ts';
 import { FIELD_KEYS } from '../text-field.ts';
 import { type Page, type PageLook, plainPage } from './page.ts';
 
@@ -18,7 +18,7 @@ export function welcomePage({ overview, theme, width, key }: PageLook): Page {
           theme.code('  ANTHROPIC_API_KEY=…'),
           `Other providers' keys work too, as does a running Ollama. ${theme.code('arka doctor')} checks it.`,
         ]
-      : [`Your engine is ${safeLine(overview.engine ?? '…')}.`];
+      : [overview.engine ? `Your engine is ${safeLine(overview.engine)}.` : ''];
   return plainPage('Welcome', width, [
     "Your agent's chats and background work appear here as they happen.",
     '',
@@ -83,13 +83,13 @@ export function helpSections(keymap: Action[], first: PaneId): HelpSection[] {
 export function helpPage(keymap: Action[], pane: PaneId, { theme, width }: PageLook): Page {
   const columns = Math.max(1, Math.floor(width / HELP_COLUMN));
   const columnWidth = Math.floor(width / columns);
-  const lines = helpSections(keymap, pane).flatMap(({ title, rows }) => [
-    theme.bold(title),
-    ...rows.flatMap(({ keys, help }) =>
-      hanging(theme.accent(fit(safeLine(keys.slice(0, 2).map(keyLabel).join(' ')), 18)), help, columnWidth - 2),
-    ),
-    '',
-  ]);
+  const lines = helpSections(keymap, pane).flatMap(({ title, rows }) => {
+    const labels = rows.map(({ keys }) => safeLine(keys.slice(0, 2).map(keyLabel).join(' ')));
+    const keyWidth = Math.max(5, ...labels.map(textWidth)) + 2;
+    const row = (help: string, label = ''): string[] =>
+      hanging(theme.accent(fit(label, keyWidth)), help, columnWidth - 2);
+    return [theme.bold(title), ...rows.flatMap(({ help }, index) => row(help, labels[index])), ''];
+  });
   const height = Math.ceil(lines.length / columns);
   const row = (index: number): string =>
     Array.from({ length: columns }, (_, column) => fit(lines[column * height + index] ?? '', columnWidth)).join('');

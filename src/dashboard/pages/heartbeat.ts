@@ -5,7 +5,7 @@ import { ago, barChart, count, facts, histogram, safeLine, spread } from '../for
 import { type Page, type PageLook, plainPage } from './page.ts';
 
 const CHART_ROWS = 3;
-const CHART_SPANS = [300, 3600, 86_400, 7 * 86_400, 30 * 86_400];
+const CHART_SPANS = [300, 3600, 6 * 3600, 86_400, 7 * 86_400, 30 * 86_400];
 
 function activityChart({ overview, theme, width, now }: PageLook): string[] {
   const times = overview.heartbeat.history.map(({ ts }) => ts);
@@ -36,8 +36,6 @@ export function heartbeatPage(look: PageLook): Page {
         [flag('master', security.enabled), flag('llm', security.llm), flag('actions', security.actions)].join('  '),
       ],
       ['Engine', overview.engine === null ? theme.warn('none') : safeLine(overview.engine ?? '…')],
-      ['Config', safeLine(settings.config)],
-      ['Cache', safeLine(settings.cache)],
     ]),
     history.length > 0 && ['', theme.bold('Recent activity'), ...activityChart(look), ''],
     history
@@ -49,5 +47,8 @@ export function heartbeatPage(look: PageLook): Page {
           Math.min(60, width),
         ),
       ),
+    '',
+    theme.bold('Folders'),
+    [settings.config, settings.cache].map(safeLine),
   ]);
 }

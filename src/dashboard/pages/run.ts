@@ -1,4 +1,4 @@
-import { attachedChat, isActive, pendingApproval, type Run, secondsLeft } from '../../domain/run.ts';
+import { type Approval, attachedChat, isActive, pendingApproval, type Run, secondsLeft } from '../../domain/run.ts';
 import { firstChars, plural } from '../../domain/text.ts';
 import { clockSpan } from '../../domain/time.ts';
 import { ago, dotted, hanging, progressBar, safeLine, safeText } from '../format.ts';
@@ -45,6 +45,11 @@ function detailsLine(run: Run, log: LogView | undefined, { theme }: PageLook): s
   return theme.muted(safeLine(parts.filter(Boolean).join(' · ')));
 }
 
+/** It also leads the page's head, where a long request cannot push it out of view. */
+function requestHeading({ summary }: Approval, { theme }: PageLook): string {
+  return theme.warn(theme.bold(`◆ Wants to ${safeLine(summary)}`));
+}
+
 /** What the log does not say, or does not say yet. */
 function closingBlocks(run: Run, hasLog: boolean, look: PageLook): Block[] {
   const { theme, width, key } = look;
@@ -58,11 +63,7 @@ function closingBlocks(run: Run, hasLog: boolean, look: PageLook): Block[] {
       theme.muted(requestLength(approval)),
     );
     return [
-      fixedBlock('ask', [
-        ...unread,
-        '',
-        ...hanging(theme.warn('◆ '), theme.bold(`Wants to ${safeLine(approval.summary)}`), width),
-      ]),
+      fixedBlock('ask', [...unread, '', ...wrap(requestHeading(approval, look), width)]),
       ...requestBlocks('ask', approval, look),
       fixedBlock('answers', [answers]),
     ];
@@ -83,10 +84,16 @@ export function runPage(run: Run, log: LogView | undefined, look: PageLook): Pag
     isLong && (log?.atStart ?? true)
       ? [...proseBlocks('task', run.task, 'muted', width, theme), fixedBlock('task/gap', [''])]
       : [];
+  const summary = [
+    ...heading.map(theme.bold),
+    fit(stateLine(run, look), width),
+    fit(detailsLine(run, log, look), width),
+  ];
+  const approval = pendingApproval(run);
   const timeline = log ? timelineBlocks(log, look) : [];
   return {
     title: `Sub-agent ${safeLine(run.id)}`,
-    head: [...heading.map(theme.bold), stateLine(run, look), fit(detailsLine(run, log, look), width), ''],
+    head: approval ? [fit(requestHeading(approval, look), width), ...summary] : [...summary, ''],
     rests: 'end',
     blocks: [...wholeTask, ...timeline, ...((log?.atEnd ?? true) ? closingBlocks(run, timeline.length > 0, look) : [])],
   };

@@ -76,8 +76,10 @@ export function webhookPage(delivery: Delivery | undefined, look: PageLook): Pag
       `${theme.code('arka webhook init')} prints a curl example.`,
     ]);
   }
+  const again = delivery.outcome === 'failed' && `${key('replay')} replays it.`;
   const page = plainPage(`Request ${safeLine(delivery.id)}`, width, [
-    `${outcomeLabel(delivery, theme)}  ${MEANINGS[delivery.outcome] ?? ''}${delivery.outcome === 'failed' ? ` ${key('replay')} replays it.` : ''}`,
+    `${outcomeLabel(delivery, theme)}  ${MEANINGS[delivery.outcome] ?? ''}`,
+    again,
     '',
     facts(theme, width, [
       ['Why', delivery.detail && safeLine(delivery.detail)],

@@ -23,7 +23,7 @@ export function requestBlocks(
   const lines = request.detail.trimEnd().split('\n');
   const draw = (line: string): string[] => {
     const paint = request.grant === 'write' ? diffPaint(line, theme) : theme.bold;
-    return wrap(paint(safeText(line)), width - 2).map((row) => theme.warn('▌ ') + row);
+    return wrap(paint(safeText(line)), width - 2).map((row, index) => theme.warn(index === 0 ? '▌ ' : '▌↳') + row);
   };
   return lines.map((line, index) => ({ key: `${key}/${index}`, lines: () => draw(line) }));
 }

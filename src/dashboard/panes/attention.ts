@@ -7,6 +7,7 @@ export const FIXES: Partial<Record<Concern['kind'], string>> = {
   deadline: 'extend',
   failed: 'continue',
   undelivered: 'deliver',
+  unanswered: 'replay',
   missed: 'run now',
   routine: 'run now',
   webhook: 'restart',

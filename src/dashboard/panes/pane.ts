@@ -19,6 +19,8 @@ export interface PaneColumn<Item> {
   align?: 'right';
   /** The column is left out of panes that are narrower than this. */
   needs?: number;
+  /** It is left out of panes that are this wide or wider. */
+  under?: number;
   cell(item: Item, look: Look): string;
 }
 

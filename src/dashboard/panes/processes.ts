@@ -35,7 +35,7 @@ export const processesPane: Pane<ProcessItem> = {
       title: 'PID',
       width: 7,
       align: 'right',
-      cell: (item, { theme }): string => (isProcess(item) ? String(item.pid) : theme.muted('—')),
+      cell: (item, { theme }): string => (isProcess(item) ? String(item.pid) : theme.muted('config')),
     },
     { title: 'CPU', width: 4, align: 'right', cell: ofProcess(({ cpu }) => `${cpu.toFixed(cpu < 9.95 ? 1 : 0)}%`) },
     { title: 'MEM', width: 4, align: 'right', cell: ofProcess(({ memoryBytes }) => byteSize(memoryBytes)) },

@@ -24,6 +24,8 @@ function lastCell({ last, missed }: RoutineView, { theme }: Look): string {
   return [misses, last && outcomeGlyph(last.outcome, theme)].filter(Boolean).join(' ');
 }
 
+const scheduleCell = ({ routine }: RoutineView): string => safeLine(routine.schedule);
+
 const wouldNotRun = ({ overview }: Look): boolean =>
   overview.routines.some(({ routine, runner }) => routine.enabled && runner === 'nobody');
 
@@ -37,7 +39,8 @@ export const routinesPane: Pane<RoutineView> = {
       cell: ({ routine }, { theme }) =>
         `${safeLine(routine.id)} ${theme.muted(safeLine(agentTask(routine.action) ?? routine.action))}`,
     },
-    { title: 'SCHEDULE', width: 9, needs: 46, cell: ({ routine }) => safeLine(routine.schedule) },
+    { title: 'SCHEDULE', width: 9, needs: 46, under: 60, cell: scheduleCell },
+    { title: 'SCHEDULE', width: 14, needs: 60, cell: scheduleCell },
     { title: 'NEXT', width: 6, cell: nextCell },
     { title: 'LAST', width: 4, align: 'right', cell: lastCell },
   ],

@@ -1,6 +1,7 @@
 import { DELIVERIES_SHOWN } from '../../domain/overview.ts';
 import type { Delivery } from '../../domain/webhook.ts';
 import { age, barChart, histogram, safeLine } from '../format.ts';
+import { textWidth } from '../text.ts';
 import type { Theme } from '../theme.ts';
 import type { Look, Pane } from './pane.ts';
 
@@ -48,7 +49,10 @@ export function trafficLine({ overview, now, theme }: Look, width: number): stri
     return many > 0 ? theme[OUTCOMES[outcome][1]](`${many} ${outcome}`) : [];
   });
   const more = recent.length === overview.deliveries.length && recent.length >= DELIVERIES_SHOWN ? '+' : '';
-  return `${chart} ${[`${recent.length}${more} ${width < 46 ? 'in 1h' : 'in the last hour'}`, ...troubles].join(', ')}`;
+  const total = `${recent.length}${more} ${width < 46 ? 'in 1h' : 'in the last hour'}`;
+  const line = (shown: string[]): string => `${chart} ${[total, ...shown].join(', ')}`;
+  while (troubles.length > 0 && textWidth(line(troubles)) > width) troubles.pop();
+  return line(troubles);
 }
 
 export const webhookPane: Pane<Delivery> = {
