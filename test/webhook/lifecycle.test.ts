@@ -81,7 +81,7 @@ describe('serving', () => {
     home.write('.cache/fish-agent/arka_webhook.pid', `${child.pid}\n`);
     expect(await home.json('webhook', 'status')).toMatchObject({ pid: String(child.pid), pid_alive: isWebhook });
     await home.arka('webhook', 'stop');
-    expect(child.signalCode).toBe(isWebhook ? 'SIGTERM' : null);
+    await expect.poll(() => child.signalCode).toBe(isWebhook ? 'SIGTERM' : null);
   });
 });
 
