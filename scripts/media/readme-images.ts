@@ -13,8 +13,6 @@ export async function takeScreenshot(path: string): Promise<void> {
     studio.press('2');
     await studio.seek(REDIRECTS_RUN);
     await studio.waitFor('Later:');
-    // The other lists go back to their newest rows.
-    studio.press('2');
     return studio.capture('I changed nothing.');
   });
   await writePng(path, svg, 2);
@@ -36,7 +34,7 @@ async function tour(studio: Studio): Promise<void> {
   await linger('mock.timers', 2800);
   studio.press('y');
   await sleep(900);
-  studio.press('5', 'g', '4', 'g');
+  studio.press('4');
   await sleep(2200);
   studio.press('2', 's');
   await sleep(400);

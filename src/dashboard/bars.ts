@@ -2,6 +2,7 @@ import { isActive } from '../domain/run.ts';
 import { plural } from '../domain/text.ts';
 import { ago, count, dotted, safeLine } from './format.ts';
 import { type Action, belongsIn, keyLabel, obstacle } from './keymap.ts';
+import { SIDE_BY_SIDE_COLUMNS } from './layout.ts';
 import type { Look } from './panes/pane.ts';
 import type { Situation } from './situation.ts';
 import type { Dialog } from './state.ts';
@@ -109,9 +110,13 @@ export function footerLine(situation: Situation, keymap: Action[], width: number
   const here = keymap.filter((action) => belongsIn(action, pane));
   const isKept = ({ id }: Action): boolean => id === 'help' || id === 'quit';
   const kept = hintsOf(here.filter(isKept));
-  // Getting out and going on come first, then the pane's own keys; deleting is the first to give up its room.
-  const rank = ({ id, panes }: Action): number =>
-    id === 'back' || id === 'follow' ? 0 : id.startsWith('delete') ? 3 : panes ? 1 : 2;
+  // Getting in, out and on come first, then the pane's own keys; deleting is the first to give up its room.
+  const leading = ['back', 'follow', ...(width < SIDE_BY_SIDE_COLUMNS ? ['open'] : [])];
+  const rank = ({ id, panes }: Action): number => {
+    if (leading.includes(id)) return 0;
+    if (id.startsWith('delete')) return 3;
+    return panes ? 1 : 2;
+  };
   const hints = hintsOf(here.filter((action) => !isKept(action)).sort((a, b) => rank(a) - rank(b)));
   if (!notice || notice.tone === 'refused') return hintLine(hints, kept, width, theme);
   const said = ` ${notice.tone === 'done' ? theme.good('✓') : theme.warn('•')} ${safeLine(notice.text)}  `;

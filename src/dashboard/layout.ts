@@ -24,7 +24,7 @@ export const SMALLEST: Size = { columns: 24, rows: 7 };
 
 /** A border above and below, and one line between. */
 const LEAST_HEIGHT = 3;
-const SIDE_BY_SIDE_COLUMNS = 76;
+export const SIDE_BY_SIDE_COLUMNS = 76;
 const ALL_PANES_ROWS = MAIN_PANES.length * LEAST_HEIGHT + 2;
 
 /** What is left for text inside a frame, with a column of air on each side. */
