@@ -1,10 +1,11 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { explain } from '../domain/refusal.ts';
 import type { FoundSkill, Skill } from '../domain/skill.ts';
 import { scriptOf, skillCommand } from '../domain/skill-command.ts';
 import { type Machine, triggerConflicts, unmetRequirement } from '../domain/skill-gates.ts';
 import { type Env, expandPath } from './paths.ts';
+import { isProgram } from './programs.ts';
 import type { Settings } from './settings.ts';
 import { skillsIn } from './skill-files.ts';
 
@@ -19,15 +20,6 @@ export function skillFolders({ env, paths, variables }: Settings): string[] {
     join(paths.home, '.local/share/arka/skills'),
   ];
   return folders.flatMap((folder) => (folder ? expandPath(folder, env) : []));
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function machineFor(skill: FoundSkill, { variables }: Settings, env: Env): Machine {

@@ -1,11 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { ownerOf } from '../domain/process-owner.ts';
 import { ifPresent } from './files.ts';
 import { fishAgentFolder, type Paths } from './paths.ts';
 import { identify, type ProcessIdentity, psOutput } from './process-identity.ts';
 import { servicePath } from './service-file.ts';
-
-const SERVER_COMMAND =
-  /(^|[\s/])(arka[./]integrations[./]webhook|arka_webhook|arka(\.js|-tui)? webhook)(\.py)? (serve|start|run)(\s|$)/;
 
 function commandOf(pid: number): string {
   if (process.platform !== 'linux') return psOutput(['-ww', '-o', 'command=', '-p', String(pid)]);
@@ -22,5 +20,5 @@ export function readPythonPid(paths: Paths): { pid: number; server?: ProcessIden
   if (!/^[1-9]\d{0,8}$/.test(text)) return undefined;
   const pid = Number(text);
   const running = identify(pid);
-  return { pid, server: running && SERVER_COMMAND.test(commandOf(pid)) ? running : undefined };
+  return { pid, server: running && ownerOf(commandOf(pid), existsSync)?.role === 'webhook' ? running : undefined };
 }

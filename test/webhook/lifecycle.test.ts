@@ -71,11 +71,11 @@ describe('serving', () => {
   });
 
   test.each([
-    [['-m', 'arka.integrations.webhook', 'serve'], true],
-    [['-f', 'arka_webhook.log'], false],
-  ])("Python's pid file, naming %j", async (args, isWebhook) => {
+    [['arka_webhook.py', 'serve'], true],
+    [['tail', '-f', 'arka_webhook.log'], false],
+  ])("Python's pid file, naming %j", async ([script, ...args], isWebhook) => {
     const home = webhookHome();
-    const child = spawn(process.execPath, ['-e', 'setTimeout(() => {}, 60000)', '--', ...args]);
+    const child = spawn(process.execPath, [home.write(script, 'setTimeout(() => {}, 60000)'), ...args]);
     await once(child, 'spawn');
     home.adopt(child.pid);
     home.write('.cache/fish-agent/arka_webhook.pid', `${child.pid}\n`);

@@ -2,7 +2,7 @@ import { screenCommand } from '../../domain/gates/action-gate.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { agentTask } from '../../domain/routine-action.ts';
 import { longerThan, plural } from '../../domain/text.ts';
-import { findFish } from '../../system/routine-shell.ts';
+import { findFish } from '../../system/programs.ts';
 import type { Context } from '../context.ts';
 import { admitTask } from '../subagents/start-attempt.ts';
 

@@ -1,11 +1,11 @@
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { Env } from './paths.ts';
 
-function isRunnable(path: string): boolean {
+export function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
-    return true;
+    return statSync(path).isFile();
   } catch {
     return false;
   }
@@ -13,5 +13,5 @@ function isRunnable(path: string): boolean {
 
 export function findFish(env: Env): string | undefined {
   const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute);
-  return folders.map((folder) => join(folder, 'fish')).find(isRunnable);
+  return folders.map((folder) => join(folder, 'fish')).find(isProgram);
 }
