@@ -78,3 +78,11 @@ test('a name copied from the list leads to the chat behind it', async () => {
   const [, listed] = /sms:(\S+)/.exec(await home.arka('session', 'push', 'sms', 'दीप', 'user', 'hi'));
   expect((await home.run(['session', 'resume', 'sms', listed])).stderr).toContain("sms 'दीप'");
 });
+
+test('a push under the name that another chat is listed by points to that chat', async () => {
+  const home = makeHome();
+  await home.arka('session', 'push', 'discord', 'team room#7', 'user', 'one');
+  const { stdout, stderr } = await home.run(['session', 'push', 'discord', 'team_room_7', 'user', 'two']);
+  expect(stdout).toMatch(/^Pushed to discord:team_room_7~/);
+  expect(stderr).toContain("discord 'team room#7'");
+});

@@ -51,6 +51,7 @@ export const session: Group = {
         });
         warnKeptAside(keptAside);
         print(`Pushed to ${session.key}`);
+        if (session.turns.length === 1 && session.key.includes('~')) pointToNamesake(call);
       },
     },
     {

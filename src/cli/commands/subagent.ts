@@ -3,6 +3,7 @@ import { Refusal } from '../../domain/refusal.ts';
 import { isActive, pendingApproval, type Run, runRow, runState } from '../../domain/run.ts';
 import type { LoggedEvent } from '../../domain/run-events.ts';
 import { firstChars, oneLine } from '../../domain/text.ts';
+import { findStrandedCache } from '../../operations/doctor/stranded-cache.ts';
 import { readEvents } from '../../operations/subagents/follow-subagent.ts';
 import { listSubagents, subagentSummary } from '../../operations/subagents/list-subagents.ts';
 import { mendRuns } from '../../operations/subagents/mend-runs.ts';
@@ -104,6 +105,8 @@ export const subagent: Group = {
         else print(items.length === 0 && 'No sub-agents.', items.flatMap(lines));
         warnDamaged(damaged);
         warnIfCut(items.length, total - damaged.length);
+        const stranded = findStrandedCache(call.context);
+        warn(stranded && `${stranded} holds data that is not listed. Merge it with \`arka doctor --merge-cache\`.`);
       },
     },
     {
