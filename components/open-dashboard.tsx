@@ -3,9 +3,11 @@ import { asciiOnly } from '../src/dashboard/ascii.ts';
 import type { Context } from '../src/operations/context.ts';
 import { Dashboard } from './dashboard.tsx';
 import { runFullScreen } from './terminal/run-full-screen.tsx';
+import { keepHeapSmall } from './terminal/small-heap.ts';
 
 /** Resolves when the person has quit and what they asked for has been handed off. */
 export async function openDashboard(context: Context, options: DashboardOptions): Promise<void> {
+  keepHeapSmall();
   const store = new Store(context, options);
   try {
     await runFullScreen(<Dashboard store={store} />, { translate: store.isAscii ? asciiOnly : undefined });
