@@ -8,6 +8,9 @@ export interface Route {
   onChange(name: string): void;
 }
 
+/** A deletion is held back this long, in case an editor is replacing the file. chokidar's own 100 ms can be seen. */
+const REPLACE_MS = 20;
+
 /** No change after `onReady` is missed. Gives the function that stops watching. */
 export function watchFolders(routes: Route[], onReady: () => void, onError: () => void): () => Promise<void> {
   const onTheWay = new Set<string>();
@@ -22,7 +25,8 @@ export function watchFolders(routes: Route[], onReady: () => void, onError: () =
   // Lock folders must stay unseen: a name that comes and goes makes chokidar scan its whole folder again.
   // `depth` is left alone, since with it a folder that is missing, or made again, gives no events.
   const ignored = (path: string): boolean => !onTheWay.has(path) && !routeOf(path);
-  const watcher = watch([...new Set(routes.map(({ folder }) => folder))], { ignoreInitial: true, ignored });
+  const options = { ignoreInitial: true, ignored, atomic: REPLACE_MS };
+  const watcher = watch([...new Set(routes.map(({ folder }) => folder))], options);
   watcher.on('all', (_event, path) => routeOf(path)?.onChange(nameOf(path)));
   watcher.on('ready', onReady).on('error', onError);
   return () => watcher.close();
