@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readSync, statSync } from 'node:fs';
 import type { Damage } from '../domain/damage.ts';
-import { namesIn } from './files.ts';
+import { namesIn, withFile } from './files.ts';
 import type { Loaded } from './json-file.ts';
 
 export interface Listing<T> {
@@ -13,6 +13,7 @@ export interface Listing<T> {
 
 /** The kernel stamps files from a coarser clock than the one that we read. */
 const CLOCK_SLACK_SECONDS = 0.05;
+const NUMBER_BYTES = 32;
 
 export function jsonFilesByAge(folder: string): { name: string; modified: number }[] {
   return namesIn(folder, '.json')
@@ -42,9 +43,9 @@ export function newestFirst<T>(
     const last = items[limit - 1];
     if (last) cutoff = order.timeOf(last);
   };
-  const timeField = new RegExp(`^ {2}"${order.field}": ([\\d.]+),?$`, 'm');
+  const label = Buffer.from(`\n  "${order.field}": `);
   // After a copy or a restore every file looks new. A glance at the time then saves parsing most of them.
-  const tooOld = (name: string): boolean => items.length >= limit && glance(`${folder}/${name}`, timeField) < cutoff;
+  const tooOld = (name: string): boolean => items.length >= limit && glance(`${folder}/${name}`, label) < cutoff;
 
   for (const { name, modified } of files) {
     if (modified + CLOCK_SLACK_SECONDS < cutoff) break;
@@ -57,10 +58,16 @@ export function newestFirst<T>(
   return { items, total: files.length, damaged };
 }
 
-/** NaN when it cannot tell, which leaves the verdict to a full read. */
-function glance(path: string, timeField: RegExp): number {
+/** Shared by all glances. A file that fills it is read in full. */
+const glanced = Buffer.allocUnsafe(1024 * 1024);
+
+/** The number after `label`, found without decoding the file. NaN leaves the verdict to a full read. */
+function glance(path: string, label: Buffer): number {
   try {
-    return Number(timeField.exec(readFileSync(path, 'utf8'))?.[1]);
+    const size = withFile(path, 'r', (descriptor) => readSync(descriptor, glanced));
+    const bytes = glanced.subarray(0, size < glanced.length ? size : 0);
+    const start = bytes.lastIndexOf(label) + label.length;
+    return start < label.length ? Number.NaN : Number.parseFloat(bytes.toString('latin1', start, start + NUMBER_BYTES));
   } catch {
     return Number.NaN;
   }
