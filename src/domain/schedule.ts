@@ -108,7 +108,8 @@ function readCron(typed: string): Schedule | undefined {
   }
   let first: Date | null;
   try {
-    first = compile(typed, 'UTC').nextRun(new Date(0));
+    // In local time: naming a zone, even UTC, loads Intl's tables.
+    first = compile(typed).nextRun(new Date(0));
   } catch (error) {
     throw refuse(typed, (error as Error).message.replace(/^CronPattern: /, ''));
   }
