@@ -1,4 +1,4 @@
-import { isActive } from '../domain/run.ts';
+import { activeRuns } from '../domain/run.ts';
 import { plural } from '../domain/text.ts';
 import { ago, count, dotted, safeLine } from './format.ts';
 import { type Action, belongsIn, keyLabel, obstacle } from './keymap.ts';
@@ -13,7 +13,7 @@ import type { Theme } from './theme.ts';
 /** The heartbeat and the counts, from the fullest wording to the shortest. */
 export function summaries({ overview, theme, now }: Look): string[] {
   const { heartbeat, runs, routines, sessionCount, runCount } = overview;
-  const running = runs.filter(isActive).length;
+  const running = activeRuns(runs).length;
   const heart = now - heartbeat.ts < 60 ? theme.bad('♥') : theme.muted('♥');
   const beat = heartbeat.ts
     ? `${heart} ${safeLine(heartbeat.last_activity)} ${ago(heartbeat.ts, now)}`

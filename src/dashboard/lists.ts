@@ -104,6 +104,6 @@ export function listsOf(inputs: ListInputs, previous: Lists | undefined): Lists 
     routines: list('routines', [routines], () => routines),
     webhook: list('webhook', [deliveries], () => deliveries),
     processes: list('processes', [processes, mcpServers], () => processItems(overview)),
-    attention: list('attention', [...troubles, marks.dismissed, now], () => openConcerns(inputs)),
+    attention: list('attention', [...troubles, marks.dismissed, Math.floor(now)], () => openConcerns(inputs)),
   };
 }

@@ -85,6 +85,15 @@ export function isActive(run: Run): boolean {
   return run.status === 'pending' || run.status === 'running';
 }
 
+const activeIn = new WeakMap<readonly Run[], Run[]>();
+
+/** Every frame of the dashboard asks, so the answer is kept with the list, which must not change. */
+export function activeRuns(runs: readonly Run[]): readonly Run[] {
+  const active = activeIn.get(runs) ?? runs.filter(isActive);
+  activeIn.set(runs, active);
+  return active;
+}
+
 /** The word that lists show: a failure's outcome stands in for its status. */
 export function runState(run: Run): Run['status'] | Outcome {
   return (run.status === 'failed' && run.outcome) || run.status;

@@ -1,4 +1,4 @@
-import { isActive } from '../../domain/run.ts';
+import { activeRuns } from '../../domain/run.ts';
 import { plural } from '../../domain/text.ts';
 import { localStamp, roughSpan } from '../../domain/time.ts';
 import { ago, barChart, count, facts, histogram, safeLine, spread } from '../format.ts';
@@ -25,7 +25,7 @@ export function heartbeatPage(look: PageLook): Page {
       ['Agent', safeLine(heartbeat.agent)],
       ['Last', heartbeat.ts ? `${safeLine(heartbeat.last_activity)}, ${ago(heartbeat.ts, now)}` : 'no activity yet'],
       ['Sessions', count(overview.sessionCount)],
-      ['Sub-agents', `${runs.filter(isActive).length} running, ${count(overview.runCount)} stored`],
+      ['Sub-agents', `${activeRuns(runs).length} running, ${count(overview.runCount)} stored`],
       ['Routines', `${routines.filter(({ routine }) => routine.enabled).length} enabled of ${routines.length}`],
       [
         'Memory',

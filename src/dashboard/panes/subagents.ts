@@ -1,4 +1,4 @@
-import { isActive, pendingApproval, type Run, runState } from '../../domain/run.ts';
+import { activeRuns, isActive, pendingApproval, type Run, runState } from '../../domain/run.ts';
 import { clockSpan } from '../../domain/time.ts';
 import { age, safeLine, shortId } from '../format.ts';
 import type { Paint, Theme } from '../theme.ts';
@@ -45,7 +45,7 @@ export const subagentsPane: Pane<Run> = {
   textOf: (run) =>
     `${run.id} ${run.status} ${run.outcome ?? ''} ${run.session_channel}:${run.session_chat_id} ${run.task}`,
   note: ({ overview, theme }) => {
-    const active = overview.runs.filter(isActive).length;
+    const active = activeRuns(overview.runs).length;
     return (active > 0 ? theme.accent : theme.muted)(`${active}/${overview.settings.maxRuns} running`);
   },
   empty: ({ key }) => [

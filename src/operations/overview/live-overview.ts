@@ -1,7 +1,7 @@
 import type { Chat } from '../../domain/chat.ts';
 import type { Overview } from '../../domain/overview.ts';
 import { explain } from '../../domain/refusal.ts';
-import { isActive } from '../../domain/run.ts';
+import { activeRuns } from '../../domain/run.ts';
 import { locateSession } from '../../system/session-store.ts';
 import { type Context, reloadContext } from '../context.ts';
 import { mendRuns } from '../subagents/mend-runs.ts';
@@ -109,7 +109,7 @@ export class LiveOverview {
     const pids = [
       overview.webhook.pid,
       overview.scheduler.pid,
-      ...overview.runs.filter(isActive).map((run) => run.pid + run.status),
+      ...activeRuns(overview.runs).map((run) => run.pid + run.status),
     ].join();
     if (pids !== this.#livePids) this.#processLooks.request();
     this.#livePids = pids;
@@ -175,7 +175,10 @@ export class LiveOverview {
   #isLively({ runs, drafts, heartbeat, sessions }: Overview): boolean {
     const newest = Math.max(heartbeat.ts, sessions[0]?.lastActivity ?? 0);
     return (
-      this.#processesWatched || runs.some(isActive) || drafts.size > 0 || this.context.now() - newest < RECENT_SECONDS
+      this.#processesWatched ||
+      activeRuns(runs).length > 0 ||
+      drafts.size > 0 ||
+      this.context.now() - newest < RECENT_SECONDS
     );
   }
 

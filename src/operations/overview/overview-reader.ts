@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { Damage } from '../../domain/damage.ts';
 import { DELIVERIES_SHOWN, type ListedSession, type Overview } from '../../domain/overview.ts';
 import { explain } from '../../domain/refusal.ts';
-import { isActive, type Run } from '../../domain/run.ts';
+import { activeRuns, type Run } from '../../domain/run.ts';
 import { readDrafts } from '../../system/answer-queue.ts';
 import type { Loaded } from '../../system/json-file.ts';
 import { listMcpServers } from '../background/mcp-servers.ts';
@@ -80,7 +80,7 @@ export class OverviewReader {
   readLiveRuns(): void {
     const isSame = (before: Run, after: Run): boolean =>
       before.updated === after.updated && before.status === after.status;
-    for (const { id } of this.runs.items.filter(isActive)) this.runs.reread(`${id}.json`, isSame);
+    for (const { id } of activeRuns(this.runs.items)) this.runs.reread(`${id}.json`, isSame);
   }
 
   readDrafts(): void {
