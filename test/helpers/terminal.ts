@@ -10,6 +10,8 @@ export interface TerminalOptions {
   cwd?: string;
   columns?: number;
   rows?: number;
+  /** Called as output arrives, before the emulator has it. */
+  onOutput?(): void;
 }
 
 export type Expectation = string | RegExp | ((screen: string) => boolean);
@@ -74,7 +76,8 @@ function matches(expected: Expectation, screen: string): boolean {
   return typeof expected === 'string' ? screen.includes(expected) : screen.search(expected) !== -1;
 }
 
-export function openTerminal({ command, args = [], env, cwd, columns = 120, rows = 40 }: TerminalOptions): Terminal {
+export function openTerminal(options: TerminalOptions): Terminal {
+  const { command, args = [], env, cwd, columns = 120, rows = 40, onOutput } = options;
   const xterm = new xtermHeadless.Terminal({ cols: columns, rows, allowProposedApi: true });
   const definedEnv = Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined));
   const pty = spawn(command, args, { name: env.TERM ?? 'xterm-256color', cols: columns, rows, cwd, env: definedEnv });
@@ -87,6 +90,7 @@ export function openTerminal({ command, args = [], env, cwd, columns = 120, rows
   }
 
   pty.onData((data) => {
+    onOutput?.();
     output += data;
     xterm.write(data, checkWaiters);
   });

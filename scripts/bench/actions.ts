@@ -1,0 +1,146 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type ActionId, keymapWith } from '../../src/dashboard/keymap.ts';
+import { createContext } from '../../src/operations/context.ts';
+import { listRoutines } from '../../src/operations/routines/list-routines.ts';
+import type { Expectation } from '../../test/helpers/terminal.ts';
+import { FAILING, failedDelivery, untilAsking, withAskingRuns } from './engines.ts';
+import { ARKA, clock, type Home } from './home.ts';
+import { type Bench, median, milliseconds, repeat } from './report.ts';
+import { type Screen, withDashboard } from './screen.ts';
+
+const KEYS = new Map(keymapWith().map(({ id, keys }) => [id, keys[0] as string]));
+
+/** Takes actions on a dashboard, and notes how long each took. */
+class Hand {
+  constructor(
+    readonly screen: Screen,
+    private readonly note: (id: ActionId, ms: number) => void,
+  ) {}
+
+  /** Actions that only change the view, each to its finished paint. */
+  async view(...ids: ActionId[]): Promise<void> {
+    for (const id of ids) this.note(id, (await this.screen.timeKey(KEYS.get(id) as string)).last);
+  }
+
+  /** An action that does work, from the last key of its form or question until `outcome` shows. */
+  async work(id: ActionId, typed: string, outcome: Expectation): Promise<void> {
+    const keys = [KEYS.get(id) as string, ...typed];
+    const last = keys.pop() as string;
+    if (keys.length > 0) await this.screen.timeKey(...keys);
+    this.note(id, await this.screen.timeUntil(() => this.screen.terminal.press(last), outcome));
+  }
+
+  async goTo(pane: string, expected: Expectation): Promise<void> {
+    this.screen.terminal.press(pane, 'g');
+    await this.screen.shownAt(expected);
+  }
+
+  async quit(): Promise<void> {
+    const start = clock();
+    this.screen.terminal.press(KEYS.get('quit') as string);
+    await this.screen.terminal.exited;
+    this.note('quit', clock() - start);
+  }
+}
+
+async function lookAround(hand: Hand): Promise<void> {
+  await hand.view('down', 'up', 'page-down', 'page-up', 'last', 'first', 'detail-up', 'detail-down');
+  await hand.view('previous-turn', 'next-turn', 'focus-detail', 'focus-list', 'open', 'back', 'zoom', 'zoom');
+  await hand.view('context', 'context', 'help', 'help', 'heartbeat', 'heartbeat', 'attention', 'attention');
+  await hand.view('next-pane', 'previous-pane', 'subagents', 'routines', 'webhook', 'processes', 'sessions');
+  for (const id of ['filter', 'palette'] as const) {
+    await hand.view(id);
+    await hand.screen.timeKey('escape');
+  }
+  // Each goes all the way round, back to its default.
+  await hand.view('sort', 'sort', 'sort', 'theme', 'theme', 'theme', 'theme', 'notify', 'notify');
+}
+
+async function workOnChats(hand: Hand): Promise<void> {
+  await hand.work('new-chat', 'notes\r', 'Started cli:notes');
+  await hand.work('push', 'Hello\r', 'Pushed to');
+  await hand.work('ask', 'Well?\r', /│ ok /);
+  await hand.work('copy', '', 'Copied');
+  await hand.work('reset', 'y', 'brings back');
+  await hand.work('undo', '', 'Restored');
+  await hand.work('spawn', 'Say ok\r', /✓ done · [\s\S]*│ ok /);
+  await hand.view('run-chat');
+  await hand.screen.shownAt(/f sub-agent/);
+  await hand.view('follow');
+  await hand.work('resume', 'Again\r', /Again[\s\S]*│ ok /);
+  await hand.screen.shownAt('0 running');
+  await hand.work('delete-run', 'y', ' deleted');
+  await hand.work('prune', '400d\r', 'that long ago');
+  await hand.goTo('1', /▸.*cli:notes/);
+  await hand.work('delete-chat', 'y', 'Deleted cli:notes');
+}
+
+async function steerRun(hand: Hand, home: Home, id: string): Promise<void> {
+  await hand.screen.shownAt('1 running');
+  await hand.goTo('2', `Sub-agent ${id}`);
+  await hand.work('extend', '1m\r', / has [\d:]+ left/);
+  await hand.work('send', 'Be brief\r', 'has your message');
+  for (const answer of ['approve', 'deny'] as const) {
+    await untilAsking(home, id);
+    await hand.screen.shownAt('y approve');
+    await hand.work(answer, '', answer === 'approve' ? 'may go ahead' : 'was told no');
+  }
+  await hand.work('cancel', 'y', /Sub-agent \w+ stopped/);
+}
+
+async function workOnServices(hand: Hand, home: Home): Promise<void> {
+  await hand.goTo('3', 'n new');
+  await hand.work('new-routine', 'Say ok\thourly\r', 'Added routine');
+  await hand.work('run-routine', '', /Routine \w+ started|is done/);
+  await hand.work('toggle-routine', '', /Routine \w+ is off/);
+  await hand.work('delete-routine', 'y', 'Deleted routine');
+  await hand.work('toggle-scheduler', '', 'stop scheduler');
+
+  await hand.goTo('4', 'S start');
+  await hand.work('toggle-webhook', '', 'is listening');
+  await hand.work('test-webhook', 'Hello\r', 'was answered');
+  await failedDelivery(home);
+  await hand.screen.shownAt(/failed/);
+  await hand.goTo('4', 'r replay');
+  await hand.work('replay', '', 'was answered');
+
+  await home.run(['webhook', 'stop']);
+  // The pane may list the user's own processes too, so this home's scheduler is picked by its pid.
+  const { scheduler } = listRoutines(createContext(home.env, ARKA));
+  if (scheduler.state !== 'running') throw new Error('The scheduler did not start.');
+  const { pid } = scheduler;
+  hand.screen.terminal.type(`5/${pid}\r`);
+  await hand.screen.shownAt(`Process ${pid} `);
+  await hand.work('stop-process', 'y', /Process \d+ stopped/);
+}
+
+async function clearConcerns(hand: Hand, home: Home): Promise<void> {
+  await repeat(2, async () => home.run(['subagent', 'wait', await home.spawnRun('Fail', FAILING)], {}, [1]));
+  await hand.screen.timeKey('!');
+  await hand.view('dismiss', 'dismiss-all');
+  writeFileSync(join(home.sessions, 'cli_torn.json'), '{"turns": [');
+  await hand.screen.shownAt('Damaged: cli_torn');
+  await hand.work('fix', '', 'Kept as');
+}
+
+export async function timeActions({ home, report, scaled }: Bench): Promise<void> {
+  const times = new Map([...KEYS.keys()].map((id) => [id, [] as number[]]));
+  await withAskingRuns(home, async (startAsking) => {
+    await repeat(scaled(2), () =>
+      withDashboard(home, async (screen) => {
+        const hand = new Hand(screen, (id, ms) => times.get(id)?.push(ms));
+        await lookAround(hand);
+        await workOnChats(hand);
+        await steerRun(hand, home, await startAsking());
+        await workOnServices(hand, home);
+        await clearConcerns(hand, home);
+        await hand.quit();
+      }),
+    );
+  });
+  for (const [id, samples] of times) {
+    if (samples.length === 0) throw new Error(`The action "${id}" is not timed. Add it to scripts/bench/actions.ts.`);
+    report.add('Dashboard actions', `\`${id}\``, milliseconds(median(samples)));
+  }
+}
