@@ -10,7 +10,9 @@ export async function openDashboard(context: Context, options: DashboardOptions)
   keepHeapSmall();
   const store = new Store(context, options);
   try {
-    await runFullScreen(<Dashboard store={store} />, { translate: store.isAscii ? asciiOnly : undefined });
+    await runFullScreen(<Dashboard store={store} />, {
+      translate: (frame): string => (store.isAscii ? asciiOnly(frame) : frame),
+    });
   } finally {
     await store.close();
   }

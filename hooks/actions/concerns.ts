@@ -1,4 +1,4 @@
-import type { Concern } from '../../src/domain/concerns.ts';
+import { type Concern, isDismissible } from '../../src/domain/concerns.ts';
 import { fingerprint, plural } from '../../src/domain/text.ts';
 import { setAsideDamaged } from '../../src/operations/doctor/set-aside.ts';
 import { mergeStrandedCache } from '../../src/operations/doctor/stranded-cache.ts';
@@ -9,7 +9,8 @@ import { replayNow, runRoutineNow, startScheduler, startWebhook } from './servic
 import { continueRun, extendRun } from './subagents.ts';
 
 function dismiss(store: Store, concerns: readonly Concern[]): void {
-  const { marks, context } = store;
+  const { context } = store;
+  const { marks } = store.remembered;
   const added = Object.fromEntries(concerns.map(({ id }) => [fingerprint(id), context.now()]));
   store.setMarks({ ...marks, dismissed: { ...marks.dismissed, ...added } });
   store.update();
@@ -29,7 +30,7 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
     case 'missed':
     case 'routine':
       return runRoutineNow(store, concern.view.routine.id).then((words) => {
-        if (!concern.view.problem) dismiss(store, [concern]);
+        dismiss(store, [concern]);
         return words;
       });
     case 'unanswered':
@@ -58,9 +59,5 @@ const selected = (store: Store): Concern => store.scene.lists.attention.selected
 export const CONCERN_ACTIONS = {
   fix: (store): void => store.perform(() => fix(store, selected(store))),
   dismiss: (store): void => dismiss(store, [selected(store)]),
-  'dismiss-all': (store): void =>
-    dismiss(
-      store,
-      store.scene.lists.attention.items.filter(({ kind }) => kind !== 'approval'),
-    ),
+  'dismiss-all': (store): void => dismiss(store, store.scene.lists.attention.items.filter(isDismissible)),
 } satisfies Handlers;

@@ -2,7 +2,7 @@ import { PANES } from '../../src/dashboard/lists.ts';
 import { turnKeys } from '../../src/dashboard/pages/transcript.ts';
 import type { Pane } from '../../src/dashboard/panes/pane.ts';
 import type { Link } from '../../src/dashboard/situation.ts';
-import { FRESH_DETAIL, MAIN_PANES, type PaneId, placeOf } from '../../src/dashboard/state.ts';
+import { FRESH_DETAIL, MAIN_PANES, type PaneId, type Place, placeOf } from '../../src/dashboard/state.ts';
 import { fieldWith } from '../../src/dashboard/text-field.ts';
 import { scrolled } from '../../src/dashboard/viewport.ts';
 import type { Turn } from '../../src/domain/session.ts';
@@ -119,29 +119,26 @@ function stepPane(store: Store, by: number): void {
   focusPane(store, MAIN_PANES.at(stays ? 0 : (index + by) % MAIN_PANES.length) ?? 'sessions');
 }
 
+const isOwnPage = ({ page }: Place): boolean => page === 'help' || page === 'heartbeat';
+
 /** Undoes the latest narrowing of the view, one for each press. */
 function back(store: Store): void {
-  const { page, focus, trail, zoom, filters, pane } = store.ui;
+  const { page, focus, trail, zoom, filters, pane, underPage } = store.ui;
   const earlier = trail.at(-1);
-  const isOwnPage = page === 'help' || page === 'heartbeat';
-  if (page === 'context') store.update(FRESH_DETAIL);
-  else if (focus === 'detail' && !isOwnPage && (store.scene.panes.length > 0 || !earlier))
-    store.update({ focus: 'list', zoom: false });
-  else if (filters[pane] && !isOwnPage && (!earlier || pane === 'attention')) setFilter(store, '');
+  const listShows = store.scene.panes.length > 0;
+  if (isOwnPage(store.ui)) store.update({ ...FRESH_DETAIL, focus: 'list', ...underPage, underPage: undefined });
+  else if (page === 'context') store.update(FRESH_DETAIL);
+  else if (focus === 'detail' && (listShows || !earlier)) store.update({ focus: 'list', zoom: false });
+  else if (filters[pane] && (!earlier || pane === 'attention')) setFilter(store, '');
   else if (earlier) store.update({ ...earlier, trail: trail.slice(0, -1) });
   else if (zoom) store.update({ zoom: false });
-  else store.update({ ...FRESH_DETAIL, focus: 'list', pane: pane === 'attention' ? 'sessions' : pane });
+  else store.update({ ...FRESH_DETAIL, pane: pane === 'attention' ? 'sessions' : pane });
 }
 
 function togglePage(store: Store, page: 'help' | 'heartbeat'): void {
-  if (store.ui.page === page) back(store);
-  else
-    store.update({
-      ...FRESH_DETAIL,
-      page,
-      focus: 'detail',
-      trail: [...store.ui.trail, placeOf(store.ui)].slice(-TRAIL_KEPT),
-    });
+  const { ui } = store;
+  if (ui.page === page) back(store);
+  else store.update({ ...FRESH_DETAIL, page, focus: 'detail', underPage: isOwnPage(ui) ? ui.underPage : placeOf(ui) });
 }
 
 function openAttention(store: Store): void {

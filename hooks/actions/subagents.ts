@@ -13,9 +13,12 @@ import type { Store } from '../store/store.ts';
 import { ask, askAboutSelected, type Handlers, lineField, openForm, textField } from './dialogs.ts';
 import { goTo, select } from './navigation.ts';
 
+/** Longer than the pause before a held key repeats. */
+const REPEAT_MS = 600;
+
 const current = (store: Store): Run => selectedRun(store.scene) as Run;
 
-export const runName = (run: Run): string => `${shortId(run.id)} ("${firstChars(safeLine(run.task), 60)}")`;
+const runName = (run: Run): string => `${shortId(run.id)} ("${firstChars(safeLine(run.task), 60)}")`;
 
 /** Takes in a run that an operation has just changed, and gives the words for it. */
 function changed(store: Store, { id }: Run, words: string): string {
@@ -103,14 +106,21 @@ function answer(store: Store, approved: boolean): void {
   const { top, keys } = detail.viewport;
   const startShows = keys.includes('ask/0') && !(top.key === 'ask/0' && top.line > 0);
   const shows = pendingApproval(run)?.grant === 'shell' ? startShows : keys.some((key) => key.startsWith('ask/'));
+  const [last, id] = [store.lastApproval, pendingApproval(run)?.id];
+  if (approved && last && last.id !== id && Date.now() - last.at < REPEAT_MS) {
+    last.at = Date.now();
+    store.tell('This is another request. Read it, then press the key again.', 'info');
+    return;
+  }
   if (approved && !(detail.rect && shows)) {
     store.update({ ...FRESH_DETAIL, scroll: { key: 'ask/0', line: 0 }, ...(!detail.rect && { focus: 'detail' }) });
     store.tell('This is what it asks. Press the key again to approve.', 'info');
     return;
   }
+  if (approved) store.lastApproval = { id, at: Date.now() };
   store.update({ scroll: undefined });
   store.perform(async () => {
-    await answerApproval(store.context, run.id, approved, pendingApproval(run)?.id);
+    await answerApproval(store.context, run.id, approved, id);
     return changed(store, run, approved ? 'may go ahead' : 'was told no');
   });
 }

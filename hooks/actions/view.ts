@@ -43,18 +43,18 @@ export const VIEW_ACTIONS = {
   copy: (store): void => store.perform(() => copy(store)),
   zoom: (store): void => store.update({ zoom: !store.ui.zoom }),
   sort: (store): void => {
-    const sort = after(SORT_ORDERS, store.preferences.sort);
+    const sort = after(SORT_ORDERS, store.remembered.preferences.sort);
     store.prefer({ sort }, `Chats are sorted by ${sort === 'recent' ? 'activity' : sort}`);
   },
   theme: (store): void => {
-    const theme = after(THEME_NAMES, store.preferences.theme);
+    const theme = after(THEME_NAMES, store.remembered.preferences.theme);
     store.prefer(
       { theme },
       `Theme: ${theme}${store.context.settings.env.NO_COLOR ? ' (NO_COLOR is set, and wins)' : ''}`,
     );
   },
   notify: (store): void => {
-    const notify = !store.preferences.notify;
+    const notify = !store.remembered.preferences.notify;
     store.prefer({ notify }, `Bell and notifications ${notify ? 'on' : 'off'}`);
   },
   quit: (store): void => store.screen.quit(),

@@ -26,5 +26,5 @@ export function announce(store: Store, before: Overview, after: Overview): void 
   });
   if (!latest) return;
   if (store.ui.notice?.tone !== 'refused') store.tell(latest, 'info');
-  if (store.preferences.notify) store.screen.writeRaw(`\x07\x1b]9;Arka: ${latest}\x1b\\`);
+  if (store.remembered.preferences.notify) store.screen.writeRaw(`\x07\x1b]9;Arka: ${latest}\x1b\\`);
 }

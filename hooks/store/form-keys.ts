@@ -32,6 +32,7 @@ function submit(store: Store, form: Form): void {
   );
   store.perform(() =>
     submitted.catch((error) => {
+      if (store.isClosing) throw new Error(`${refusalText(error)}\nYou had typed: ${values.join(' ')}`);
       if (store.ui.dialog) throw error;
       store.update({ dialog: { ...form, error: refusalText(error) }, notice: undefined });
     }),

@@ -1,8 +1,10 @@
-import { type Action, type ActionId, belongsIn, obstacle } from '../../src/dashboard/keymap.ts';
+import { type Action, type ActionId, belongsIn, keyLabel, obstacle } from '../../src/dashboard/keymap.ts';
 import type { Key } from '../../src/dashboard/keys.ts';
 import { paletteMatches } from '../../src/dashboard/palette.ts';
 import type { Dialog, Question } from '../../src/dashboard/state.ts';
-import { edited } from '../../src/dashboard/text-field.ts';
+import { edited, fieldWith } from '../../src/dashboard/text-field.ts';
+import { LIMITS } from '../../src/domain/limits.ts';
+import { firstChars } from '../../src/domain/text.ts';
 import { CONCERN_ACTIONS } from '../actions/concerns.ts';
 import { focusPane, moveSelection, NAVIGATION_ACTIONS, setFilter } from '../actions/navigation.ts';
 import { SERVICE_ACTIONS } from '../actions/services.ts';
@@ -51,14 +53,16 @@ function filterKey(store: Store, dialog: Extract<Dialog, { kind: 'filter' }>, ke
     store.update({ dialog: undefined });
     if (key.name === 'escape') setFilter(store, '');
   } else {
-    const field = edited(dialog.field, key);
+    const typed = edited(dialog.field, key);
+    const field =
+      typed.text.length > LIMITS.searchChars ? fieldWith(firstChars(typed.text, LIMITS.searchChars)) : typed;
     store.update({ dialog: { ...dialog, field } });
     setFilter(store, field.text);
   }
 }
 
 function paletteKey(store: Store, dialog: Extract<Dialog, { kind: 'palette' }>, key: Key): void {
-  const matches = paletteMatches(store.keymap, dialog.field.text, store.ui.pane);
+  const matches = paletteMatches(store.remembered.keymap, dialog.field.text, store.ui.pane);
   const [step, action] = [STEPS[key.name], matches[dialog.index]];
   if (step)
     store.update({ dialog: { ...dialog, index: Math.max(0, Math.min(matches.length - 1, dialog.index + step)) } });
@@ -66,8 +70,12 @@ function paletteKey(store: Store, dialog: Extract<Dialog, { kind: 'palette' }>, 
   else if (key.name !== 'enter') store.update({ dialog: { ...dialog, field: edited(dialog.field, key), index: 0 } });
   else if (action) {
     store.update({ dialog: undefined });
-    if (action.panes?.[0] && !belongsIn(action, store.ui.pane)) focusPane(store, action.panes[0]);
-    take(store, action);
+    const home = !belongsIn(action, store.ui.pane) && action.panes?.[0];
+    if (home) focusPane(store, home);
+    // The item that it would change has not been on screen yet.
+    if (home && action.writes && action.unless)
+      store.tell(`Choose one, then press ${keyLabel(action.keys[0] ?? ':')}`, 'info');
+    else take(store, action);
   }
 }
 
@@ -87,7 +95,7 @@ export function handleKey(store: Store, key: Key): void {
     if (notice?.tone === 'refused' && key.name === 'escape') return;
     // Behind the help page the lists cannot be seen, so their keys are off.
     const works = (action: Action): boolean => (page === 'help' ? !action.panes : belongsIn(action, pane));
-    const action = store.keymap.find((each) => each.keys.includes(key.name) && works(each));
+    const action = store.remembered.keymap.find((each) => each.keys.includes(key.name) && works(each));
     if (action) take(store, action);
     else if (key.name === 'paste') store.tell('Nothing was pasted: open a form first.', 'info');
   }

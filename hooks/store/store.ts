@@ -1,4 +1,4 @@
-import { type Action, keymapWith, unknownActions } from '../../src/dashboard/keymap.ts';
+import { unknownActions } from '../../src/dashboard/keymap.ts';
 import { SMALLEST } from '../../src/dashboard/layout.ts';
 import type { Sources, Subject } from '../../src/dashboard/pages/page.ts';
 import { fingerprintOf, isUnread } from '../../src/dashboard/panes/sessions.ts';
@@ -10,11 +10,11 @@ import type { Marks, Preferences } from '../../src/domain/preferences.ts';
 import { explain } from '../../src/domain/refusal.ts';
 import type { Context } from '../../src/operations/context.ts';
 import { LiveOverview } from '../../src/operations/overview/live-overview.ts';
-import { readMarks, saveMarks } from '../../src/operations/overview/marks.ts';
 import { Pacer } from '../../src/operations/overview/pacer.ts';
-import { readPreferences, savePreferences } from '../../src/operations/overview/preferences.ts';
+import { savePreferences } from '../../src/operations/overview/preferences.ts';
 import type { Screen } from '../use-screen.ts';
 import { announce } from './announce.ts';
+import { Remembered } from './remembered.ts';
 import { SourceReader } from './source-reader.ts';
 import { TranscriptSearch } from './transcript-search.ts';
 
@@ -26,6 +26,7 @@ export interface DashboardOptions {
 
 const NOTICE_MS = 4000;
 const SAVE_MARKS_MS = 2000;
+const REREAD_MS = 4000;
 
 export function refusalText(error: unknown): string {
   const { message, hint } = explain(error);
@@ -35,20 +36,22 @@ export function refusalText(error: unknown): string {
 /** All that the dashboard holds. Keys and watchers change it; React reads `scene` from it. */
 export class Store {
   ui: UiState = FIRST_STATE;
-  preferences: Preferences;
-  keymap: Action[];
-  marks: Marks;
+  readonly remembered: Remembered;
   readonly openedAt: number;
   readonly live: LiveOverview;
   readonly sources: SourceReader = new SourceReader();
   readonly search: TranscriptSearch = new TranscriptSearch(this);
   /** What was typed into each form before, oldest first. It is never written to disk. */
   readonly history = new Map<string, string[]>();
+  /** The last press of the approve key, which must not run on into a request that nobody has read. */
+  lastApproval: { id: string | undefined; at: number } | undefined;
   #screen: Screen | undefined;
   #overview: Overview;
   #scene: Scene | undefined;
   #isStale = true;
-  #hasUnsavedMarks: boolean;
+  #lastReread = Date.now();
+  /** Set on quitting. It gathers the refusals that come too late for the screen. */
+  #unseenRefusals: string[] | undefined;
   #noticeTimer: NodeJS.Timeout | undefined;
   #beginClosing = (): void => {};
   /** Resolves on quitting, for waits that another process will see through. */
@@ -64,17 +67,13 @@ export class Store {
     readonly options: DashboardOptions,
   ) {
     this.openedAt = context.now();
-    this.preferences = readPreferences(context).preferences;
-    this.keymap = keymapWith(this.preferences.keys);
-    const marks = readMarks(context);
-    this.marks = marks ?? { since: context.now(), read: {}, dismissed: {} };
-    this.#hasUnsavedMarks = !marks;
+    this.remembered = new Remembered(context);
     this.live = new LiveOverview(context, {
       readOnly: options.readOnly,
       onChange: (overview): void => this.#take(overview),
     });
     this.#overview = this.live.overview;
-    const unknown = unknownActions(this.preferences.keys);
+    const unknown = unknownActions(this.remembered.preferences.keys);
     if (unknown.length > 0) this.tell(`dashboard.json has keys for no such action: ${unknown.join(', ')}`, 'info');
   }
 
@@ -83,7 +82,11 @@ export class Store {
   }
 
   get isAscii(): boolean {
-    return this.options.ascii || this.preferences.ascii;
+    return this.options.ascii || this.remembered.preferences.ascii;
+  }
+
+  get isClosing(): boolean {
+    return this.#unseenRefusals !== undefined;
   }
 
   get screen(): Screen {
@@ -122,7 +125,10 @@ export class Store {
     const notice = { text, tone };
     this.update({ notice });
     clearTimeout(this.#noticeTimer);
-    if (tone === 'refused') return;
+    if (tone === 'refused') {
+      this.#unseenRefusals?.push(text);
+      return;
+    }
     this.#noticeTimer = setTimeout(
       () => this.ui.notice === notice && this.update({ notice: undefined }),
       NOTICE_MS,
@@ -144,44 +150,47 @@ export class Store {
   }
 
   setMarks(marks: Marks): void {
-    this.marks = marks;
-    this.#hasUnsavedMarks = true;
+    this.remembered.mark(marks);
     this.#marksSaver.request();
   }
 
   prefer(changes: Partial<Preferences>, words: string): void {
-    this.preferences = { ...this.preferences, ...changes };
+    this.remembered.preferences = { ...this.remembered.preferences, ...changes };
     this.tell(words);
     if (!this.options.readOnly) this.perform(() => savePreferences(this.context, changes));
   }
 
-  /** Waits for the operations under way, so that quitting loses none. */
+  /** Waits for the operations under way, so that quitting loses none, and throws their refusals. */
   async close(): Promise<void> {
+    this.#unseenRefusals = [];
     this.#beginClosing();
     this.search.stop();
     this.#marksSaver.cancel();
     this.#saveMarks();
     while (this.#working.size > 0) await Promise.all(this.#working);
     await this.live.stop();
+    if (this.#unseenRefusals.length > 0) throw new Error(this.#unseenRefusals.join('\n'));
   }
 
   #take(overview: Overview): void {
     const before = this.#overview;
     this.#overview = overview;
+    if (Date.now() - this.#lastReread > REREAD_MS && this.#working.size === 0 && !overview.fault) {
+      this.#lastReread = Date.now();
+      this.remembered.reread(this.context);
+    }
     this.update();
     announce(this, before, overview);
     if (before.loading && !overview.loading) this.search.restart();
   }
 
   #saveMarks(): void {
-    if (!this.#hasUnsavedMarks || this.options.readOnly) return;
-    this.#hasUnsavedMarks = false;
-    // Losing these costs a few "unread" dots, which is no reason to interrupt anyone.
-    this.perform(() => saveMarks(this.context, this.marks).catch(() => {}));
+    if (!this.options.readOnly) this.perform(() => this.remembered.saveMarks(this.context));
   }
 
   #compose(): Scene {
-    const { context, ui, marks, keymap, preferences, screen } = this;
+    const { context, ui, screen } = this;
+    const { marks, keymap, preferences } = this.remembered;
     const theme = THEMES[context.settings.env.NO_COLOR ? 'mono' : preferences.theme];
     const size = { columns: Math.max(SMALLEST.columns, screen.columns), rows: Math.max(SMALLEST.rows, screen.rows) };
     const read = (subject: Subject): Sources => this.sources.read(context, subject, ui.scroll === undefined);
@@ -192,7 +201,8 @@ export class Store {
 
   /** Pins the focused list's selection to its item, and says whether anything on screen has changed by it. */
   #settle({ lists, detail, sources }: Scene): boolean {
-    const { ui, marks } = this;
+    const { ui } = this;
+    const { marks } = this.remembered;
     const selected = { ...ui.selected, [ui.pane]: lists[ui.pane].selectedKey };
     const hasMoved = ui.selected[ui.pane] !== undefined && selected[ui.pane] !== ui.selected[ui.pane];
     const about = ui.dialog?.kind === 'question' ? ui.dialog.about : undefined;

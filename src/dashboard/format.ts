@@ -28,6 +28,7 @@ export function shortId(id: string): string {
 }
 
 export function age(seconds: number, now: number): string {
+  if (seconds === 0) return '—';
   return now - seconds < 5 ? 'now' : roughSpan(now - seconds);
 }
 

@@ -1,6 +1,7 @@
+import { isDismissible } from '../domain/concerns.ts';
 import type { Preferences } from '../domain/preferences.ts';
 import { isActive, pendingApproval } from '../domain/run.ts';
-import { FIXES } from './panes/attention.ts';
+import { fixOf } from './panes/attention.ts';
 import { isProcess } from './panes/processes.ts';
 import { type Situation, selectedRun } from './situation.ts';
 import type { PaneId } from './state.ts';
@@ -86,9 +87,9 @@ const BINDINGS = {
 
   'stop-process': { keys: ['x'], panes: ['processes'], label: 'stop', help: 'Stop the process', writes: true, unless: ({ lists: { processes: { selected } } }): Words => (isProcess(selected) ? !selected.own && 'That process belongs to another user.' : 'No process is selected.') },
 
-  fix: { keys: ['r'], panes: CONCERNS, label: ({ lists: { attention: { selected } } }): Words => (selected && FIXES[selected.kind]) ?? false, help: 'Apply the fix', command: 'arka doctor --fix', writes: true, unless: ({ lists: { attention: { selected } } }): Words => !(selected && FIXES[selected.kind]) && 'There is no one-key fix here.' },
-  dismiss: { keys: ['d'], panes: CONCERNS, label: 'dismiss', help: 'Dismiss the entry', writes: true, unless: ({ lists: { attention: { selected } } }): Words => (selected ? selected.kind === 'approval' && 'The run waits until you approve or deny.' : 'Nothing needs you.') },
-  'dismiss-all': { keys: ['D'], panes: CONCERNS, label: 'dismiss all', help: 'Dismiss all but the approvals', writes: true, unless: ({ lists }): Words => !lists.attention.selected && 'Nothing needs you.' },
+  fix: { keys: ['r'], panes: CONCERNS, label: ({ lists }): Words => fixOf(lists.attention.selected), help: 'Apply the fix', command: 'arka doctor --fix', writes: true, unless: ({ lists }): Words => !fixOf(lists.attention.selected) && 'There is no one-key fix here.' },
+  dismiss: { keys: ['d'], panes: CONCERNS, label: 'dismiss', help: 'Dismiss the entry', writes: true, unless: ({ lists: { attention: { selected } } }): Words => (selected ? !isDismissible(selected) && 'This stays until it is dealt with.' : 'Nothing needs you.') },
+  'dismiss-all': { keys: ['D'], panes: CONCERNS, label: 'dismiss all', help: 'Dismiss all that can be', writes: true, unless: ({ lists }): Words => !lists.attention.selected && 'Nothing needs you.' },
 
   spawn: { keys: ['s'], label: 'spawn', help: 'Spawn a sub-agent', command: 'subagent spawn', writes: true },
   open: { keys: ['enter'], label: ({ ui, link }): Words => ui.focus === 'list' && (link?.onEnter ? link.label : 'open'), help: 'Open the item, or go to what it leads to', motion: true },

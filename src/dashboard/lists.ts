@@ -2,7 +2,7 @@ import { type Concern, concernsOf } from '../domain/concerns.ts';
 import type { ListedSession, Overview } from '../domain/overview.ts';
 import type { Marks, Preferences } from '../domain/preferences.ts';
 import type { RoutineView } from '../domain/routine.ts';
-import type { Run } from '../domain/run.ts';
+import { isActive, type Run } from '../domain/run.ts';
 import { fingerprint, searchPattern } from '../domain/text.ts';
 import type { Delivery } from '../domain/webhook.ts';
 import { attentionPane } from './panes/attention.ts';
@@ -100,7 +100,7 @@ export function listsOf(inputs: ListInputs, previous: Lists | undefined): Lists 
   ];
   return {
     sessions: list('sessions', [sessions, sort], () => sortedSessions(sessions, sort)),
-    subagents: list('subagents', [runs], () => runs),
+    subagents: list('subagents', [runs], () => [...runs.filter(isActive), ...runs.filter((run) => !isActive(run))]),
     routines: list('routines', [routines], () => routines),
     webhook: list('webhook', [deliveries], () => deliveries),
     processes: list('processes', [processes, mcpServers], () => processItems(overview)),

@@ -11,9 +11,10 @@ export function paletteMatches(keymap: Action[], query: string, pane: PaneId): A
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const text = (action: Action): string =>
     `${action.id} ${action.help} ${action.command ?? ''} ${scopeTitle(action)}`.toLowerCase();
+  const name = words.join('-');
   const rank = ({ id, panes }: Action): number => {
-    if (words.length > 0 && id.startsWith(words.join('-'))) return 0;
-    return panes?.includes(pane) ? 1 : 2;
+    if (id === name) return 0;
+    return (panes?.includes(pane) ? 1 : 3) + (name && id.startsWith(name) ? 0 : 1);
   };
   return keymap
     .filter((action) => !action.motion && words.every((word) => text(action).includes(word)))

@@ -68,6 +68,8 @@ export interface UiState extends Place {
   dialog: Dialog | undefined;
   notice: Notice | undefined;
   trail: Place[];
+  /** Where Esc returns to from the heartbeat or the help. */
+  underPage: Place | undefined;
 }
 
 export const FIRST_STATE: UiState = {
@@ -84,6 +86,7 @@ export const FIRST_STATE: UiState = {
   dialog: undefined,
   notice: undefined,
   trail: [],
+  underPage: undefined,
 };
 
 /** The detail pane as it is for a newly selected item. */

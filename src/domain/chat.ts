@@ -32,12 +32,16 @@ export function chatKey(chat: Chat): string {
   return `${firstChars(chat.channel.toLowerCase(), 32)}:${fileSafe(firstChars(chat.chatId, 64))}`;
 }
 
+export function sharedFile(chat: Chat): string {
+  return `${fileSafe(chatKey(chat))}.json`;
+}
+
 /** The key and file name that a chat takes: Python Arka's if it can, else the ones with a suffix. */
 export function chatNames(chat: Chat): Record<'shared' | 'own', { key: string; file: string }> {
   const key = chatKey(chat);
   const suffix = `~${chatFingerprint(chat)}`;
   return {
-    shared: { key, file: `${fileSafe(key)}.json` },
+    shared: { key, file: sharedFile(chat) },
     own: { key: key + suffix.slice(0, 7), file: `${fileSafe(key)}${suffix}.json` },
   };
 }

@@ -14,7 +14,13 @@ type Subject =
   | { kind: 'webhook' | 'scheduler' | 'fault' };
 
 /** Something that needs the person. Its id changes when it happens anew, so a dismissal covers it only once. */
-export type Concern = Subject & { id: string; text: string; ts?: number };
+export type Concern = Subject & {
+  id: string;
+  text: string;
+  ts?: number;
+  /** No key can mend this one. */
+  byHand?: boolean;
+};
 
 const URGENCY: Concern['kind'][] = [
   'approval',
@@ -67,7 +73,13 @@ function routineConcern(view: RoutineView): Concern | undefined {
   const { routine, missed, last, problem } = view;
   if (!routine.enabled) return undefined;
   if (problem)
-    return { kind: 'routine', view, id: `routine:${routine.id}:${problem}`, text: `Routine ${routine.id} cannot run` };
+    return {
+      kind: 'routine',
+      view,
+      id: `routine:${routine.id}:${problem}`,
+      text: `Routine ${routine.id} cannot run`,
+      byHand: true,
+    };
   // A routine's sub-agent is a concern of its own when it fails.
   if (last && !last.runId && (last.outcome === 'failed' || last.outcome === 'blocked')) {
     const text = `Routine ${routine.id} ${last.outcome === 'failed' ? 'failed' : 'was blocked'}`;
@@ -82,7 +94,7 @@ function routineConcern(view: RoutineView): Concern | undefined {
 function deliveryConcerns(deliveries: readonly Delivery[], since: number): Concern[] {
   const latest = new Map(deliveries.toReversed().map((delivery) => [requestIdOf(delivery), delivery]));
   return [...latest.values()]
-    .filter(({ outcome, ts }) => outcome === 'failed' && ts >= since)
+    .filter(({ outcome, text, ts }) => outcome === 'failed' && text && ts >= since)
     .map((delivery) => {
       const { id, ts, channel, chat_id } = delivery;
       return { kind: 'unanswered', delivery, id: `unanswered:${id}`, text: `No reply to ${channel}:${chat_id}`, ts };
@@ -97,8 +109,17 @@ export function concernsOf(overview: Overview, now: number, since: number): Conc
     ...deliveryConcerns(overview.deliveries, since),
     ...overview.routines.map(routineConcern),
     ...overview.damaged.map((damage): Concern => {
+      // One bad entry is no reason to set the working routines aside.
+      const byHand = damage.path.endsWith('/routines.json') && overview.routines.length > 0;
       const text = `Damaged: ${damage.path.slice(damage.path.lastIndexOf('/') + 1)}`;
-      return { kind: 'damaged', damage, id: `damaged:${damage.path}:${damage.reason}`, text };
+      return {
+        kind: 'damaged',
+        damage,
+        id: `damaged:${damage.path}:${damage.reason}:${damage.modified}`,
+        text,
+        ts: damage.modified,
+        byHand,
+      };
     }),
     webhook.state === 'dead' && { kind: 'webhook', id: `webhook:${webhook.pid}`, text: 'The webhook died' },
     scheduler.state === 'dead' && { kind: 'scheduler', id: `scheduler:${scheduler.pid}`, text: 'The scheduler died' },
@@ -113,4 +134,9 @@ export function concernsOf(overview: Overview, now: number, since: number): Conc
   return found
     .filter((concern) => !!concern)
     .sort((a, b) => URGENCY.indexOf(a.kind) - URGENCY.indexOf(b.kind) || (b.ts ?? 0) - (a.ts ?? 0));
+}
+
+/** A run that waits, or a dashboard that cannot read, must not be forgotten. */
+export function isDismissible({ kind }: Concern): boolean {
+  return kind !== 'approval' && kind !== 'fault';
 }

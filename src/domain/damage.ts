@@ -4,6 +4,8 @@ import { Refusal } from './refusal.ts';
 export interface Damage {
   path: string;
   reason: string;
+  /** When it was last written, if that is known. */
+  modified?: number;
 }
 
 export function damageRefusal({ path, reason }: Damage): Refusal {

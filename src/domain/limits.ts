@@ -4,6 +4,7 @@ const MiB = 1024 * 1024;
 export const LIMITS = {
   turnChars: 1_000_000,
   idChars: 256,
+  searchChars: 500,
   fileBytes: 128 * MiB,
   settingsBytes: MiB,
   runLogBytes: 128 * MiB,

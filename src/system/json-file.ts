@@ -23,7 +23,7 @@ export function readJson<T>(
   rereads: number = READER_REREADS,
 ): Loaded<T> {
   let loaded = readOnce(path, schema);
-  for (let reread = 0; loaded.damage && reread < rereads && justWritten(path); reread++) {
+  for (let reread = 0; loaded.damage && reread < rereads && justWritten(loaded.damage); reread++) {
     sleepBlocking(REREAD_PAUSE_MS);
     loaded = readOnce(path, schema);
   }
@@ -59,7 +59,7 @@ export function updateJson<T, Next extends T | undefined>(
 }
 
 function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>): Loaded<T> {
-  const damaged = (reason: string): Loaded<T> => ({ damage: { path, reason } });
+  const damaged = (reason: string): Loaded<T> => ({ damage: { path, reason, modified: modifiedAt(path) } });
   try {
     const text = readText(path, LIMITS.fileBytes);
     if (text === undefined) return {};
@@ -82,6 +82,14 @@ function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>): Loaded<
   }
 }
 
-function justWritten(path: string): boolean {
-  return Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0)) < JUST_WRITTEN_MS;
+function modifiedAt(path: string): number | undefined {
+  try {
+    return statSync(path).mtimeMs / 1000;
+  } catch {
+    return undefined;
+  }
+}
+
+function justWritten({ modified = 0 }: Damage): boolean {
+  return Math.abs(Date.now() - modified * 1000) < JUST_WRITTEN_MS;
 }

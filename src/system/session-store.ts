@@ -1,8 +1,8 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Chat, chatNames } from '../domain/chat.ts';
+import { type Chat, chatNames, sharedFile } from '../domain/chat.ts';
 import { Refusal } from '../domain/refusal.ts';
-import { belongsTo, type Session, sessionSchema, withNames } from '../domain/session.ts';
+import { belongsTo, type Session, sessionChat, sessionSchema, withNames } from '../domain/session.ts';
 import { namesIn } from './files.ts';
 import { type Loaded, readJson, WRITER_REREADS, writeJson } from './json-file.ts';
 import { type Lock, withLock } from './lock.ts';
@@ -11,8 +11,19 @@ import { type Lock, withLock } from './lock.ts';
 export type Located = Loaded<Session> & { key: string; file: string };
 
 export function readSessionFile(folder: string, file: string): Loaded<Session> {
-  const { value, damage } = readJson(join(folder, file), sessionSchema);
-  return value ? { value: withNames(value, file) } : { damage };
+  const path = join(folder, file);
+  const { value, damage } = readJson(path, sessionSchema);
+  if (!value) return { damage };
+  const session = withNames(value, file);
+  const original = originalOf(folder, file, sessionChat(session));
+  return original ? { damage: { path, reason: `it is a copy of ${original}` } } : { value: session };
+}
+
+/** A sync conflict or a duplicate leaves a second file for a chat. Listed as a chat, it would stand for the first. */
+function originalOf(folder: string, file: string, chat: Chat): string | undefined {
+  if (file.toLowerCase() === sharedFile(chat).toLowerCase()) return undefined;
+  const names = Object.values(chatNames(chat)).map((each) => each.file);
+  return names.includes(file) ? undefined : names.findLast((name) => existsSync(join(folder, name)));
 }
 
 /** A chat has Python Arka's file name when that is free or already its own, and otherwise one with a suffix. */
@@ -34,9 +45,7 @@ export function locateSession(folder: string, chat: Chat, rereads?: number): Loc
 
 /** Chats that compete for one file name share one lock, so two of them cannot both take it. */
 function withSession<T>(folder: string, chat: Chat, use: (located: Located, lock: Lock) => T): Promise<T> {
-  return withLock(join(folder, chatNames(chat).shared.file), (lock) =>
-    use(locateSession(folder, chat, WRITER_REREADS), lock),
-  );
+  return withLock(join(folder, sharedFile(chat)), (lock) => use(locateSession(folder, chat, WRITER_REREADS), lock));
 }
 
 export interface SessionWrite<Next> {

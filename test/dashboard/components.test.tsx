@@ -126,7 +126,8 @@ test('any keys at any size give a frame that fits', async () => {
         }
       } finally {
         ink.unmount();
-        await store.close();
+        // Random keys submit forms that are refused.
+        await store.close().catch(() => {});
       }
     },
   );

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { openDashboard, selectedRow, storeChat } from '../helpers/dashboard.ts';
+import { openDashboard, selectedRow, storeChat, storeRun } from '../helpers/dashboard.ts';
 import { makeHome } from '../helpers/home.ts';
 
 test('remembers the theme, the sort order and the bell, and keeps key overrides', async () => {
@@ -27,6 +27,16 @@ test('remembers the theme, the sort order and the bell, and keeps key overrides'
   screen.press('r');
   await screen.waitFor('Push a turn to cli:ant');
   expect(screen.raw()).not.toContain('\x07');
+});
+
+test("takes in an edit to the preferences, and another dashboard's dismissals, while it is open", async () => {
+  const home = makeHome();
+  storeRun(home, 'aaaaaaaaaa', { status: 'failed' });
+  const [first, second] = [await openDashboard(home), await openDashboard(home)];
+  await second.waitFor('1 needs you');
+  first.press('!', 'd', 'q');
+  home.write('config/dashboard.json', { keys: { push: 'i' } });
+  await second.waitFor((shown) => shown.includes(' i push') && !shown.includes('needs you'));
 });
 
 test('starts with a broken preferences file, names it, and keeps it aside when a preference is saved', async () => {

@@ -33,6 +33,19 @@ test('shows what a run asks for, rings the bell, and takes a message and the ans
   expect(JSON.stringify(provider.requests.at(-1).messages)).toContain('Keep it short');
 });
 
+test('a second y, or the command list in another pane, approves nothing that has not been read', async () => {
+  const write = ({ messages }) => ({ calls: [['write_file', { path: messages.at(-1).content, content: 'x' }]] });
+  const { home } = await modelHome((request) => (request.messages.at(-1).role === 'user' ? write(request) : 'Done'));
+  const ids = [await home.spawn('one.md'), await home.spawn('two.md')];
+  const screen = await openDashboard(home);
+  await screen.waitFor('2 need you');
+  screen.type(':approve\r');
+  await screen.waitFor('Choose one, then press y');
+  screen.type('yjy');
+  await expect.poll(() => home.has('two.md')).toBe(true);
+  expect(home.record(ids[0]).approval.approved).toBeUndefined();
+});
+
 test('with one pane on screen, the first y only shows the request', async () => {
   const { home } = await modelHome([{ calls: [['write_file', { path: 'a.md', content: 'Unseen\n' }]] }, 'Done']);
   const id = await home.spawn('Write');

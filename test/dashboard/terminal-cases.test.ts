@@ -66,6 +66,24 @@ describe('input', () => {
     expect(await screen.waitFor('no engine')).toContain('› Tidy up');
   });
 
+  test('a refusal that comes after quitting is printed, with what was typed', async () => {
+    const screen = await openDashboard(makeHome());
+    screen.type('sTidy the docs\rq');
+    expect(await screen.exited).toBe(1);
+    expect(screen.screen()).toMatch(/no engine[\s\S]*You had typed: Tidy the docs/);
+  });
+
+  test('a huge paste into the filter is cut to the limit of a search', async () => {
+    const home = makeHome();
+    storeChat(home, 'a', ['hello']);
+    const screen = await openDashboard(home);
+    screen.press('h', '/');
+    screen.paste('word '.repeat(3000));
+    await screen.waitFor('No match');
+    screen.press('enter', 'escape');
+    await selectedRow(screen, 'cli:a');
+  });
+
   test('Tab picks the role, the history recalls a cancelled draft, and the editor takes over', async () => {
     const home = makeHome({ EDITOR: 'printf "Line two\\n" >>' });
     const screen = await openDashboard(home);

@@ -86,3 +86,12 @@ test('a push under the name that another chat is listed by points to that chat',
   expect(stdout).toMatch(/^Pushed to discord:team_room_7~/);
   expect(stderr).toContain("discord 'team room#7'");
 });
+
+test("a copy of a chat's file is named, and not listed as that chat", async () => {
+  const home = makeHome();
+  await home.arka('session', 'push', 'cli', 'default', 'user', 'one');
+  home.write('config/message-sessions/cli_default copy.json', home.read('config/message-sessions/cli_default.json'));
+  const { stdout, stderr } = await home.run(['session', 'list']);
+  expect(stdout).toBe('cli:default  (1 turns)\n');
+  expect(stderr).toContain('cli_default copy.json (it is a copy of cli_default.json)');
+});

@@ -29,7 +29,7 @@ function itemPage(
     case 'attention': {
       const concern = lists.attention.selected;
       if (concern && 'run' in concern) return runPage(concern.run, log, look);
-      if (concern && 'delivery' in concern) return webhookPage(concern.delivery, look);
+      if (concern && 'delivery' in concern) return webhookPage(concern.delivery, look, 'fix');
       return concern && ('view' in concern ? routinePage(concern.view, look) : concernPage(concern, look));
     }
   }

@@ -39,8 +39,10 @@ export function concernPage(concern: Concern, { overview, theme, width, key }: P
     switch (concern.kind) {
       case 'damaged':
         return [
-          `${safeLine(concern.damage.path)} cannot be read: ${safeLine(concern.damage.reason)}.`,
-          `Repair it by hand, or press ${key('fix')} to move it aside, whole, under another name.`,
+          `${safeLine(concern.damage.path)}: ${safeLine(concern.damage.reason)}.`,
+          concern.byHand
+            ? 'Edit the file. Its other routines still work.'
+            : `Repair it by hand, or press ${key('fix')} to move it aside, whole, under another name.`,
         ];
       case 'stranded':
         return [

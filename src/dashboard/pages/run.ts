@@ -16,13 +16,14 @@ function stateLine(run: Run, { theme, now, width }: PageLook): string {
   const state = paint(`${glyph} ${word === 'approve?' ? 'waiting' : word}`);
   const left = secondsLeft(run, now);
   if (!isActive(run)) {
-    const code = run.status === 'failed' && run.outcome !== 'lost' && `exit ${run.exit_code}`;
+    const code = run.status === 'failed' && run.outcome !== 'lost' && !!run.exit_code && `exit ${run.exit_code}`;
+    const when = run.finished ?? run.created;
     return dotted(
       theme,
       state,
-      !!run.finished && `took ${elapsed(run, now)}`,
+      !!run.finished && !!run.started && `took ${elapsed(run, now)}`,
       code,
-      ago(run.finished ?? run.created, now),
+      when > 0 && ago(when, now),
     );
   }
   if (left === undefined) return `${state} ${elapsed(run, now)}`;

@@ -3,6 +3,7 @@ import { plural } from '../../domain/text.ts';
 import { localStamp, roughSpan } from '../../domain/time.ts';
 import type { Delivery } from '../../domain/webhook.ts';
 import { ago, byteSize, clockTime, facts, safeLine, safeText, shortId } from '../format.ts';
+import type { ActionId } from '../keymap.ts';
 import { isProcess, type ProcessItem } from '../panes/processes.ts';
 import { outcomeGlyph } from '../panes/routines.ts';
 import { deliveryChat, outcomeLabel, took, trafficLine } from '../panes/webhook.ts';
@@ -65,7 +66,7 @@ const MEANINGS: Record<Delivery['outcome'], string> = {
   failed: 'The engine gave no answer.',
 };
 
-export function webhookPage(delivery: Delivery | undefined, look: PageLook): Page {
+export function webhookPage(delivery: Delivery | undefined, look: PageLook, replay: ActionId = 'replay'): Page {
   const { theme, width, key } = look;
   if (!delivery) {
     return plainPage('Webhook', width, [
@@ -76,7 +77,7 @@ export function webhookPage(delivery: Delivery | undefined, look: PageLook): Pag
       `${theme.code('arka webhook init')} prints a curl example.`,
     ]);
   }
-  const again = delivery.outcome === 'failed' && `${key('replay')} replays it.`;
+  const again = delivery.outcome === 'failed' && `${key(replay)} replays it.`;
   const page = plainPage(`Request ${safeLine(delivery.id)}`, width, [
     `${outcomeLabel(delivery, theme)}  ${MEANINGS[delivery.outcome] ?? ''}`,
     again,

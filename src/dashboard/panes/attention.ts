@@ -3,7 +3,7 @@ import { age, safeLine } from '../format.ts';
 import type { Look, Pane } from './pane.ts';
 
 /** The one-key fix for each kind of concern that has one. An approval has its own two keys. */
-export const FIXES: Partial<Record<Concern['kind'], string>> = {
+const FIXES: Partial<Record<Concern['kind'], string>> = {
   deadline: 'extend',
   failed: 'continue',
   undelivered: 'deliver',
@@ -15,6 +15,15 @@ export const FIXES: Partial<Record<Concern['kind'], string>> = {
   damaged: 'set aside',
   stranded: 'merge',
 };
+
+export function fixOf(concern: Concern | undefined): string | false {
+  return (concern && !concern.byHand && FIXES[concern.kind]) ?? false;
+}
+
+function fixCell(concern: Concern, { key }: Look): string {
+  if (concern.kind === 'approval') return `${key('approve')} / ${key('deny')}`;
+  return fixOf(concern) ? `${key('fix')} ${fixOf(concern)}` : '';
+}
 
 function glyph({ kind }: Concern, { theme }: Look): string {
   if (kind === 'approval') return theme.warn('◆');
@@ -30,8 +39,7 @@ export const attentionPane: Pane<Concern> = {
       title: 'FIX',
       width: 11,
       needs: 48,
-      cell: ({ kind }, { key }) =>
-        kind === 'approval' ? `${key('approve')} / ${key('deny')}` : FIXES[kind] ? `${key('fix')} ${FIXES[kind]}` : '',
+      cell: fixCell,
     },
     { title: 'AGO', width: 3, align: 'right', cell: ({ ts }, { now, theme }) => (ts ? theme.muted(age(ts, now)) : '') },
   ],

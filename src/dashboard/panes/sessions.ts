@@ -60,7 +60,7 @@ export const sessionsPane: Pane<ListedSession> = {
       title: 'LAST',
       width: 4,
       align: 'right',
-      cell: ({ lastActivity }, { now, theme }) => theme.muted(lastActivity ? age(lastActivity, now) : '—'),
+      cell: ({ lastActivity }, { now, theme }) => theme.muted(age(lastActivity, now)),
     },
   ],
   keyOf: (session) => session.file,

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Marks, marksSchema } from '../../domain/preferences.ts';
 import { readJson, updateJson } from '../../system/json-file.ts';
@@ -19,11 +20,20 @@ function merged(ours: Marks['read'], theirs: Marks['read'] = {}): Marks['read'] 
   return Object.fromEntries(all.sort((a, b) => b[1] - a[1]).slice(0, MOST_MARKS));
 }
 
+export function mergedMarks(ours: Marks, stored: Marks | undefined): Marks {
+  return {
+    since: stored?.since ?? ours.since,
+    read: merged(ours.read, stored?.read),
+    dismissed: merged(ours.dismissed, stored?.dismissed),
+  };
+}
+
+/** Changes whenever the stored marks do. */
+export function marksStamp(context: Context): number | undefined {
+  return statSync(marksPath(context), { throwIfNoEntry: false })?.mtimeMs;
+}
+
 /** Adds to what is stored, since another dashboard may be open. */
 export async function saveMarks(context: Context, marks: Marks): Promise<void> {
-  await updateJson(marksPath(context), marksSchema, (stored) => ({
-    since: stored?.since ?? marks.since,
-    read: merged(marks.read, stored?.read),
-    dismissed: merged(marks.dismissed, stored?.dismissed),
-  }));
+  await updateJson(marksPath(context), marksSchema, (stored) => mergedMarks(marks, stored));
 }

@@ -1,8 +1,9 @@
 import type { Chat } from '../../domain/chat.ts';
 import type { Damage } from '../../domain/damage.ts';
+import { LIMITS } from '../../domain/limits.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { type Session, sessionChat } from '../../domain/session.ts';
-import { oneLine, searchPattern } from '../../domain/text.ts';
+import { longerThan, oneLine, searchPattern } from '../../domain/text.ts';
 import { jsonFilesByAge } from '../../system/newest-first.ts';
 import { readSessionFile } from '../../system/session-store.ts';
 import { breather } from '../../system/wait.ts';
@@ -43,6 +44,9 @@ export async function* searchSessions(
   options: SearchOptions = {},
 ): AsyncGenerator<SearchHit> {
   if (query.trim() === '') throw new Refusal('usage', 'nothing to search for', 'Give a word or a phrase.');
+  if (longerThan(query, LIMITS.searchChars)) {
+    throw new Refusal('too_large', 'search text too long', `It may have up to ${LIMITS.searchChars} characters.`);
+  }
   const folder = context.settings.paths.sessions;
   const pattern = searchPattern(query);
   const breathe = breather();
