@@ -22,5 +22,7 @@ export class Pacer {
     this.#timer = undefined;
     this.#lastRun = Date.now();
     this.task();
+    // Counted from its end too, or a task that outlasts the pause would leave no time for other work.
+    this.#lastRun = Date.now();
   }
 }
