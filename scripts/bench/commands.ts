@@ -60,7 +60,7 @@ export async function timeCommands({ home, report, scaled }: Bench): Promise<voi
         await time(name);
       await time('ask', 'Is staging green?');
       await time('session search', RARE_WORD);
-      await time('session export', CHAT);
+      await time('session export', 'slack 100001');
       await home.run(['session', 'reset', 'cli', 'default']);
       await time('session undo', 'cli default');
       await time('session delete', 'cli default');

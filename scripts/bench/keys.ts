@@ -36,7 +36,7 @@ export async function timeStreams({ home, report, scaled }: Bench): Promise<void
     const { terminal } = screen;
     const ids = await repeat(3, (run) => home.spawnRun(`Stream ${run}`, STREAMING));
     const titleOf = (row: number): string => `Sub-agent ${ids[2 - row]}`;
-    await screen.shownAt('3 running');
+    await screen.shownAt('3/3 running');
     terminal.press('2', 'g');
     await screen.shownAt(titleOf(0));
 

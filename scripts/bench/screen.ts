@@ -42,6 +42,8 @@ export class Screen {
     this.terminal.press(...keys);
     await this.shownAt(() => this.#arrivals.length > 0);
     for (let seen = 0; seen < this.#arrivals.length; await sleep(QUIET_MS)) seen = this.#arrivals.length;
+    // The terminal holds back a key that comes soon after an Escape, which would count against that key.
+    if (keys.includes('escape')) await sleep(QUIET_MS * 2);
     return { first: (this.#arrivals[0] ?? 0) - start, last: (this.#arrivals.at(-1) ?? 0) - start };
   }
 

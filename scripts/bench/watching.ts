@@ -55,7 +55,10 @@ const rareChats = (home: Home): number =>
 export async function timeSearch({ home, report, scaled }: Bench): Promise<void> {
   const times = await withDashboard(home, (screen) => repeat(scaled(5), () => search(screen, rareChats(home))));
   const [first, all] = [median(times.map((each) => each.first)), median(times.map((each) => each.all))];
-  report.judge('Search: first hits', milliseconds(first), { text: '≤ 100 ms', met: upTo10k(home, first <= 100) });
+  report.judge('Search: first hits', milliseconds(first), {
+    text: '≤ 100 ms at 10,000',
+    met: upTo10k(home, first <= 100),
+  });
   report.judge('Search: all hits', milliseconds(all), { text: '≤ 1 s at 10,000', met: upTo10k(home, all <= 1000) });
 }
 
