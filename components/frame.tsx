@@ -66,10 +66,6 @@ export function Frame({ left, top, children, ...border }: FrameProps): ReactElem
   );
 }
 
-const Line = memo(function Line({ text, width }: { text: string; width: number }): ReactElement {
-  return <Text>{fit(text, width, { ellipsis: '' })}</Text>;
-});
-
 interface LinesProps {
   lines: readonly string[];
   width: number;
@@ -78,13 +74,13 @@ interface LinesProps {
 }
 
 /** One row for each line, padded or cut to `width`. */
-export function Lines({ lines, width, margin = 0 }: LinesProps): ReactElement {
+export function Lines({ lines, width, margin = 0 }: LinesProps): ReactElement | null {
+  // The lines are fitted already. As a transform of blank rows they cost Ink one node, and no new layout for new text.
+  const draw = (_blank: string, row: number): string => fit(' '.repeat(margin) + lines[row], width, { ellipsis: '' });
+  if (lines.length === 0) return null;
   return (
-    <Box flexDirection="column" flexShrink={0} width={width}>
-      {lines.map((text, row) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a line is its place on the screen, and has no state
-        <Line key={row} text={' '.repeat(margin) + text} width={width} />
-      ))}
+    <Box flexShrink={0} width={width} height={lines.length}>
+      <Transform transform={draw}>{`${' \n'.repeat(lines.length - 1)} `}</Transform>
     </Box>
   );
 }

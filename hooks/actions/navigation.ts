@@ -79,6 +79,8 @@ export function moveSelection(store: Store, by: Distance): void {
   if (key === undefined || (key === selected[pane] && page !== 'heartbeat')) return;
   store.update({ ...FRESH_DETAIL, page: page === 'context' ? page : 'item', selected: { ...selected, [pane]: key } });
   showSearchHit(store);
+  const next = pane === 'sessions' && typeof by === 'number' && store.scene.lists.sessions.items[wanted + by];
+  if (next) store.prepareChat(next.file);
 }
 
 function scrollDetail(store: Store, by: Distance): void {

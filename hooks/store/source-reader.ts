@@ -5,22 +5,32 @@ import type { Context } from '../../src/operations/context.ts';
 import { LogWindow } from '../../src/operations/overview/log-window.ts';
 import { readSession } from '../../src/operations/sessions/read-session.ts';
 
-/** Holds the one transcript or log that is on screen. */
+/** The selected chat's, and those of the rows beside it. */
+const TRANSCRIPTS_KEPT = 3;
+
+/** Holds the log or the transcripts that are on screen, or one key away. */
 export class SourceReader {
   log: LogWindow | undefined;
-  #transcript: { listed: ListedSession; session: Session } | undefined;
+  /** By list entry, which is replaced whenever its file changes. The last used comes last. */
+  readonly #transcripts = new Map<ListedSession, Session>();
 
-  read(context: Context, { session: listed, run }: Subject, following: boolean): Sources {
+  read(context: Context, { session, run }: Subject, following: boolean): Sources {
     try {
       if (run && this.log?.runId === run.id) this.log.catchUp(following);
       else this.log = run && new LogWindow(context, run.id);
-      // A list entry is replaced whenever its file changes.
-      if (listed && listed !== this.#transcript?.listed)
-        this.#transcript = { listed, session: readSession(context, listed.chat) };
+      return { session: session && this.#transcript(context, session), log: this.log };
     } catch {
       // The file has gone bad since it was listed. The watcher is about to say so.
       return {};
     }
-    return { session: listed && this.#transcript?.session, log: this.log };
+  }
+
+  #transcript(context: Context, listed: ListedSession): Session {
+    const kept = this.#transcripts;
+    const session = kept.get(listed) ?? readSession(context, listed.chat);
+    kept.delete(listed);
+    kept.set(listed, session);
+    for (const oldest of [...kept.keys()].slice(0, -TRANSCRIPTS_KEPT)) kept.delete(oldest);
+    return session;
   }
 }

@@ -26,6 +26,8 @@ export interface DashboardOptions {
 
 const NOTICE_MS = 4000;
 const SAVE_MARKS_MS = 2000;
+/** Long enough for the frame to have reached the terminal. */
+const PREPARE_MS = 5;
 const REREAD_MS = 4000;
 
 export function refusalText(error: unknown): string {
@@ -52,6 +54,7 @@ export class Store {
   #lastReread = Date.now();
   /** Set on quitting. It gathers the refusals that come too late for the screen. */
   #unseenRefusals: string[] | undefined;
+  #prepareTimer: NodeJS.Timeout | undefined;
   #noticeTimer: NodeJS.Timeout | undefined;
   #beginClosing = (): void => {};
   /** Resolves on quitting, for waits that another process will see through. */
@@ -101,11 +104,11 @@ export class Store {
   /** Worked out when asked for, so that several keys in one chunk each see the last one's effect. */
   get scene(): Scene {
     if (this.#scene && !this.#isStale) return this.#scene;
-    let scene = this.#compose();
+    this.#scene = this.#compose(this.ui);
     // What the scene settles (a selection, a chat now read) can change it once more.
-    if (this.#settle(scene)) scene = this.#compose();
+    if (this.#settle(this.#scene)) this.#scene = this.#compose(this.ui);
     this.#isStale = false;
-    return scene;
+    return this.#scene;
   }
 
   readonly subscribe = (listener: () => void): (() => void) => {
@@ -118,6 +121,13 @@ export class Store {
     this.live.processesWatched = this.ui.pane === 'processes';
     this.#isStale = true;
     for (const listener of this.#listeners) listener();
+  }
+
+  /** Between keys, reads and lays out the chat that the next one is likely to show, so that it has only to be drawn. */
+  prepareChat(file: string): void {
+    clearTimeout(this.#prepareTimer);
+    const prepare = (): Scene => this.#compose({ ...this.ui, selected: { ...this.ui.selected, sessions: file } });
+    this.#prepareTimer = setTimeout(prepare, PREPARE_MS).unref();
   }
 
   /** A refusal stays until the next key. Other notices leave by themselves. */
@@ -188,15 +198,14 @@ export class Store {
     if (!this.options.readOnly) this.perform(() => this.remembered.saveMarks(this.context));
   }
 
-  #compose(): Scene {
-    const { context, ui, screen } = this;
+  #compose(ui: UiState): Scene {
+    const { context, screen } = this;
     const { marks, keymap, preferences } = this.remembered;
     const theme = THEMES[context.settings.env.NO_COLOR ? 'mono' : preferences.theme];
     const size = { columns: Math.max(SMALLEST.columns, screen.columns), rows: Math.max(SMALLEST.rows, screen.rows) };
     const read = (subject: Subject): Sources => this.sources.read(context, subject, ui.scroll === undefined);
     const inputs = { ...this.options, overview: this.#overview, ui, marks, keymap, theme, size, read };
-    this.#scene = composeScene({ ...inputs, sort: preferences.sort, now: context.now() }, this.#scene);
-    return this.#scene;
+    return composeScene({ ...inputs, sort: preferences.sort, now: context.now() }, this.#scene);
   }
 
   /** Pins the focused list's selection to its item, and says whether anything on screen has changed by it. */

@@ -14,7 +14,7 @@ const FRAME_MS = 33;
 const LIVELY_TICK_MS = 1000;
 const QUIET_TICK_MS = 5000;
 const RECENT_SECONDS = 61;
-/** `ps` costs more than all the rest of an idle dashboard. */
+/** `ps` costs more than all the rest of an idle dashboard. It runs on a tick, so a quiet one waits for the next. */
 const PROCESSES_MS = { watched: 2000, unwatched: 15_000, afterChange: 400 };
 
 /** Keeps an overview true as files change, workers die and time passes. */
@@ -174,12 +174,7 @@ export class LiveOverview {
 
   #isLively({ runs, drafts, heartbeat, sessions }: Overview): boolean {
     const newest = Math.max(heartbeat.ts, sessions[0]?.lastActivity ?? 0);
-    return (
-      this.#processesWatched ||
-      activeRuns(runs).length > 0 ||
-      drafts.size > 0 ||
-      this.context.now() - newest < RECENT_SECONDS
-    );
+    return activeRuns(runs).length > 0 || drafts.size > 0 || this.context.now() - newest < RECENT_SECONDS;
   }
 
   #tick(): void {
