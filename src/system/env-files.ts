@@ -31,7 +31,7 @@ function withoutPrefix(name: string): string {
 }
 
 /** Parsed line by line, since in Python Arka the first duplicate wins and a `#` inside a word starts no comment. */
-export function readEnvFile(path: string): [string, string][] {
+function readEnvFile(path: string): [string, string][] {
   try {
     return (readText(path, LIMITS.settingsBytes) ?? '')
       .split(/\r\n?|\n/)

@@ -6,7 +6,7 @@ import { withLock } from './lock.ts';
 
 export const ROUTINE_LOG_BYTES = 1024 * 1024;
 
-export function routineLogPath(cache: string): string {
+function routineLogPath(cache: string): string {
   return join(cache, 'arka_routines.log');
 }
 

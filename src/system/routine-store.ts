@@ -8,7 +8,6 @@ import type { Paths } from './paths.ts';
 const entriesSchema = v.array(v.unknown());
 
 /** A file in which every entry is sound. */
-export const routinesSchema = v.array(routineSchema);
 
 export interface StoredRoutines {
   /** Absent when the file is missing or cannot be read at all. */

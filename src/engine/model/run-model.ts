@@ -8,7 +8,7 @@ import { addTurn } from './conversation.ts';
 import { ModelCaller } from './model-caller.ts';
 import type { Step } from './stream-step.ts';
 
-export const MOST_STEPS = 50;
+const MOST_STEPS = 50;
 const CALLS_PER_STEP = 20;
 
 /** Puts one blank line between the texts of two steps. */

@@ -7,7 +7,7 @@ import { ifPresent } from '../../system/files.ts';
 import type { Paths } from '../../system/paths.ts';
 import { holdsPrivateKey, isPrivateName, PRIVATE_NAMES } from './private-files.ts';
 
-export const FILE_BYTES: number = 16 * 1024 * 1024;
+const FILE_BYTES: number = 16 * 1024 * 1024;
 
 export function isWithin(folder: string, path: string): boolean {
   return !/^\.\.(\/|$)/.test(relative(folder, path));
