@@ -7,8 +7,6 @@ import type { Paths } from './paths.ts';
 /** Entries are checked one by one, so that a slip in one hides no other, and is written back as it was. */
 const entriesSchema = v.array(v.unknown());
 
-/** A file in which every entry is sound. */
-
 export interface StoredRoutines {
   /** Absent when the file is missing or cannot be read at all. */
   value?: Routine[];
