@@ -15,6 +15,8 @@ const DETAIL_STEP = 3;
 
 type Distance = number | 'start' | 'end';
 
+const keyIn = (pane: PaneId, item: unknown): string => (PANES[pane] as Pane<unknown>).keyOf(item);
+
 /** Marks the newest turn that fits, and brings it into view. */
 export function markTurn(store: Store, fits: (turn: Turn, index: number) => boolean): boolean {
   const turns = store.scene.sources.session?.turns ?? [];
@@ -36,8 +38,7 @@ export function focusPane(store: Store, pane: PaneId): void {
 /** Selects an item, clearing a filter that would hide it. */
 export function select(store: Store, pane: PaneId, key: string): void {
   const { selected, filters } = store.ui;
-  const keyOf = (PANES[pane] as Pane<unknown>).keyOf;
-  const isShown = store.scene.lists[pane].items.some((item) => keyOf(item) === key);
+  const isShown = store.scene.lists[pane].items.some((item) => keyIn(pane, item) === key);
   store.update({ selected: { ...selected, [pane]: key }, ...(pane === store.ui.pane && FRESH_DETAIL) });
   if (isShown) return;
   store.update({ filters: { ...filters, [pane]: undefined } });
@@ -46,8 +47,7 @@ export function select(store: Store, pane: PaneId, key: string): void {
 
 /** Goes somewhere that Esc comes back from. */
 export function goTo(store: Store, { pane, key, turn, label }: Link): void {
-  const keyOf = (PANES[pane] as Pane<unknown>).keyOf;
-  if (key !== undefined && !store.scene.lists[pane].all.some((item) => keyOf(item) === key)) {
+  if (key !== undefined && !store.scene.lists[pane].all.some((item) => keyIn(pane, item) === key)) {
     store.tell(`The ${label} is not listed any more, or not yet.`, 'info');
     return;
   }
@@ -75,7 +75,7 @@ export function moveSelection(store: Store, by: Distance): void {
   const { items, index } = store.scene.lists[pane];
   const wanted = by === 'start' ? 0 : by === 'end' ? items.length - 1 : index + by;
   const item = items[Math.max(0, Math.min(items.length - 1, wanted))];
-  const key = item && (PANES[pane] as Pane<unknown>).keyOf(item);
+  const key = item && keyIn(pane, item);
   if (key === undefined || (key === selected[pane] && page !== 'heartbeat')) return;
   store.update({ ...FRESH_DETAIL, page: page === 'context' ? page : 'item', selected: { ...selected, [pane]: key } });
   showSearchHit(store);
@@ -87,11 +87,11 @@ function scrollDetail(store: Store, by: Distance): void {
   const { viewport, height, page } = store.scene.detail;
   const { log } = store.sources;
   // A log is in memory only in part. Before its edge comes into view, the part slides along.
-  const nearEdge =
-    typeof by === 'number' &&
+  const reachesEdge = (): boolean =>
+    typeof by === 'string' ||
     JSON.stringify(scrolled(page, store.ui.scroll, height, by)) ===
       JSON.stringify(scrolled(page, store.ui.scroll, height, by < 0 ? 'start' : 'end'));
-  if (log && (nearEdge || typeof by === 'string')) {
+  if (log && reachesEdge()) {
     if (by === 'start') log.toStart();
     else if (by === 'end') log.toEnd();
     else if (by < 0) log.earlier();

@@ -1,8 +1,9 @@
 import type { Key } from '../../src/dashboard/keys.ts';
 import type { Form } from '../../src/dashboard/state.ts';
 import { edited, fieldWith, type TextField } from '../../src/dashboard/text-field.ts';
+import { explainInFull } from '../../src/domain/refusal.ts';
 import { editInEditor } from '../../src/operations/overview/hand-off.ts';
-import { refusalText, type Store } from './store.ts';
+import type { Store } from './store.ts';
 
 const HISTORY_KEPT = 50;
 
@@ -32,9 +33,9 @@ function submit(store: Store, form: Form): void {
   );
   store.perform(() =>
     submitted.catch((error) => {
-      if (store.isClosing) throw new Error(`${refusalText(error)}\nYou had typed: ${values.join(' ')}`);
+      if (store.isClosing) throw new Error(`${explainInFull(error, '\n')}\nYou had typed: ${values.join(' ')}`);
       if (store.ui.dialog) throw error;
-      store.update({ dialog: { ...form, error: refusalText(error) }, notice: undefined });
+      store.update({ dialog: { ...form, error: explainInFull(error, '\n') }, notice: undefined });
     }),
   );
 }
@@ -49,7 +50,7 @@ function afterEditor(store: Store, form: Form, text: string): Form {
     try {
       result = withValue(form, fieldWith(editInEditor(store.context, text)));
     } catch (error) {
-      result = { ...form, error: refusalText(error) };
+      result = { ...form, error: explainInFull(error, '\n') };
     }
   });
   return result;

@@ -7,7 +7,7 @@ import { FIRST_STATE, FRESH_DETAIL, type Notice, type UiState } from '../../src/
 import { THEMES } from '../../src/dashboard/theme.ts';
 import type { Overview } from '../../src/domain/overview.ts';
 import type { Marks, Preferences } from '../../src/domain/preferences.ts';
-import { explain } from '../../src/domain/refusal.ts';
+import { explainInFull } from '../../src/domain/refusal.ts';
 import type { Context } from '../../src/operations/context.ts';
 import { LiveOverview } from '../../src/operations/overview/live-overview.ts';
 import { Pacer } from '../../src/operations/overview/pacer.ts';
@@ -29,11 +29,6 @@ const SAVE_MARKS_MS = 2000;
 /** Long enough for the frame to have reached the terminal. */
 const PREPARE_MS = 5;
 const REREAD_MS = 4000;
-
-export function refusalText(error: unknown): string {
-  const { message, hint } = explain(error);
-  return hint ? `${message}\n${hint}` : message;
-}
 
 /** All that the dashboard holds. Keys and watchers change it; React reads `scene` from it. */
 export class Store {
@@ -152,7 +147,7 @@ export class Store {
         const words = await work();
         if (typeof words === 'string') this.tell(words);
       } catch (error) {
-        this.tell(refusalText(error), 'refused');
+        this.tell(explainInFull(error, '\n'), 'refused');
       }
     })();
     this.#working.add(done);

@@ -1,6 +1,6 @@
 import { activeRuns } from '../domain/run.ts';
-import { plural } from '../domain/text.ts';
-import { ago, count, dotted, safeLine } from './format.ts';
+import { plural, withCommas } from '../domain/text.ts';
+import { ago, dotted, safeLine } from './format.ts';
 import { type Action, belongsIn, keyLabel, obstacle } from './keymap.ts';
 import { SIDE_BY_SIDE_COLUMNS } from './layout.ts';
 import type { Look } from './panes/pane.ts';
@@ -27,7 +27,7 @@ export function summaries({ overview, theme, now }: Look): string[] {
     dotted(theme, shortBeat, sessions, subagents, enabled),
     dotted(theme, shortBeat, sessions, subagents),
     dotted(theme, shortBeat, sessions, `${running} running`),
-    dotted(theme, `${heart} ${sessions}`, `${running}/${count(runCount)}`),
+    dotted(theme, `${heart} ${sessions}`, `${running}/${withCommas(runCount)}`),
   ];
 }
 
@@ -42,7 +42,7 @@ export function headerLine(look: Look, { lists, readOnly }: Situation, demo: boo
   const start = `${name.filter(Boolean).join(' ')}  `;
   const waiting = lists.attention.all.length;
   const need = width < 60 ? '' : ` need${waiting === 1 ? 's' : ''} you`;
-  const end = waiting > 0 ? `  ${theme.bold(theme.warn(`! ${count(waiting)}${need}`))} ` : ' ';
+  const end = waiting > 0 ? `  ${theme.bold(theme.warn(`! ${withCommas(waiting)}${need}`))} ` : ' ';
   const room = width - textWidth(start + end);
   const choices = summaries(look);
   return start + fit(choices.find((choice) => textWidth(choice) <= room) ?? choices.at(-1) ?? '', room) + end;

@@ -42,10 +42,6 @@ export function clockTime(seconds: number, now: number): string {
   return stamp.slice(stamp.startsWith(today.slice(0, 10)) ? 11 : 0, 16);
 }
 
-export function count(value: number): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
 export function byteSize(bytes: number): string {
   return bytes < 1000 * 2 ** 20 ? `${Math.round(bytes / 2 ** 20)}M` : `${(bytes / 2 ** 30).toFixed(1)}G`;
 }

@@ -1,4 +1,5 @@
-import { count, safeLine } from './format.ts';
+import { withCommas } from '../domain/text.ts';
+import { safeLine } from './format.ts';
 import { type Rect, textWidthIn } from './layout.ts';
 import { type ItemOf, type List, type Lists, PANES } from './lists.ts';
 import type { Look, PaneColumn } from './panes/pane.ts';
@@ -95,7 +96,7 @@ export function paneView<Id extends PaneId>(
     return old && sameItems(old.cells, cells) ? old : { key, cells };
   });
 
-  const matches = `${count(items.length)} of ${count(all.length)}${searching ? '…' : ''}`;
+  const matches = `${withCommas(items.length)} of ${withCommas(all.length)}${searching ? '…' : ''}`;
   const more = id === ui.pane ? `${top > 0 ? '↑' : ''}${top + room < items.length ? '↓' : ''}` : '';
   const view: PaneView = {
     id,

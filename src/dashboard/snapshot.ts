@@ -1,6 +1,7 @@
 import type { Overview } from '../domain/overview.ts';
+import { withCommas } from '../domain/text.ts';
 import { summaries } from './bars.ts';
-import { count, safeLine } from './format.ts';
+import { safeLine } from './format.ts';
 import { keymapWith } from './keymap.ts';
 import { type ItemOf, type List, listsOf, PANES } from './lists.ts';
 import { lookOf } from './scene.ts';
@@ -34,7 +35,7 @@ export function snapshotLines(overview: Overview, now: number): string[] {
         .map((cell, index) => fit(cell, widths[index] ?? 0, columns[index]))
         .filter(Boolean)
         .join('  ');
-    const more = items.length > ROWS ? [`… and ${count((totals[id] ?? items.length) - ROWS)} more`] : [];
+    const more = items.length > ROWS ? [`… and ${withCommas((totals[id] ?? items.length) - ROWS)} more`] : [];
     const body = [pane.lead?.(look, 80) ?? [], items.length > 0 ? rows.map(line) : 'None.', more].flat();
     const note = pane.note(look);
     return ['', note ? `${pane.title} (${note})` : pane.title, ...body.map((each) => `  ${each}`.trimEnd())];

@@ -46,3 +46,9 @@ export function explain(error: unknown): { message: string; hint?: string } {
   const path = (error as NodeJS.ErrnoException).path?.replace(/\/\.locks(\/.*)?$/, '');
   return { message: path ? `${known[0]}: ${path}` : known[0], hint: known[1] };
 }
+
+/** The cause and the way out as one text: in a sentence, or on two lines with `\n` as the separator. */
+export function explainInFull(error: unknown, separator: '. ' | '\n' = '. '): string {
+  const { message, hint } = explain(error);
+  return hint ? message + separator + hint : message;
+}

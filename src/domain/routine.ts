@@ -1,12 +1,12 @@
 import * as v from 'valibot';
 import { masked } from './secrets.ts';
+import { OFF_WORDS, ON_WORDS } from './text.ts';
 
-/** The ways in which people who edit the file write a switch. */
 const switchSchema = v.pipe(
   v.union([v.boolean(), v.number(), v.string()]),
   v.transform((value) => String(value).trim().toLowerCase()),
-  v.picklist(['true', '1', 'yes', 'on', 'false', '0', 'no', 'off']),
-  v.transform((word) => ['true', '1', 'yes', 'on'].includes(word)),
+  v.picklist([...ON_WORDS, ...OFF_WORDS]),
+  v.transform((word) => ON_WORDS.includes(word)),
 );
 
 export const routineSchema = v.looseObject({

@@ -1,4 +1,7 @@
 const SECRET_NAME = /(^|_)(API_?KEYS?|SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIALS?|(ACCESS|PRIVATE|SECRET)_KEY)(_|$)/i;
+/** The key to our own door, which no engine or skill gets unasked. */
+export const WEBHOOK_TOKENS = ['WEBHOOK_TOKEN', 'REMOTE_TOKEN'];
+
 const MASK = '[hidden]';
 
 /** Shorter values are ordinary words too often to be masked. */

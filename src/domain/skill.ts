@@ -49,9 +49,6 @@ export function obstacleOf(skill: Skill): string | undefined {
   return skill.gate_reason || (skill.enabled ? skill.fault : 'it is switched off');
 }
 
-/** The key to our own door, which a skill does not get unasked. */
-export const WEBHOOK_TOKENS = ['WEBHOOK_TOKEN', 'REMOTE_TOKEN'];
-
 /** The variables that a skill says it needs. */
 export function declaredVariables({ requires }: Manifest): string[] {
   return [...requires.env, ...requires.env_any.flat()];

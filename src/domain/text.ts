@@ -45,8 +45,12 @@ export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
 }
 
+export function withCommas(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 export function plural(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** A short, stable name for a text (FNV-1a). Not for secrets: it is here because loading node:crypto slows a push. */
@@ -75,3 +79,7 @@ export function searchPattern(query: string): RegExp {
   const words = oneLine(query).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   return new RegExp(words.replaceAll(' ', '\\s+'), 'iu');
 }
+
+/** How people write a switch, in a setting or a file. */
+export const ON_WORDS = ['true', '1', 'yes', 'on'];
+export const OFF_WORDS = ['false', '0', 'no', 'off'];

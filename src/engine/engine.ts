@@ -53,3 +53,7 @@ export class EngineFailure extends Error {
 export function requireFolder(cwd: string): void {
   if (!existsSync(cwd)) throw new EngineFailure(`the folder ${cwd}, where this work was started, is gone`);
 }
+
+export function exitCodeOf(error: unknown): number {
+  return error instanceof EngineFailure ? error.exitCode : 1;
+}

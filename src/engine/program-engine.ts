@@ -1,3 +1,4 @@
+import { WEBHOOK_TOKENS } from '../domain/secrets.ts';
 import { oneLine } from '../domain/text.ts';
 import { runProgram } from '../system/run-program.ts';
 import type { Settings } from '../system/settings.ts';
@@ -14,7 +15,7 @@ export async function answerWithProgram(
 ): Promise<void> {
   requireFolder(cwd);
   // The user's own agent may need their provider keys. It has no use for the key to our door.
-  const { WEBHOOK_TOKEN: _webhook, REMOTE_TOKEN: _remote, ...env } = settings.env;
+  const env = Object.fromEntries(Object.entries(settings.env).filter(([name]) => !WEBHOOK_TOKENS.includes(name)));
   let stderr = '';
   const onOutput = (text: string, stream: 'stdout' | 'stderr'): void => {
     if (stream === 'stderr') stderr = (stderr + text).slice(-STDERR_KEPT);

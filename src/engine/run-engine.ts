@@ -1,9 +1,9 @@
-import { explain } from '../domain/refusal.ts';
+import { explainInFull } from '../domain/refusal.ts';
 import type { ApprovalRequest } from '../domain/run.ts';
 import type { EngineEvent } from '../domain/run-events.ts';
 import { masked, StreamMask } from '../domain/secrets.ts';
 import type { Settings } from '../system/settings.ts';
-import { type Engine, EngineFailure, type EngineRequest, type ToolAccess } from './engine.ts';
+import { type Engine, EngineFailure, type EngineRequest, exitCodeOf, type ToolAccess } from './engine.ts';
 
 /** Runs an engine so that no key or token is in anything that it emits, asks or throws. Throws only EngineFailure. */
 export async function runEngine(settings: Settings, engine: Engine, request: EngineRequest): Promise<void> {
@@ -36,9 +36,7 @@ export async function runEngine(settings: Settings, engine: Engine, request: Eng
     await engine.run({ ...request, emit, tools });
   } catch (error) {
     const cause = request.signal.aborted ? request.signal.reason : error;
-    const { message, hint } = explain(cause);
-    const exitCode = cause instanceof EngineFailure ? cause.exitCode : 1;
-    throw new EngineFailure(masked(hint ? `${message}. ${hint}` : message, secrets), exitCode);
+    throw new EngineFailure(masked(explainInFull(cause), secrets), exitCodeOf(cause));
   } finally {
     flush();
   }

@@ -1,7 +1,7 @@
 import type { CallToolResult, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
-import { explain, Refusal } from '../domain/refusal.ts';
+import { explainInFull, Refusal } from '../domain/refusal.ts';
 import { masked } from '../domain/secrets.ts';
 import { type Context, reloadContext } from '../operations/context.ts';
 import type { Action, Tool, ToolCall } from './tool.ts';
@@ -61,7 +61,6 @@ export async function callTool(
     const text = typeof result === 'string' ? result : JSON.stringify(result, null, 2);
     return { content: notes.length > 0 ? blocks(text, notes.join('\n')) : blocks(text) };
   } catch (error) {
-    const { message, hint } = explain(error);
-    return { content: blocks(hint ? `${message}\n${hint}` : message), isError: true };
+    return { content: blocks(explainInFull(error, '\n')), isError: true };
   }
 }

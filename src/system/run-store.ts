@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { CANCELLED, type Ending, ended, isActive, LOST, type Run, runSchema } from '../domain/run.ts';
 import type { RunEvent } from '../domain/run-events.ts';
 import { logSize, readLogSlice } from './event-log.ts';
-import { ifPresent } from './files.ts';
+import { ifPresent, namesIn } from './files.ts';
 import { type Loaded, readJson, writeJson } from './json-file.ts';
 import { type Lock, withLock } from './lock.ts';
 import { isAlive, type ProcessIdentity } from './process-identity.ts';
@@ -12,6 +12,14 @@ const LOG_TAIL_BYTES = 64 * 1024;
 
 export function runPath(folder: string, id: string, kind: 'json' | 'log' | 'result'): string {
   return join(folder, `${id}.${kind}`);
+}
+
+export function runIdOf(recordFile: string): string {
+  return recordFile.slice(0, -'.json'.length);
+}
+
+export function runIdsIn(folder: string): string[] {
+  return namesIn(folder, '.json').map(runIdOf);
 }
 
 export function readRunRecord(folder: string, id: string): Loaded<Run> {

@@ -1,8 +1,6 @@
 import { Refusal } from '../domain/refusal.ts';
+import { OFF_WORDS, ON_WORDS } from '../domain/text.ts';
 import type { MergedEnv } from './env-files.ts';
-
-const ON_WORDS = ['1', 'true', 'yes', 'on'];
-const OFF_WORDS = ['0', 'false', 'no', 'off'];
 
 function hermesAlias(name: string): string | undefined {
   if (name === 'SUBAGENT_ENABLED') return 'HERMES_SUBAGENT';

@@ -1,8 +1,8 @@
 import { CONTEXT_CHARS, CONTEXT_TURNS, contextOf } from '../../domain/chat-context.ts';
 import { idleResetAt, type Session } from '../../domain/session.ts';
-import { charCount, plural } from '../../domain/text.ts';
+import { charCount, plural, withCommas } from '../../domain/text.ts';
 import { roughSpan } from '../../domain/time.ts';
-import { clockTime, count, facts, progressBar, safeLine } from '../format.ts';
+import { clockTime, facts, progressBar, safeLine } from '../format.ts';
 import { proseBlocks } from '../prose.ts';
 import { fit } from '../text.ts';
 import { fixedBlock } from '../viewport.ts';
@@ -34,7 +34,7 @@ export function contextPage(session: Session, look: PageLook): Page {
     ['Cut', cut > 0 && `${plural(cut, 'turn')}${turns.length > 0 ? `: ${why}` : ''}`],
     [
       'Size',
-      `${progressBar(chars / CONTEXT_CHARS, 10, theme.accent, theme)} ${count(chars)} / ${count(CONTEXT_CHARS)}`,
+      `${progressBar(chars / CONTEXT_CHARS, 10, theme.accent, theme)} ${withCommas(chars)} / ${withCommas(CONTEXT_CHARS)}`,
     ],
     ['Idle reset', idleNote(session, look)],
   ]);

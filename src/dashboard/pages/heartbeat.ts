@@ -1,7 +1,7 @@
 import { activeRuns } from '../../domain/run.ts';
-import { plural } from '../../domain/text.ts';
+import { plural, withCommas } from '../../domain/text.ts';
 import { localStamp, roughSpan } from '../../domain/time.ts';
-import { ago, barChart, count, facts, histogram, safeLine, spread } from '../format.ts';
+import { ago, barChart, facts, histogram, safeLine, spread } from '../format.ts';
 import { type Page, type PageLook, plainPage } from './page.ts';
 
 const CHART_ROWS = 3;
@@ -24,8 +24,8 @@ export function heartbeatPage(look: PageLook): Page {
     facts(theme, width, [
       ['Agent', safeLine(heartbeat.agent)],
       ['Last', heartbeat.ts ? `${safeLine(heartbeat.last_activity)}, ${ago(heartbeat.ts, now)}` : 'no activity yet'],
-      ['Sessions', count(overview.sessionCount)],
-      ['Sub-agents', `${activeRuns(runs).length} running, ${count(overview.runCount)} stored`],
+      ['Sessions', withCommas(overview.sessionCount)],
+      ['Sub-agents', `${activeRuns(runs).length} running, ${withCommas(overview.runCount)} stored`],
       ['Routines', `${routines.filter(({ routine }) => routine.enabled).length} enabled of ${routines.length}`],
       [
         'Memory',

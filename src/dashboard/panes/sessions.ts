@@ -1,7 +1,8 @@
 import { chatFingerprint } from '../../domain/chat.ts';
 import type { ListedSession } from '../../domain/overview.ts';
 import type { Marks, Preferences } from '../../domain/preferences.ts';
-import { age, chatLabel, count, safeLine } from '../format.ts';
+import { withCommas } from '../../domain/text.ts';
+import { age, chatLabel, safeLine } from '../format.ts';
 import type { Look, Pane } from './pane.ts';
 
 const fingerprints = new WeakMap<ListedSession, string>();
@@ -66,7 +67,7 @@ export const sessionsPane: Pane<ListedSession> = {
   keyOf: (session) => session.file,
   textOf: ({ key, chat, title }) => `${key} ${chat.channel}:${chat.chatId} ${title}`,
   note: ({ overview, theme }) =>
-    overview.settings.sessionsEnabled ? theme.muted(count(overview.sessionCount)) : theme.warn('off'),
+    overview.settings.sessionsEnabled ? theme.muted(withCommas(overview.sessionCount)) : theme.warn('off'),
   empty: ({ key }) => [
     `No chats yet. ${key('new-chat')} starts one.`,
     `Each conversation with your agent is kept here. ${key('push')} pushes a turn; ${key('ask')} asks the agent.`,

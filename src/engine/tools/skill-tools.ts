@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { Refusal } from '../../domain/refusal.ts';
-import { declaredVariables, type FoundSkill, obstacleOf, type Skill, WEBHOOK_TOKENS } from '../../domain/skill.ts';
+import { WEBHOOK_TOKENS } from '../../domain/secrets.ts';
+import { declaredVariables, type FoundSkill, obstacleOf, type Skill } from '../../domain/skill.ts';
 import { skillCommand } from '../../domain/skill-command.ts';
 import { firstChars } from '../../domain/text.ts';
 import type { Env } from '../../system/paths.ts';

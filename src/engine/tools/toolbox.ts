@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { explain, Refusal } from '../../domain/refusal.ts';
+import { explain, explainInFull, Refusal } from '../../domain/refusal.ts';
 import { masked } from '../../domain/secrets.ts';
 import { firstChars, oneLine, randomId } from '../../domain/text.ts';
 import type { Settings } from '../../system/settings.ts';
@@ -62,12 +62,12 @@ export function openToolbox(
       result = await tool.run(input.output, scope);
     } catch (error) {
       signal.throwIfAborted();
-      const { message, hint } = explain(error);
+      const { message } = explain(error);
       // A system error's hint is about Arka's own folders.
       result = {
         ok: false,
         summary: message,
-        output: error instanceof Refusal && hint ? `${message}. ${hint}` : message,
+        output: error instanceof Refusal ? explainInFull(error) : message,
       };
     }
     const whole = masked(result.output, settings.secrets) || '(nothing)';

@@ -1,13 +1,13 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errorCode, explain, Refusal } from '../../domain/refusal.ts';
+import { errorCode, explain, explainInFull, Refusal } from '../../domain/refusal.ts';
 import { shellWord } from '../../domain/text.ts';
 import { chooseEngine } from '../../engine/choose-engine.ts';
 import { LOCKS_FOLDER } from '../../system/lock.ts';
 import type { Env } from '../../system/paths.ts';
 import { webhookSettings } from '../../system/webhook-settings.ts';
 import { type Context, createContext, withSubagents } from '../context.ts';
-import { advice, editCommand, type Finding, inWords, moveAwayCommand, problem } from './finding.ts';
+import { advice, editCommand, type Finding, moveAwayCommand, problem } from './finding.ts';
 
 /**
  * A context in which a bad value is a finding, and the default stands in for it. Values are judged as they are read,
@@ -19,7 +19,7 @@ export function openSettings(env: Env): { context?: Context; findings: Map<strin
     // The doctor starts no worker or server, so it needs no program.
     const context = createContext(env, '', (refusal, name, file) => {
       const unset = `${env.SHELL?.endsWith('fish') ? 'set -e' : 'unset'} ${name}`;
-      findings.set(name, problem('setting', inWords(refusal), file ? editCommand(env, file) : unset));
+      findings.set(name, problem('setting', explainInFull(refusal), file ? editCommand(env, file) : unset));
     });
     withSubagents(context);
     webhookSettings(context.settings);
@@ -29,7 +29,7 @@ export function openSettings(env: Env): { context?: Context; findings: Map<strin
   } catch (error) {
     const path = /\/.*?(\.env|config\.json)(?=[: ]|$)/.exec(explain(error).message)?.[0];
     const fixes = path ? [editCommand(env, path), moveAwayCommand(path)] : [];
-    return { findings: findings.set('', problem('setting', inWords(error), ...fixes)) };
+    return { findings: findings.set('', problem('setting', explainInFull(error), ...fixes)) };
   }
 }
 
@@ -91,7 +91,7 @@ export async function checkEngines({
     } catch (error) {
       const { message } = explain(error);
       const isAbsent = error instanceof Refusal && error.code === 'no_engine';
-      findings.set(message, (isAbsent ? advice : problem)('engine', inWords(error), edit));
+      findings.set(message, (isAbsent ? advice : problem)('engine', explainInFull(error), edit));
       return { label: null, reason: message };
     }
   };

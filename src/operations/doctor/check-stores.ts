@@ -1,14 +1,15 @@
 import type { Damage } from '../../domain/damage.ts';
+import { explainInFull } from '../../domain/refusal.ts';
 import { ended, isActive, LOST, type Run } from '../../domain/run.ts';
 import { masked } from '../../domain/secrets.ts';
 import { firstChars, oneLine, shellWord } from '../../domain/text.ts';
 import { namesIn } from '../../system/files.ts';
-import { isAbandoned, readRunRecord, updateRun } from '../../system/run-store.ts';
+import { isAbandoned, readRunRecord, runIdOf, updateRun } from '../../system/run-store.ts';
 import { readSessionFile } from '../../system/session-store.ts';
 import type { Context } from '../context.ts';
 import { settleRun } from '../subagents/settle-run.ts';
 import { accessCommand } from './check-setup.ts';
-import { advice, editCommand, FIX_COMMAND, type Finding, inWords, moveAwayCommand, problem } from './finding.ts';
+import { advice, editCommand, FIX_COMMAND, type Finding, moveAwayCommand, problem } from './finding.ts';
 import { setAsideDamaged } from './set-aside.ts';
 import { singleFiles } from './single-files.ts';
 import { findStrandedCache } from './stranded-cache.ts';
@@ -69,7 +70,7 @@ async function undelivered(context: Context, run: Run): Promise<Finding[]> {
   try {
     await settleRun(context, run.id);
   } catch (error) {
-    return [problem('undelivered', `${text}: ${inWords(error)}`, FIX_COMMAND, read)];
+    return [problem('undelivered', `${text}: ${explainInFull(error)}`, FIX_COMMAND, read)];
   }
   if (readRunRecord(context.settings.paths.subagents, run.id).value?.delivered !== false) return [];
   return [problem('undelivered', `${text}: sessions are off.`, `env MESSAGE_SESSIONS=1 ${FIX_COMMAND}`, read)];
@@ -96,7 +97,7 @@ async function checkRun(context: Context, id: string): Promise<Finding[]> {
 export async function checkRuns(context: Context): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const file of namesIn(context.settings.paths.subagents, '.json').sort()) {
-    findings.push(...(await checkRun(context, file.slice(0, -'.json'.length))));
+    findings.push(...(await checkRun(context, runIdOf(file))));
   }
   return findings;
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { explainInFull } from '../../domain/refusal.ts';
 import { masked, secretsIn } from '../../domain/secrets.ts';
 import { plural } from '../../domain/text.ts';
 import { mergeEnv } from '../../system/env-files.ts';
@@ -7,7 +8,7 @@ import type { Context } from '../context.ts';
 import { checkRoutines, checkWebhook } from './check-services.ts';
 import { checkEngines, checkFolders, type EngineChoice, openSettings } from './check-setup.ts';
 import { checkRuns, checkSessions, checkSingleFiles, checkStrandedCache } from './check-stores.ts';
-import { type Finding, inWords, problem } from './finding.ts';
+import { type Finding, problem } from './finding.ts';
 import { mergeStrandedCache } from './stranded-cache.ts';
 
 export interface Diagnosis {
@@ -38,7 +39,7 @@ async function examine(context: Context): Promise<Finding[]> {
     try {
       findings = findings.concat(await check(context));
     } catch (error) {
-      failures.add(inWords(error));
+      failures.add(explainInFull(error));
     }
   }
   // A bad folder is the cause, and has been reported with its fix.
@@ -64,7 +65,7 @@ async function remedy(
     try {
       fixed.push(...[await action()].flat());
     } catch (error) {
-      failed.push(problem(kind, `Not fixed: ${inWords(error)}`));
+      failed.push(problem(kind, `Not fixed: ${explainInFull(error)}`));
     }
   };
   if (mergeCache) await attempt('stranded', () => mergeLines(context));

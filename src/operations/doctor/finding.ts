@@ -1,4 +1,3 @@
-import { explain } from '../../domain/refusal.ts';
 import { shellWord } from '../../domain/text.ts';
 import type { Env } from '../../system/paths.ts';
 
@@ -21,11 +20,6 @@ export function problem(kind: Finding['kind'], text: string, ...fixes: string[])
 
 export function advice(kind: Finding['kind'], text: string, ...fixes: string[]): Finding {
   return { kind, severity: 'advice', text, fixes };
-}
-
-export function inWords(error: unknown): string {
-  const { message, hint } = explain(error);
-  return hint ? `${message}. ${hint}` : message;
 }
 
 export function editCommand(env: Env, path: string): string {

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, namesIn } from '../../system/files.ts';
+import { ifPresent } from '../../system/files.ts';
+import { runIdsIn } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
 import { isLiveRun, moveRun } from './move-run.ts';
 
@@ -33,13 +34,11 @@ function strandedStores({ settings: { paths } }: Context): {
   };
 }
 
-const runIds = (folder: string): string[] => namesIn(folder, '.json').map((name) => name.slice(0, -'.json'.length));
-
 /** The cache folder that is not in use, if it holds anything that a merge would move. Writes nothing. */
 export function findStrandedCache(context: Context): string | undefined {
   const { subagents, routines, heartbeat } = strandedStores(context);
   const holdsData =
-    routines || heartbeat || (subagents && runIds(subagents).some((id) => !isLiveRun(context, subagents, id)));
+    routines || heartbeat || (subagents && runIdsIn(subagents).some((id) => !isLiveRun(context, subagents, id)));
   return holdsData ? context.settings.paths.otherCache : undefined;
 }
 
@@ -53,7 +52,7 @@ export async function mergeStrandedCache(context: Context): Promise<CacheMerge> 
   if (routines) merge.routines = await mergeRoutines(routines, paths, notes);
   if (heartbeat) merge.beats = await mergeHeartbeat(heartbeat, paths.heartbeat, notes);
   if (!subagents) return merge;
-  for (const id of runIds(subagents)) {
+  for (const id of runIdsIn(subagents)) {
     const newId = await moveRun(context, subagents, id);
     merge[newId === undefined ? 'live' : 'subagents']++;
     if (newId !== undefined && newId !== id) notes.push(`Sub-agent ${id} is now ${newId}: its id was taken.`);

@@ -5,6 +5,7 @@ import { explain } from '../../domain/refusal.ts';
 import { activeRuns, type Run } from '../../domain/run.ts';
 import { readDrafts } from '../../system/answer-queue.ts';
 import type { Loaded } from '../../system/json-file.ts';
+import { runIdOf } from '../../system/run-store.ts';
 import { listMcpServers } from '../background/mcp-servers.ts';
 import type { Context } from '../context.ts';
 import { findStrandedCache } from '../doctor/stranded-cache.ts';
@@ -157,7 +158,7 @@ export class OverviewReader {
   }
 
   #readRun(file: string): Loaded<Run> {
-    const loaded = lookAtRun(this.context, file.slice(0, -'.json'.length));
+    const loaded = lookAtRun(this.context, runIdOf(file));
     // One of ours is shown from its log, so thousands of results need not stay in memory.
     return loaded.value?.pid === undefined ? loaded : { value: { ...loaded.value, result: undefined } };
   }

@@ -6,7 +6,7 @@ import { EXIT_CODES } from '../../domain/run.ts';
 import type { EngineEvent } from '../../domain/run-events.ts';
 import { isSilence, mayBecomeSilence } from '../../domain/silence.ts';
 import { plural, randomId, trimOutput } from '../../domain/text.ts';
-import { type Engine, EngineFailure, type ToolAccess } from '../../engine/engine.ts';
+import { type Engine, EngineFailure, exitCodeOf, type ToolAccess } from '../../engine/engine.ts';
 import { runEngine } from '../../engine/run-engine.ts';
 import { timerDelay } from '../../system/wait.ts';
 import type { Context } from '../context.ts';
@@ -114,7 +114,7 @@ export async function generateReply(
     if (!silent && !shown) show(reply);
     return { ok: true, reply: trimOutput(reply), silent, repeated: false };
   } catch (error) {
-    return { ok: false, error: explain(error).message, exitCode: error instanceof EngineFailure ? error.exitCode : 1 };
+    return { ok: false, error: explain(error).message, exitCode: exitCodeOf(error) };
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);

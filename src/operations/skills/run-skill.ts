@@ -1,7 +1,8 @@
 import { screenCommand } from '../../domain/gates/action-gate.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { ApprovalRequest } from '../../domain/run.ts';
-import { declaredVariables, obstacleOf, WEBHOOK_TOKENS } from '../../domain/skill.ts';
+import { WEBHOOK_TOKENS } from '../../domain/secrets.ts';
+import { declaredVariables, obstacleOf } from '../../domain/skill.ts';
 import { skillCommand } from '../../domain/skill-command.ts';
 import { runInForeground } from '../../system/skill-process.ts';
 import type { Context } from '../context.ts';

@@ -4,7 +4,7 @@ import { isAbandoned, removeRun } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
 import { listSubagents } from './list-subagents.ts';
 import { mendRuns } from './mend-runs.ts';
-import { resolveRunId, unknownRun } from './read-subagent.ts';
+import { resolveRunId, undeliveredRun, unknownRun } from './read-subagent.ts';
 
 function reasonToKeep(context: Context, run: Run): Refusal | undefined {
   const leftByPython = run.pid === undefined && isAbandoned(run, context.settings.subagents.timeout, context.now());
@@ -12,11 +12,7 @@ function reasonToKeep(context: Context, run: Run): Refusal | undefined {
     return new Refusal('conflict', `sub-agent ${run.id} is still running`, `Stop it first: subagent cancel ${run.id}`);
   }
   if (run.delivered !== false) return undefined;
-  return new Refusal(
-    'conflict',
-    `the result of ${run.id} has not reached its chat yet`,
-    'Run `arka doctor` to see why.',
-  );
+  return undeliveredRun(run.id);
 }
 
 /** Removes an ended run's record, log and result, and gives its whole id. */

@@ -1,15 +1,14 @@
 import { isActive, type Run } from '../../domain/run.ts';
 import { jsonFilesByAge, type Listing, newestFirst } from '../../system/newest-first.ts';
 import { readClaims } from '../../system/open-runs.ts';
+import { runIdOf } from '../../system/run-store.ts';
 import { type Context, withSubagents } from '../context.ts';
 import { lookAtRun } from './read-subagent.ts';
-
-const idOf = (file: string): string => file.slice(0, -'.json'.length);
 
 export function listSubagents(context: Context, limit: number = Number.POSITIVE_INFINITY): Listing<Run> {
   const order = { field: 'created', timeOf: (run: Run): number => run.created };
   const { paths } = withSubagents(context).settings;
-  return newestFirst(paths.subagents, limit, order, (file) => lookAtRun(context, idOf(file)));
+  return newestFirst(paths.subagents, limit, order, (file) => lookAtRun(context, runIdOf(file)));
 }
 
 /** Pending and running, newest first. Ours are in the open list; Python Arka's count only while they are recent. */
@@ -17,7 +16,7 @@ export function activeSubagents(context: Context): { active: Run[]; total: numbe
   const { paths, subagents } = context.settings;
   const files = jsonFilesByAge(paths.subagents);
   const oldest = context.now() - subagents.timeout - 1;
-  const recent = files.filter(({ modified }) => modified >= oldest).map(({ name }) => idOf(name));
+  const recent = files.filter(({ modified }) => modified >= oldest).map(({ name }) => runIdOf(name));
   const ids = new Set([...recent, ...readClaims(paths.subagents).map(({ id }) => id)]);
   const runs = [...ids].flatMap((id) => lookAtRun(context, id).value ?? []);
   return { active: runs.filter(isActive).sort((a, b) => b.created - a.created), total: files.length };

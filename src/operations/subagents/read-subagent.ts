@@ -1,9 +1,8 @@
 import { damageRefusal } from '../../domain/damage.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Run } from '../../domain/run.ts';
-import { namesIn } from '../../system/files.ts';
 import type { Loaded } from '../../system/json-file.ts';
-import { observeRun, wholeResult } from '../../system/run-store.ts';
+import { observeRun, runIdsIn, wholeResult } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
 import { mendRuns } from './mend-runs.ts';
 
@@ -18,11 +17,15 @@ export function unknownRun(id: string): Refusal {
   return new Refusal('not_found', `No sub-agent ${id}.`);
 }
 
+export function undeliveredRun(id: string): Refusal {
+  return new Refusal('conflict', `the result of ${id} has not reached its chat yet`, 'Run `arka doctor` to see why.');
+}
+
 /** Takes a whole id, or the start of one, as the dashboard shows it. */
 export function resolveRunId(context: Context, given: string): string {
   const id = given.trim().toLowerCase();
   if (/^[0-9a-f]{10}$/.test(id)) return id;
-  const ids = namesIn(context.settings.paths.subagents, '.json').map((name) => name.slice(0, -'.json'.length));
+  const ids = runIdsIn(context.settings.paths.subagents);
   if (ids.includes(given)) return given;
   const matches = id.length < SHORTEST_PREFIX ? [] : ids.filter((each) => each.startsWith(id));
   if (matches.length > 1)

@@ -4,7 +4,7 @@ import { attemptOf, type Grant, isActive, type Run } from '../../domain/run.ts';
 import { logSize } from '../../system/event-log.ts';
 import { runPath, updateRun } from '../../system/run-store.ts';
 import type { Context } from '../context.ts';
-import { readMendedSubagent, unknownRun } from './read-subagent.ts';
+import { readMendedSubagent, undeliveredRun, unknownRun } from './read-subagent.ts';
 import { admitTask, startAttempt } from './start-attempt.ts';
 
 export const CARRY_ON = 'You were interrupted. Continue the task from where you stopped, and give the complete result.';
@@ -28,11 +28,7 @@ export async function resumeSubagent(context: Context, id: string, { message, al
     throw new Refusal('conflict', `sub-agent ${earlier.id} has finished, so there is nothing to pick up`, hint);
   }
   if (earlier.delivered === false) {
-    throw new Refusal(
-      'conflict',
-      `the result of ${earlier.id} has not reached its chat yet`,
-      'Run `arka doctor` to see why.',
-    );
+    throw undeliveredRun(earlier.id);
   }
   // An attempt that is bound to fail would only take the place of the earlier result.
   if (earlier.cwd !== undefined && !existsSync(earlier.cwd)) {

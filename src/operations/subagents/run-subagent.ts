@@ -12,7 +12,7 @@ import {
 import type { LoggedEvent, RunEvent } from '../../domain/run-events.ts';
 import { randomId } from '../../domain/text.ts';
 import { chooseEngine } from '../../engine/choose-engine.ts';
-import { EngineFailure } from '../../engine/engine.ts';
+import { exitCodeOf } from '../../engine/engine.ts';
 import { runEngine } from '../../engine/run-engine.ts';
 import { LogWriter } from '../../system/event-log.ts';
 import { readRunRecord, runPath, updateRun } from '../../system/run-store.ts';
@@ -29,7 +29,7 @@ const LOOK_MS = 50;
 const failure = (error: unknown): Ending => ({
   outcome: 'error',
   error: explain(error).message,
-  exitCode: error instanceof EngineFailure ? error.exitCode : 1,
+  exitCode: exitCodeOf(error),
 });
 
 /** A worker's whole life: runs the attempt that the record gives this process, and stores and delivers its end. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chatIdentity } from '../../domain/chat.ts';
 import { LIMITS } from '../../domain/limits.ts';
-import { explain, Refusal, type RefusalCode } from '../../domain/refusal.ts';
+import { explainInFull, Refusal, type RefusalCode } from '../../domain/refusal.ts';
 import { EXIT_CODES } from '../../domain/run.ts';
 import { isSilence } from '../../domain/silence.ts';
 import { longerThan, plural, randomId } from '../../domain/text.ts';
@@ -43,11 +43,6 @@ function admit(context: Context, message: Message): void {
   screenQuestion(context, message);
 }
 
-function fullCause(error: unknown): string {
-  const { message, hint } = explain(error);
-  return hint ? `${message}. ${hint}` : message;
-}
-
 /** Answers a message unless its receipt has the reply. `again` says that this is not the first try. */
 async function answerOnce(
   context: Context,
@@ -75,7 +70,7 @@ async function answerOnce(
     await recordActivity(context, `webhook.${chat.channel}`, 'webhook');
     const question = { chat, text, requestId, timeout, patience: timeout, signal, keepWithoutEngine: true };
     const answer = await answerMessage(context, question).catch(
-      (error): Answer => ({ ok: false, error: fullCause(error), exitCode: 1 }),
+      (error): Answer => ({ ok: false, error: explainInFull(error), exitCode: 1 }),
     );
     if (mayRecur) {
       const next = { digest: digest ?? receipt?.digest, reply: answer.ok ? answer.reply : undefined };
@@ -125,7 +120,7 @@ export async function deliverMessage(context: Context, message: Message, options
       id: randomId(),
       outcome: blocked ? 'blocked' : 'rejected',
       status: REFUSAL_STATUS[error.code] ?? 403,
-      detail: blocked ? error.message : fullCause(error),
+      detail: blocked ? error.message : explainInFull(error),
     });
     return { delivery, body: { ok: false, error: error.message, delivery_id: delivery.id } };
   }
