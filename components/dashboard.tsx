@@ -1,8 +1,8 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import type { Store } from '../hooks/store/store.ts';
 import { useScene } from '../hooks/use-scene.ts';
 import { SMALLEST } from '../src/dashboard/layout.ts';
+import type { Store } from '../src/dashboard/store/store.ts';
 import { wrap } from '../src/dashboard/text.ts';
 import { Lines } from './frame.tsx';
 import { ListPane } from './list-pane.tsx';

@@ -1,6 +1,6 @@
-import { type DashboardOptions, Store } from '../hooks/store/store.ts';
+import type { Context } from '../src/base/context.ts';
 import { asciiOnly } from '../src/dashboard/ascii.ts';
-import type { Context } from '../src/operations/context.ts';
+import { type DashboardOptions, Store } from '../src/dashboard/store/store.ts';
 import { Dashboard } from './dashboard.tsx';
 import { runFullScreen } from './terminal/run-full-screen.tsx';
 import { keepHeapSmall } from './terminal/small-heap.ts';

@@ -1,7 +1,7 @@
 import { useEffect, useSyncExternalStore } from 'react';
 import type { Scene } from '../src/dashboard/scene.ts';
-import { handleKey } from './store/handle-key.ts';
-import type { Store } from './store/store.ts';
+import { handleKey } from '../src/dashboard/store/handle-key.ts';
+import type { Store } from '../src/dashboard/store/store.ts';
 import { useKeys } from './use-keys.ts';
 import { useScreen } from './use-screen.ts';
 

@@ -1,6 +1,6 @@
+import { type Context, createContext } from './base/context.ts';
 import type { Launchers } from './cli/call.ts';
 import { reportFailure, runCli } from './cli/run-cli.ts';
-import { type Context, createContext } from './operations/context.ts';
 
 export interface Invocation {
   /** Which of the four executables was run. */
@@ -11,13 +11,13 @@ export interface Invocation {
 }
 
 const launchers: Omit<Launchers, 'demo'> = {
-  scheduler: async (context, say) => (await import('./runner/scheduler.ts')).runScheduler(context, say),
+  scheduler: async (context, say) => (await import('./routines/scheduler.ts')).runScheduler(context, say),
   mcp: async (context) => (await import('./mcp/serve.ts')).serveMcp(context),
-  webhook: async (context, say) => (await import('./webhook/serve.ts')).serveWebhook(context, say),
+  webhook: async (context, say) => (await import('./webhook/http/serve.ts')).serveWebhook(context, say),
   dashboard: async (context, options) =>
     (await import('../components/open-dashboard.tsx')).openDashboard(context, options),
   snapshot: async (context) => {
-    const { readOverview } = await import('./operations/overview/overview-reader.ts');
+    const { readOverview } = await import('./app/overview/overview-reader.ts');
     const { snapshotLines } = await import('./dashboard/snapshot.ts');
     return snapshotLines(await readOverview(context), context.now());
   },
@@ -38,11 +38,11 @@ export async function main(invocation: Invocation): Promise<void> {
   };
   const args = arkaArguments(invocation);
   if (args[0] === 'worker' && args[1]) {
-    const { runWorker } = await import('./runner/worker.ts');
+    const { runWorker } = await import('./runs/worker.ts');
     return runWorker(context(), args[1]);
   }
   if (args[0] === 'routine-worker' && args[1]) {
-    const { runRoutineWorker } = await import('./runner/scheduler.ts');
+    const { runRoutineWorker } = await import('./routines/scheduler.ts');
     return runRoutineWorker(context(), args[1]);
   }
   if (args[0] === 'demo-director') return (await import('./demo/director.ts')).runDirector(invocation.program);

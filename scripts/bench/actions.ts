@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createContext } from '../../src/base/context.ts';
 import { type ActionId, keymapWith } from '../../src/dashboard/keymap.ts';
-import { createContext } from '../../src/operations/context.ts';
-import { listRoutines } from '../../src/operations/routines/list-routines.ts';
+import { listRoutines } from '../../src/routines/list-routines.ts';
 import type { Expectation } from '../../test/helpers/terminal.ts';
 import { FAILING, failedDelivery, untilAsking, withAskingRuns } from './engines.ts';
 import { ARKA, clock, type Home } from './home.ts';

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Run } from '../../src/domain/run.ts';
-import type { RunEvent } from '../../src/domain/run-events.ts';
-import { makeTurn, type Session } from '../../src/domain/session.ts';
+import { makeTurn, type Session } from '../../src/chats/session.ts';
+import type { Run } from '../../src/runs/run.ts';
+import type { RunEvent } from '../../src/runs/run-events.ts';
 import type { Home } from './home.ts';
 import { SampleText } from './sample-text.ts';
 

@@ -1,6 +1,6 @@
-import { isActive, pendingApproval, type Run } from '../../src/domain/run.ts';
-import { shellWord } from '../../src/domain/text.ts';
-import { sleep } from '../../src/system/wait.ts';
+import { shellWord } from '../../src/base/text.ts';
+import { sleep } from '../../src/base/wait.ts';
+import { isActive, pendingApproval, type Run } from '../../src/runs/run.ts';
 import { startProvider } from '../../test/helpers/provider.ts';
 import type { Env, Home } from './home.ts';
 

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { sleep } from '../../src/system/wait.ts';
+import { sleep } from '../../src/base/wait.ts';
 import { storeRun } from './data.ts';
 import { STREAMING } from './engines.ts';
 import { withLazygit } from './lazygit.ts';

@@ -1,5 +1,5 @@
-import { plural } from '../../src/domain/text.ts';
-import { sleep } from '../../src/system/wait.ts';
+import { plural } from '../../src/base/text.ts';
+import { sleep } from '../../src/base/wait.ts';
 import { type Expectation, openTerminal, type Terminal, type TerminalOptions } from '../../test/helpers/terminal.ts';
 import { ARKA, clock, type Home } from './home.ts';
 import { cpuSeconds } from './usage.ts';

@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import type { WebhookReply, WebhookStatus } from '../../src/domain/webhook.ts';
+import type { WebhookReply, WebhookStatus } from '../../src/webhook/webhook.ts';
 import { ARKA, clock, Home, WEBHOOK_TOKEN } from './home.ts';
 import { type Bench, median, milliseconds, number, repeat } from './report.ts';
 

@@ -1,7 +1,7 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
-import { makeTurn, type Session } from '../../src/domain/session.ts';
-import { namesIn } from '../../src/system/files.ts';
-import { sleep } from '../../src/system/wait.ts';
+import { namesIn } from '../../src/base/files/files.ts';
+import { sleep } from '../../src/base/wait.ts';
+import { makeTurn, type Session } from '../../src/chats/session.ts';
 import { chatFile, hasRareWord, RARE_WORD, sampleChat } from './data.ts';
 import { clock, type Home } from './home.ts';
 import { type Bench, median, milliseconds, number, repeat, upTo10k } from './report.ts';

@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
-import { Refusal } from '../domain/refusal.ts';
-import { type ApprovalRequest, GRANTS, type Grant } from '../domain/run.ts';
+import { Refusal } from '../base/refusal.ts';
+import { type ApprovalRequest, GRANTS, type Grant } from '../runs/run.ts';
 import type { Call } from './call.ts';
 import type { Option } from './command.ts';
 import { stderr, warn } from './output.ts';

@@ -1,7 +1,7 @@
-import { type Approval, pendingApproval, type Run } from '../domain/run.ts';
-import type { Context } from '../operations/context.ts';
-import { type Follower, followSubagent } from '../operations/subagents/follow-subagent.ts';
-import { answerApproval } from '../operations/subagents/steer-subagent.ts';
+import type { Context } from '../base/context.ts';
+import { type Follower, followSubagent } from '../runs/follow-subagent.ts';
+import { type Approval, pendingApproval, type Run } from '../runs/run.ts';
+import { answerApproval } from '../runs/steer-subagent.ts';
 import { askForApproval, canAsk } from './approval-prompt.ts';
 import { warn } from './output.ts';
 

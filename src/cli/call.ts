@@ -1,5 +1,5 @@
-import { Refusal } from '../domain/refusal.ts';
-import type { Context } from '../operations/context.ts';
+import type { Context } from '../base/context.ts';
+import { Refusal } from '../base/refusal.ts';
 import type { Command } from './command.ts';
 import { didYouMean } from './suggest.ts';
 

@@ -1,4 +1,4 @@
-import type { RunEvent } from '../domain/run-events.ts';
+import type { RunEvent } from '../runs/run-events.ts';
 import { stderr, stdout } from './output.ts';
 
 function describe(event: RunEvent): string | undefined {

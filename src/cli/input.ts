@@ -1,7 +1,7 @@
 import { fstatSync } from 'node:fs';
-import { LIMITS } from '../domain/limits.ts';
-import { Refusal } from '../domain/refusal.ts';
-import { plural } from '../domain/text.ts';
+import { LIMITS } from '../base/limits.ts';
+import { Refusal } from '../base/refusal.ts';
+import { plural } from '../base/text.ts';
 
 const MOST_BYTES = LIMITS.turnChars * 4 + 2;
 const SOCKET_PATIENCE_MS = 200;

@@ -1,7 +1,7 @@
 import { fstatSync, writeSync } from 'node:fs';
-import type { Damage } from '../domain/damage.ts';
-import { errorCode, explain } from '../domain/refusal.ts';
-import { harmless } from '../domain/text.ts';
+import type { Damage } from '../base/files/damage.ts';
+import { errorCode, explain } from '../base/refusal.ts';
+import { harmless } from '../base/text.ts';
 
 // Output goes straight to the descriptors: setting up process.stdout takes as long as a whole push.
 

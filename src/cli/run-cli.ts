@@ -1,5 +1,5 @@
 import { version } from '../../package.json';
-import { explain, Refusal } from '../domain/refusal.ts';
+import { explain, Refusal } from '../base/refusal.ts';
 import { Call, type Host } from './call.ts';
 import { type Command, isNamed } from './command.ts';
 import { ENTRIES } from './entries.ts';

@@ -1,5 +1,5 @@
-import { activeRuns } from '../domain/run.ts';
-import { plural, withCommas } from '../domain/text.ts';
+import { plural, withCommas } from '../base/text.ts';
+import { activeRuns } from '../runs/run.ts';
 import { ago, dotted, safeLine } from './format.ts';
 import { type Action, belongsIn, keyLabel, obstacle } from './keymap.ts';
 import { SIDE_BY_SIDE_COLUMNS } from './layout.ts';

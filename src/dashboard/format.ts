@@ -1,6 +1,6 @@
-import type { SessionSummary } from '../domain/session.ts';
-import { firstChars, harmless, oneLine } from '../domain/text.ts';
-import { localStamp, roughSpan } from '../domain/time.ts';
+import { firstChars, harmless, oneLine } from '../base/text.ts';
+import { localStamp, roughSpan } from '../base/time.ts';
+import type { SessionSummary } from '../chats/session.ts';
 import { fit, textWidth, wrap } from './text.ts';
 import type { Paint, Theme } from './theme.ts';
 

@@ -1,6 +1,6 @@
-import { isDismissible } from '../domain/concerns.ts';
-import type { Preferences } from '../domain/preferences.ts';
-import { isActive, pendingApproval } from '../domain/run.ts';
+import { isDismissible } from '../app/overview/concerns.ts';
+import type { Preferences } from '../app/preferences/schema.ts';
+import { isActive, pendingApproval } from '../runs/run.ts';
 import { fixOf } from './panes/attention.ts';
 import { isProcess } from './panes/processes.ts';
 import { type Situation, selectedRun } from './situation.ts';

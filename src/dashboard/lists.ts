@@ -1,10 +1,10 @@
-import { type Concern, concernsOf } from '../domain/concerns.ts';
-import type { ListedSession, Overview } from '../domain/overview.ts';
-import type { Marks, Preferences } from '../domain/preferences.ts';
-import type { RoutineView } from '../domain/routine.ts';
-import { isActive, type Run } from '../domain/run.ts';
-import { fingerprint, searchPattern } from '../domain/text.ts';
-import type { Delivery } from '../domain/webhook.ts';
+import { type Concern, concernsOf } from '../app/overview/concerns.ts';
+import type { ListedSession, Overview } from '../app/overview/overview.ts';
+import type { Marks, Preferences } from '../app/preferences/schema.ts';
+import { fingerprint, searchPattern } from '../base/text.ts';
+import type { RoutineView } from '../routines/routine.ts';
+import { isActive, type Run } from '../runs/run.ts';
+import type { Delivery } from '../webhook/webhook.ts';
 import { attentionPane } from './panes/attention.ts';
 import type { Pane } from './panes/pane.ts';
 import { type ProcessItem, processesPane, processItems } from './panes/processes.ts';

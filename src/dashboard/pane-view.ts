@@ -1,4 +1,4 @@
-import { withCommas } from '../domain/text.ts';
+import { withCommas } from '../base/text.ts';
 import { safeLine } from './format.ts';
 import { type Rect, textWidthIn } from './layout.ts';
 import { type ItemOf, type List, type Lists, PANES } from './lists.ts';

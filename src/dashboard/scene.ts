@@ -1,8 +1,8 @@
-import type { Overview } from '../domain/overview.ts';
-import type { Marks, Preferences } from '../domain/preferences.ts';
-import { isActive } from '../domain/run.ts';
-import type { Turn } from '../domain/session.ts';
-import { searchPattern } from '../domain/text.ts';
+import type { Overview } from '../app/overview/overview.ts';
+import type { Marks, Preferences } from '../app/preferences/schema.ts';
+import { searchPattern } from '../base/text.ts';
+import type { Turn } from '../chats/session.ts';
+import { isActive } from '../runs/run.ts';
 import { footerLine, headerLine } from './bars.ts';
 import { type Dock, dockOf } from './dock.ts';
 import { safeLine } from './format.ts';

@@ -1,8 +1,8 @@
-import { type Chat, chatIdentity, chatKey, chatOf } from '../domain/chat.ts';
-import type { ListedSession, Overview } from '../domain/overview.ts';
-import { attachedChat, isActive, type Run } from '../domain/run.ts';
-import type { Turn } from '../domain/session.ts';
-import { type Delivery, requestIdOf } from '../domain/webhook.ts';
+import type { ListedSession, Overview } from '../app/overview/overview.ts';
+import { type Chat, chatIdentity, chatKey, chatOf } from '../chats/chat.ts';
+import type { Turn } from '../chats/session.ts';
+import { attachedChat, isActive, type Run } from '../runs/run.ts';
+import { type Delivery, requestIdOf } from '../webhook/webhook.ts';
 import { shortId } from './format.ts';
 import { type Lists, PANES } from './lists.ts';
 import { isProcess } from './panes/processes.ts';

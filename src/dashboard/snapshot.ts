@@ -1,5 +1,5 @@
-import type { Overview } from '../domain/overview.ts';
-import { withCommas } from '../domain/text.ts';
+import type { Overview } from '../app/overview/overview.ts';
+import { withCommas } from '../base/text.ts';
 import { summaries } from './bars.ts';
 import { safeLine } from './format.ts';
 import { keymapWith } from './keymap.ts';

@@ -1,4 +1,4 @@
-import type { Preferences } from '../domain/preferences.ts';
+import type { Preferences } from '../app/preferences/schema.ts';
 import { ESC } from './sgr.ts';
 
 export type Paint = (text: string) => string;

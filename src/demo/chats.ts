@@ -1,4 +1,4 @@
-import type { Chat } from '../domain/chat.ts';
+import type { Chat } from '../chats/chat.ts';
 import type { Script } from './scripts.ts';
 
 export const CHATS = {

@@ -1,4 +1,4 @@
-import { firstChars, oneLine, plural } from '../domain/text.ts';
+import { firstChars, oneLine, plural } from '../base/text.ts';
 import type { Script, Step } from './scripts.ts';
 
 // Replies to whatever the visitor types. They say that they are scripted, and report only what the tools returned.

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import type { Env } from '../system/paths.ts';
-import { sleep } from '../system/wait.ts';
+import type { Env } from '../base/settings/paths.ts';
+import { sleep } from '../base/wait.ts';
 import { type Message, ScriptedModel } from './scripted-model.ts';
 
 export const MODEL = 'ollama/scripted-demo';

@@ -1,5 +1,5 @@
-import { AFTER_TOOLS } from '../engine/model/conversation.ts';
-import { CARRY_ON } from '../operations/subagents/resume-subagent.ts';
+import { AFTER_TOOLS } from '../agents/engines/model/conversation.ts';
+import { CARRY_ON } from '../runs/resume-subagent.ts';
 import { LIVE, SMALL_TALK } from './chats.ts';
 import { improvise, quoted } from './improvise.ts';
 import { type Script, type Step, stepOf, TASKS } from './scripts.ts';

@@ -1,10 +1,10 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Context, createContext } from '../operations/context.ts';
-import type { Env } from '../system/paths.ts';
-import { signalProcess } from '../system/process-identity.ts';
-import { processesWith } from '../system/process-tree.ts';
-import { sleepBlocking } from '../system/wait.ts';
+import { type Context, createContext } from '../base/context.ts';
+import { signalProcess } from '../base/processes/process-identity.ts';
+import { processesWith } from '../base/processes/process-tree.ts';
+import type { Env } from '../base/settings/paths.ts';
+import { sleepBlocking } from '../base/wait.ts';
 import { MCP_CONFIG, PROJECT_FILES, PROJECT_NAME } from './sample-project.ts';
 
 /** Where a demo plays: its throwaway folder, and the whole environment of each of its processes. */

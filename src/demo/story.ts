@@ -1,12 +1,12 @@
-import type { Chat } from '../domain/chat.ts';
-import { isActive } from '../domain/run.ts';
-import { randomId } from '../domain/text.ts';
-import type { Context } from '../operations/context.ts';
-import { deleteSubagent } from '../operations/subagents/delete-subagent.ts';
-import { activeSubagents, listSubagents } from '../operations/subagents/list-subagents.ts';
-import { spawnSubagent } from '../operations/subagents/spawn-subagent.ts';
-import { callServer } from '../operations/webhook/call-server.ts';
-import { sleep } from '../system/wait.ts';
+import type { Context } from '../base/context.ts';
+import { randomId } from '../base/text.ts';
+import { sleep } from '../base/wait.ts';
+import type { Chat } from '../chats/chat.ts';
+import { deleteSubagent } from '../runs/delete-subagent.ts';
+import { activeSubagents, listSubagents } from '../runs/list-subagents.ts';
+import { isActive } from '../runs/run.ts';
+import { spawnSubagent } from '../runs/spawn-subagent.ts';
+import { callServer } from '../webhook/call-server.ts';
 import { CHATS, type Exchange, LIVE, SMALL_TALK } from './chats.ts';
 import { type Script, TASKS } from './scripts.ts';
 

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { Refusal } from '../domain/refusal.ts';
-import type { Context } from '../operations/context.ts';
+import type { Context } from '../base/context.ts';
+import { Refusal } from '../base/refusal.ts';
 import { clearStage, type Stage, stageContext, terminalVariables } from './stage.ts';
 
 /** The one line that the director prints. */

@@ -1,9 +1,9 @@
 import type { CallToolResult, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
-import { explainInFull, Refusal } from '../domain/refusal.ts';
-import { masked } from '../domain/secrets.ts';
-import { type Context, reloadContext } from '../operations/context.ts';
+import { type Context, reloadContext } from '../base/context.ts';
+import { explainInFull, Refusal } from '../base/refusal.ts';
+import { masked } from '../base/secrets.ts';
 import type { Action, Tool, ToolCall } from './tool.ts';
 
 type Args = Record<string, unknown>;

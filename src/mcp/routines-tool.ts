@@ -1,9 +1,9 @@
-import { Refusal } from '../domain/refusal.ts';
-import type { RoutineView } from '../domain/routine.ts';
-import { agentTask } from '../domain/routine-action.ts';
-import { addRoutine, type Changed, removeRoutine, setRoutineEnabled } from '../operations/routines/change-routines.ts';
-import { listRoutines, readRoutine } from '../operations/routines/list-routines.ts';
-import { runRoutineInBackground } from '../operations/routines/run-routine.ts';
+import { Refusal } from '../base/refusal.ts';
+import { addRoutine, type Changed, removeRoutine, setRoutineEnabled } from '../routines/change-routines.ts';
+import { listRoutines, readRoutine } from '../routines/list-routines.ts';
+import type { RoutineView } from '../routines/routine.ts';
+import { agentTask } from '../routines/routine-action.ts';
+import { runRoutineInBackground } from '../routines/run-routine.ts';
 import {
   type Action,
   type ArgsOf,

@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises';
 import { McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../package.json';
-import type { Context } from '../operations/context.ts';
+import type { Context } from '../base/context.ts';
 import { callTool, inputSchemaOf } from './call-tool.ts';
 import { routinesTool } from './routines-tool.ts';
 import { sessionsTool } from './sessions-tool.ts';

@@ -1,15 +1,15 @@
-import type { Chat } from '../domain/chat.ts';
-import { CONTEXT_CHARS } from '../domain/chat-context.ts';
-import { ROLES } from '../domain/session.ts';
-import { sessionMarkdown } from '../domain/session-markdown.ts';
-import { isSilence, SILENCE_TOKENS } from '../domain/silence.ts';
-import { firstChars, plural } from '../domain/text.ts';
-import { deleteSession } from '../operations/sessions/delete-session.ts';
-import { listSessions, sessionRow, sessionStatus } from '../operations/sessions/list-sessions.ts';
-import { pushTurn } from '../operations/sessions/push-turn.ts';
-import { readContext, readTranscript } from '../operations/sessions/read-session.ts';
-import { resetSession, undoReset } from '../operations/sessions/reset-session.ts';
-import { searchSessions } from '../operations/sessions/search-sessions.ts';
+import { deleteSession } from '../app/delete-session.ts';
+import { firstChars, plural } from '../base/text.ts';
+import type { Chat } from '../chats/chat.ts';
+import { CONTEXT_CHARS } from '../chats/chat-context.ts';
+import { listSessions, sessionRow, sessionStatus } from '../chats/list-sessions.ts';
+import { pushTurn } from '../chats/push-turn.ts';
+import { readContext, readTranscript } from '../chats/read-session.ts';
+import { resetSession, undoReset } from '../chats/reset-session.ts';
+import { searchSessions } from '../chats/search-sessions.ts';
+import { ROLES } from '../chats/session.ts';
+import { sessionMarkdown } from '../chats/session-markdown.ts';
+import { isSilence, SILENCE_TOKENS } from '../chats/silence.ts';
 import {
   type Action,
   type ArgsOf,

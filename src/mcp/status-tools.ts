@@ -1,9 +1,9 @@
-import { heartbeatLines } from '../domain/heartbeat.ts';
-import { backgroundReport } from '../operations/background/background-report.ts';
-import { listMcpServers } from '../operations/background/mcp-servers.ts';
-import { heartbeatStatus, pingHeartbeat, readHeartbeat } from '../operations/status/heartbeat.ts';
-import { readDeliveries } from '../operations/webhook/read-deliveries.ts';
-import { webhookHealth, webhookStatus } from '../operations/webhook/webhook-status.ts';
+import { listMcpServers } from '../agents/mcp-servers/mcp-servers.ts';
+import { backgroundReport } from '../app/background/background-report.ts';
+import { heartbeatStatus, pingHeartbeat, readHeartbeat } from '../app/heartbeat-status.ts';
+import { heartbeatLines } from '../heartbeat/heartbeat.ts';
+import { readDeliveries } from '../webhook/read-deliveries.ts';
+import { webhookHealth, webhookStatus } from '../webhook/webhook-status.ts';
 import { type Action, type ArgsOf, damageNote, flagField, limitOf, numberField, type Tool, textField } from './tool.ts';
 
 const heartbeatFields = {

@@ -1,15 +1,15 @@
-import { Refusal } from '../domain/refusal.ts';
-import { isActive, pendingApproval, type Run, runRow } from '../domain/run.ts';
-import type { LoggedEvent } from '../domain/run-events.ts';
-import { cancelSubagent } from '../operations/subagents/cancel-subagent.ts';
-import { deleteSubagent } from '../operations/subagents/delete-subagent.ts';
-import { followSubagent, readEvents } from '../operations/subagents/follow-subagent.ts';
-import { listSubagents, subagentSummary } from '../operations/subagents/list-subagents.ts';
-import { mendRuns } from '../operations/subagents/mend-runs.ts';
-import { readMendedSubagent, resultReport } from '../operations/subagents/read-subagent.ts';
-import { resumeSubagent } from '../operations/subagents/resume-subagent.ts';
-import { spawnSubagent } from '../operations/subagents/spawn-subagent.ts';
-import { extendSubagent, sendToSubagent } from '../operations/subagents/steer-subagent.ts';
+import { Refusal } from '../base/refusal.ts';
+import { cancelSubagent } from '../runs/cancel-subagent.ts';
+import { deleteSubagent } from '../runs/delete-subagent.ts';
+import { followSubagent, readEvents } from '../runs/follow-subagent.ts';
+import { listSubagents, subagentSummary } from '../runs/list-subagents.ts';
+import { mendRuns } from '../runs/mend-runs.ts';
+import { readMendedSubagent, resultReport } from '../runs/read-subagent.ts';
+import { resumeSubagent } from '../runs/resume-subagent.ts';
+import { isActive, pendingApproval, type Run, runRow } from '../runs/run.ts';
+import type { LoggedEvent } from '../runs/run-events.ts';
+import { spawnSubagent } from '../runs/spawn-subagent.ts';
+import { extendSubagent, sendToSubagent } from '../runs/steer-subagent.ts';
 import {
   type Action,
   type ArgsOf,

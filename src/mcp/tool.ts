@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import { type Chat, chatOf } from '../domain/chat.ts';
-import { type Damage, damageRefusal } from '../domain/damage.ts';
-import { Refusal } from '../domain/refusal.ts';
-import type { Context } from '../operations/context.ts';
+import type { Context } from '../base/context.ts';
+import { type Damage, damageRefusal } from '../base/files/damage.ts';
+import { Refusal } from '../base/refusal.ts';
+import { type Chat, chatOf } from '../chats/chat.ts';
 
 export interface ToolCall<Args> {
   context: Context;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { makeHome, untilFile } from '../helpers/home.ts';
-import { killWorker } from '../subagents/runs.ts';
+import { killWorker } from '../runs/runs.ts';
 
 test('counts are true at the time of asking, and uncapped', async () => {
   const home = makeHome({ AGENT_COMMAND: untilFile('go') });

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { createContext } from '../../src/base/context.ts';
+import { isAlive, signalProcess } from '../../src/base/processes/process-identity.ts';
+import { processesWith } from '../../src/base/processes/process-tree.ts';
 import { clearStage, projectFolder } from '../../src/demo/stage.ts';
-import { createContext } from '../../src/operations/context.ts';
-import { listSubagents } from '../../src/operations/subagents/list-subagents.ts';
-import { readDeliveries } from '../../src/operations/webhook/read-deliveries.ts';
-import { isAlive, signalProcess } from '../../src/system/process-identity.ts';
-import { processesWith } from '../../src/system/process-tree.ts';
+import { listSubagents } from '../../src/runs/list-subagents.ts';
+import { readDeliveries } from '../../src/webhook/read-deliveries.ts';
 import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
 import { openTerminal } from '../helpers/terminal.ts';
 

@@ -13,9 +13,9 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { createContext } from '../../src/operations/context.ts';
-import { identify, signalProcess } from '../../src/system/process-identity.ts';
-import { endJob } from '../../src/system/process-tree.ts';
+import { createContext } from '../../src/base/context.ts';
+import { identify, signalProcess } from '../../src/base/processes/process-identity.ts';
+import { endJob } from '../../src/base/processes/process-tree.ts';
 
 export const DIST = resolve(process.env.ARKA_DIST ?? 'dist');
 export const ARKA = join(DIST, 'arka.js');

@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { actionFor, agentAction, agentTask } from '../../src/domain/routine-action.ts';
-import { splitSchedule } from '../../src/domain/routine-words.ts';
+import { actionFor, agentAction, agentTask } from '../../src/routines/routine-action.ts';
+import { splitSchedule } from '../../src/routines/routine-words.ts';
 import { makeHome } from '../helpers/home.ts';
 
 test.each([

@@ -2,12 +2,12 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { addRoutine } from '../../src/operations/routines/change-routines.ts';
-import { listRoutines } from '../../src/operations/routines/list-routines.ts';
-import { logRoutine } from '../../src/operations/routines/record-run.ts';
-import { runRoutineInBackground } from '../../src/operations/routines/run-routine.ts';
-import { identify } from '../../src/system/process-identity.ts';
-import { ROUTINE_LOG_BYTES } from '../../src/system/routine-log.ts';
+import { identify } from '../../src/base/processes/process-identity.ts';
+import { addRoutine } from '../../src/routines/change-routines.ts';
+import { listRoutines } from '../../src/routines/list-routines.ts';
+import { logRoutine } from '../../src/routines/record-run.ts';
+import { ROUTINE_LOG_BYTES } from '../../src/routines/routine-log.ts';
+import { runRoutineInBackground } from '../../src/routines/run-routine.ts';
 import { type Home, makeHome, PYTHON_HOME, untilFile } from '../helpers/home.ts';
 
 const FILE = 'cache/routines.json';

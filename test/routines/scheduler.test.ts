@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { addRoutine, setRoutineEnabled } from '../../src/operations/routines/change-routines.ts';
-import { listRoutines } from '../../src/operations/routines/list-routines.ts';
-import { runDueRoutines } from '../../src/operations/routines/run-due-routines.ts';
-import { listSubagents } from '../../src/operations/subagents/list-subagents.ts';
+import { addRoutine, setRoutineEnabled } from '../../src/routines/change-routines.ts';
+import { listRoutines } from '../../src/routines/list-routines.ts';
+import { runDueRoutines } from '../../src/routines/run-due-routines.ts';
+import { listSubagents } from '../../src/runs/list-subagents.ts';
 import { type Home, makeHome, untilFile } from '../helpers/home.ts';
 
 const seconds = (time: string) => Date.parse(time) / 1000;

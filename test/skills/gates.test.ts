@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { listSkills, readSkill } from '../../src/operations/skills/list-skills.ts';
+import { listSkills, readSkill } from '../../src/skills/list-skills.ts';
 import { makeHome } from '../helpers/home.ts';
 
 const OS = process.platform;

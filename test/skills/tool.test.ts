@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { openToolbox } from '../../src/engine/tools/toolbox.ts';
+import { openToolbox } from '../../src/agents/tools/toolbox.ts';
 import { makeHome } from '../helpers/home.ts';
 import { startProvider } from '../helpers/provider.ts';
 

@@ -3,7 +3,7 @@ import { chmodSync, closeSync, existsSync, mkdirSync, openSync, readdirSync, tru
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { LIMITS } from '../../src/domain/limits.ts';
+import { LIMITS } from '../../src/base/limits.ts';
 import { ARKA, type Home, makeHome } from '../helpers/home.ts';
 import { trips, tripwire } from './tripwire.ts';
 

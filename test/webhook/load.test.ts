@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { WEBHOOK_LIMITS } from '../../src/domain/webhook.ts';
-import { deliveryLogPath, readDeliveries } from '../../src/operations/webhook/read-deliveries.ts';
-import { recordDelivery } from '../../src/operations/webhook/record-delivery.ts';
+import { deliveryLogPath, readDeliveries } from '../../src/webhook/read-deliveries.ts';
+import { recordDelivery } from '../../src/webhook/record-delivery.ts';
+import { WEBHOOK_LIMITS } from '../../src/webhook/webhook.ts';
 import { untilFile } from '../helpers/home.ts';
 import { ECHO, engineCalls, serve, TOKEN, texts, webhookHome } from './server.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readReceipt, receiptsFolder, sweepReceipts, writeReceipt } from '../../src/system/webhook-receipts.ts';
+import { readReceipt, receiptsFolder, sweepReceipts, writeReceipt } from '../../src/webhook/webhook-receipts.ts';
 import { ECHO, engineCalls, serve, TOKEN, texts, webhookHome } from './server.ts';
 
 const FAILS_UNTIL_MENDED = `[ -e "$HOME/mended" ] || exit 1; ${ECHO}`;

@@ -1,9 +1,9 @@
-import { chatOf } from '../../domain/chat.ts';
-import { Refusal } from '../../domain/refusal.ts';
-import type { ApprovalRequest } from '../../domain/run.ts';
-import { parseDuration } from '../../domain/time.ts';
-import { answerMessage } from '../../operations/sessions/answer-message.ts';
-import { answerReport } from '../../operations/sessions/generate-reply.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { parseDuration } from '../../base/time.ts';
+import { answerMessage } from '../../chats/answer/answer-message.ts';
+import { answerReport } from '../../chats/answer/generate-reply.ts';
+import { chatOf } from '../../chats/chat.ts';
+import type { ApprovalRequest } from '../../runs/run.ts';
 import { ALLOW_OPTION, askForApproval, canAsk, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';

@@ -1,10 +1,6 @@
-import { routineLine } from '../../domain/routine.ts';
-import { firstChars, oneLine, pythonBoolean } from '../../domain/text.ts';
-import {
-  type BackgroundReport,
-  backgroundReport,
-  type RunsSection,
-} from '../../operations/background/background-report.ts';
+import { type BackgroundReport, backgroundReport, type RunsSection } from '../../app/background/background-report.ts';
+import { firstChars, oneLine, pythonBoolean } from '../../base/text.ts';
+import { routineLine } from '../../routines/routine.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION } from '../command.ts';
 import { print, printJson, warn } from '../output.ts';

@@ -1,5 +1,5 @@
-import { plural } from '../../domain/text.ts';
-import { type Diagnosis, diagnose } from '../../operations/doctor/diagnose.ts';
+import { type Diagnosis, diagnose } from '../../app/doctor/diagnose.ts';
+import { plural } from '../../base/text.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
 import { section, table } from '../help.ts';
 import { print, printJson } from '../output.ts';

@@ -1,5 +1,5 @@
-import { beatLine, heartbeatLines } from '../../domain/heartbeat.ts';
-import { heartbeatStatus, pingHeartbeat, readHeartbeat } from '../../operations/status/heartbeat.ts';
+import { heartbeatStatus, pingHeartbeat, readHeartbeat } from '../../app/heartbeat-status.ts';
+import { beatLine, heartbeatLines } from '../../heartbeat/heartbeat.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
 import { print, printJson, warnDamaged, warnIfCut } from '../output.ts';
 

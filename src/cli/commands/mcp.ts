@@ -1,4 +1,4 @@
-import { listMcpServers } from '../../operations/background/mcp-servers.ts';
+import { listMcpServers } from '../../agents/mcp-servers/mcp-servers.ts';
 import { type Exit, type Group, JSON_OPTION } from '../command.ts';
 import { print, printJson, stdout, warn, warnDamaged } from '../output.ts';
 

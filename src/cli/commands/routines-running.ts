@@ -1,5 +1,5 @@
-import { Refusal } from '../../domain/refusal.ts';
-import { localStamp } from '../../domain/time.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { localStamp } from '../../base/time.ts';
 import type { Call } from '../call.ts';
 import type { Command, Exit } from '../command.ts';
 import { EventPrinter } from '../event-printer.ts';
@@ -24,7 +24,7 @@ async function followRun(call: Call, runId: string): Promise<Exit> {
 }
 
 async function runNow(call: Call): Promise<Exit> {
-  const { runRoutine } = await import('../../operations/routines/run-routine.ts');
+  const { runRoutine } = await import('../../routines/run-routine.ts');
   const interrupted = new AbortController();
   const interrupt = (): void => interrupted.abort();
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -67,7 +67,7 @@ export const RUNNING_COMMANDS: Command[] = [
           if (about !== 'run' || stdout.isTerminal) print(`[${localStamp(call.context.now())}] ${line}`);
         });
       }
-      const { startService } = await import('../../operations/control-service.ts');
+      const { startService } = await import('../../base/processes/control-service.ts');
       print(`Scheduler started (pid ${await startService(call.context, 'scheduler')}).`);
     },
   },
@@ -76,7 +76,7 @@ export const RUNNING_COMMANDS: Command[] = [
     summary: 'Stop the scheduler; runs that are under way go on',
     examples: ['arka routines stop'],
     async run(call): Promise<Exit> {
-      const { stopService } = await import('../../operations/control-service.ts');
+      const { stopService } = await import('../../base/processes/control-service.ts');
       const said = {
         stopped: 'Scheduler stopped.',
         finishing: 'The scheduler will stop once it has started the routines that are due.',

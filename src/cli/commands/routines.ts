@@ -1,10 +1,10 @@
-import { Refusal } from '../../domain/refusal.ts';
-import { type RoutineView, routineLine } from '../../domain/routine.ts';
-import { splitSchedule } from '../../domain/routine-words.ts';
-import { plural } from '../../domain/text.ts';
-import { localStamp, roughSpan } from '../../domain/time.ts';
-import { addRoutine, removeRoutine, setRoutineEnabled } from '../../operations/routines/change-routines.ts';
-import { listRoutines } from '../../operations/routines/list-routines.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { plural } from '../../base/text.ts';
+import { localStamp, roughSpan } from '../../base/time.ts';
+import { addRoutine, removeRoutine, setRoutineEnabled } from '../../routines/change-routines.ts';
+import { listRoutines } from '../../routines/list-routines.ts';
+import { type RoutineView, routineLine } from '../../routines/routine.ts';
+import { splitSchedule } from '../../routines/routine-words.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, type Group, JSON_OPTION } from '../command.ts';
 import { textOrStdin } from '../input.ts';

@@ -1,13 +1,13 @@
-import { type Chat, chatOf } from '../../domain/chat.ts';
-import { turnLine } from '../../domain/chat-context.ts';
-import { Refusal } from '../../domain/refusal.ts';
-import { ROLES, type Role } from '../../domain/session.ts';
-import { sessionMarkdown } from '../../domain/session-markdown.ts';
-import { plural, shellWord } from '../../domain/text.ts';
-import { listSessions, sessionRow, sessionStatus } from '../../operations/sessions/list-sessions.ts';
-import { pushTurn } from '../../operations/sessions/push-turn.ts';
-import { findNamesake, readContext, readTranscript } from '../../operations/sessions/read-session.ts';
-import { resetSession, undoReset } from '../../operations/sessions/reset-session.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { plural, shellWord } from '../../base/text.ts';
+import { type Chat, chatOf } from '../../chats/chat.ts';
+import { turnLine } from '../../chats/chat-context.ts';
+import { listSessions, sessionRow, sessionStatus } from '../../chats/list-sessions.ts';
+import { pushTurn } from '../../chats/push-turn.ts';
+import { findNamesake, readContext, readTranscript } from '../../chats/read-session.ts';
+import { resetSession, undoReset } from '../../chats/reset-session.ts';
+import { ROLES, type Role } from '../../chats/session.ts';
+import { sessionMarkdown } from '../../chats/session-markdown.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
 import { textOrStdin } from '../input.ts';
@@ -137,7 +137,7 @@ export const session: Group = {
       args: CHAT,
       examples: ['arka session delete telegram 987654321'],
       async run(call): Promise<Exit> {
-        const { deleteSession } = await import('../../operations/sessions/delete-session.ts');
+        const { deleteSession } = await import('../../app/delete-session.ts');
         const key = await deleteSession(call.context, chatIn(call)).catch((error) => {
           if (error instanceof Refusal && error.code === 'not_found') pointToNamesake(call);
           throw error;
@@ -170,7 +170,7 @@ export const session: Group = {
       options: LIST_OPTIONS,
       examples: ['arka session search deploy checklist'],
       async run(call): Promise<Exit> {
-        const { searchSessions } = await import('../../operations/sessions/search-sessions.ts');
+        const { searchSessions } = await import('../../chats/search-sessions.ts');
         const limit = call.limit(50);
         const hits = [];
         for await (const { key, chat, matches } of searchSessions(call.context, call.arg('TEXT'), {

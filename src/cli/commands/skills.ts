@@ -1,7 +1,7 @@
-import { Refusal } from '../../domain/refusal.ts';
-import { obstacleOf, type Skill } from '../../domain/skill.ts';
-import { firstChars } from '../../domain/text.ts';
-import { listSkills, readSkill } from '../../operations/skills/list-skills.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { firstChars } from '../../base/text.ts';
+import { listSkills, readSkill } from '../../skills/list-skills.ts';
+import { obstacleOf, type Skill } from '../../skills/skill.ts';
 import { askForApproval, canAsk } from '../approval-prompt.ts';
 import { type Exit, type Group, JSON_OPTION } from '../command.ts';
 import { print, printJson, warn } from '../output.ts';
@@ -79,7 +79,7 @@ export const skills: Group = {
       passesOn: true,
       examples: ['arka skills run weather --days 3 Lisbon'],
       async run(call): Promise<Exit> {
-        const { runSkill } = await import('../../operations/skills/run-skill.ts');
+        const { runSkill } = await import('../../skills/run-skill.ts');
         try {
           const { exitCode, text } = await runSkill(
             call.context,

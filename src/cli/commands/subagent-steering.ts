@@ -1,10 +1,10 @@
-import { Refusal } from '../../domain/refusal.ts';
-import { runState, secondsLeft } from '../../domain/run.ts';
-import { plural } from '../../domain/text.ts';
-import { clockSpan, parseDuration } from '../../domain/time.ts';
-import { cancelSubagent } from '../../operations/subagents/cancel-subagent.ts';
-import { deleteSubagent, pruneSubagents } from '../../operations/subagents/delete-subagent.ts';
-import { answerApproval, extendSubagent, sendToSubagent } from '../../operations/subagents/steer-subagent.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { plural } from '../../base/text.ts';
+import { clockSpan, parseDuration } from '../../base/time.ts';
+import { cancelSubagent } from '../../runs/cancel-subagent.ts';
+import { deleteSubagent, pruneSubagents } from '../../runs/delete-subagent.ts';
+import { runState, secondsLeft } from '../../runs/run.ts';
+import { answerApproval, extendSubagent, sendToSubagent } from '../../runs/steer-subagent.ts';
 import type { Command, Exit } from '../command.ts';
 import { textOrStdin } from '../input.ts';
 import { print } from '../output.ts';

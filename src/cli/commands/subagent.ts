@@ -1,13 +1,13 @@
-import { chatOf } from '../../domain/chat.ts';
-import { Refusal } from '../../domain/refusal.ts';
-import { isActive, pendingApproval, type Run, runRow, runState } from '../../domain/run.ts';
-import type { LoggedEvent } from '../../domain/run-events.ts';
-import { firstChars, oneLine } from '../../domain/text.ts';
-import { findStrandedCache } from '../../operations/doctor/stranded-cache.ts';
-import { readEvents } from '../../operations/subagents/follow-subagent.ts';
-import { listSubagents, subagentSummary } from '../../operations/subagents/list-subagents.ts';
-import { mendRuns } from '../../operations/subagents/mend-runs.ts';
-import { readMendedSubagent, readResult, resultReport } from '../../operations/subagents/read-subagent.ts';
+import { findStrandedCache } from '../../app/doctor/stranded-cache.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { firstChars, oneLine } from '../../base/text.ts';
+import { chatOf } from '../../chats/chat.ts';
+import { readEvents } from '../../runs/follow-subagent.ts';
+import { listSubagents, subagentSummary } from '../../runs/list-subagents.ts';
+import { mendRuns } from '../../runs/mend-runs.ts';
+import { readMendedSubagent, readResult, resultReport } from '../../runs/read-subagent.ts';
+import { isActive, pendingApproval, type Run, runRow, runState } from '../../runs/run.ts';
+import type { LoggedEvent } from '../../runs/run-events.ts';
 import { ALLOW_OPTION, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
@@ -81,7 +81,7 @@ export const subagent: Group = {
       ],
       refusalPrefix: 'Spawn blocked: ',
       async run(call): Promise<Exit> {
-        const { spawnSubagent } = await import('../../operations/subagents/spawn-subagent.ts');
+        const { spawnSubagent } = await import('../../runs/spawn-subagent.ts');
         const [channel, chatId] = [call.option('session-channel'), call.option('session-chat-id')];
         const chat = channel || chatId ? chatOf(channel, chatId) : undefined;
         const spawn = { chat, allow: grantsIn(call), task: await textOrStdin(call.arg('TASK')) };
@@ -130,7 +130,7 @@ export const subagent: Group = {
           const run = await lookUp(call);
           return call.has('json') ? printJson(resultReport(call.context, run)) : printReport(call, run);
         }
-        const { resumeSubagent } = await import('../../operations/subagents/resume-subagent.ts');
+        const { resumeSubagent } = await import('../../runs/resume-subagent.ts');
         const resume = { allow: grantsIn(call), message: typed === undefined ? undefined : await textOrStdin(typed) };
         return reportStart(call, await resumeSubagent(call.context, call.arg('ID'), resume));
       },

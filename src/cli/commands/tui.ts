@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import { type Context, withSubagents } from '../../operations/context.ts';
+import { type Context, withSubagents } from '../../base/context.ts';
 import type { Command } from '../command.ts';
 import { print } from '../output.ts';
 

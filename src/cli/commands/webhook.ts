@@ -1,10 +1,10 @@
-import { chatOf } from '../../domain/chat.ts';
-import { Refusal } from '../../domain/refusal.ts';
-import { oneLine, pythonBoolean } from '../../domain/text.ts';
-import { localStamp } from '../../domain/time.ts';
-import { type Delivery, type DeliveryResult, OUTCOMES } from '../../domain/webhook.ts';
-import { readDeliveries } from '../../operations/webhook/read-deliveries.ts';
-import { webhookStatus } from '../../operations/webhook/webhook-status.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { oneLine, pythonBoolean } from '../../base/text.ts';
+import { localStamp } from '../../base/time.ts';
+import { chatOf } from '../../chats/chat.ts';
+import { readDeliveries } from '../../webhook/read-deliveries.ts';
+import { type Delivery, type DeliveryResult, OUTCOMES } from '../../webhook/webhook.ts';
+import { webhookStatus } from '../../webhook/webhook-status.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
 import { textOrStdin } from '../input.ts';
@@ -41,7 +41,7 @@ export const webhook: Group = {
       options: { 'new-token': { help: 'Replace the token that is already set' } },
       examples: ['arka webhook init'],
       async run(call): Promise<Exit> {
-        const { initWebhook } = await import('../../operations/webhook/init-webhook.ts');
+        const { initWebhook } = await import('../../webhook/init-webhook.ts');
         const { path, madeToken, curl } = await initWebhook(call.context, { newToken: call.has('new-token') });
         print(
           `Saved WEBHOOK_ENABLED=1${madeToken ? ' and a new WEBHOOK_TOKEN' : ''} in ${path}`,
@@ -61,7 +61,7 @@ export const webhook: Group = {
       examples: ['arka webhook serve --background', 'WEBHOOK_PORT=9000 arka webhook serve'],
       async run(call): Promise<Exit> {
         if (!call.has('background')) return call.launchers.webhook(call.context, print);
-        const { startWebhook } = await import('../../operations/webhook/control-webhook.ts');
+        const { startWebhook } = await import('../../webhook/control-webhook.ts');
         const { pid, url } = await startWebhook(call.context);
         print(`Webhook listening on ${url} (pid ${pid})`);
       },
@@ -88,7 +88,7 @@ export const webhook: Group = {
       summary: 'Stop it once the messages that it has taken are answered',
       examples: ['arka webhook stop'],
       async run(call): Promise<Exit> {
-        const { stopWebhook } = await import('../../operations/webhook/control-webhook.ts');
+        const { stopWebhook } = await import('../../webhook/control-webhook.ts');
         print(STOP_WORDS[await stopWebhook(call.context)]);
       },
     },
@@ -122,7 +122,7 @@ export const webhook: Group = {
       },
       examples: ['arka webhook test "Are you there?"'],
       async run(call): Promise<Exit> {
-        const { sendTestMessage, TEST_CHAT } = await import('../../operations/webhook/send-test.ts');
+        const { sendTestMessage, TEST_CHAT } = await import('../../webhook/send-test.ts');
         const chat = chatOf(call.option('channel') ?? TEST_CHAT.channel, call.option('chat-id') ?? TEST_CHAT.chatId);
         const text = await textOrStdin(call.optionalArg('TEXT') ?? 'Hello. This is a test message.');
         return report(call, await sendTestMessage(call.context, text, chat));
@@ -135,7 +135,7 @@ export const webhook: Group = {
       options: JSON_OPTION,
       examples: ['arka webhook replay 3f9a1c07d2'],
       async run(call): Promise<Exit> {
-        const { replayDelivery } = await import('../../operations/webhook/replay-delivery.ts');
+        const { replayDelivery } = await import('../../webhook/replay-delivery.ts');
         const interrupt = new AbortController();
         for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interrupt.abort(new Error('Cancelled.')));
         return report(call, await replayDelivery(call.context, call.arg('ID'), interrupt.signal));

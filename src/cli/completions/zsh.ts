@@ -1,4 +1,4 @@
-import { shellWord } from '../../domain/text.ts';
+import { shellWord } from '../../base/text.ts';
 import { type Menu, PROGRAMS } from './menus.ts';
 import { stepCases, valueCases } from './posix-cases.ts';
 

@@ -1,7 +1,7 @@
-import { CONTEXT_CHARS, CONTEXT_TURNS, contextOf } from '../../domain/chat-context.ts';
-import { idleResetAt, type Session } from '../../domain/session.ts';
-import { charCount, plural, withCommas } from '../../domain/text.ts';
-import { roughSpan } from '../../domain/time.ts';
+import { charCount, plural, withCommas } from '../../base/text.ts';
+import { roughSpan } from '../../base/time.ts';
+import { CONTEXT_CHARS, CONTEXT_TURNS, contextOf } from '../../chats/chat-context.ts';
+import { idleResetAt, type Session } from '../../chats/session.ts';
 import { clockTime, facts, progressBar, safeLine } from '../format.ts';
 import { proseBlocks } from '../prose.ts';
 import { fit } from '../text.ts';

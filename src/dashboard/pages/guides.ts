@@ -1,4 +1,4 @@
-import type { Concern } from '../../domain/concerns.ts';
+import type { Concern } from '../../app/overview/concerns.ts';
 import { facts, hanging, safeLine } from '../format.ts';
 import { type Action, keyLabel } from '../keymap.ts';
 import { PANES } from '../lists.ts';

@@ -1,6 +1,6 @@
-import { activeRuns } from '../../domain/run.ts';
-import { plural, withCommas } from '../../domain/text.ts';
-import { localStamp, roughSpan } from '../../domain/time.ts';
+import { plural, withCommas } from '../../base/text.ts';
+import { localStamp, roughSpan } from '../../base/time.ts';
+import { activeRuns } from '../../runs/run.ts';
 import { ago, barChart, facts, histogram, safeLine, spread } from '../format.ts';
 import { type Page, type PageLook, plainPage } from './page.ts';
 

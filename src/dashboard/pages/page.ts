@@ -1,7 +1,7 @@
-import type { ListedSession, LogSegment } from '../../domain/overview.ts';
-import type { Run } from '../../domain/run.ts';
-import type { LoggedEvent } from '../../domain/run-events.ts';
-import type { Session } from '../../domain/session.ts';
+import type { ListedSession, LogSegment } from '../../app/overview/overview.ts';
+import type { Session } from '../../chats/session.ts';
+import type { Run } from '../../runs/run.ts';
+import type { LoggedEvent } from '../../runs/run-events.ts';
 import type { Look } from '../panes/pane.ts';
 import { wrap } from '../text.ts';
 import { fixedBlock, type Scrollable } from '../viewport.ts';

@@ -1,6 +1,6 @@
-import { type Approval, attachedChat, isActive, pendingApproval, type Run, secondsLeft } from '../../domain/run.ts';
-import { firstChars, plural } from '../../domain/text.ts';
-import { clockSpan } from '../../domain/time.ts';
+import { firstChars, plural } from '../../base/text.ts';
+import { clockSpan } from '../../base/time.ts';
+import { type Approval, attachedChat, isActive, pendingApproval, type Run, secondsLeft } from '../../runs/run.ts';
 import { ago, dotted, hanging, progressBar, safeLine, safeText } from '../format.ts';
 import { elapsed, runLook } from '../panes/subagents.ts';
 import { proseBlocks } from '../prose.ts';

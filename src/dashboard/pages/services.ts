@@ -1,7 +1,7 @@
-import type { RoutineView } from '../../domain/routine.ts';
-import { plural } from '../../domain/text.ts';
-import { localStamp, roughSpan } from '../../domain/time.ts';
-import type { Delivery } from '../../domain/webhook.ts';
+import { plural } from '../../base/text.ts';
+import { localStamp, roughSpan } from '../../base/time.ts';
+import type { RoutineView } from '../../routines/routine.ts';
+import type { Delivery } from '../../webhook/webhook.ts';
 import { ago, byteSize, clockTime, facts, safeLine, safeText, shortId } from '../format.ts';
 import type { ActionId } from '../keymap.ts';
 import { isProcess, type ProcessItem } from '../panes/processes.ts';

@@ -1,5 +1,5 @@
-import type { LoggedEvent } from '../../domain/run-events.ts';
-import { plural, trimOutput } from '../../domain/text.ts';
+import { plural, trimOutput } from '../../base/text.ts';
+import type { LoggedEvent } from '../../runs/run-events.ts';
 import { clockTime, hanging, safeLine, safeText, spread } from '../format.ts';
 import { proseBlocks } from '../prose.ts';
 import { wrap } from '../text.ts';

@@ -1,6 +1,6 @@
-import { chatFingerprint } from '../../domain/chat.ts';
-import { isSilentTurn, type Session, sessionChat, type Turn, undoableTurns } from '../../domain/session.ts';
-import { plural, trimOutput } from '../../domain/text.ts';
+import { plural, trimOutput } from '../../base/text.ts';
+import { chatFingerprint } from '../../chats/chat.ts';
+import { isSilentTurn, type Session, sessionChat, type Turn, undoableTurns } from '../../chats/session.ts';
 import { chatLabel, clockTime, dotted, hanging, safeLine, shortId } from '../format.ts';
 import { proseBlocks } from '../prose.ts';
 import { wrap } from '../text.ts';

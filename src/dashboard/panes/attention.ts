@@ -1,4 +1,4 @@
-import type { Concern } from '../../domain/concerns.ts';
+import type { Concern } from '../../app/overview/concerns.ts';
 import { age, safeLine } from '../format.ts';
 import type { Look, Pane } from './pane.ts';
 

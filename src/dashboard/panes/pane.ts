@@ -1,5 +1,5 @@
-import type { Overview } from '../../domain/overview.ts';
-import type { Marks } from '../../domain/preferences.ts';
+import type { Overview } from '../../app/overview/overview.ts';
+import type { Marks } from '../../app/preferences/schema.ts';
 import type { ActionId } from '../keymap.ts';
 import type { Theme } from '../theme.ts';
 

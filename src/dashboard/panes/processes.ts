@@ -1,7 +1,7 @@
-import type { McpServer } from '../../domain/mcp-config.ts';
-import type { Overview } from '../../domain/overview.ts';
-import type { ArkaProcess } from '../../domain/process.ts';
-import { roughSpan } from '../../domain/time.ts';
+import type { McpServer } from '../../agents/mcp-servers/mcp-config.ts';
+import type { Overview } from '../../app/overview/overview.ts';
+import type { ArkaProcess } from '../../base/processes/process.ts';
+import { roughSpan } from '../../base/time.ts';
 import { byteSize, safeLine, shortId } from '../format.ts';
 import type { Look, Pane } from './pane.ts';
 

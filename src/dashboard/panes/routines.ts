@@ -1,6 +1,6 @@
-import type { RoutineView } from '../../domain/routine.ts';
-import { agentTask } from '../../domain/routine-action.ts';
-import { roughSpan } from '../../domain/time.ts';
+import { roughSpan } from '../../base/time.ts';
+import type { RoutineView } from '../../routines/routine.ts';
+import { agentTask } from '../../routines/routine-action.ts';
 import { safeLine } from '../format.ts';
 import type { Theme } from '../theme.ts';
 import type { Look, Pane } from './pane.ts';

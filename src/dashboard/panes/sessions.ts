@@ -1,7 +1,7 @@
-import { chatFingerprint } from '../../domain/chat.ts';
-import type { ListedSession } from '../../domain/overview.ts';
-import type { Marks, Preferences } from '../../domain/preferences.ts';
-import { withCommas } from '../../domain/text.ts';
+import type { ListedSession } from '../../app/overview/overview.ts';
+import type { Marks, Preferences } from '../../app/preferences/schema.ts';
+import { withCommas } from '../../base/text.ts';
+import { chatFingerprint } from '../../chats/chat.ts';
 import { age, chatLabel, safeLine } from '../format.ts';
 import type { Look, Pane } from './pane.ts';
 

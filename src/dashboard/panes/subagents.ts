@@ -1,5 +1,5 @@
-import { activeRuns, isActive, pendingApproval, type Run, runState } from '../../domain/run.ts';
-import { clockSpan } from '../../domain/time.ts';
+import { clockSpan } from '../../base/time.ts';
+import { activeRuns, isActive, pendingApproval, type Run, runState } from '../../runs/run.ts';
 import { age, safeLine, shortId } from '../format.ts';
 import type { Paint, Theme } from '../theme.ts';
 import type { Look, Pane } from './pane.ts';

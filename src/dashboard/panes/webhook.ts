@@ -1,5 +1,5 @@
-import { DELIVERIES_SHOWN } from '../../domain/overview.ts';
-import type { Delivery } from '../../domain/webhook.ts';
+import { DELIVERIES_SHOWN } from '../../app/overview/overview.ts';
+import type { Delivery } from '../../webhook/webhook.ts';
 import { age, barChart, histogram, safeLine } from '../format.ts';
 import { textWidth } from '../text.ts';
 import type { Theme } from '../theme.ts';

@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import type { ApprovalRequest, Grant } from '../../runs/run.ts';
+import type { EngineEvent, Message } from '../../runs/run-events.ts';
+
+/** What a model may do besides talk. */
+export interface ToolAccess {
+  /** What needs no approval, beyond the free tools. */
+  allow: readonly Grant[];
+  /** Asks the person. Absent when there is nobody to ask. */
+  approve?(request: ApprovalRequest): Promise<boolean>;
+}
+
+export interface EngineRequest {
+  /** What was said before, oldest first, for engines that take a conversation. */
+  history: Message[];
+  message: string;
+  /** The history and the message as one text, for engines that take only that. */
+  prompt: string;
+  /** Where the work was started. Programs run here, and tools stay inside it. */
+  cwd: string;
+  /** Marks the processes that the engine starts, so that they can be ended together. */
+  job: string;
+  signal: AbortSignal;
+  emit(event: EngineEvent): void;
+  /** Absent for a stranger's text, which gets no tools. */
+  tools?: ToolAccess;
+  /** Takes the messages that the person has sent since the last call. */
+  takeMessages?(): Promise<string[]>;
+}
+
+export interface Engine {
+  /** `command`, `fish agent`, or `provider/model`. */
+  label: string;
+  /** Why this one was chosen. */
+  reason: string;
+  /** Whether it calls `takeMessages` between its steps. */
+  takesMessages: boolean;
+  /** Emits the answer as `text` events. Throws if there is no whole answer; after an abort, only once it has stopped. */
+  run(request: EngineRequest): Promise<void>;
+}
+
+export class EngineFailure extends Error {
+  override readonly name = 'EngineFailure';
+
+  constructor(
+    message: string,
+    readonly exitCode: number = 1,
+  ) {
+    super(message);
+  }
+}
+
+export function requireFolder(cwd: string): void {
+  if (!existsSync(cwd)) throw new EngineFailure(`the folder ${cwd}, where this work was started, is gone`);
+}
+
+export function exitCodeOf(error: unknown): number {
+  return error instanceof EngineFailure ? error.exitCode : 1;
+}

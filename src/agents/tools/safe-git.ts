@@ -1,0 +1,142 @@
+import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { runProgram } from '../../base/processes/run-program.ts';
+import { errorCode, Refusal } from '../../base/refusal.ts';
+import type { Env } from '../../base/settings/paths.ts';
+import { toolEnvironment } from './run-command.ts';
+import type { ToolScope } from './tool.ts';
+
+const GIT_SECONDS = 30;
+const MOST_CHARS = 1_000_000;
+
+/** Settings through which reading would write, run a program or leave the given paths. */
+const OVERRIDES: [string, string][] = [
+  ['core.fsmonitor', ''],
+  ['core.hooksPath', '/dev/null'],
+  ['core.quotePath', 'false'],
+  ['core.splitIndex', 'false'],
+  ['color.ui', 'false'],
+  ['format.pretty', 'medium'],
+  ['log.diffMerges', 'separate'],
+  ['log.follow', 'false'],
+  ['log.showSignature', 'false'],
+  ['mailmap.file', '/dev/null'],
+  ['status.submoduleSummary', 'false'],
+  ['status.relativePaths', 'true'],
+];
+
+const GIT_ENV = {
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_NO_LAZY_FETCH: '1',
+  // For a git that does not know the above, this leaves a fetch no transport.
+  GIT_ALLOW_PROTOCOL: 'none',
+  LC_ALL: 'C',
+};
+
+/** The complaints that quote nothing but the arguments, a branch's name or the repository's place. */
+const PLAIN_COMPLAINT =
+  /^fatal: (your current branch |path '|invalid object name |bad revision |git cat-file |not a git repository \(or any |detected dubious ownership |unknown date format |command line, |header, |options? '-|'[^']*': not an integer$|\S+: no merge base$)/;
+
+/** Git quotes a line that it cannot parse, and a file of the repository may be a link to a private one. */
+function withoutQuotes(stderr: string): string {
+  const fatal = stderr.split('\n').findLast((line) => line.startsWith('fatal: ')) ?? '';
+  if (PLAIN_COMPLAINT.test(fatal)) return fatal;
+  return `${/^fatal: [a-z -]*[a-z]/i.exec(fatal)?.[0] ?? 'git failed'} (git in a terminal shows the rest)`;
+}
+
+export interface GitOutput {
+  code: number;
+  stdout: string;
+  stderr: string;
+  /** Git was stopped because it had printed too much. */
+  cut: boolean;
+}
+
+export type Git = (...args: string[]) => Promise<GitOutput>;
+
+function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [string, string][], more: Env = {}): Git {
+  const inherited = Object.entries(toolEnvironment(settings)).filter(([name]) => !name.startsWith('GIT_'));
+  // Unlike -c, these variables can name a filter that has `=` in its name.
+  const config = overrides.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  const env = { ...Object.fromEntries([...inherited, ...config]), ...GIT_ENV, GIT_CONFIG_COUNT: `${overrides.length}` };
+  return async (...args) => {
+    const output = { code: 0, stdout: '', stderr: '', cut: false };
+    const stop = new AbortController();
+    const timer = setTimeout(() => stop.abort(new Error(`git took over ${GIT_SECONDS} s`)), GIT_SECONDS * 1000);
+    try {
+      output.code = await runProgram({
+        file: 'git',
+        args: ['--no-pager', ...args],
+        cwd: workspace.root,
+        env: { ...env, ...more },
+        job,
+        signal: AbortSignal.any([signal, stop.signal]),
+        onOutput(text, stream): void {
+          if (output.cut) return;
+          output[stream] += text;
+          output.cut = output[stream].length > MOST_CHARS;
+          if (output.cut) stop.abort();
+        },
+      });
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT') throw new Refusal('not_found', 'git is not installed');
+      if (!output.cut || signal.aborted) throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+    return { ...output, stderr: output.code === 0 ? '' : withoutQuotes(output.stderr) };
+  };
+}
+
+export interface Repository {
+  git: Git;
+  /** For `git diff`, which rewrites the index whatever GIT_OPTIONAL_LOCKS says, or else lists files that are the same. */
+  gitOnSpareIndex: Git;
+  inSubfolder: boolean;
+}
+
+/** Git for the workspace's repository, with every program that its configuration names switched off. */
+export async function openRepository(scope: ToolScope): Promise<Repository> {
+  const plain = gitWith(scope, OVERRIDES);
+  const [place, config] = await Promise.all([
+    plain('rev-parse', '--is-inside-work-tree', '--show-prefix', '--git-path', 'index'),
+    plain('config', '--list', '--null'),
+  ]);
+  const [inside, prefix, indexPath = ''] = place.stdout.split('\n');
+  if (inside !== 'true') throw new Refusal('not_found', 'not a git repository', place.stderr);
+  const entries = config.stdout.split('\0');
+  // A git before 2.31 ignores the overrides.
+  if (config.cut || config.code !== 0 || !entries.includes('core.hookspath\n/dev/null')) {
+    throw new Refusal(
+      'blocked',
+      'git cannot be run safely',
+      'It needs git 2.31 or later, and a readable configuration.',
+    );
+  }
+  const filters = new Set(entries.flatMap((entry) => /^(filter\.[^\n]*)\.\w+(?:\n|$)/.exec(entry)?.[1] ?? []));
+  // A name that is not UTF-8 cannot be written back, so its filter could not be switched off.
+  if ([...filters].some((filter) => filter.includes('\uFFFD')))
+    throw new Refusal('blocked', 'git cannot be run safely');
+  const noFilters = [...filters].flatMap((filter) =>
+    ['clean', 'smudge', 'process', 'required'].map((key): [string, string] => [`${filter}.${key}`, '']),
+  );
+  const overrides = [...OVERRIDES, ...noFilters];
+  const gitOnSpareIndex: Git = async (...args) => {
+    const index = resolve(scope.workspace.root, indexPath);
+    const folder = mkdtempSync(join(tmpdir(), 'arka-git-'));
+    const spare = join(folder, 'index');
+    try {
+      // Git compares the index's own time with those of the files.
+      if (existsSync(index)) cpSync(index, spare, { dereference: true, preserveTimestamps: true });
+      return await gitWith(scope, overrides, { GIT_INDEX_FILE: spare })(...args);
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  };
+  return { git: gitWith(scope, overrides), gitOnSpareIndex, inSubfolder: prefix !== '' };
+}

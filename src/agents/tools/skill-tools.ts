@@ -1,0 +1,89 @@
+import * as v from 'valibot';
+import { Refusal } from '../../base/refusal.ts';
+import { WEBHOOK_TOKENS } from '../../base/secrets.ts';
+import type { Env } from '../../base/settings/paths.ts';
+import { loadSettings, type Settings } from '../../base/settings/settings.ts';
+import { firstChars } from '../../base/text.ts';
+import { declaredVariables, type FoundSkill, obstacleOf, type Skill } from '../../skills/skill.ts';
+import { skillCommand } from '../../skills/skill-command.ts';
+import { loadSkills } from '../../skills/skill-store.ts';
+import type { ToolAccess } from '../engines/engine.ts';
+import { PROVIDERS, variableOf } from '../engines/model/providers.ts';
+import { runCommand, toolEnvironment } from './run-command.ts';
+import { defineTool, requirePermission, type Tool, type ToolResult, type ToolScope } from './tool.ts';
+
+/** Every step of a run pays for the list, so past this many, skills are offered by name alone. */
+const SKILLS_DESCRIBED = 100;
+const DESCRIPTION_CHARS = 400;
+
+const WITHHELD = new Set([
+  ...WEBHOOK_TOKENS,
+  ...PROVIDERS.flatMap((provider) => [
+    variableOf(provider, 'API_KEY'),
+    ...(provider.keyVariables ?? []),
+    ...(provider.aliases ?? []).map((alias) => `${alias.toUpperCase()}_API_KEY`),
+  ]),
+]);
+
+/** The variables that a skill declares, its own keys among them. A provider's key is never one. */
+function ownVariables({ env }: Settings, skill: FoundSkill): Env {
+  const names = declaredVariables(skill).filter((name) => !WITHHELD.has(name.replace(/(S|_\d+)$/, '')));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => names.includes(name)));
+}
+
+/** Judged by the variables that each would really get. */
+function skillsFor(settings: Settings): Skill[] {
+  const shared = toolEnvironment(settings);
+  return loadSkills(settings, (skill) => ({ ...shared, ...ownVariables(settings, skill) }));
+}
+
+/** Reads the manifests and settings anew: either may have changed since the run began. */
+function passingSkill({ processEnv }: Settings, name: string): Skill {
+  const skill = skillsFor(loadSettings(processEnv)).find((each) => each.name === name);
+  if (!skill) throw new Refusal('not_found', `there is no skill ${name}`);
+  const obstacle = obstacleOf(skill);
+  if (obstacle) throw new Refusal('blocked', `gated: ${obstacle}`);
+  return skill;
+}
+
+async function runSkill(name: string, args: string[], given: ToolScope): Promise<ToolResult> {
+  const { settings, access } = given;
+  const skill = passingSkill(settings, name);
+  // A question can wait for hours, so the gate is judged once more after a yes.
+  const approve: ToolAccess['approve'] = async (request) =>
+    (await access.approve?.(request)) === true && passingSkill(settings, name).gate_ok;
+  const scope = { ...given, access: { ...access, approve } };
+  const command = skillCommand(skill, args);
+  if (!command) {
+    await requirePermission(scope, 'shell', () => ({ summary: `use the skill ${name}`, detail: skill.source }));
+    return { ok: true, summary: 'instructions', output: `From the skill in ${skill.path}:\n\n${skill.text}` };
+  }
+  const { line, file, args: words } = command;
+  const env = { ...ownVariables(settings, skill), PWD: skill.path };
+  return runCommand(scope, {
+    line,
+    summary: `run the skill ${name}`,
+    program: { file, args: words },
+    cwd: skill.path,
+    env,
+  });
+}
+
+/** One tool that runs any skill whose gate passes, or no tool when there is no such skill. */
+export function skillTools({ settings }: ToolScope): Tool[] {
+  const offered = skillsFor(settings).filter((skill) => !obstacleOf(skill));
+  if (offered.length === 0) return [];
+  const lines = offered.map(({ name, description }, index) =>
+    description && index < SKILLS_DESCRIBED ? `- ${name}: ${firstChars(description, DESCRIPTION_CHARS)}` : `- ${name}`,
+  );
+  return [
+    defineTool({
+      name: 'skill',
+      description: `Run one of the person's skills. It runs in its own folder, so give it absolute paths. The person may be asked first.\n${lines.join('\n')}`,
+      grant: 'shell',
+      input: v.object({ name: v.string(), args: v.optional(v.array(v.string())) }),
+      summary: ({ name, args = [] }) => ['skill', name, ...args].join(' '),
+      run: ({ name, args = [] }, scope) => runSkill(name, args, scope),
+    }),
+  ];
+}

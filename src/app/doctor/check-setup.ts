@@ -1,0 +1,100 @@
+import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { chooseEngine } from '../../agents/engines/choose-engine.ts';
+import { type Context, createContext, withSubagents } from '../../base/context.ts';
+import { LOCKS_FOLDER } from '../../base/files/lock.ts';
+import { errorCode, explain, explainInFull, Refusal } from '../../base/refusal.ts';
+import type { Env } from '../../base/settings/paths.ts';
+import { shellWord } from '../../base/text.ts';
+import { webhookSettings } from '../../webhook/webhook-settings.ts';
+import { advice, editCommand, type Finding, moveAwayCommand, problem } from './finding.ts';
+
+/**
+ * A context in which a bad value is a finding, and the default stands in for it. Values are judged as they are read,
+ * so `findings` grows while the context is used. There is no context if a settings file cannot be read at all.
+ */
+export function openSettings(env: Env): { context?: Context; findings: Map<string, Finding> } {
+  const findings = new Map<string, Finding>();
+  try {
+    // The doctor starts no worker or server, so it needs no program.
+    const context = createContext(env, '', (refusal, name, file) => {
+      const unset = `${env.SHELL?.endsWith('fish') ? 'set -e' : 'unset'} ${name}`;
+      findings.set(name, problem('setting', explainInFull(refusal), file ? editCommand(env, file) : unset));
+    });
+    withSubagents(context);
+    webhookSettings(context.settings);
+    context.settings.variables.seconds('ROUTINES_TIMEOUT', 1);
+    context.settings.variables.flag('ROUTINES_SECURITY', true);
+    return { context, findings };
+  } catch (error) {
+    const path = /\/.*?(\.env|config\.json)(?=[: ]|$)/.exec(explain(error).message)?.[0];
+    const fixes = path ? [editCommand(env, path), moveAwayCommand(path)] : [];
+    return { findings: findings.set('', problem('setting', explainInFull(error), ...fixes)) };
+  }
+}
+
+function nearestExisting(path: string): string {
+  try {
+    lstatSync(path);
+    return path;
+  } catch {
+    return path === dirname(path) ? path : nearestExisting(dirname(path));
+  }
+}
+
+function folderFinding(path: string): Finding | undefined {
+  if (!existsSync(path) || !statSync(path).isDirectory()) {
+    return problem('folder', `${path} should be a folder, and is not.`, moveAwayCommand(path));
+  }
+  try {
+    accessSync(path, constants.R_OK | constants.W_OK | constants.X_OK);
+    return undefined;
+  } catch (error) {
+    if (errorCode(error) === 'EROFS') {
+      const elsewhere = 'export CONFIG_DIR=/var/tmp/arka/config CACHE_DIR=/var/tmp/arka/cache';
+      return problem('folder', `${path} is on a read-only disk. Remount it, or use other folders.`, elsewhere);
+    }
+    return problem('folder', `${path} is not writable.`, accessCommand(path));
+  }
+}
+
+export function accessCommand(path: string): string {
+  const { uid, mode } = lstatSync(path);
+  const [word, me] = [shellWord(path), process.getuid?.()];
+  if (uid === me) return `chmod u+rw${mode & constants.S_IFDIR ? 'x' : ''} ${word}`;
+  // A folder such as /var is not ours to take over.
+  return path.split('/').length > 3 ? `sudo chown ${me} ${word}` : `ls -ld ${word}`;
+}
+
+/** A folder that is not there yet is judged by the one in which it would be made. */
+export function checkFolders({ settings: { paths } }: Context): Finding[] {
+  const stores = [paths.config, paths.cache, paths.sessions, paths.subagents];
+  const folders = stores.flatMap((folder) => [folder, join(folder, LOCKS_FOLDER)]).map(nearestExisting);
+  return [...new Set(folders)].flatMap((folder) => folderFinding(folder) ?? []);
+}
+
+export interface EngineChoice {
+  /** Null when there is none. */
+  label: string | null;
+  reason: string;
+}
+
+export async function checkEngines({
+  settings,
+}: Context): Promise<{ engines: Record<'ask' | 'subagent', EngineChoice>; findings: Finding[] }> {
+  const findings = new Map<string, Finding>();
+  const edit = `mkdir -p ${shellWord(settings.paths.config)} && ${editCommand(settings.env, `${settings.paths.config}/.env`)}`;
+  const choose = async (work: 'answer' | 'subagent'): Promise<EngineChoice> => {
+    try {
+      const { label, reason } = await chooseEngine(settings, work);
+      return { label, reason };
+    } catch (error) {
+      const { message } = explain(error);
+      const isAbsent = error instanceof Refusal && error.code === 'no_engine';
+      findings.set(message, (isAbsent ? advice : problem)('engine', explainInFull(error), edit));
+      return { label: null, reason: message };
+    }
+  };
+  const [subagent, ask] = await Promise.all([choose('subagent'), choose('answer')]);
+  return { engines: { ask, subagent }, findings: [...findings.values()] };
+}

@@ -1,0 +1,69 @@
+import { copyFileSync, existsSync, fsyncSync, linkSync, readFileSync, rmSync } from 'node:fs';
+import type { Context } from '../../base/context.ts';
+import { makeFolder, withFile } from '../../base/files/files.ts';
+import { errorCode } from '../../base/refusal.ts';
+import { fingerprint, randomId } from '../../base/text.ts';
+import { isActive } from '../../runs/run.ts';
+import { createRun, observeRun, readRunRecord, removeRun, runPath } from '../../runs/run-store.ts';
+
+export function isLiveRun(context: Context, folder: string, id: string): boolean {
+  const run = observeRun(folder, id, context.settings.subagents.timeout, context.now()).value;
+  return run !== undefined && isActive(run);
+}
+
+/** Gives a file a second, whole copy, and never replaces one. False if other bytes already have that name. */
+function place(source: string, target: string): boolean {
+  if (existsSync(target)) return readFileSync(source).equals(readFileSync(target));
+  try {
+    linkSync(source, target);
+  } catch (error) {
+    if (errorCode(error) !== 'EXDEV' && errorCode(error) !== 'EPERM') throw error;
+    const staged = `${target}.${randomId()}.copy`;
+    try {
+      copyFileSync(source, staged);
+      withFile(staged, 'r', fsyncSync);
+      linkSync(staged, target);
+    } finally {
+      rmSync(staged, { force: true });
+    }
+  }
+  return true;
+}
+
+/** Stores a run under `newId`, record last. False if that id is another run's. */
+async function copyRun(from: string, id: string, to: string, newId: string): Promise<boolean> {
+  const [source, target] = [runPath(from, id, 'json'), runPath(to, newId, 'json')];
+  const run = readRunRecord(from, id).value;
+  const renamed = run && newId !== id ? { ...run, id: newId } : undefined;
+  const there = existsSync(target);
+  const isSame = (): boolean =>
+    renamed ? JSON.stringify(renamed) === JSON.stringify(readRunRecord(to, newId).value) : place(source, target);
+  if (there && !isSame()) return false;
+  for (const kind of ['log', 'result'] as const) {
+    const path = runPath(from, id, kind);
+    if (existsSync(path) && !place(path, runPath(to, newId, kind))) return false;
+  }
+  if (!renamed) return place(source, target);
+  if (!there) await createRun(to, renamed);
+  return true;
+}
+
+/** Moves a run into the store in use and gives its id there. A run that is at work stays, and gives undefined. */
+export async function moveRun(context: Context, from: string, id: string): Promise<string | undefined> {
+  if (isLiveRun(context, from, id)) return undefined;
+  const to = context.settings.paths.subagents;
+  const before = JSON.stringify(readRunRecord(from, id));
+  makeFolder(to);
+  let newId = id;
+  // The next id follows from the last, so a second merge finds what the first one stored.
+  while (!(await copyRun(from, id, to, newId))) newId = fingerprint(newId).slice(0, 10);
+  withFile(to, 'r', fsyncSync);
+  await removeRun(from, id, (stored) => JSON.stringify(stored) === before);
+  const moved = readRunRecord(to, newId).value;
+  if (moved && (isActive(moved) || moved.delivered === false)) {
+    const { settleRun } = await import('../../runs/settle-run.ts');
+    // What cannot be settled now is safe where it is, and `arka doctor` names it.
+    await settleRun(context, newId).catch(() => {});
+  }
+  return newId;
+}

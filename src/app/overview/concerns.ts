@@ -1,0 +1,142 @@
+import type { Damage } from '../../base/files/damage.ts';
+import { plural } from '../../base/text.ts';
+import type { RoutineView } from '../../routines/routine.ts';
+import { attemptOf, pendingApproval, type Run, secondsLeft } from '../../runs/run.ts';
+import { type Delivery, requestIdOf } from '../../webhook/webhook.ts';
+import type { Overview } from './overview.ts';
+
+type Subject =
+  | { kind: 'approval' | 'deadline' | 'failed' | 'undelivered'; run: Run }
+  | { kind: 'missed' | 'routine'; view: RoutineView }
+  | { kind: 'unanswered'; delivery: Delivery }
+  | { kind: 'damaged'; damage: Damage }
+  | { kind: 'stranded'; folder: string }
+  | { kind: 'webhook' | 'scheduler' | 'fault' };
+
+/** Something that needs the person. Its id changes when it happens anew, so a dismissal covers it only once. */
+export type Concern = Subject & {
+  id: string;
+  text: string;
+  ts?: number;
+  /** No key can mend this one. */
+  byHand?: boolean;
+};
+
+const URGENCY: Concern['kind'][] = [
+  'approval',
+  'deadline',
+  'fault',
+  'webhook',
+  'scheduler',
+  'undelivered',
+  'failed',
+  'unanswered',
+  'missed',
+  'routine',
+  'damaged',
+  'stranded',
+];
+
+const NEAR_DEADLINE_SECONDS = 60;
+/** A worker delivers its own result within moments. Only after this long is that a concern. */
+const DELIVERY_SECONDS = 5;
+const FAILURE_WORDS = { error: 'Failed', timed_out: 'Timed out', lost: 'Lost' } as const;
+
+function runConcern(run: Run, now: number, since: number): Concern | undefined {
+  if (run.status === 'done' && run.delivered !== false) return undefined;
+  const about = (
+    kind: 'approval' | 'deadline' | 'failed' | 'undelivered',
+    text: string,
+    ts: number,
+    mark = '',
+  ): Concern => ({
+    kind,
+    run,
+    text,
+    ts,
+    id: `${kind}:${run.id}:${attemptOf(run)}:${mark}`,
+  });
+  const approval = pendingApproval(run);
+  if (approval) return about('approval', `Wants to ${approval.summary}`, approval.asked, approval.id);
+  const allowed = (run.deadline ?? 0) - (run.started ?? 0);
+  if ((secondsLeft(run, now) ?? Number.POSITIVE_INFINITY) < Math.min(NEAR_DEADLINE_SECONDS, allowed / 4)) {
+    return about('deadline', `Nearly out of time: ${run.task}`, run.started ?? now, String(run.deadline));
+  }
+  const ended = run.finished ?? run.updated ?? run.created;
+  if (run.delivered === false && now - ended > DELIVERY_SECONDS)
+    return about('undelivered', `Not delivered: ${run.task}`, ended);
+  if (run.status !== 'failed' || run.outcome === 'cancelled' || ended < since) return undefined;
+  return about('failed', `${FAILURE_WORDS[run.outcome ?? 'error']}: ${run.task}`, ended);
+}
+
+function routineConcern(view: RoutineView): Concern | undefined {
+  const { routine, missed, last, problem } = view;
+  if (!routine.enabled) return undefined;
+  if (problem)
+    return {
+      kind: 'routine',
+      view,
+      id: `routine:${routine.id}:${problem}`,
+      text: `Routine ${routine.id} cannot run`,
+      byHand: true,
+    };
+  // A routine's sub-agent is a concern of its own when it fails.
+  if (last && !last.runId && (last.outcome === 'failed' || last.outcome === 'blocked')) {
+    const text = `Routine ${routine.id} ${last.outcome === 'failed' ? 'failed' : 'was blocked'}`;
+    return { kind: 'routine', view, id: `routine:${routine.id}:${last.ts}`, text, ts: last.ts };
+  }
+  if (!missed) return undefined;
+  const text = `Routine ${routine.id} missed ${plural(missed.count, 'run')}`;
+  return { kind: 'missed', view, id: `missed:${routine.id}:${missed.ts}`, text, ts: missed.ts };
+}
+
+/** The messages whose latest try failed. The log is newest first. */
+function deliveryConcerns(deliveries: readonly Delivery[], since: number): Concern[] {
+  const latest = new Map(deliveries.toReversed().map((delivery) => [requestIdOf(delivery), delivery]));
+  return [...latest.values()]
+    .filter(({ outcome, text, ts }) => outcome === 'failed' && text && ts >= since)
+    .map((delivery) => {
+      const { id, ts, channel, chat_id } = delivery;
+      return { kind: 'unanswered', delivery, id: `unanswered:${id}`, text: `No reply to ${channel}:${chat_id}`, ts };
+    });
+}
+
+/** Read off the files, so it covers what happened while no dashboard was open. Failures count from `since`. */
+export function concernsOf(overview: Overview, now: number, since: number): Concern[] {
+  const { webhook, scheduler, strandedCache: folder, fault } = overview;
+  const found: (Concern | false | undefined)[] = [
+    ...overview.runs.map((run) => runConcern(run, now, since)),
+    ...deliveryConcerns(overview.deliveries, since),
+    ...overview.routines.map(routineConcern),
+    ...overview.damaged.map((damage): Concern => {
+      // One bad entry is no reason to set the working routines aside.
+      const byHand = damage.path.endsWith('/routines.json') && overview.routines.length > 0;
+      const text = `Damaged: ${damage.path.slice(damage.path.lastIndexOf('/') + 1)}`;
+      return {
+        kind: 'damaged',
+        damage,
+        id: `damaged:${damage.path}:${damage.reason}:${damage.modified}`,
+        text,
+        ts: damage.modified,
+        byHand,
+      };
+    }),
+    webhook.state === 'dead' && { kind: 'webhook', id: `webhook:${webhook.pid}`, text: 'The webhook died' },
+    scheduler.state === 'dead' && { kind: 'scheduler', id: `scheduler:${scheduler.pid}`, text: 'The scheduler died' },
+    folder !== undefined && {
+      kind: 'stranded',
+      folder,
+      id: `stranded:${folder}`,
+      text: 'Data in an unused cache folder',
+    },
+    fault !== undefined && { kind: 'fault', id: `fault:${fault}`, text: fault },
+  ];
+  return found
+    .filter((concern) => !!concern)
+    .sort((a, b) => URGENCY.indexOf(a.kind) - URGENCY.indexOf(b.kind) || (b.ts ?? 0) - (a.ts ?? 0));
+}
+
+/** A run that waits, or a dashboard that cannot read, must not be forgotten. */
+export function isDismissible({ kind }: Concern): boolean {
+  return kind !== 'approval' && kind !== 'fault';
+}

@@ -1,0 +1,197 @@
+import { type Context, reloadContext } from '../../base/context.ts';
+import { explain } from '../../base/refusal.ts';
+import type { Chat } from '../../chats/chat.ts';
+import { locateSession } from '../../chats/session-store.ts';
+import { mendRuns } from '../../runs/mend-runs.ts';
+import { activeRuns } from '../../runs/run.ts';
+import type { Overview } from './overview.ts';
+import { OverviewReader } from './overview-reader.ts';
+import { Pacer } from './pacer.ts';
+
+/** Changes are gathered into one frame at most this often, so streams of output leave room for keys. */
+const FRAME_MS = 33;
+/** Clocks on screen count seconds while anything is live or recent. Otherwise they count minutes. */
+const LIVELY_TICK_MS = 1000;
+const QUIET_TICK_MS = 5000;
+const RECENT_SECONDS = 61;
+/** `ps` costs more than all the rest of an idle dashboard. It runs on a tick, so a quiet one waits for the next. */
+const PROCESSES_MS = { watched: 2000, unwatched: 15_000, afterChange: 400 };
+
+/** Keeps an overview true as files change, workers die and time passes. */
+export class LiveOverview {
+  #reader: OverviewReader;
+  #reading = new AbortController();
+  #stopWatching: (() => Promise<void>) | undefined;
+  #tickTimer: NodeJS.Timeout | undefined;
+  #lastSlowTick = Date.now();
+  #lastProcessLook = 0;
+  #livePids = '';
+  #watchFailed = false;
+  #isQuiet = false;
+  /** Reads that are due, by name, so that many changes to one file cost one read. */
+  readonly #due = new Map<string, () => void>();
+  readonly #frames = new Pacer(FRAME_MS, () => this.#flush());
+  readonly #processLooks = new Pacer(PROCESSES_MS.afterChange, () => this.#lookAtProcesses());
+  #processesWatched = false;
+  #stopped = false;
+
+  constructor(
+    context: Context,
+    private readonly options: { readOnly: boolean; onChange(overview: Overview): void },
+  ) {
+    this.#reader = new OverviewReader(context);
+  }
+
+  get context(): Context {
+    return this.#reader.context;
+  }
+
+  get overview(): Overview {
+    return this.#reader.overview;
+  }
+
+  /** Call it after the first frame, which it would only delay. */
+  start(): void {
+    this.#attempt(this.#watch());
+    this.#attempt(this.#reader.readEngine());
+    this.#processLooks.request();
+    this.#tick();
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.#reading.abort();
+    clearTimeout(this.#tickTimer);
+    this.#frames.cancel();
+    this.#processLooks.cancel();
+    await this.#stopWatching?.();
+  }
+
+  set processesWatched(watched: boolean) {
+    if (watched && !this.#processesWatched) this.#processLooks.request();
+    this.#processesWatched = watched;
+  }
+
+  /** Takes in the caller's own change at once, without waiting for the watcher. */
+  refresh(changed: { chat?: Chat; runId?: string } = {}): void {
+    const reader = this.#reader;
+    const { chat, runId } = changed;
+    if (chat)
+      this.#due.set('chat', () =>
+        reader.sessions.reread(locateSession(this.context.settings.paths.sessions, chat).file),
+      );
+    if (runId) this.#due.set('run', () => reader.runs.reread(`${runId}.json`));
+    if (!chat && !runId) this.#due.set('slow', () => this.#readSlowly());
+    this.#flush();
+  }
+
+  #attempt(work: Promise<unknown>): void {
+    work.catch((error) => this.#reader.setFault(explain(error).message)).finally(() => this.#frames.request());
+  }
+
+  #schedule(name: string, read: () => void): void {
+    this.#due.set(name, read);
+    this.#frames.request();
+  }
+
+  #flush(): void {
+    if (this.#stopped) return;
+    const reads = [...this.#due.values()];
+    this.#due.clear();
+    for (const read of reads) {
+      try {
+        read();
+      } catch (error) {
+        this.#reader.setFault(explain(error).message);
+      }
+    }
+    const { overview } = this;
+    const pids = [
+      overview.webhook.pid,
+      overview.scheduler.pid,
+      ...activeRuns(overview.runs).map((run) => run.pid + run.status),
+    ].join();
+    if (pids !== this.#livePids) this.#processLooks.request();
+    this.#livePids = pids;
+    if (this.#isQuiet && this.#isLively(overview)) this.#tick();
+    this.options.onChange(overview);
+  }
+
+  async #watch(): Promise<void> {
+    const { watchOverview } = await import('./watch-overview.ts');
+    await this.#stopWatching?.();
+    if (this.#stopped) return;
+    this.#watchFailed = false;
+    this.#stopWatching = watchOverview(this.#reader, {
+      onDue: (name, read) => this.#schedule(name, read),
+      onReady: () => this.#attempt(this.#readAll()),
+      onError: () => {
+        this.#watchFailed = true;
+      },
+    });
+  }
+
+  async #readAll(): Promise<void> {
+    this.#reading.abort();
+    this.#reading = new AbortController();
+    const [reader, { signal }] = [this.#reader, this.#reading];
+    reader.readDrafts();
+    reader.readServices();
+    reader.readHeartbeat();
+    const showProgress = setInterval(() => this.#frames.request(), 100);
+    try {
+      await Promise.all([reader.runs.readAll(signal), reader.sessions.readAll(signal)]);
+    } finally {
+      clearInterval(showProgress);
+    }
+  }
+
+  /** For what no watched file tells of: new settings, a move of the cache folder, a server that died. */
+  #readSlowly(): void {
+    const before = this.context;
+    this.#reader.setFault(undefined);
+    const context = reloadContext(before);
+    const folders = ({ settings: { paths } }: Context): string => [paths.sessions, paths.subagents, paths.cache].join();
+    const hasMoved = folders(context) !== folders(before);
+    if (hasMoved) {
+      this.#reader = new OverviewReader(context);
+      this.#attempt(this.#watch());
+    }
+    this.#reader.context = context;
+    this.#reader.readServices();
+    this.#reader.readSurroundings();
+    if (hasMoved || JSON.stringify(context.settings.env) !== JSON.stringify(before.settings.env))
+      this.#attempt(this.#reader.readEngine());
+    // Out of watches, as when the system's limit is reached: reading everything is slow, but stays true.
+    if (this.#watchFailed) this.#attempt(this.#readAll());
+  }
+
+  #lookAtProcesses(): void {
+    if (this.#stopped) return;
+    this.#lastProcessLook = Date.now();
+    this.#attempt(this.#reader.readProcesses());
+  }
+
+  #isLively({ runs, drafts, heartbeat, sessions }: Overview): boolean {
+    const newest = Math.max(heartbeat.ts, sessions[0]?.lastActivity ?? 0);
+    return activeRuns(runs).length > 0 || drafts.size > 0 || this.context.now() - newest < RECENT_SECONDS;
+  }
+
+  #tick(): void {
+    const now = Date.now();
+    this.#isQuiet = !this.#isLively(this.overview);
+    clearTimeout(this.#tickTimer);
+    this.#tickTimer = setTimeout(() => this.#tick(), this.#isQuiet ? QUIET_TICK_MS : LIVELY_TICK_MS);
+    if (!this.options.readOnly) void mendRuns(this.context);
+    if (now - this.#lastProcessLook > PROCESSES_MS[this.#processesWatched ? 'watched' : 'unwatched'])
+      this.#processLooks.request();
+    if (now - this.#lastSlowTick >= QUIET_TICK_MS - 100) {
+      this.#lastSlowTick = now;
+      this.#due.set('slow', () => this.#readSlowly());
+    }
+    this.#schedule('live', () => {
+      this.#reader.readLiveRuns();
+      this.#reader.readDrafts();
+    });
+  }
+}

@@ -1,0 +1,172 @@
+import { statSync } from 'node:fs';
+import { listMcpServers } from '../../agents/mcp-servers/mcp-servers.ts';
+import type { Context } from '../../base/context.ts';
+import type { Damage } from '../../base/files/damage.ts';
+import type { Loaded } from '../../base/files/json-file.ts';
+import { explain } from '../../base/refusal.ts';
+import { readDrafts } from '../../chats/answer/answer-queue.ts';
+import { listSessions, readListedSession } from '../../chats/list-sessions.ts';
+import { withCurrentState } from '../../heartbeat/record-activity.ts';
+import { listRoutines } from '../../routines/list-routines.ts';
+import { listSubagents } from '../../runs/list-subagents.ts';
+import { lookAtRun } from '../../runs/read-subagent.ts';
+import { activeRuns, type Run } from '../../runs/run.ts';
+import { runIdOf } from '../../runs/run-store.ts';
+import { deliveryLogPath, readDeliveries } from '../../webhook/read-deliveries.ts';
+import { webhookStatus } from '../../webhook/webhook-status.ts';
+import { findStrandedCache } from '../doctor/stranded-cache.ts';
+import { countMemory, readHeartbeat } from '../heartbeat-status.ts';
+import { readPreferences } from '../preferences/preferences.ts';
+import { FolderMirror } from './folder-mirror.ts';
+import { DELIVERIES_SHOWN, type ListedSession, type Overview } from './overview.ts';
+
+/** Enough to fill a tall screen. The rest is read after the first frame. */
+const FIRST_ROWS = 60;
+
+type Changeable = Omit<Overview, 'sessions' | 'sessionCount' | 'runs' | 'runCount' | 'loading'>;
+
+const asText = (value: unknown): string | undefined => JSON.stringify(value instanceof Map ? [...value] : value);
+
+/** Holds the overview, and reads its parts again when told to. Writes nothing. */
+export class OverviewReader {
+  readonly sessions: FolderMirror<ListedSession>;
+  readonly runs: FolderMirror<Run>;
+  readonly #parts = { processes: {} } as Changeable;
+  readonly #damage = new Map<string, Damage | undefined>();
+  #deliveryLogStamp: string | undefined;
+
+  constructor(public context: Context) {
+    const { paths } = context.settings;
+    this.sessions = new FolderMirror(
+      {
+        folder: paths.sessions,
+        read: (file): Loaded<ListedSession> => readListedSession(this.context, file),
+        fileOf: (session): string => session.file,
+        timeOf: (session): number => session.lastActivity,
+      },
+      listSessions(context, FIRST_ROWS),
+    );
+    this.runs = new FolderMirror(
+      {
+        folder: paths.subagents,
+        read: (file): Loaded<Run> => this.#readRun(file),
+        fileOf: (run): string => `${run.id}.json`,
+        timeOf: (run): number => run.created,
+      },
+      listSubagents(context, FIRST_ROWS),
+    );
+    this.readDrafts();
+    this.readServices();
+    this.readSurroundings();
+  }
+
+  get overview(): Overview {
+    const { sessions, runs } = this;
+    this.#set('damaged', [
+      ...sessions.damaged,
+      ...runs.damaged,
+      ...[...this.#damage.values()].filter((each) => !!each),
+    ]);
+    return {
+      ...this.#parts,
+      sessions: sessions.items,
+      sessionCount: sessions.total,
+      runs: runs.items,
+      runCount: runs.total,
+      loading: !sessions.isWhole || !runs.isWhole,
+    };
+  }
+
+  /** A worker that is killed changes no file, so the live runs are looked at again from time to time. */
+  readLiveRuns(): void {
+    const isSame = (before: Run, after: Run): boolean =>
+      before.updated === after.updated && before.status === after.status;
+    for (const { id } of activeRuns(this.runs.items)) this.runs.reread(`${id}.json`, isSame);
+  }
+
+  readDrafts(): void {
+    this.#set('drafts', readDrafts(this.context.settings.paths.sessions));
+  }
+
+  readHeartbeat(): void {
+    const { heartbeat, damage } = readHeartbeat(this.context);
+    const memory = this.#parts.heartbeat?.memory ?? heartbeat.memory;
+    this.#set('heartbeat', { ...withCurrentState(this.context, heartbeat), memory });
+    this.#damage.set('heartbeat', damage);
+  }
+
+  readServices(): void {
+    const { context } = this;
+    const { routines, damage, scheduler } = listRoutines(context);
+    this.#set('routines', routines);
+    this.#set('scheduler', scheduler);
+    this.#damage.set('routines', damage);
+    const { state, pid, inbox_url: url, enabled, token_set } = webhookStatus(context);
+    this.#set('webhook', { state, pid, url, ready: enabled && token_set });
+    this.readDeliveries();
+  }
+
+  readDeliveries(): void {
+    const log = statSync(deliveryLogPath(this.context), { throwIfNoEntry: false });
+    const stamp = `${log?.size} ${log?.mtimeMs}`;
+    if (stamp !== this.#deliveryLogStamp) this.#parts.deliveries = readDeliveries(this.context, DELIVERIES_SHOWN);
+    this.#deliveryLogStamp = stamp;
+  }
+
+  /** What changes seldom: the settings, the MCP servers, the memory counts and the second cache folder. */
+  readSurroundings(): void {
+    const { context } = this;
+    const { paths, sessions, subagents } = context.settings;
+    const { servers, damage } = listMcpServers(context);
+    this.#set('mcpServers', servers);
+    this.#damage.set('mcp', damage);
+    this.#damage.set('preferences', readPreferences(context).damage);
+    this.#set('strandedCache', findStrandedCache(context));
+    this.readHeartbeat();
+    this.#set('heartbeat', { ...this.#parts.heartbeat, memory: countMemory(context) });
+    const { config, cache } = paths;
+    this.#set('settings', {
+      config,
+      cache,
+      sessionsEnabled: sessions.enabled,
+      idleMinutes: sessions.idleMinutes,
+      maxRuns: subagents.max,
+    });
+  }
+
+  async readProcesses(): Promise<void> {
+    try {
+      const { listArkaProcesses } = await import('../background/list-processes.ts');
+      this.#set('processes', { list: await listArkaProcesses(this.context) });
+    } catch (error) {
+      this.#set('processes', { error: explain(error).message.replace('cannot list processes: ', '') });
+    }
+  }
+
+  async readEngine(): Promise<void> {
+    const { chooseEngine } = await import('../../agents/engines/choose-engine.ts');
+    const engine = await chooseEngine(this.context.settings, 'subagent').catch(() => undefined);
+    this.#set('engine', engine?.label ?? null);
+  }
+
+  setFault(fault: string | undefined): void {
+    this.#set('fault', fault);
+  }
+
+  #set<Part extends keyof Changeable>(part: Part, value: Changeable[Part]): void {
+    if (asText(this.#parts[part]) !== asText(value)) this.#parts[part] = value;
+  }
+
+  #readRun(file: string): Loaded<Run> {
+    const loaded = lookAtRun(this.context, runIdOf(file));
+    // One of ours is shown from its log, so thousands of results need not stay in memory.
+    return loaded.value?.pid === undefined ? loaded : { value: { ...loaded.value, result: undefined } };
+  }
+}
+
+/** One look, for when there is no terminal to keep it live on. */
+export async function readOverview(context: Context): Promise<Overview> {
+  const reader = new OverviewReader(context);
+  await Promise.all([reader.readProcesses(), reader.runs.readAll()]);
+  return reader.overview;
+}

@@ -1,0 +1,55 @@
+import type { McpServer } from '../../agents/mcp-servers/mcp-config.ts';
+import type { Damage } from '../../base/files/damage.ts';
+import type { ArkaProcess } from '../../base/processes/process.ts';
+import type { SessionSummary } from '../../chats/session.ts';
+import type { Heartbeat } from '../../heartbeat/heartbeat.ts';
+import type { RoutineView } from '../../routines/routine.ts';
+import type { Run } from '../../runs/run.ts';
+import type { Delivery } from '../../webhook/webhook.ts';
+
+/** How far back the overview goes in the webhook's log. */
+export const DELIVERIES_SHOWN = 500;
+
+export type ListedSession = SessionSummary & { file: string };
+
+export type ServiceCondition = 'running' | 'stopped' | 'dead';
+
+/** Everything that the dashboard shows, at one moment. A part keeps its identity for as long as it is unchanged. */
+export interface Overview {
+  /** Newest first. While `loading`, only the newest are here, but the counts are whole. */
+  sessions: readonly ListedSession[];
+  sessionCount: number;
+  runs: readonly Run[];
+  runCount: number;
+  loading: boolean;
+  /** The replies being written, by chat fingerprint. */
+  drafts: ReadonlyMap<string, string>;
+  heartbeat: Heartbeat;
+  routines: readonly RoutineView[];
+  scheduler: { state: ServiceCondition; pid?: number };
+  webhook: { state: ServiceCondition; pid: string; url: string; ready: boolean };
+  deliveries: readonly Delivery[];
+  /** `list` is absent until the first look, and when that failed. */
+  processes: { list?: readonly ArkaProcess[]; error?: string };
+  mcpServers: readonly McpServer[];
+  damaged: readonly Damage[];
+  strandedCache: string | undefined;
+  /** The engine that a sub-agent would get: null for none, undefined until that is known. */
+  engine: string | null | undefined;
+  /** Why the files or the settings could not be read just now. */
+  fault: string | undefined;
+  settings: {
+    config: string;
+    cache: string;
+    sessionsEnabled: boolean;
+    idleMinutes: number;
+    maxRuns: number;
+  };
+}
+
+/** A stretch of a run's log, between two byte offsets. */
+export interface LogSegment<Event> {
+  start: number;
+  end: number;
+  events: Event[];
+}

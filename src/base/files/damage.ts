@@ -1,0 +1,13 @@
+import { Refusal } from '../refusal.ts';
+
+/** A file that is there but cannot be used. */
+export interface Damage {
+  path: string;
+  reason: string;
+  /** When it was last written, if that is known. */
+  modified?: number;
+}
+
+export function damageRefusal({ path, reason }: Damage): Refusal {
+  return new Refusal('damaged', `${path} is damaged: ${reason}`, 'Repair it, or run `arka doctor` for the ways out.');
+}

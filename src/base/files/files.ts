@@ -1,0 +1,72 @@
+import { closeSync, fstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { mebibytes } from '../limits.ts';
+import { errorCode, Refusal } from '../refusal.ts';
+
+export const PRIVATE_FILE = 0o600;
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** Runs `read`, and gives undefined when the path is not there. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** Not Node's `recursive`, which reports a read-only or full disk as ENOENT. */
+export function makeFolder(path: string): void {
+  try {
+    inFolder(dirname(path), () => mkdirSync(path, 0o700));
+  } catch (error) {
+    if (errorCode(error) !== 'EEXIST') throw error;
+  }
+}
+
+/** Runs `create`, making `folder` first if that turns out to be missing. */
+export function inFolder<T>(folder: string, create: () => T): T {
+  try {
+    return create();
+  } catch (error) {
+    if (errorCode(error) !== 'ENOENT') throw error;
+    makeFolder(folder);
+    return create();
+  }
+}
+
+export function namesIn(folder: string, suffix = ''): string[] {
+  return (ifPresent(() => readdirSync(folder)) ?? []).filter((name) => name.endsWith(suffix));
+}
+
+export function withFile<T>(path: string, flags: string, use: (descriptor: number) => T): T {
+  const descriptor = openSync(path, flags, PRIVATE_FILE);
+  try {
+    return use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** UTF-8 with or without a byte-order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw new Refusal('invalid', 'not UTF-8 text', 'Save it as UTF-8.');
+  }
+}
+
+/** A file's text, or undefined when it is missing. Refuses one that is too large or not UTF-8. */
+export function readText(path: string, maxBytes: number): string | undefined {
+  return ifPresent(() =>
+    withFile(path, 'r', (descriptor) => {
+      if (fstatSync(descriptor).size > maxBytes) {
+        throw new Refusal('too_large', `larger than ${mebibytes(maxBytes)}`, 'Shorten it or move it away.');
+      }
+      return decodeText(readFileSync(descriptor));
+    }),
+  );
+}

@@ -1,0 +1,95 @@
+import { statSync } from 'node:fs';
+import * as v from 'valibot';
+import { LIMITS, mebibytes } from '../limits.ts';
+import { errorCode, Refusal } from '../refusal.ts';
+import { sleepBlocking } from '../wait.ts';
+import type { Damage } from './damage.ts';
+import { readText } from './files.ts';
+import { type Lock, withLock } from './lock.ts';
+
+/** Neither field is set when the file is missing. */
+export type Loaded<T> = { value: T; damage?: undefined } | { value?: undefined; damage?: Damage };
+
+const READER_REREADS = 6;
+/** A writer is about to replace what it calls damaged, so it gives the other program longer to finish. */
+export const WRITER_REREADS = 60;
+const REREAD_PAUSE_MS = 25;
+const JUST_WRITTEN_MS = 1000;
+
+/** Python Arka rewrites files in place, so one that has just changed is read again before it counts as damaged. */
+export function readJson<T>(
+  path: string,
+  schema: v.GenericSchema<unknown, T>,
+  rereads: number = READER_REREADS,
+): Loaded<T> {
+  let loaded = readOnce(path, schema);
+  for (let reread = 0; loaded.damage && reread < rereads && justWritten(loaded.damage); reread++) {
+    sleepBlocking(REREAD_PAUSE_MS);
+    loaded = readOnce(path, schema);
+  }
+  return loaded;
+}
+
+export function writeJson(lock: Lock, path: string, value: unknown): void {
+  const text = JSON.stringify(value, null, 2);
+  if (Buffer.byteLength(text) > LIMITS.fileBytes) {
+    const message = `${path} would grow past ${mebibytes(LIMITS.fileBytes)}`;
+    throw new Refusal('too_large', message, 'Nothing was changed. Export what you need, then delete it.');
+  }
+  lock.write(path, text);
+}
+
+/**
+ * Reads, changes and writes one file under its lock. `change` gets undefined for a missing or damaged file, and
+ * returns undefined to write nothing. A damaged file is kept aside, under the name returned, before it is replaced.
+ */
+export function updateJson<T, Next extends T | undefined>(
+  path: string,
+  schema: v.GenericSchema<unknown, T>,
+  change: (current: T | undefined, damage: Damage | undefined) => Next,
+): Promise<{ value: Next; keptAside?: string }> {
+  return withLock(path, (lock) => {
+    const { value: current, damage } = readJson(path, schema, WRITER_REREADS);
+    const value = change(current, damage);
+    if (value === undefined) return { value };
+    const keptAside = damage && lock.keepAside(path);
+    writeJson(lock, path, value);
+    return { value, keptAside };
+  });
+}
+
+function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>): Loaded<T> {
+  const damaged = (reason: string): Loaded<T> => ({ damage: { path, reason, modified: modifiedAt(path) } });
+  try {
+    const text = readText(path, LIMITS.fileBytes);
+    if (text === undefined) return {};
+    if (text.trim() === '') return damaged('it is empty');
+    const data: unknown = JSON.parse(text);
+    // Object schemas let an array through, and would read it as a record with every field absent.
+    if (Array.isArray(data) && schema.type.endsWith('object')) return damaged('it holds a list, not a record');
+    const result = v.safeParse(schema, data, { abortEarly: true });
+    if (result.success) return { value: result.output };
+    // The value is left out on purpose: it may be a key.
+    const [issue] = result.issues;
+    const fault = issue.input === undefined ? 'is missing' : `should be ${issue.expected ?? 'something else'}`;
+    return damaged(`${v.getDotPath(issue) ?? 'its content'} ${fault}`);
+  } catch (error) {
+    if (error instanceof SyntaxError) return damaged(`not valid JSON${/ at position \d+/.exec(error.message) ?? ''}`);
+    if (error instanceof Refusal) return damaged(error.message);
+    if (errorCode(error) === 'EACCES') return damaged('no permission to read it');
+    if (errorCode(error) === 'EISDIR') return damaged('it is a folder');
+    throw error;
+  }
+}
+
+function modifiedAt(path: string): number | undefined {
+  try {
+    return statSync(path).mtimeMs / 1000;
+  } catch {
+    return undefined;
+  }
+}
+
+function justWritten({ modified = 0 }: Damage): boolean {
+  return Math.abs(Date.now() - modified * 1000) < JUST_WRITTEN_MS;
+}

@@ -1,0 +1,127 @@
+import { fsyncSync, linkSync, mkdirSync, renameSync, rmdirSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pidExists, procStat } from '../processes/process-identity.ts';
+import { errorCode, Refusal } from '../refusal.ts';
+import { fingerprint, randomId } from '../text.ts';
+import { sleep } from '../wait.ts';
+import { ifPresent, inFolder, namesIn, withFile } from './files.ts';
+
+// A writer makes a claim folder in `.locks`, and holds the lock if it then sees no rival's claim. Its writes are
+// renames out of that folder. Breaking a lock removes the folder, so a holder that was paused and wakes later
+// cannot write: the rename fails, and the whole change is made again from fresh data.
+
+export const LOCKS_FOLDER = '.locks';
+
+const STALE_MS = 3000;
+const PATIENCE_MS = 30_000;
+const MOST_LOSSES = 5;
+
+export interface Lock {
+  /** Replaces a file whole, and has it on disk before returning. */
+  write(path: string, text: string): void;
+  remove(path: string): void;
+  /** Gives a file a second name that no scan picks up, so that its bytes outlive a `write` or `remove`. */
+  keepAside(path: string): string;
+}
+
+class LockLost extends Error {}
+
+/**
+ * Runs `change` with the lock on `path`. It must be short and synchronous, and safe to run again up to its
+ * last write. Paths that differ only in letter case share a lock.
+ */
+export async function withLock<T>(path: string, change: (lock: Lock) => T): Promise<T> {
+  for (let losses = 1; ; losses++) {
+    const claim = await acquire(path);
+    try {
+      return change(lockOn(claim));
+    } catch (error) {
+      if (!(error instanceof LockLost)) throw error;
+      if (losses === MOST_LOSSES) throw busy(path);
+    } finally {
+      removeClaim(claim);
+    }
+  }
+}
+
+async function acquire(path: string): Promise<string> {
+  const folder = dirname(path);
+  const locks = join(folder, LOCKS_FOLDER);
+  const prefix = `${fingerprint(path.slice(folder.length).toLowerCase())}.`;
+  for (let waited = 0; waited < PATIENCE_MS; ) {
+    const mine = `${prefix}${process.pid}.${Date.now()}.${randomId()}`;
+    const claim = join(locks, mine);
+    inFolder(locks, () => mkdirSync(claim, 0o700));
+    const others = namesIn(locks).filter((name) => name !== mine);
+    // A file that is never locked again would keep a killed writer's claim, and the text staged in it, for good.
+    for (const name of others) if (isOld(name) && isOrphaned(name)) removeClaim(join(locks, name));
+    const rivals = others.filter((name) => name.startsWith(prefix));
+    if (rivals.every((name) => (isOrphaned(name) || isOld(name)) && removeClaim(join(locks, name)))) return claim;
+    removeClaim(claim);
+    const pause = 1 + Math.random() * Math.min(25, 4 + waited / 20);
+    await sleep(pause);
+    waited += pause;
+  }
+  throw busy(path);
+}
+
+function isOrphaned(claimName: string): boolean {
+  const pid = Number(claimName.split('.')[1]);
+  // A killed worker stays a zombie where nothing reaps orphans, as in many containers.
+  return !pidExists(pid) || (process.platform === 'linux' && !procStat(pid));
+}
+
+function isOld(claimName: string): boolean {
+  return !(Math.abs(Date.now() - Number(claimName.split('.')[2])) < STALE_MS);
+}
+
+/** False when the holder is writing into its claim at this very moment. */
+function removeClaim(claim: string): boolean {
+  try {
+    ifPresent(() => rmdirSync(claim));
+    return true;
+  } catch {
+    try {
+      rmSync(claim, { recursive: true, force: true });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}
+
+function lockOn(claim: string): Lock {
+  const staged = join(claim, 'staged');
+  const commit = (path: string, move: () => void): void => {
+    try {
+      move();
+    } catch (error) {
+      throw errorCode(error) === 'ENOENT' ? new LockLost() : Object.assign(error as Error, { path });
+    }
+    withFile(dirname(path), 'r', fsyncSync);
+  };
+  return {
+    write: (path, text) =>
+      commit(path, () => {
+        withFile(staged, 'w', (descriptor) => {
+          writeFileSync(descriptor, text);
+          fsyncSync(descriptor);
+        });
+        renameSync(staged, path);
+      }),
+    remove: (path) =>
+      commit(path, () => {
+        renameSync(path, staged);
+        ifPresent(() => unlinkSync(staged));
+      }),
+    keepAside: (path): string => {
+      const aside = `${path}.damaged-${Date.now()}`;
+      linkSync(path, aside);
+      return aside;
+    },
+  };
+}
+
+function busy(path: string): Refusal {
+  return new Refusal('busy', `could not get the lock on ${path}`, 'Other writers are keeping it busy. Try again.');
+}

@@ -1,0 +1,51 @@
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import type { Context } from '../context.ts';
+import { inFolder, PRIVATE_FILE } from '../files/files.ts';
+import { Refusal } from '../refusal.ts';
+import { waitUntil } from '../wait.ts';
+import { launchDetached } from './launch.ts';
+import { isAlive, signalProcess } from './process-identity.ts';
+import { readService, releaseService, type ServiceName, servicePath } from './service-file.ts';
+
+const COMMANDS: Record<ServiceName, string[]> = { webhook: ['webhook', 'serve'], scheduler: ['routines', 'serve'] };
+const START_PATIENCE_MS = 15_000;
+const STOP_PATIENCE_MS = 10_000;
+
+/** Starts a service in the background and gives its pid. If it will not start, its own words become the refusal. */
+export async function startService(context: Context, name: ServiceName): Promise<number> {
+  const { paths, processEnv } = context.settings;
+  const current = readService(paths.cache, name);
+  if (current.state === 'running') throw new Refusal('conflict', `the ${name} is already running (pid ${current.pid})`);
+  const outputPath = servicePath(paths.cache, name, 'out');
+  const output = inFolder(paths.cache, () => openSync(outputPath, 'w', PRIVATE_FILE));
+  const child = await launchDetached(context.program, COMMANDS[name], processEnv, output).finally(() =>
+    closeSync(output),
+  );
+  child.stdin?.destroy();
+  const isUp = (): boolean => {
+    const service = readService(paths.cache, name);
+    return service.state === 'running' && service.pid === child.pid;
+  };
+  await waitUntil(() => isUp() || child.exitCode !== null || child.signalCode !== null, START_PATIENCE_MS);
+  if (isUp()) return child.pid as number;
+  const [cause, ...hint] = readFileSync(outputPath, 'utf8')
+    .trim()
+    .replace(/^arka: /, '')
+    .split('\n');
+  throw new Refusal('invalid', cause || `the ${name} did not start`, hint.join(' ') || undefined);
+}
+
+/** `finishing` means that it was told to stop, and is seeing its work through first. */
+export async function stopService(
+  context: Context,
+  name: ServiceName,
+): Promise<'stopped' | 'finishing' | 'not_running'> {
+  const { cache } = context.settings.paths;
+  const service = readService(cache, name);
+  if (service.state === 'running') {
+    signalProcess(service, 'SIGTERM');
+    if (!(await waitUntil(() => !isAlive(service), STOP_PATIENCE_MS))) return 'finishing';
+  }
+  if (service.state !== 'stopped') await releaseService(cache, name);
+  return service.state === 'running' ? 'stopped' : 'not_running';
+}

@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import { errorCode } from '../refusal.ts';
+
+/** A pid alone is not enough: the system gives it to another process later. */
+export interface ProcessIdentity {
+  pid: number;
+  start: string;
+}
+
+export function pidExists(pid: number): boolean {
+  if (!Number.isInteger(pid) || pid <= 0) return false;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}
+
+/** The fields of /proc/PID/stat from the state on, or undefined when the process is gone or a zombie. */
+export function procStat(pid: number | string): string[] | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return fields[0] === 'Z' || fields[0] === 'X' ? undefined : fields;
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ESRCH') return undefined;
+    throw error;
+  }
+}
+
+/** What `ps` prints. Loaded on use, since most commands start no process. */
+export function psOutput(args: string[]): string {
+  const env = { PATH: '/bin:/usr/bin', TZ: 'UTC', LC_ALL: 'C' };
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const { stdout, error } = spawnSync('ps', args, { env, encoding: 'utf8', timeout: 10_000, maxBuffer: 2 ** 28 });
+  if (error) throw error;
+  return stdout;
+}
+
+let bootId: string | undefined;
+
+function startFromProc(pid: number): string | undefined {
+  const ticksSinceBoot = procStat(pid)?.[19];
+  bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8);
+  return ticksSinceBoot && `${bootId}-${ticksSinceBoot}`;
+}
+
+export function startFromPs(pid: number): string | undefined {
+  const [state, ...date] = psOutput(['-o', 'stat=', '-o', 'lstart=', '-p', String(pid)])
+    .trim()
+    .split(/\s+/);
+  return state && !state.startsWith('Z') ? date.join('-').replaceAll(':', '') : undefined;
+}
+
+/** Undefined when no such process runs. */
+export function identify(pid: number): ProcessIdentity | undefined {
+  if (!pidExists(pid)) return undefined;
+  const start = process.platform === 'linux' ? startFromProc(pid) : startFromPs(pid);
+  return start ? { pid, start } : undefined;
+}
+
+let self: ProcessIdentity | undefined;
+
+export function thisProcess(): ProcessIdentity {
+  self ??= identify(process.pid) as ProcessIdentity;
+  return self;
+}
+
+export function isAlive({ pid, start }: ProcessIdentity): boolean {
+  return (pid === process.pid ? thisProcess() : identify(pid))?.start === start;
+}
+
+/** Signals a process only if its pid still belongs to it. */
+export function signalProcess(target: ProcessIdentity, signal: NodeJS.Signals): void {
+  try {
+    if (isAlive(target)) process.kill(target.pid, signal);
+  } catch (error) {
+    if (errorCode(error) !== 'ESRCH') throw error;
+  }
+}

@@ -1,0 +1,50 @@
+import { readFileSync, statSync } from 'node:fs';
+import { totalmem } from 'node:os';
+import type { ProcessDescriptor } from 'ps-list';
+import { errorCode, Refusal } from '../refusal.ts';
+
+const PATIENCE_SECONDS = 3;
+
+/** Callers share a `ps` that is under way, so that a stalled one is not joined by more at every look. */
+let underWay: Promise<ProcessDescriptor[]> | undefined;
+
+async function runPs(): Promise<ProcessDescriptor[]> {
+  try {
+    const { default: psList } = await import('ps-list');
+    return await psList();
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') {
+      throw new Refusal('disabled', 'cannot list processes: ps is not on PATH', 'Install it (the procps package).');
+    }
+    throw new Refusal('invalid', 'cannot list processes: ps failed', 'Try `ps awwxo pid,lstart,args` to see why.');
+  } finally {
+    underWay = undefined;
+  }
+}
+
+export async function allProcesses(): Promise<ProcessDescriptor[]> {
+  underWay ??= runPs();
+  let timer: NodeJS.Timeout | undefined;
+  const stalled = new Promise<never>((_, reject) => {
+    const message = `cannot list processes: ps gave no answer in ${PATIENCE_SECONDS} s`;
+    timer = setTimeout(() => reject(new Refusal('busy', message, 'Try again.')), PATIENCE_SECONDS * 1000);
+  });
+  return Promise.race([underWay, stalled]).finally(() => clearTimeout(timer));
+}
+
+/** `ps` gives memory in steps of 0.1% of the machine's, which can be more than a whole worker. Linux has the number. */
+export function residentBytes({ pid, memory = 0 }: ProcessDescriptor): number {
+  try {
+    return Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) * 1024;
+  } catch {
+    return Math.round((memory / 100) * totalmem());
+  }
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import { parse } from 'dotenv';
+import * as v from 'valibot';
+import { readText } from '../files/files.ts';
+import { readJson } from '../files/json-file.ts';
+import { LIMITS } from '../limits.ts';
+import { explain, Refusal } from '../refusal.ts';
+import { configFolder, type Env, expandPath, homeOf } from './paths.ts';
+
+const PLACEHOLDER = /^(your[_-].*[_-]here|changeme|x{3,}|replace[_-]?me)$/i;
+const NEVER_FROM_PREFIX = new Set(['PATH', 'USER', 'SHELL', 'PWD', 'LANG', 'TERM']);
+
+const defaultsSchema = v.looseObject({ defaults: v.nullish(v.record(v.string(), v.unknown()), {}) });
+
+export interface MergedEnv {
+  env: Env;
+  /** The file that each variable came from; absent for those of the process. */
+  sources: Env;
+  /** The settings files that were looked for, in order. */
+  files: string[];
+}
+
+export function isSet(value: string | undefined): value is string {
+  return value !== undefined && value.trim() !== '' && !PLACEHOLDER.test(value.trim());
+}
+
+function withoutPrefix(name: string): string {
+  if (name === 'ARKA_HOME') return 'INSTALL_HOME';
+  const bare = name.replace(/^ARKA_/, '');
+  return NEVER_FROM_PREFIX.has(bare) ? name : bare;
+}
+
+/** Parsed line by line, since in Python Arka the first duplicate wins and a `#` inside a word starts no comment. */
+function readEnvFile(path: string): [string, string][] {
+  try {
+    return (readText(path, LIMITS.settingsBytes) ?? '')
+      .split(/\r\n?|\n/)
+      .filter((line) => line.includes('=') && !line.trimStart().startsWith('#'))
+      .flatMap((line) => Object.entries(parse(line.replace(/(?<=[^\s'"])#/g, '\0'))))
+      .map(([name, value]) => [withoutPrefix(name), value.replaceAll('\0', '#')]);
+  } catch (error) {
+    const { message, hint } = explain(error);
+    throw new Refusal('invalid', message.includes(path) ? message : `${path}: ${message}`, hint);
+  }
+}
+
+/** The process's variables over those of the settings files. The first value that is set wins. */
+export function mergeEnv(processEnv: Env): MergedEnv {
+  const env: Record<string, string> = {};
+  const sources: Record<string, string> = {};
+  const add = (entries: [string, unknown][], source?: string): void => {
+    for (const [name, value] of entries) {
+      if (Object.hasOwn(env, name) || !isSet(String(value ?? ''))) continue;
+      env[name] = String(value);
+      if (source) sources[name] = source;
+    }
+  };
+  const read = new Set<string>();
+  const addFileIn = (folder: string): void => {
+    const path = join(folder, '.env');
+    if (!read.has(path)) add(readEnvFile(path), path);
+    read.add(path);
+  };
+
+  add(Object.entries(processEnv));
+  addFileIn(configFolder(env));
+  addFileIn(join(homeOf(env), '.config/fish'));
+  if (env.INSTALL_HOME) addFileIn(expandPath(env.INSTALL_HOME, env));
+  // A file may have moved the config folder.
+  addFileIn(configFolder(env));
+  const defaultsPath = join(configFolder(env), 'config.json');
+  const { value, damage } = readJson(defaultsPath, defaultsSchema);
+  if (damage) throw new Refusal('damaged', `${damage.path} is damaged: ${damage.reason}`, 'Repair it or move it away.');
+  add(
+    Object.entries(value?.defaults ?? {}).map(([name, setting]) => [withoutPrefix(name), setting]),
+    defaultsPath,
+  );
+  return { env, sources, files: [...read, defaultsPath] };
+}

@@ -1,0 +1,106 @@
+import { appendFileSync, closeSync, openSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifPresent, inFolder, namesIn, PRIVATE_FILE } from '../../base/files/files.ts';
+import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
+import { sleep } from '../../base/wait.ts';
+import { type Chat, chatFingerprint } from '../chat.ts';
+
+// Answers within one chat go in order, across processes. Each takes a ticket: a file named by chat, time and owner.
+// The oldest ticket is renamed from `.wait` to `.draft`, and the reply streams into it for dashboards to show.
+// A ticket counts for as long as its owner lives, because an answer may take minutes.
+
+const POLL_MS = 15;
+
+let ticketsIssued = 0;
+
+/** Callers in this process wait for each other here, so that only one of them per chat has to poll. */
+const lastInLine = new Map<string, Promise<unknown>>();
+
+export function queueFolder(sessionsFolder: string): string {
+  return join(sessionsFolder, '.answering');
+}
+
+function ownerLives(ticket: string): boolean {
+  const [, , pid, start = ''] = ticket.split('.');
+  return isAlive({ pid: Number(pid), start });
+}
+
+/** A chat's tickets, oldest first. Those of dead owners are removed. */
+export function sweepTickets(sessionsFolder: string, chat: Chat): string[] {
+  const folder = queueFolder(sessionsFolder);
+  const prefix = chatFingerprint(chat);
+  const live: string[] = [];
+  for (const ticket of namesIn(folder).sort()) {
+    if (!ticket.startsWith(prefix)) continue;
+    if (ownerLives(ticket)) live.push(ticket);
+    else rmSync(join(folder, ticket), { force: true });
+  }
+  return live;
+}
+
+/** Runs `answer` once every earlier answer in the chat has ended. It gets a function that extends the draft. */
+export async function inTurn<T>(
+  sessionsFolder: string,
+  chat: Chat,
+  signal: AbortSignal | undefined,
+  answer: (draft: (text: string) => void) => Promise<T>,
+): Promise<T> {
+  const line = sessionsFolder + chatFingerprint(chat);
+  const result = (lastInLine.get(line) ?? Promise.resolve()).then(() =>
+    withTicket(sessionsFolder, chat, signal, answer),
+  );
+  const settled = result.catch(() => {});
+  lastInLine.set(line, settled);
+  try {
+    return await result;
+  } finally {
+    if (lastInLine.get(line) === settled) lastInLine.delete(line);
+  }
+}
+
+async function withTicket<T>(
+  sessionsFolder: string,
+  chat: Chat,
+  signal: AbortSignal | undefined,
+  answer: (draft: (text: string) => void) => Promise<T>,
+): Promise<T> {
+  const folder = queueFolder(sessionsFolder);
+  const { pid, start } = thisProcess();
+  const name = `${chatFingerprint(chat)}.${Date.now()}.${pid}.${start}.${ticketsIssued++}`;
+  const [waiting, drafting] = [`${name}.wait`, `${name}.draft`];
+  const open = (ticket: string): number => inFolder(folder, () => openSync(join(folder, ticket), 'a', PRIVATE_FILE));
+  const move = (from: string, to: string): void => ifPresent(() => renameSync(join(folder, from), join(folder, to)));
+  const blocked = (): boolean =>
+    sweepTickets(sessionsFolder, chat).some(
+      (ticket) => !ticket.startsWith(`${name}.`) && (ticket.endsWith('.draft') || ticket < name),
+    );
+
+  // Claiming first and looking second is what keeps two answers from both going ahead.
+  const descriptor = open(drafting);
+  try {
+    while (blocked()) {
+      move(drafting, waiting);
+      do {
+        signal?.throwIfAborted();
+        await sleep(POLL_MS);
+      } while (blocked());
+      move(waiting, drafting);
+    }
+    signal?.throwIfAborted();
+    return await answer((text) => appendFileSync(descriptor, text));
+  } finally {
+    closeSync(descriptor);
+    for (const ticket of [drafting, waiting]) rmSync(join(folder, ticket), { force: true });
+  }
+}
+
+/** The replies being written now, by chat fingerprint. */
+export function readDrafts(sessionsFolder: string): Map<string, string> {
+  const folder = queueFolder(sessionsFolder);
+  const drafts = new Map<string, string>();
+  for (const ticket of namesIn(folder, '.draft').filter(ownerLives)) {
+    const chat = ticket.slice(0, ticket.indexOf('.'));
+    drafts.set(chat, drafts.get(chat) || (ifPresent(() => readFileSync(join(folder, ticket), 'utf8')) ?? ''));
+  }
+  return drafts;
+}

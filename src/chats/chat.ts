@@ -1,0 +1,53 @@
+import { LIMITS } from '../base/limits.ts';
+import { Refusal } from '../base/refusal.ts';
+import { fingerprint, firstChars, longerThan } from '../base/text.ts';
+
+/** A conversation, named as its bridge or user names it. */
+export interface Chat {
+  readonly channel: string;
+  readonly chatId: string;
+}
+
+export function chatOf(channel: string | undefined, chatId: string | undefined): Chat {
+  const chat = { channel: channel?.trim() || 'cli', chatId: chatId?.trim() || 'default' };
+  if (longerThan(chat.channel, LIMITS.idChars) || longerThan(chat.chatId, LIMITS.idChars)) {
+    throw new Refusal('too_large', 'channel or chat id too long', `Each may have up to ${LIMITS.idChars} characters.`);
+  }
+  return chat;
+}
+
+/** Equal exactly when two names mean one chat. Unlike the key, it loses nothing. */
+export function chatIdentity(chat: Chat): string {
+  return JSON.stringify([chat.channel.trim().toLowerCase() || 'cli', chat.chatId.trim() || 'default']);
+}
+
+export function chatFingerprint(chat: Chat): string {
+  return fingerprint(chatIdentity(chat));
+}
+
+const fileSafe = (text: string): string => text.replace(/[^\w.@-]/gu, '_');
+
+/** Python Arka's key. Different chats can share one. */
+export function chatKey(chat: Chat): string {
+  return `${firstChars(chat.channel.toLowerCase(), 32)}:${fileSafe(firstChars(chat.chatId, 64))}`;
+}
+
+export function sharedFile(chat: Chat): string {
+  return `${fileSafe(chatKey(chat))}.json`;
+}
+
+/** The key and file name that a chat takes: Python Arka's if it can, else the ones with a suffix. */
+export function chatNames(chat: Chat): Record<'shared' | 'own', { key: string; file: string }> {
+  const key = chatKey(chat);
+  const suffix = `~${chatFingerprint(chat)}`;
+  return {
+    shared: { key, file: sharedFile(chat) },
+    own: { key: key + suffix.slice(0, 7), file: `${fileSafe(key)}${suffix}.json` },
+  };
+}
+
+/** `channel:chat`, or a chat id alone. The id may hold colons of its own. */
+export function parseChatLabel(label: string): Chat {
+  const colon = label.indexOf(':');
+  return colon < 0 ? chatOf('cli', label) : chatOf(label.slice(0, colon), label.slice(colon + 1));
+}

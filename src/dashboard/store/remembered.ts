@@ -1,0 +1,50 @@
+import { marksStamp, mergedMarks, readMarks, saveMarks } from '../../app/preferences/marks.ts';
+import { readPreferences } from '../../app/preferences/preferences.ts';
+import type { Marks, Preferences } from '../../app/preferences/schema.ts';
+import type { Context } from '../../base/context.ts';
+import { type Action, keymapWith } from '../keymap.ts';
+
+/** What outlasts a dashboard: preferences and marks. An editor or another dashboard may change them meanwhile. */
+export class Remembered {
+  preferences: Preferences;
+  keymap: Action[];
+  marks: Marks;
+  #hasUnsavedMarks: boolean;
+  #storedPreferences: string;
+  #storedMarks: number | undefined;
+
+  constructor(context: Context) {
+    this.preferences = readPreferences(context).preferences;
+    this.keymap = keymapWith(this.preferences.keys);
+    this.#storedPreferences = JSON.stringify(this.preferences);
+    this.#storedMarks = marksStamp(context);
+    const marks = readMarks(context);
+    this.marks = marks ?? { since: context.now(), read: {}, dismissed: {} };
+    this.#hasUnsavedMarks = !marks;
+  }
+
+  /** Only a file that has changed counts, so a choice that was not saved, as in a read-only dashboard, stays. */
+  reread(context: Context): void {
+    const { preferences, damage } = readPreferences(context);
+    if (!damage && JSON.stringify(preferences) !== this.#storedPreferences) {
+      this.#storedPreferences = JSON.stringify(preferences);
+      this.preferences = preferences;
+      this.keymap = keymapWith(preferences.keys);
+    }
+    const stamp = marksStamp(context);
+    if (stamp !== this.#storedMarks) this.marks = mergedMarks(this.marks, readMarks(context));
+    this.#storedMarks = stamp;
+  }
+
+  mark(marks: Marks): void {
+    this.marks = marks;
+    this.#hasUnsavedMarks = true;
+  }
+
+  /** Never fails: losing marks costs a few "unread" dots, which is no reason to interrupt anyone. */
+  async saveMarks(context: Context): Promise<void> {
+    if (!this.#hasUnsavedMarks) return;
+    this.#hasUnsavedMarks = false;
+    await saveMarks(context, this.marks).catch(() => {});
+  }
+}

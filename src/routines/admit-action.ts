@@ -1,0 +1,41 @@
+import type { Context } from '../base/context.ts';
+import { findFish } from '../base/processes/programs.ts';
+import { Refusal } from '../base/refusal.ts';
+import { longerThan, plural } from '../base/text.ts';
+import { screenCommand } from '../gates/action-gate.ts';
+import { admitTask } from '../runs/start-attempt.ts';
+import { agentTask } from './routine-action.ts';
+
+const ACTION_CHARS = 32_000;
+
+export type Work = { task: string } | { task?: undefined; fish: string; command: string };
+
+/** Nobody is there to confirm a routine's action, so one that needs confirming is refused. */
+function screenAction({ settings }: Context, action: string): void {
+  const { security, variables } = settings;
+  if (!security.enabled || !security.actions || !variables.flag('ROUTINES_SECURITY', true)) return;
+  const outcome = screenCommand(action);
+  if (outcome.verdict === 'ok') return;
+  const cause = `${outcome.label} (rule ${outcome.rule})`;
+  if (outcome.verdict === 'block') throw new Refusal('blocked', `the action gate blocks it: ${cause}`, 'Reword it.');
+  const hint = 'Put the command in a script of your own and run that, or set ROUTINES_SECURITY=0.';
+  throw new Refusal('blocked', `it would need a person to confirm it: ${cause}`, hint);
+}
+
+/** What an action comes to, if the gates let it run. The code `disabled` means that only the set-up is wanting. */
+export function admitAction(context: Context, action: string): Work {
+  if (action.trim() === '') throw new Refusal('invalid', 'empty action');
+  if (action.includes('\0')) throw new Refusal('invalid', 'the action holds a NUL character', 'Remove it.');
+  if (longerThan(action, ACTION_CHARS)) {
+    throw new Refusal('too_large', 'action too long', `It may have up to ${plural(ACTION_CHARS, 'character')}.`);
+  }
+  screenAction(context, action);
+  const task = agentTask(action);
+  if (task !== undefined) {
+    admitTask(context, task);
+    return { task };
+  }
+  const fish = findFish(context.settings.env);
+  if (fish) return { fish, command: action };
+  throw new Refusal('disabled', 'its action is a fish command, and fish is not on PATH', 'Install fish.');
+}

@@ -1,0 +1,127 @@
+import type { Context } from '../base/context.ts';
+import { Refusal } from '../base/refusal.ts';
+import { masked } from '../base/secrets.ts';
+import { plural } from '../base/text.ts';
+import { admitAction } from './admit-action.ts';
+import { unknownRoutine, viewRoutine } from './list-routines.ts';
+import { pythonTimer } from './python-timer.ts';
+import { maskedRoutine, type Routine, type RoutineView } from './routine.ts';
+import { actionFor, agentTask } from './routine-action.ts';
+import { startCounting, stopCounting } from './routine-state.ts';
+import { updateState, updateStates } from './routine-state-store.ts';
+import { hasId, updateRoutines } from './routine-store.ts';
+import { parseSchedule } from './schedule.ts';
+
+const MOST_ROUTINES = 1000;
+const NAME = /^[^\p{Cc}/]{1,64}$/u;
+
+export interface NewRoutine {
+  schedule: string;
+  task: string;
+  name?: string;
+  /** Store `task` as it stands, as a fish command line. */
+  command?: boolean;
+  /** Refuse anything but a plain agent task. */
+  agentOnly?: boolean;
+}
+
+export interface Changed {
+  /** Set when a timer of Python Arka's goes on regardless of the change. It says how to remove that timer. */
+  warning?: string;
+}
+
+function timerWarning(context: Context, id: string): string | undefined {
+  const timer = pythonTimer(context.settings.paths.home, id);
+  return (
+    timer && `Python Arka's own timer for ${id} still runs it as it was installed. Remove it with: ${timer.removal}`
+  );
+}
+
+function admittedAction(context: Context, { task, command, agentOnly }: NewRoutine): string {
+  if (task.trim() === '') throw new Refusal('invalid', 'empty task');
+  const action = command ? task.trim() : actionFor(task);
+  if (agentOnly && agentTask(action) === undefined) {
+    const hint = 'Describe the task in words. A person can add a command with `arka routines add --command`.';
+    throw new Refusal('blocked', 'a routine added this way must be an agent task, not a shell command', hint);
+  }
+  if (masked(action, context.settings.secrets) !== action) {
+    const hint = "Name its variable instead, as in '$API_TOKEN' in single quotes.";
+    throw new Refusal('invalid', 'the action holds one of your keys or tokens, which would be stored and listed', hint);
+  }
+  try {
+    admitAction(context, action);
+  } catch (error) {
+    // The set-up may follow. Until then the routine shows its problem.
+    if (!(error instanceof Refusal && error.code === 'disabled')) throw error;
+  }
+  return action;
+}
+
+/** Python Arka's, so that adding the same routine with either program gives one routine. */
+function idFor(name: string | undefined, schedule: string, action: string): string {
+  if (!name) {
+    const { createHash } = process.getBuiltinModule('node:crypto');
+    return createHash('sha256').update(`${schedule}${action}`).digest('hex').slice(0, 8);
+  }
+  if (NAME.test(name)) return name;
+  throw new Refusal('invalid', 'a name has up to 64 characters on one line, and no slash', 'Try one like disk-check.');
+}
+
+/** A routine with the same id is replaced, and moves to the end. */
+export async function addRoutine(
+  context: Context,
+  wanted: NewRoutine,
+): Promise<RoutineView & Changed & { replaced?: Routine }> {
+  const { paths } = context.settings;
+  const schedule = parseSchedule(wanted.schedule).text;
+  const action = admittedAction(context, wanted);
+  const id = idFor(wanted.name?.trim(), schedule, action);
+  let routine: Routine = { id, schedule, action, enabled: true, created: context.now() };
+  let replaced: Routine | undefined;
+  await updateRoutines(paths, (entries, routines) => {
+    const others = entries.filter((entry) => !hasId(entry, id));
+    if (others.length >= MOST_ROUTINES) {
+      throw new Refusal('too_large', `there are ${plural(others.length, 'routine')} already`, 'Remove one first.');
+    }
+    replaced = routines.find((each) => each.id === id);
+    routine = { ...replaced, ...routine };
+    return [...others, routine];
+  });
+  await updateState(paths.cache, id, (state) => startCounting({ ...state, missed: undefined }, routine, context.now()));
+  replaced &&= maskedRoutine(replaced, context.settings.secrets);
+  return { ...viewRoutine(context, routine), replaced, warning: timerWarning(context, id) };
+}
+
+export async function setRoutineEnabled(
+  context: Context,
+  id: string,
+  enabled: boolean,
+): Promise<RoutineView & Changed> {
+  const { paths } = context.settings;
+  let before: Routine | undefined;
+  await updateRoutines(paths, (entries, routines) => {
+    before = routines.find((each) => each.id === id);
+    if (!before || before.enabled === enabled) return undefined;
+    return entries.map((entry) => (hasId(entry, id) ? { ...entry, enabled } : entry));
+  });
+  if (!before) throw unknownRoutine(id);
+  const routine = { ...before, enabled };
+  if (before.enabled !== enabled) {
+    await updateState(paths.cache, id, (state) =>
+      enabled ? startCounting(state, routine, context.now()) : stopCounting(state),
+    );
+  }
+  return { ...viewRoutine(context, routine), warning: enabled ? undefined : timerWarning(context, id) };
+}
+
+/** A run that is under way goes on. */
+export async function removeRoutine(context: Context, id: string): Promise<Changed> {
+  const { paths } = context.settings;
+  await updateRoutines(paths, (entries) => {
+    const others = entries.filter((entry) => !hasId(entry, id));
+    if (others.length === entries.length) throw unknownRoutine(id);
+    return others;
+  });
+  await updateStates(paths.cache, (states) => states.delete(id));
+  return { warning: timerWarning(context, id) };
+}

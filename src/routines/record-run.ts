@@ -1,0 +1,53 @@
+import type { Context } from '../base/context.ts';
+import type { ProcessIdentity } from '../base/processes/process-identity.ts';
+import { endJob } from '../base/processes/process-tree.ts';
+import { Refusal } from '../base/refusal.ts';
+import { masked } from '../base/secrets.ts';
+import { harmless, oneLine, randomId } from '../base/text.ts';
+import { localStamp } from '../base/time.ts';
+import { isRunning } from './last-run.ts';
+import type { Routine } from './routine.ts';
+import { appendRoutineLog } from './routine-log.ts';
+import type { StoredRun } from './routine-state.ts';
+import { updateStates } from './routine-state-store.ts';
+
+/** One entry in the routines log. It never fails the work that it tells of. */
+export async function logRoutine({ settings, now }: Context, id: string, text: string, output = ''): Promise<void> {
+  const lines = output ? output.split('\n').map((line) => `  ${line}\n`) : [];
+  const entry = `[${localStamp(now())}] ${oneLine(`${id}: ${text}`)}\n${lines.join('')}`;
+  await appendRoutineLog(settings.paths.cache, harmless(masked(entry, settings.secrets))).catch(() => {});
+}
+
+/**
+ * Records a run as begun by `owner`, unless one is under way, and gives its job. The same write settles a slot that
+ * was owed, so that slot cannot run twice, whoever is killed when.
+ */
+export async function beginRun(context: Context, { id }: Routine, owner: ProcessIdentity): Promise<string> {
+  const job = `routine-${randomId()}`;
+  const previous = await updateStates(context.settings.paths.cache, (states) => {
+    const state = states.get(id) ?? { id };
+    if (isRunning(context, state)) {
+      const runId = state.last?.runId;
+      const hint = `Wait for it to end, or stop it: ${runId ? `subagent cancel ${runId}` : `kill ${state.last?.owner?.pid}`}`;
+      throw new Refusal('conflict', `routine ${id} is still running`, hint);
+    }
+    states.set(id, { ...state, owed: undefined, last: { ts: context.now(), outcome: 'running', owner, job } });
+    return state.last;
+  });
+  // The command of a runner that was killed may live on.
+  if (previous?.outcome === 'running' && previous.job && !previous.runId) await endJob(previous.job);
+  return job;
+}
+
+/** Says how the run of `job` went on. Nothing is written for a routine that has been removed meanwhile. */
+export function recordRun(
+  context: Context,
+  id: string,
+  job: string,
+  news: Pick<StoredRun, 'outcome' | 'detail' | 'runId'>,
+): Promise<void> {
+  return updateStates(context.settings.paths.cache, (states) => {
+    const state = states.get(id);
+    if (state?.last?.job === job) states.set(id, { ...state, last: { ts: state.last.ts, ...news } });
+  });
+}

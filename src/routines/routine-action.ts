@@ -1,0 +1,54 @@
+import { Refusal } from '../base/refusal.ts';
+import { shellWord } from '../base/text.ts';
+
+// An action is a fish command line. One that only calls `agent` with literal words is a task for a sub-agent.
+
+const AGENT_CALL = /^agent(?:\s|$)/;
+/** Python Arka's skills, which it stores as commands. */
+const SKILL_CALL = /^(?:daily_brief(?:\s|$)|weather$)/;
+
+const DOUBLE_QUOTED = String.raw`"(?<double>(?:[^"\\$]|\\[^])*)"`;
+const UNQUOTED = String.raw`\\(?<escaped>[^\w\n])|(?<bare>[^ \t\r\n'"\\$;&|<>(){}*]+)|(?<gap>[ \t]+)`;
+const POSIX_PIECE = new RegExp(`'(?<single>[^']*)'|${DOUBLE_QUOTED}|${UNQUOTED}`, 'gy');
+const FISH_PIECE = new RegExp(String.raw`'(?<fish>(?:[^'\\]|\\[^])*)'|${DOUBLE_QUOTED}|${UNQUOTED}`, 'gy');
+
+/** The words, joined by spaces. Undefined if a shell would do anything with the line but unquote it. */
+function literalText(line: string, piece: RegExp): string | undefined {
+  let text = '';
+  let read = 0;
+  let startsWord = true;
+  for (const { 0: written, groups = {} } of line.matchAll(piece)) {
+    const { single, fish, double, escaped, bare, gap } = groups;
+    if (startsWord && /^[#~]/.test(bare ?? '')) return undefined;
+    text +=
+      single ?? fish?.replace(/\\(['\\])/g, '$1') ?? double?.replace(/\\(["$\\])/g, '$1') ?? escaped ?? bare ?? ' ';
+    read += written.length;
+    startsWord = gap !== undefined;
+  }
+  return read === line.length ? text : undefined;
+}
+
+/** The task of a plain `agent …` action. Python Arka quotes it for POSIX, and people who write fish use `\'`. */
+export function agentTask(action: string): string | undefined {
+  const line = action.trim();
+  if (!AGENT_CALL.test(line)) return undefined;
+  return (literalText(line, POSIX_PIECE) ?? literalText(line, FISH_PIECE))?.slice('agent '.length);
+}
+
+/** Backslashes go outside the single quotes, where fish and POSIX agree on them: Python's timers hand this to fish. */
+export function agentAction(task: string): string {
+  return `agent ${shellWord(task).replaceAll('\\', String.raw`'"\\"'`)}`;
+}
+
+/** What to store for text that a person typed as a routine's task. */
+export function actionFor(typed: string): string {
+  const text = typed.trim();
+  if (SKILL_CALL.test(text)) return text;
+  if (!AGENT_CALL.test(text)) return agentAction(text);
+  if (agentTask(text) !== undefined) return text;
+  throw new Refusal(
+    'invalid',
+    'text that starts with "agent" is read as a command, and this one has shell syntax or an open quote',
+    'Leave out the word "agent" to make it a task. To run it in fish, use `arka routines add --command`.',
+  );
+}

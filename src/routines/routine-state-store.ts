@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { readJson, updateJson } from '../base/files/json-file.ts';
+import { type RoutineState, routineStateSchema } from './routine-state.ts';
+
+const fileSchema = v.looseObject({ routines: v.array(routineStateSchema) });
+
+export type RoutineStates = Map<string, RoutineState>;
+
+const byId = (states: RoutineState[] = []): RoutineStates => new Map(states.map((state) => [state.id, state]));
+
+export function statePath(cache: string): string {
+  return join(cache, 'routines-state.json');
+}
+
+/** A damaged file reads as empty. Counting then starts afresh, which can skip a catch-up but never repeat a run. */
+export function readStates(cache: string): RoutineStates {
+  return byId(readJson(statePath(cache), fileSchema).value?.routines);
+}
+
+/** `change` edits the map under the lock. The file is written only if that made a difference. */
+export async function updateStates<T>(cache: string, change: (states: RoutineStates) => T): Promise<T> {
+  let result: T | undefined;
+  await updateJson(statePath(cache), fileSchema, (file = { routines: [] }) => {
+    const states = byId(file.routines);
+    result = change(states);
+    const routines = [...states.values()];
+    return JSON.stringify(routines) === JSON.stringify(file.routines) ? undefined : { ...file, routines };
+  });
+  return result as T;
+}
+
+export function updateState(cache: string, id: string, change: (state: RoutineState) => RoutineState): Promise<void> {
+  return updateStates(cache, (states) => void states.set(id, change(states.get(id) ?? { id })));
+}

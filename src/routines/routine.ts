@@ -1,0 +1,53 @@
+import * as v from 'valibot';
+import { masked } from '../base/secrets.ts';
+import { OFF_WORDS, ON_WORDS } from '../base/text.ts';
+
+const switchSchema = v.pipe(
+  v.union([v.boolean(), v.number(), v.string()]),
+  v.transform((value) => String(value).trim().toLowerCase()),
+  v.picklist([...ON_WORDS, ...OFF_WORDS]),
+  v.transform((word) => ON_WORDS.includes(word)),
+);
+
+export const routineSchema = v.looseObject({
+  id: v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.nonEmpty()),
+  schedule: v.string(),
+  action: v.string(),
+  enabled: v.nullish(switchSchema, true),
+  created: v.fallback(
+    v.nullish(v.union([v.number(), v.pipe(v.string(), v.decimal(), v.transform(Number))])),
+    undefined,
+  ),
+});
+
+export type Routine = v.InferOutput<typeof routineSchema>;
+
+export const ROUTINE_OUTCOMES = ['running', 'done', 'failed', 'blocked'] as const;
+
+export interface LastRun {
+  ts: number;
+  outcome: (typeof ROUTINE_OUTCOMES)[number];
+  detail?: string;
+  /** Its sub-agent, whose true state gives the outcome. */
+  runId?: string;
+}
+
+export interface RoutineView {
+  routine: Routine;
+  nextRun?: number;
+  runner: 'scheduler' | 'python-timer' | 'nobody';
+  /** Why it cannot run: a schedule that we cannot read, an action that a gate refuses, no fish. */
+  problem?: string;
+  last?: LastRun;
+  /** The latest stretch of slots that did not run on time, and the last slot among them. */
+  missed?: { count: number; ts: number };
+}
+
+/** For showing. We store no key in an action, but Python Arka or an editor may have. */
+export function maskedRoutine(routine: Routine, secrets: readonly string[]): Routine {
+  return { ...routine, action: masked(routine.action, secrets) };
+}
+
+export function routineLine({ id, schedule, action }: Routine, separator: string): string {
+  return `${id}${separator}${schedule} → ${action}`;
+}

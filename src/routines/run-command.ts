@@ -1,0 +1,89 @@
+import type { Context } from '../base/context.ts';
+import { mebibytes } from '../base/limits.ts';
+import { runProgram } from '../base/processes/run-program.ts';
+import { explain } from '../base/refusal.ts';
+import { StreamMask } from '../base/secrets.ts';
+import { firstChars, lastChars, oneLine, trimOutput } from '../base/text.ts';
+import { timerDelay } from '../base/wait.ts';
+import { EXIT_CODES } from '../runs/run.ts';
+import { logRoutine, recordRun } from './record-run.ts';
+
+const MOST_OUTPUT = 16 * 1024 * 1024;
+const LOGGED_CHARS = 16_000;
+const DETAIL_CHARS = 200;
+
+export interface Watcher {
+  /** Stops the command and all that it started. */
+  signal?: AbortSignal;
+  onOutput?(text: string, stream: 'stdout' | 'stderr'): void;
+}
+
+export interface CommandEnd {
+  exitCode: number;
+  /** Why it failed. */
+  error?: string;
+}
+
+async function runInFish(
+  { settings }: Context,
+  { fish, command, job }: { fish: string; command: string; job: string },
+  { signal, onOutput }: Watcher,
+): Promise<CommandEnd> {
+  const timeout = settings.variables.seconds('ROUTINES_TIMEOUT', 600);
+  const limit = new AbortController();
+  const stop = (exitCode: number, error: string): void => limit.abort({ exitCode, error });
+  const cancel = (): void => stop(EXIT_CODES.cancelled, 'it was stopped');
+  const late = `it ran longer than ROUTINES_TIMEOUT (${timeout} s)`;
+  const timer = setTimeout(() => stop(EXIT_CODES.timed_out, late), timerDelay(timeout));
+  if (signal?.aborted) cancel();
+  signal?.addEventListener('abort', cancel);
+  const masks = { stdout: new StreamMask(settings.secrets), stderr: new StreamMask(settings.secrets) };
+  let printed = 0;
+  try {
+    const exitCode = await runProgram({
+      file: fish,
+      // Interactive, as under Python Arka's timers: many people define their functions only for such shells.
+      args: ['-ic', command],
+      cwd: settings.paths.home,
+      // Fish complains without a TERM, which a service has none of. Its output goes to no terminal in any case.
+      env: { ...settings.env, TERM: 'dumb' },
+      job,
+      signal: limit.signal,
+      onOutput: (text, stream) => {
+        printed += Buffer.byteLength(text);
+        if (printed > MOST_OUTPUT) stop(1, `it printed more than ${mebibytes(MOST_OUTPUT)}`);
+        else onOutput?.(masks[stream].push(text), stream);
+      },
+    });
+    return { exitCode, error: exitCode === 0 ? undefined : `exit ${exitCode}` };
+  } catch (error) {
+    if (limit.signal.aborted) return limit.signal.reason as CommandEnd;
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', cancel);
+    for (const stream of ['stdout', 'stderr'] as const) onOutput?.(masks[stream].flush(), stream);
+  }
+}
+
+/** Runs the command of a run that has been begun, and records how it ended. */
+export async function runCommand(
+  context: Context,
+  work: { id: string; job: string; fish: string; command: string },
+  watcher: Watcher,
+): Promise<CommandEnd> {
+  let tail = '';
+  const onOutput: Watcher['onOutput'] = (text, stream) => {
+    tail = (tail + text).slice(-2 * LOGGED_CHARS);
+    watcher.onOutput?.(text, stream);
+  };
+  const end = await runInFish(context, work, { ...watcher, onOutput }).catch(
+    (error): CommandEnd => ({ exitCode: 1, error: explain(error).message }),
+  );
+  const output = trimOutput(lastChars(tail, LOGGED_CHARS));
+  const lastLine = firstChars(oneLine(output.slice(output.lastIndexOf('\n') + 1)), DETAIL_CHARS);
+  const detail = [end.error, lastLine].filter(Boolean).join(': ') || undefined;
+  await logRoutine(context, work.id, end.error ? `failed: ${end.error}` : 'done', output);
+  await recordRun(context, work.id, work.job, { outcome: end.error ? 'failed' : 'done', detail });
+  return end;
+}

@@ -1,0 +1,102 @@
+import type { Context } from '../base/context.ts';
+import type { Damage } from '../base/files/damage.ts';
+import { explain, Refusal } from '../base/refusal.ts';
+import { plural } from '../base/text.ts';
+import { activeSubagents } from '../runs/list-subagents.ts';
+import { isRunning } from './last-run.ts';
+import { pythonTimer } from './python-timer.ts';
+import { logRoutine } from './record-run.ts';
+import type { Routine } from './routine.ts';
+import { agentTask } from './routine-action.ts';
+import { countSlots, nextSlot, stopCounting } from './routine-state.ts';
+import { type RoutineStates, updateState, updateStates } from './routine-state-store.ts';
+import { readRoutines } from './routine-store.ts';
+import { runRoutineInBackground } from './run-routine.ts';
+import { parseSchedule, type Schedule } from './schedule.ts';
+
+/** How soon to look again for a free sub-agent slot. */
+const RETRY_SECONDS = 5;
+
+export interface Round {
+  /** When the next round has something to do, if nothing changes before. */
+  next: number;
+  /** What happened, a line each. */
+  news: string[];
+  damage?: Damage;
+}
+
+interface Plan extends Omit<Round, 'news'> {
+  owed: Routine[];
+  misses: { id: string; text: string }[];
+}
+
+/** Undefined for a routine that is not ours to run. */
+function scheduleOf(context: Context, routine: Routine): Schedule | undefined {
+  if (!routine.enabled || pythonTimer(context.settings.paths.home, routine.id)) return undefined;
+  try {
+    return parseSchedule(routine.schedule);
+  } catch {
+    return undefined; // Lists show it as the routine's problem.
+  }
+}
+
+/** Counts the slots that have come into `states`. */
+function planRound(context: Context, states: RoutineStates, zone: string | undefined): Plan {
+  const { value: routines = [], damage } = readRoutines(context.settings.paths);
+  const plan: Plan = { next: Number.POSITIVE_INFINITY, owed: [], misses: [], damage };
+  const now = context.now();
+  const gone = new Set(damage ? [] : states.keys());
+  for (const routine of routines) {
+    const { id } = routine;
+    gone.delete(id);
+    const before = states.get(id) ?? { id };
+    const schedule = scheduleOf(context, routine);
+    if (!schedule) {
+      states.set(id, stopCounting(before));
+      continue;
+    }
+    const running = isRunning(context, before);
+    const { state, missed } = countSlots(before, routine, schedule, { now, running, zone });
+    states.set(id, state);
+    plan.next = Math.min(plan.next, nextSlot(state, routine, schedule, now, zone));
+    if (state.owed) plan.owed.push(routine);
+    const sequel = running ? 'its last run is still going' : 'one run catches up';
+    if (missed > 0) plan.misses.push({ id, text: `missed ${plural(missed, 'slot')}; ${sequel}` });
+  }
+  // An editor may remove the file for a moment as it saves, so a run under way is not forgotten.
+  for (const [id, state] of states) if (gone.has(id) && !isRunning(context, state)) states.delete(id);
+  return plan;
+}
+
+function mustWait(context: Context, { action }: Routine): boolean {
+  return agentTask(action) !== undefined && activeSubagents(context).active.length >= context.settings.subagents.max;
+}
+
+/**
+ * One round of the scheduler: starts every routine that is due. An agent task that finds all sub-agent slots taken
+ * stays owed until one is free. `zone` is for times of day, when it is not the system's.
+ */
+export async function runDueRoutines(context: Context, zone?: string): Promise<Round> {
+  const { cache } = context.settings.paths;
+  const { next, owed, misses, damage } = await updateStates(cache, (states) => planRound(context, states, zone));
+  const news = misses.map(({ id, text }) => `${id}: ${text}`);
+  for (const { id, text } of misses) await logRoutine(context, id, text);
+  let waiting = false;
+  for (const routine of owed) {
+    const { id } = routine;
+    if (mustWait(context, routine)) {
+      waiting = true;
+      continue;
+    }
+    try {
+      const { runId } = await runRoutineInBackground(context, id);
+      news.push(`${id}: started${runId ? ` sub-agent ${runId}` : ''}`);
+    } catch (error) {
+      const busy = error instanceof Refusal && error.code === 'busy';
+      await updateState(cache, id, (state) => ({ ...state, owed: busy || undefined }));
+      waiting ||= busy;
+      news.push(`${id}: not run: ${explain(error).message}`);
+    }
+  }
+  return { next: waiting ? Math.min(next, context.now() + RETRY_SECONDS) : next, news, damage };
+}

@@ -1,0 +1,79 @@
+import type { Context } from '../base/context.ts';
+import { launchDetached } from '../base/processes/launch.ts';
+import { identify, type ProcessIdentity, thisProcess } from '../base/processes/process-identity.ts';
+import { explain, Refusal } from '../base/refusal.ts';
+import { recordActivity } from '../heartbeat/record-activity.ts';
+import { spawnSubagent } from '../runs/spawn-subagent.ts';
+import { admitAction } from './admit-action.ts';
+import { readRoutine } from './list-routines.ts';
+import { beginRun, logRoutine, recordRun } from './record-run.ts';
+import { maskedRoutine, type Routine } from './routine.ts';
+import { agentTask } from './routine-action.ts';
+import { readStates } from './routine-state-store.ts';
+import { type CommandEnd, runCommand, type Watcher } from './run-command.ts';
+
+/** A sub-agent that is now at work, or a command that its owner is to run. */
+type Started = { runId: string } | { runId?: undefined; id: string; job: string; fish: string; command: string };
+
+async function recordRefusal(context: Context, id: string, job: string, error: unknown): Promise<void> {
+  const outcome = error instanceof Refusal && error.code === 'blocked' ? 'blocked' : 'failed';
+  const { message } = explain(error);
+  await recordRun(context, id, job, { outcome, detail: message });
+  await logRoutine(context, id, `${outcome}: ${message}`);
+}
+
+/** A refusal becomes the routine's last outcome, since often nobody is there to read it. */
+async function start(context: Context, routine: Routine, owner: ProcessIdentity): Promise<Started> {
+  const { id, action } = routine;
+  const job = await beginRun(context, routine, owner);
+  let started: Started;
+  try {
+    const work = admitAction(context, action);
+    if (work.task === undefined) started = { id, job, ...work };
+    else {
+      const run = await spawnSubagent(context, { task: work.task, cwd: context.settings.paths.home, routineId: id });
+      started = { runId: run.id };
+    }
+  } catch (error) {
+    await recordRefusal(context, id, job, error);
+    throw error;
+  }
+  if (started.runId) await recordRun(context, id, job, { outcome: 'running', runId: started.runId });
+  await logRoutine(context, id, `started${started.runId ? ` sub-agent ${started.runId}` : ''}: ${action}`);
+  await recordActivity(context, 'routine.run', 'routines');
+  return started;
+}
+
+/** Runs a routine now, enabled or not. An agent task gives its sub-agent at once; a command is seen to its end. */
+export async function runRoutine(
+  context: Context,
+  id: string,
+  watcher: Watcher & { onStart?(routine: Routine): void } = {},
+): Promise<{ runId: string } | ({ runId?: undefined } & CommandEnd)> {
+  const routine = readRoutine(context, id);
+  const started = await start(context, routine, thisProcess());
+  watcher.onStart?.(maskedRoutine(routine, context.settings.secrets));
+  return started.runId === undefined ? runCommand(context, started, watcher) : started;
+}
+
+/** Starts a routine in a process that outlives this one. Refusals come at once. An agent task gives its sub-agent. */
+export async function runRoutineInBackground(context: Context, id: string): Promise<{ runId?: string }> {
+  const routine = readRoutine(context, id);
+  if (agentTask(routine.action) !== undefined) return { runId: (await start(context, routine, thisProcess())).runId };
+  const runner = await launchDetached(context.program, ['routine-worker', id], context.settings.processEnv);
+  try {
+    const started = await start(context, routine, identify(runner.pid ?? 0) ?? { pid: 0, start: '' });
+    runner.stdin?.write(JSON.stringify(started));
+    return {};
+  } finally {
+    runner.stdin?.end();
+  }
+}
+
+/** The other half of `runRoutineInBackground`. `order` is the runner's stdin: empty if the run was refused. */
+export async function runOrderedCommand(context: Context, order: string, signal: AbortSignal): Promise<void> {
+  if (order === '') return;
+  const started = JSON.parse(order) as Exclude<Started, { runId: string }>;
+  const last = readStates(context.settings.paths.cache).get(started.id)?.last;
+  if (last?.job === started.job && last.owner?.pid === process.pid) await runCommand(context, started, { signal });
+}

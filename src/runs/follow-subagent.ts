@@ -1,0 +1,49 @@
+import type { Context } from '../base/context.ts';
+import { readLog, readLogSlice } from '../base/files/event-log.ts';
+import { sleep } from '../base/wait.ts';
+import { readMendedSubagent, readSubagent } from './read-subagent.ts';
+import { isActive, type Run } from './run.ts';
+import type { LoggedEvent } from './run-events.ts';
+import { runPath } from './run-store.ts';
+
+const FIRST_LOOK_MS = 5;
+const SLOWEST_LOOK_MS = 50;
+
+export function readEvents(context: Context, run: Run): Iterable<LoggedEvent> {
+  return readLog(runPath(context.settings.paths.subagents, run.id, 'log'));
+}
+
+export interface Follower {
+  /** Gets the log from its start, then each new event. */
+  onEvents?(events: LoggedEvent[]): void;
+  /** Gets the record at each look while the run is live. */
+  onLook?(run: Run): void;
+  /** Stops following. The run goes on. */
+  signal?: { readonly aborted: boolean };
+}
+
+/** Gives the run once it has ended and its chat has the result, or as it stands when the follower gives up. */
+export async function followSubagent(context: Context, id: string, follower: Follower = {}): Promise<Run> {
+  const wholeId = readSubagent(context, id).id;
+  const log = runPath(context.settings.paths.subagents, wholeId, 'log');
+  let position = 0;
+  const drain = (): void => {
+    while (follower.onEvents && !follower.signal?.aborted) {
+      const { entries, end } = readLogSlice<LoggedEvent>(log, position);
+      if (end === position) return;
+      position = end;
+      follower.onEvents(entries);
+    }
+  };
+  for (let looks = 0; ; looks++) {
+    const run = readSubagent(context, wholeId);
+    if (!isActive(run)) break;
+    drain();
+    if (follower.signal?.aborted) return run;
+    follower.onLook?.(run);
+    await sleep(Math.min(SLOWEST_LOOK_MS, FIRST_LOOK_MS + looks / 4));
+  }
+  const run = await readMendedSubagent(context, wholeId);
+  drain();
+  return run;
+}

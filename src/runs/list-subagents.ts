@@ -1,0 +1,55 @@
+import { type Context, withSubagents } from '../base/context.ts';
+import { jsonFilesByAge, type Listing, newestFirst } from '../base/files/newest-first.ts';
+import { readClaims } from './open-runs.ts';
+import { lookAtRun } from './read-subagent.ts';
+import { isActive, type Run } from './run.ts';
+import { runIdOf } from './run-store.ts';
+
+export function listSubagents(context: Context, limit: number = Number.POSITIVE_INFINITY): Listing<Run> {
+  const order = { field: 'created', timeOf: (run: Run): number => run.created };
+  const { paths } = withSubagents(context).settings;
+  return newestFirst(paths.subagents, limit, order, (file) => lookAtRun(context, runIdOf(file)));
+}
+
+/** Pending and running, newest first. Ours are in the open list; Python Arka's count only while they are recent. */
+export function activeSubagents(context: Context): { active: Run[]; total: number } {
+  const { paths, subagents } = context.settings;
+  const files = jsonFilesByAge(paths.subagents);
+  const oldest = context.now() - subagents.timeout - 1;
+  const recent = files.filter(({ modified }) => modified >= oldest).map(({ name }) => runIdOf(name));
+  const ids = new Set([...recent, ...readClaims(paths.subagents).map(({ id }) => id)]);
+  const runs = [...ids].flatMap((id) => lookAtRun(context, id).value ?? []);
+  return { active: runs.filter(isActive).sort((a, b) => b.created - a.created), total: files.length };
+}
+
+export interface SubagentSummary {
+  enabled: boolean;
+  root: string;
+  max_concurrent: number;
+  running: number;
+  total: number;
+  by_status: Record<string, number>;
+  /** Present when any failure has a known outcome. */
+  by_outcome?: Record<string, number>;
+}
+
+function tally(words: string[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const word of words) counts[word] = (counts[word] ?? 0) + 1;
+  return counts;
+}
+
+export function summarizeRuns(
+  { items, total }: Listing<Run>,
+  store: Pick<SubagentSummary, 'enabled' | 'root' | 'max_concurrent'>,
+): SubagentSummary {
+  const by_status = tally(items.map((run) => run.status));
+  const outcomes = items.flatMap((run) => (run.status === 'failed' && run.outcome) || []);
+  const by_outcome = outcomes.length > 0 ? tally(outcomes) : undefined;
+  return { ...store, running: by_status.running ?? 0, total, by_status, by_outcome };
+}
+
+export function subagentSummary(context: Context, listing: Listing<Run> = listSubagents(context)): SubagentSummary {
+  const { paths, subagents } = context.settings;
+  return summarizeRuns(listing, { enabled: subagents.enabled, root: paths.subagents, max_concurrent: subagents.max });
+}

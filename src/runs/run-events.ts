@@ -1,0 +1,73 @@
+import { trimOutput } from '../base/text.ts';
+import type { ApprovalRequest, Outcome } from './run.ts';
+
+/** What an engine reports as it works. */
+export type EngineEvent =
+  | { type: 'text'; text: string }
+  | { type: 'stderr'; text: string }
+  | { type: 'tool_call'; id: string; name: string; summary: string }
+  /** `summary` is a few words for the timeline; `output` is what the model was given. */
+  | { type: 'tool_result'; id: string; ok: boolean; summary: string; output: string }
+  /** Tokens that one step used. */
+  | { type: 'usage'; input: number; output: number }
+  /** Something that the person should know, such as a retry. */
+  | { type: 'note'; text: string };
+
+/** One line of a run's log. */
+export type RunEvent =
+  | EngineEvent
+  | { type: 'start'; attempt: number; engine: string }
+  /** Words from the person: a follow-up, or a message sent to the live run. */
+  | { type: 'message'; text: string }
+  | ({ type: 'approval'; state: 'asked' | 'approved' | 'denied' } & ApprovalRequest)
+  | { type: 'end'; outcome?: Outcome; error?: string; exitCode?: number };
+
+export type LoggedEvent = RunEvent & { ts: number };
+
+export interface Message {
+  role: string;
+  text: string;
+}
+
+/** A finished attempt's answer is what it said after its last tool; an interrupted one keeps all that it said. */
+export function resultOf(events: Iterable<RunEvent>, finished: boolean): string {
+  const texts: string[] = [];
+  let answerStart = 0;
+  for (const event of events) {
+    if (event.type === 'text') texts.push(event.text);
+    if (event.type === 'tool_result') answerStart = texts.length;
+  }
+  return (finished && trimOutput(texts.slice(answerStart).join(''))) || trimOutput(texts.join(''));
+}
+
+function spoken(event: RunEvent): Message | undefined {
+  switch (event.type) {
+    case 'message':
+      return { role: 'user', text: event.text };
+    case 'text':
+      return { role: 'assistant', text: event.text };
+    case 'tool_call':
+      return { role: 'assistant', text: `\n(I used the tool ${event.name}: ${event.summary})\n` };
+    case 'tool_result':
+      return { role: 'assistant', text: `(It ${event.ok ? 'returned' : 'failed'}:\n${event.output})\n` };
+    default:
+      return undefined;
+  }
+}
+
+/** Without this, a model would take a command that never ran, or ran halfway, for done. */
+const CUT_OFF: Message = { role: 'assistant', text: '(That was interrupted, and may not have happened.)\n' };
+
+/** Earlier attempts as a conversation that any engine can be given. */
+export function historyOf(events: Iterable<RunEvent>): Message[] {
+  const messages: Message[] = [];
+  let calling = false;
+  for (const event of events) {
+    const message: Message | undefined = event.type === 'end' && calling ? { ...CUT_OFF } : spoken(event);
+    if (message) calling = event.type === 'tool_call';
+    const last = messages.at(-1);
+    if (message?.role === 'assistant' && last?.role === 'assistant') last.text += message.text;
+    else if (message) messages.push(message);
+  }
+  return messages.map(({ role, text }) => ({ role, text: trimOutput(text) })).filter(({ text }) => text !== '');
+}

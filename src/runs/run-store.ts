@@ -1,0 +1,108 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { logSize, readLogSlice } from '../base/files/event-log.ts';
+import { ifPresent, namesIn } from '../base/files/files.ts';
+import { type Loaded, readJson, writeJson } from '../base/files/json-file.ts';
+import { type Lock, withLock } from '../base/files/lock.ts';
+import { isAlive, type ProcessIdentity } from '../base/processes/process-identity.ts';
+import { CANCELLED, type Ending, ended, isActive, LOST, type Run, runSchema } from './run.ts';
+import type { RunEvent } from './run-events.ts';
+
+const LOG_TAIL_BYTES = 64 * 1024;
+
+export function runPath(folder: string, id: string, kind: 'json' | 'log' | 'result'): string {
+  return join(folder, `${id}.${kind}`);
+}
+
+export function runIdOf(recordFile: string): string {
+  return recordFile.slice(0, -'.json'.length);
+}
+
+export function runIdsIn(folder: string): string[] {
+  return namesIn(folder, '.json').map(runIdOf);
+}
+
+export function readRunRecord(folder: string, id: string): Loaded<Run> {
+  const path = runPath(folder, id, 'json');
+  const loaded = readJson(path, runSchema);
+  // Every other file of a run is found by its id, which must therefore not lead anywhere else.
+  if (loaded.value && loaded.value.id !== id) return { damage: { path, reason: 'its id differs from its file name' } };
+  return loaded;
+}
+
+export function workerOf(run: Run): ProcessIdentity | undefined {
+  return run.pid === undefined ? undefined : { pid: run.pid, start: run.pid_start ?? '' };
+}
+
+/** A record from Python Arka has no pid, so its age has to tell. */
+export function isAbandoned(run: Run, timeout: number, now: number): boolean {
+  if (!isActive(run)) return false;
+  const worker = workerOf(run);
+  return worker ? !isAlive(worker) : now - (run.started ?? run.created) > timeout;
+}
+
+/** How the log says that this attempt ended. It is told first, so it knows of a worker that died just after. */
+export function loggedEnding(folder: string, run: Run): Ending | undefined {
+  const log = runPath(folder, run.id, 'log');
+  const tail = Math.max(run.log_start ?? 0, logSize(log) - LOG_TAIL_BYTES);
+  const last = readLogSlice<RunEvent>(log, tail).entries.at(-1);
+  if (last?.type !== 'end') return undefined;
+  return last.outcome ? { outcome: last.outcome, error: last.error ?? '', exitCode: last.exitCode ?? 1 } : {};
+}
+
+export function abandonedEnding(folder: string, run: Run): Ending {
+  return loggedEnding(folder, run) ?? (run.cancel_requested ? CANCELLED : LOST);
+}
+
+/** A run as it truly stands: one whose worker is gone reads as lost. Writes nothing. */
+export function observeRun(folder: string, id: string, timeout: number, now: number): Loaded<Run> {
+  const first = readRunRecord(folder, id);
+  if (!first.value || !isAbandoned(first.value, timeout, now)) return first;
+  // The worker may have finished, and left, between the read and the look at its pid.
+  const second = first.value.pid === undefined ? first : readRunRecord(folder, id);
+  const run = second.value;
+  return run && isActive(run) && run.pid === first.value.pid
+    ? { value: ended(run, abandonedEnding(folder, run)) }
+    : second;
+}
+
+export function createRun(folder: string, run: Run): Promise<void> {
+  const path = runPath(folder, run.id, 'json');
+  return withLock(path, (lock) => writeJson(lock, path, run));
+}
+
+/** Changes a record under its lock, unless `change` returns undefined. Gives the record as it then stands. */
+export function updateRun(
+  folder: string,
+  id: string,
+  now: number,
+  change: (run: Run, lock: Lock) => Run | undefined,
+): Promise<Run | undefined> {
+  const path = runPath(folder, id, 'json');
+  return withLock(path, (lock) => {
+    const current = readRunRecord(folder, id).value;
+    const changed = current && change(current, lock);
+    if (!changed) return current;
+    const run = { ...changed, updated: now };
+    writeJson(lock, path, run);
+    return run;
+  });
+}
+
+/** Removes a run's files if `allowed` agrees, and says whether it did. */
+export function removeRun(folder: string, id: string, allowed: (stored: Loaded<Run>) => boolean): Promise<boolean> {
+  const path = runPath(folder, id, 'json');
+  return withLock(path, (lock) => {
+    const stored = readRunRecord(folder, id);
+    if ((!stored.value && !stored.damage) || !allowed(stored)) return false;
+    // The record goes last: without it, nothing would find what a crash left behind.
+    const files = [runPath(folder, id, 'log'), runPath(folder, id, 'result'), path];
+    for (const file of files) if (existsSync(file)) lock.remove(file);
+    return true;
+  });
+}
+
+export function wholeResult(folder: string, run: Run): string {
+  const whole = run.result_cut ? ifPresent(() => readFileSync(runPath(folder, run.id, 'result'), 'utf8')) : undefined;
+  return whole ?? run.result ?? '';
+}

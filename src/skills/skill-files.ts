@@ -1,0 +1,128 @@
+import { statSync } from 'node:fs';
+import { basename, dirname, extname, join } from 'node:path';
+import * as v from 'valibot';
+import { parse, YAMLParseError } from 'yaml';
+import { namesIn, readText } from '../base/files/files.ts';
+import { readJson } from '../base/files/json-file.ts';
+import { LIMITS } from '../base/limits.ts';
+import { explain, Refusal } from '../base/refusal.ts';
+import { oneLine } from '../base/text.ts';
+import type { FoundSkill, SkillType } from './skill.ts';
+import { readManifest } from './skill-manifest.ts';
+
+const MANIFESTS = ['skill.json', 'manifest.json', 'plugin.json'];
+const SCRIPT_TYPES: Record<string, SkillType> = { '.py': 'python', '.sh': 'shell', '.fish': 'fish' };
+const FRONT_MATTER_CHARS = 64 * 1024;
+const FENCE = /^(?:---|\.\.\.)[ \t]*$/m;
+
+/** Also refuses a pipe, which would block the read for ever, and a link that leads nowhere. */
+function textOf(path: string): string {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Refusal('invalid', 'it is not a file');
+  return (readText(path, LIMITS.settingsBytes) ?? '').replace(/\r\n?/g, '\n');
+}
+
+function jsonOf(path: string): unknown {
+  textOf(path);
+  const { value, damage } = readJson(path, v.unknown());
+  if (damage) throw new Refusal('damaged', damage.reason);
+  return value;
+}
+
+function markdownOf(path: string): { fields: unknown; body: string } {
+  const text = textOf(path);
+  const start = /^\s*---[ \t]*\n/.exec(text)?.[0].length;
+  if (start === undefined) {
+    if (/^[ \t]*---[ \t]*\n[ \t]*(name|description|metadata|requires|os):/im.test(text)) {
+      throw new Refusal('invalid', 'its front matter should be the first thing in the file');
+    }
+    return { fields: {}, body: text.trim() };
+  }
+  const fence = FENCE.exec(text.slice(start));
+  if (!fence) throw new Refusal('invalid', 'its front matter has no closing ---');
+  if (fence.index > FRONT_MATTER_CHARS) throw new Refusal('too_large', 'its front matter is larger than 64 KiB');
+  const end = start + fence.index;
+  // Text copied from a web page is indented with no-break spaces, which YAML would read as part of a key.
+  const yaml = text.slice(0, end).replaceAll('\u00a0', ' ');
+  try {
+    // Every value stays text, so that version 1.10 is not read as 1.1.
+    const fields = parse(yaml, {
+      schema: 'failsafe',
+      customTags: ['null'],
+      merge: true,
+      logLevel: 'error',
+    });
+    return { fields: fields ?? {}, body: text.slice(end + fence[0].length).trim() };
+  } catch (error) {
+    if (!(error instanceof YAMLParseError)) throw error;
+    throw new Refusal('invalid', `not valid YAML: ${error.message.split(/:?\n/)[0]}`);
+  }
+}
+
+function unreadable(name: string, path: string, source: string, error: unknown): FoundSkill {
+  const blank = readManifest([], { name: 'unreadable', type: 'prompt' });
+  const damage = `cannot read ${basename(source)}: ${oneLine(explain(error).message)}`;
+  return { ...blank, name: oneLine(name).toLowerCase(), path, source, damage };
+}
+
+function readScript(source: string, name: string): FoundSkill | undefined {
+  const type = SCRIPT_TYPES[extname(source)];
+  const path = dirname(source);
+  try {
+    return type && { ...readManifest([], { name, type }), entry: basename(source), path, source };
+  } catch {
+    return undefined; // With a name such as __init__.py, it was never meant as a skill.
+  }
+}
+
+function readFolder(path: string): FoundSkill | undefined {
+  const name = basename(path);
+  let reading = path;
+  try {
+    const names = namesIn(path);
+    const find = (wanted: string[]): string | undefined => {
+      const [found] = wanted.flatMap((each) => names.filter((other) => other.toLowerCase() === each));
+      return found && join(path, found);
+    };
+    const read = <T>(file: string, parser: (path: string) => T): T => {
+      reading = file;
+      return parser(file);
+    };
+    const [jsonFile, markdownFile] = [find(MANIFESTS), find(['skill.md'])];
+    const source = jsonFile ?? markdownFile;
+    if (!source) {
+      const script = find(['run.py', 'run.sh']);
+      return script ? readScript(script, name) : undefined;
+    }
+    const json = jsonFile ? [read(jsonFile, jsonOf)] : [];
+    const markdown = markdownFile ? read(markdownFile, markdownOf) : undefined;
+    // A bad field may be in either file.
+    reading = jsonFile && markdownFile ? `${jsonFile} with ${basename(markdownFile)}` : source;
+    const documents = markdown ? [...json, markdown.fields] : json;
+    const manifest = readManifest(documents, { name, type: jsonFile ? 'python' : 'prompt' });
+    if (manifest.type !== 'prompt') return { ...manifest, path, source };
+    const { entry } = manifest;
+    const text = names.includes(entry) ? read(join(path, entry), textOf).trim() : entry || markdown?.body;
+    return { ...manifest, path, source, text };
+  } catch (error) {
+    return unreadable(name, path, reading, error);
+  }
+}
+
+function readChild(path: string): FoundSkill | undefined {
+  const name = basename(path);
+  try {
+    return statSync(path).isDirectory() ? readFolder(path) : readScript(path, basename(name, extname(name)));
+  } catch {
+    return unreadable(name, path, path, 'it cannot be opened, or is a link that leads nowhere');
+  }
+}
+
+/** The skills in one folder. What cannot be read, the folder itself included, is among them with the reason. */
+export function skillsIn(folder: string): FoundSkill[] {
+  try {
+    const names = namesIn(folder).filter((name) => !name.startsWith('.'));
+    return names.sort().flatMap((name) => readChild(join(folder, name)) ?? []);
+  } catch (error) {
+    return [unreadable(folder, folder, folder, error)];
+  }
+}

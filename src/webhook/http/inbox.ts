@@ -1,0 +1,72 @@
+import type { IncomingMessage } from 'node:http';
+import type { Context } from '../../base/context.ts';
+import { explain, Refusal } from '../../base/refusal.ts';
+import { randomId } from '../../base/text.ts';
+import { deliverMessage, type Message } from '../deliver-message.ts';
+import type { MessageQueue } from '../message-queue.ts';
+import { recordDelivery } from '../record-delivery.ts';
+import { failedMessage } from '../replay-delivery.ts';
+import { acceptedToken } from '../run-server.ts';
+import { webhookHealth } from '../webhook-status.ts';
+import { tokenFault } from './authorise.ts';
+import { BadRequest, messageIn, readFields, textField } from './read-request.ts';
+import type { StrangerLog } from './stranger-log.ts';
+
+export interface Reply {
+  status: number;
+  body: object;
+}
+
+export interface Inbox {
+  context(): Context;
+  queue: MessageQueue;
+  strangers: StrangerLog;
+  /** Aborts the answers that are under way. */
+  signal: AbortSignal;
+}
+
+const INBOX_PATHS = ['/v1/inbox', '/v1/webhook', '/v1/agent'];
+const REPLAY_PATH = '/v1/replay';
+
+const refusal = (status: number, error: string): Reply => ({ status, body: { ok: false, error } });
+
+async function messageAt(context: Context, path: string, request: IncomingMessage): Promise<Message> {
+  if (request.method !== 'POST' || !(INBOX_PATHS.includes(path) || path === REPLAY_PATH)) {
+    throw new BadRequest(404, 'not found', `not found: ${request.method} ${path}`);
+  }
+  const fields = await readFields(request);
+  if (path !== REPLAY_PATH) return messageIn(fields, request);
+  try {
+    return failedMessage(context, textField(fields, 'id') ?? '');
+  } catch (error) {
+    throw error instanceof Refusal ? new BadRequest(error.code === 'not_found' ? 404 : 409, error.message) : error;
+  }
+}
+
+/** Python Arka's protocol, with its checks in its order. */
+export async function replyTo(request: IncomingMessage, inbox: Inbox): Promise<Reply> {
+  const started = Date.now();
+  const context = inbox.context();
+  const path = (request.url ?? '').replace(/\/?(\?.*)?$/, '');
+  try {
+    if (path === '/v1/health' && (request.method === 'GET' || request.method === 'HEAD')) {
+      return { status: 200, body: webhookHealth(context) };
+    }
+    const fault = tokenFault(request.headers, acceptedToken(context));
+    if (fault) {
+      const reply =
+        request.method === 'POST' ? refusal(401, 'unauthorized — set WEBHOOK_TOKEN') : refusal(404, 'not found');
+      // Nothing that a stranger wrote is logged, not even the path.
+      await inbox.strangers.note(reply.status, `${fault} (${request.method} from ${request.socket.remoteAddress})`);
+      return reply;
+    }
+    const { delivery, body } = await deliverMessage(context, await messageAt(context, path, request), inbox);
+    return { status: delivery.status, body };
+  } catch (error) {
+    const bad = error instanceof BadRequest ? error : undefined;
+    const { status, message, detail } = bad ?? new BadRequest(500, 'internal error', explain(error).message);
+    const outcome = bad ? 'rejected' : 'failed';
+    await recordDelivery(context, { id: randomId(), outcome, status, ms: Date.now() - started, detail });
+    return refusal(status, message);
+  }
+}

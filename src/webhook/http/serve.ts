@@ -1,0 +1,84 @@
+import { once, setMaxListeners } from 'node:events';
+import { createServer, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { finished } from 'node:stream/promises';
+import type { Context } from '../../base/context.ts';
+import { errorCode, explain, Refusal } from '../../base/refusal.ts';
+import { readyToServe } from '../control-webhook.ts';
+import { MessageQueue } from '../message-queue.ts';
+import { becomeWebhook, liveContext } from '../run-server.ts';
+import { originOf } from '../webhook.ts';
+import { type Inbox, type Reply, replyTo } from './inbox.ts';
+import { StrangerLog } from './stranger-log.ts';
+
+const RETRY_AFTER_SECONDS = 5;
+const MOST_CONNECTIONS = 2048;
+const SEND_PATIENCE_MS = 5000;
+
+/** `requestTimeout` covers reading only. It is what ends a refused upload that never stops. */
+const TIMEOUTS = { headersTimeout: 10_000, requestTimeout: 45_000, connectionsCheckingInterval: 1000 };
+
+async function listen(server: Server, host: string, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const [cause, variable] =
+      errorCode(error) === 'EADDRINUSE'
+        ? ['the port is in use', 'WEBHOOK_PORT']
+        : [explain(error).message, errorCode(error) === 'EACCES' ? 'WEBHOOK_PORT' : 'WEBHOOK_HOST'];
+    throw new Refusal('conflict', `cannot listen on ${host}:${port}: ${cause}; set another ${variable}`);
+  }
+  return `${originOf(host, (server.address() as AddressInfo).port)}/v1/inbox`;
+}
+
+async function send(response: ServerResponse, { status, body }: Reply, closing: boolean): Promise<void> {
+  const bytes = Buffer.from(JSON.stringify(body));
+  if (status === 429) response.setHeader('Retry-After', RETRY_AFTER_SECONDS);
+  if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
+  if (closing || status === 408) response.setHeader('Connection', 'close');
+  response.writeHead(status, { 'Content-Type': 'application/json; charset=utf-8', 'Content-Length': bytes.length });
+  response.end(bytes);
+  // A client that has gone loses nothing: its turn and the reply are stored.
+  if (closing) await finished(response, { signal: AbortSignal.timeout(SEND_PATIENCE_MS) }).catch(() => {});
+}
+
+/** Serves until told to stop. The first signal lets accepted messages be answered, and a second cancels them. */
+export async function serveWebhook(first: Context, say: (line: string) => void): Promise<void> {
+  const settings = readyToServe(first);
+  process.title = 'arka webhook serve';
+  const [stop, cancel] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, cancel.signal);
+  const stopped = once(stop.signal, 'abort');
+  const onSignal = (): void => (stop.signal.aborted ? cancel.abort(new Error('Cancelled.')) : stop.abort());
+  process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
+  // A closing terminal may send this twice.
+  process.on('SIGHUP', () => stop.abort());
+
+  const context = liveContext(first);
+  const strangers = new StrangerLog(context);
+  const inbox: Inbox = { context, strangers, queue: new MessageQueue(settings), signal: cancel.signal };
+  const underWay = new Set<Promise<void>>();
+  const server = createServer(TIMEOUTS, (request, response) => {
+    const work = replyTo(request, inbox)
+      .then((reply) => send(response, reply, stop.signal.aborted))
+      .finally(() => underWay.delete(work));
+    underWay.add(work);
+  });
+  server.maxConnections = MOST_CONNECTIONS;
+
+  const url = await listen(server, settings.host, settings.port);
+  // Running out of descriptors fails one accept, and is no reason to drop the rest.
+  server.on('error', () => {});
+  try {
+    const resign = await becomeWebhook(first, url);
+    say(`Webhook listening on ${url} (pid ${process.pid})`);
+    await stopped;
+    server.close();
+    if (underWay.size > 0) say('Answering the last requests. Signal again to cancel them.');
+    while (underWay.size > 0) await Promise.all(underWay);
+    await strangers.flush();
+    await resign();
+  } finally {
+    server.close().closeAllConnections();
+  }
+}

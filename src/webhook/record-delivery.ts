@@ -1,0 +1,57 @@
+import type { Context } from '../base/context.ts';
+import { masked } from '../base/secrets.ts';
+import { firstChars, oneLine } from '../base/text.ts';
+import { type Chat, chatIdentity } from '../chats/chat.ts';
+import type { Delivery } from './webhook.ts';
+import { appendDelivery, removeDeliveries } from './webhook-log.ts';
+import { removeReceipts } from './webhook-receipts.ts';
+
+const PREVIEW_CHARS = 80;
+const DETAIL_CHARS = 500;
+
+export type NewDelivery = Omit<Delivery, 'ts' | 'channel' | 'chat_id'> & { chat?: Chat };
+
+function cut(text: string, chars: number): string {
+  const start = firstChars(text, chars);
+  return oneLine(start) + (start.length < text.length ? '…' : '');
+}
+
+function keptText(context: Context, { outcome, text }: NewDelivery): string | undefined {
+  if (!text || outcome === 'blocked' || outcome === 'unauthorised') return undefined;
+  const safe = masked(text, context.settings.secrets);
+  return outcome === 'failed' ? safe : cut(safe, PREVIEW_CHARS);
+}
+
+function loggedChat({ settings: { secrets } }: Context, chat: Chat): Chat {
+  return { channel: masked(chat.channel, secrets), chatId: masked(chat.chatId, secrets) };
+}
+
+/** Never fails: a log that cannot be written must not cost a client its reply. */
+export async function recordDelivery(context: Context, entry: NewDelivery): Promise<Delivery> {
+  const { id, outcome, status, ms, detail, replay_of, count } = entry;
+  const chat = entry.chat && loggedChat(context, entry.chat);
+  const delivery: Delivery = {
+    id,
+    ts: context.now(),
+    outcome,
+    status,
+    ms,
+    channel: chat?.channel,
+    chat_id: chat?.chatId,
+    detail: detail && cut(masked(detail, context.settings.secrets), DETAIL_CHARS),
+    text: keptText(context, entry),
+    replay_of,
+    count,
+  };
+  await appendDelivery(context.settings.paths.cache, delivery).catch(() => {});
+  return delivery;
+}
+
+/** Removes a chat's receipts and log lines, and says whether it had any. */
+export async function forgetDeliveries(context: Context, chat: Chat): Promise<boolean> {
+  const { cache } = context.settings.paths;
+  const identity = chatIdentity(loggedChat(context, chat));
+  const isOwn = ({ channel, chat_id: chatId }: Delivery): boolean =>
+    channel !== undefined && chatId !== undefined && chatIdentity({ channel, chatId }) === identity;
+  return removeReceipts(cache, chat) + (await removeDeliveries(cache, isOwn)) > 0;
+}

@@ -1,0 +1,41 @@
+import type { Context } from '../base/context.ts';
+import { readService } from '../base/processes/service-file.ts';
+import { Refusal } from '../base/refusal.ts';
+import { chatOf } from '../chats/chat.ts';
+import { callServer } from './call-server.ts';
+import { deliverMessage, type Message } from './deliver-message.ts';
+import { readDeliveries } from './read-deliveries.ts';
+import { type DeliveryResult, requestIdOf } from './webhook.ts';
+
+/** The message of a failed delivery, named by its id or the start of it. */
+export function failedMessage(context: Context, id: string): Message & { replayOf: string } {
+  const all = readDeliveries(context, Number.POSITIVE_INFINITY);
+  const wanted = id.trim().toLowerCase();
+  const [delivery, ...others] = all.filter((each) => wanted !== '' && each.id.startsWith(wanted));
+  if (!delivery) throw new Refusal('not_found', `No delivery ${id}.`, 'See `arka webhook log`.');
+  if (others.some((other) => other.id !== delivery.id)) {
+    throw new Refusal('conflict', `more than one delivery starts with ${id}`, 'Give more of the id.');
+  }
+  if (delivery.outcome !== 'failed' || !delivery.text) {
+    throw new Refusal(
+      'conflict',
+      `delivery ${delivery.id} was ${delivery.outcome}`,
+      'Only a failed one can be replayed.',
+    );
+  }
+  return { chat: chatOf(delivery.channel, delivery.chat_id), text: delivery.text, replayOf: requestIdOf(delivery) };
+}
+
+/**
+ * Runs a failed delivery again, without a second user turn. A running server does the work, so that it takes its
+ * place in the chat's queue and outlives the caller.
+ */
+export async function replayDelivery(context: Context, id: string, signal?: AbortSignal): Promise<DeliveryResult> {
+  const message = failedMessage(context, id);
+  if (readService(context.settings.paths.cache, 'webhook').state === 'running') {
+    return callServer(context, '/v1/replay', { id }, signal);
+  }
+  const { delivery, body } = await deliverMessage(context, message, { signal });
+  const { outcome, ms, detail } = delivery;
+  return { id: delivery.id, outcome, output: (body.ok && body.output) || '', ms, detail };
+}

@@ -1,0 +1,85 @@
+import { rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { makeFolder, namesIn, PRIVATE_FILE } from '../base/files/files.ts';
+import { readJson } from '../base/files/json-file.ts';
+import { breather } from '../base/wait.ts';
+import { type Chat, chatFingerprint } from '../chats/chat.ts';
+import { WEBHOOK_LIMITS } from './webhook.ts';
+
+// One small file for each message that may come again, so that finding it costs the same however many there are.
+
+const receiptSchema = v.object({
+  /** A hash of the text, which tells a retry from another message under the same id. */
+  digest: v.optional(v.string()),
+  /** Absent while every try has failed. */
+  reply: v.optional(v.string()),
+});
+
+export type Receipt = v.InferOutput<typeof receiptSchema>;
+
+export function receiptsFolder(cache: string): string {
+  return join(cache, 'webhook-receipts');
+}
+
+function receiptPath(cache: string, chat: Chat, requestId: string): string {
+  return join(receiptsFolder(cache), `${chatFingerprint(chat)}.${requestId}.json`);
+}
+
+export function readReceipt(cache: string, chat: Chat, requestId: string): Receipt | undefined {
+  return readJson(receiptPath(cache, chat, requestId), receiptSchema).value;
+}
+
+const SWEEP_EVERY = { receipts: WEBHOOK_LIMITS.receipts / 10, bytes: WEBHOOK_LIMITS.receiptBytes / 10 };
+let unswept = { receipts: 0, bytes: 0 };
+
+export async function writeReceipt(cache: string, chat: Chat, requestId: string, receipt: Receipt): Promise<void> {
+  const path = receiptPath(cache, chat, requestId);
+  // A chat's tries take turns, so this needs no lock, and the flush can happen off the server's one thread.
+  const staged = `${path}.${process.pid}.tmp`;
+  const { open, rename } = process.getBuiltinModule('node:fs/promises');
+  makeFolder(receiptsFolder(cache));
+  const file = await open(staged, 'w', PRIVATE_FILE);
+  try {
+    await file.writeFile(JSON.stringify(receipt));
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+  await rename(staged, path);
+  unswept.bytes += Buffer.byteLength(receipt.reply ?? '');
+  if (++unswept.receipts >= SWEEP_EVERY.receipts || unswept.bytes >= SWEEP_EVERY.bytes) await sweepReceipts(cache);
+}
+
+/** Drops the oldest receipts that are past the limits of age, number and size. */
+export async function sweepReceipts(
+  cache: string,
+  limits: Record<'receipts' | 'receiptBytes' | 'receiptSeconds', number> = WEBHOOK_LIMITS,
+): Promise<void> {
+  unswept = { receipts: 0, bytes: 0 };
+  const folder = receiptsFolder(cache);
+  const breathe = breather();
+  const files: { path: string; size: number; written: number }[] = [];
+  for (const name of namesIn(folder)) {
+    await breathe();
+    const path = join(folder, name);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats) files.push({ path, size: stats.size, written: stats.mtimeMs });
+  }
+  const oldest = Date.now() - limits.receiptSeconds * 1000;
+  let bytes = 0;
+  for (const [index, { path, size, written }] of files.sort((a, b) => b.written - a.written).entries()) {
+    await breathe();
+    bytes += size;
+    if (index >= limits.receipts || bytes > limits.receiptBytes || written < oldest) rmSync(path, { force: true });
+  }
+}
+
+/** Gives how many went. */
+export function removeReceipts(cache: string, chat: Chat): number {
+  const folder = receiptsFolder(cache);
+  const prefix = `${chatFingerprint(chat)}.`;
+  const names = namesIn(folder).filter((name) => name.startsWith(prefix));
+  for (const name of names) rmSync(join(folder, name), { force: true });
+  return names.length;
+}

@@ -1,0 +1,97 @@
+import type { Chat } from '../chats/chat.ts';
+
+export const OUTCOMES = ['answered', 'silent', 'duplicate', 'blocked', 'unauthorised', 'failed', 'rejected'] as const;
+
+/** `rejected` is a bad request, one that is too large, or one that found the queue full. */
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** One line of the delivery log. */
+export interface Delivery {
+  /** Unique in the log. For the first try at a message, it is also the `request_id` of both turns. */
+  id: string;
+  /** When the request ended. */
+  ts: number;
+  outcome: Outcome;
+  /** The HTTP status. */
+  status: number;
+  ms: number;
+  channel?: string;
+  chat_id?: string;
+  /** Which rule blocked it, or why it failed or was refused. */
+  detail?: string;
+  /** Whole for a failed one, which may be replayed. None for blocked or unauthorised. Otherwise a preview. */
+  text?: string;
+  /** On a retry, a duplicate or a replay: the id of the first try. */
+  replay_of?: string;
+  /** Set when this line stands for a flood of unauthorised requests. */
+  count?: number;
+}
+
+export const WEBHOOK_LIMITS = {
+  bodyBytes: 1024 * 1024,
+  nesting: 64,
+  /** The log is cut to half of this when it outgrows it. */
+  logBytes: 2 * 1024 * 1024,
+  unauthorisedLines: 20,
+  receipts: 20_000,
+  receiptBytes: 64 * 1024 * 1024,
+  receiptSeconds: 7 * 86_400,
+} as const;
+
+/** What a bridge posts. */
+export interface InboundMessage {
+  chat: Chat;
+  text: string;
+  messageId?: string;
+}
+
+/** What a bridge gets back. The first six fields are Python Arka's. */
+export interface WebhookReply {
+  ok: boolean;
+  exit_code: number;
+  output: string;
+  silent: boolean;
+  source: string;
+  chat_id: string;
+  error?: string;
+  duplicate?: true;
+  delivery_id: string;
+}
+
+/** How a test message or a replay went, for the person who sent it. */
+export interface DeliveryResult {
+  id: string;
+  outcome: Outcome;
+  output: string;
+  ms: number;
+  detail?: string;
+}
+
+export interface WebhookStatus {
+  enabled: boolean;
+  host: string;
+  port: number;
+  token_set: boolean;
+  /** A string, and empty when there is none, as in Python Arka. */
+  pid: string;
+  running: boolean;
+  inbox_url: string;
+  health_url: string;
+  pid_alive: boolean;
+  /** `dead` means that it ended without cleaning up. */
+  state: 'running' | 'stopped' | 'dead';
+}
+
+/** The `request_id` of the turns that a delivery belongs to. */
+export function requestIdOf(delivery: Delivery): string {
+  return delivery.replay_of ?? delivery.id;
+}
+
+export function originOf(host: string, port: number): string {
+  return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
+/** A URL that this machine can call: "every interface" is no address to connect to. */
+export function reachableUrl(url: string): string {
+  return url.replace('//0.0.0.0:', '//127.0.0.1:').replace('//[::]:', '//[::1]:');
+}

@@ -1,0 +1,182 @@
+import { execFileSync } from 'node:child_process';
+import { generateKeyPairSync } from 'node:crypto';
+import { chmodSync, linkSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { OUTPUT_CHARS } from '../../src/agents/tools/output.ts';
+import { makeHome } from '../helpers/home.ts';
+import { PROVIDER_KEY } from '../helpers/provider.ts';
+import { toolsIn } from './setup.ts';
+
+test('reads, lists and searches', async () => {
+  const home = makeHome();
+  home.write('w/notes/a.md', '\uFEFFone\r\nTwo\r\n');
+  home.write('w/node_modules/x.js', 'two');
+  home.write('w/pic.bin', Buffer.from('two\0'));
+  execFileSync('mkfifo', [join(home.root, 'w/pipe')]);
+  const { call } = toolsIn(home, 'w');
+  expect(await call('read_file', { path: 'notes/a.md', start_line: null })).toEqual({
+    ok: true,
+    summary: '13 B',
+    output: 'one\nTwo',
+  });
+  expect((await call('list_files', {})).output).toBe('node_modules/\nnotes/\npic.bin\npipe');
+  expect(await call('search', { pattern: 'tw.', ignore_case: true })).toMatchObject({
+    summary: '1 hit',
+    output: 'notes/a.md:2: Two',
+  });
+  expect((await call('search', { pattern: '\\.md$', file_names: true })).output).toBe('notes/a.md');
+  for (const path of ['pipe', 'pic.bin', 'notes', 'missing'])
+    expect((await call('read_file', { path })).ok).toBe(false);
+});
+
+test('output is bounded, and a long file can be read to its end', async () => {
+  const home = makeHome();
+  home.write('w/long.txt', Array.from({ length: 5000 }, (_, line) => `line ${line + 1}`).join('\n'));
+  const { call } = toolsIn(home, 'w', { allow: ['shell'] });
+  const start_line = Number(/start_line (\d+)/.exec((await call('read_file', { path: 'long.txt' })).output)?.[1]);
+  expect((await call('read_file', { path: 'long.txt', start_line })).output).toMatch(
+    new RegExp(`^line ${start_line}\n[^]*line 5000$`),
+  );
+  expect((await call('search', { pattern: 'line' })).summary).toBe('200 hits or more');
+  const { output } = await call('shell', { command: 'seq 500000; exit 3' });
+  expect(output.length).toBeLessThanOrEqual(OUTPUT_CHARS);
+  expect(output).toMatch(/^1\n2\n[\s\S]*left out[\s\S]*500000\n\[exit 3\]$/);
+});
+
+test('a runaway pattern is stopped', async () => {
+  const home = makeHome();
+  home.write('w/a.txt', `${'a'.repeat(60)}!`);
+  expect(await toolsIn(home, 'w').call('search', { pattern: '(a+)+$' })).toMatchObject({
+    ok: false,
+    summary: 'pattern too slow',
+  });
+});
+
+test('no tool leaves the folder, by path or by link', async () => {
+  const home = makeHome();
+  const outside = home.write('w-other/file.txt', 'OUTSIDE');
+  home.write('w/inside.txt', 'inside');
+  symlinkSync(outside, join(home.root, 'w/link'));
+  symlinkSync('../w-other', join(home.root, 'w/folder'));
+  symlinkSync('../w-other/new.txt', join(home.root, 'w/dangling'));
+  symlinkSync('inside.txt', join(home.root, 'w/near'));
+  const { call } = toolsIn(home, 'w', { allow: ['write'] });
+  for (const path of [
+    outside,
+    '../w-other/file.txt',
+    'link',
+    'folder/file.txt',
+    'folder/new.txt',
+    'dangling',
+    'folder',
+    '..',
+  ]) {
+    for (const tool of ['read_file', 'list_files', 'search', 'write_file'])
+      expect((await call(tool, { path, pattern: '.', content: 'x' })).ok, `${tool} ${path}`).toBe(false);
+  }
+  expect((await call('search', { pattern: 'OUTSIDE' })).summary).toBe('0 hits');
+  expect([home.read(outside), home.has('w-other/new.txt')]).toEqual(['OUTSIDE', false]);
+  expect((await call('read_file', { path: 'near' })).output).toBe('inside');
+});
+
+test('secrets and Arka’s own data stay closed, even from HOME', async () => {
+  const home = makeHome();
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const files = ['.env', 'app/.ENV.local', 'app/prod.env', '.envrc', '.ssh/work', '.aws/config', '.netrc', 'tls.key'];
+  files.push('.config/gh/hosts.yml', 'config/mcp.json', 'cache/subagents/a.log', 'app/.git/config', 'dotfiles/vars');
+  for (const file of files) home.write(file, 'MARKER=1');
+  home.write('deploy.txt', `MARKER\n${privateKey.export({ type: 'pkcs8', format: 'pem' })}`);
+  symlinkSync('.env', join(home.root, 'soft'));
+  linkSync(join(home.root, '.env'), join(home.root, 'hard'));
+  symlinkSync('../dotfiles/vars', join(home.root, 'config/.env'));
+  home.write('src/environment.ts', 'MARKER -----BEGIN PRIVATE KEY-----');
+  const { call } = toolsIn(home, '.', { allow: ['write'] });
+  for (const path of [...files, 'deploy.txt', 'soft', 'hard']) {
+    expect((await call('read_file', { path })).summary, path).toBe('private');
+    expect((await call('write_file', { path, content: 'x' })).summary, path).toBe('private');
+  }
+  expect((await call('search', { pattern: 'MARKER' })).output).toMatch(/^src\/environment.ts:1: .*$/);
+  for (const [folder, path] of [
+    ['.ssh', 'work'],
+    ['.config', 'gh/hosts.yml'],
+    ['config', 'mcp.json'],
+  ])
+    expect((await toolsIn(home, folder).call('read_file', { path })).summary).toBe('private');
+});
+
+test('a key in an ordinary file is masked, cannot be searched for, and is not overwritten by its mask', async () => {
+  const home = makeHome({ OPENAI_API_KEY: PROVIDER_KEY });
+  home.write('w/a.txt', `key ${PROVIDER_KEY}`);
+  const { call } = toolsIn(home, 'w', { allow: ['write'] });
+  expect((await call('read_file', { path: 'a.txt' })).output).toBe('key [hidden]');
+  expect((await call('search', { pattern: 'sk-test' })).summary).toBe('0 hits');
+  expect((await call('write_file', { path: 'a.txt', content: 'new [hidden]' })).ok).toBe(false);
+});
+
+test('an edit shows a diff, and keeps line ends, mark and mode', async () => {
+  const home = makeHome();
+  const file = home.write('w/run.sh', '\uFEFFa\r\nb\r\nb\r\n');
+  chmodSync(file, 0o755);
+  const asked = [];
+  const { call } = toolsIn(home, 'w', { allow: [], approve: async (request) => asked.push(request) > 0 });
+  expect((await call('edit_file', { path: 'run.sh', old_text: 'b', new_text: 'c' })).summary).toBe(
+    'text found 2 times',
+  );
+  await call('edit_file', { path: 'run.sh', old_text: 'a\nb', new_text: 'a\n$&' });
+  expect([home.read(file), statSync(file).mode & 0o777]).toEqual(['\uFEFFa\r\n$&\r\nb\r\n', 0o755]);
+  await call('write_file', { path: 'new/b.txt', content: 'hi\n' });
+  expect(asked).toEqual([
+    { grant: 'write', summary: 'change run.sh', detail: expect.stringContaining('\n+$&\r\n') },
+    { grant: 'write', summary: 'create new/b.txt', detail: '--- /dev/null\n+++ b/new/b.txt\n@@ -0,0 +1,1 @@\n+hi' },
+  ]);
+});
+
+test('a file that changed while the approval waited is not overwritten', async () => {
+  const home = makeHome();
+  const approve = async () => Boolean(home.write('w/a.txt', 'mine'));
+  const result = await toolsIn(home, 'w', { allow: [], approve }).call('write_file', {
+    path: 'a.txt',
+    content: 'model',
+  });
+  expect([result.summary, home.read('w/a.txt')]).toEqual(['changed meanwhile', 'mine']);
+});
+
+test('a destructive command is blocked even when granted, unless the gate is off', async () => {
+  // Harmless if it runs: it copies nothing.
+  const command = 'dd if=/dev/zero of=out count=0';
+  const run = (env) => toolsIn(makeHome(env), 'w', { allow: ['shell'] }).call('shell', { command });
+  expect((await run({})).output).toMatch(/^blocked.*SECURITY_ACTIONS/);
+  for (const env of [{ SECURITY_ACTIONS: '0' }, { SECURITY: '0' }]) expect((await run(env)).summary).toBe('exit 0');
+});
+
+test('a command has no secrets in its environment, and a time limit', async () => {
+  const secret = {
+    GROQ_API_KEYS: 'a,b',
+    HF_TOKEN: 'c',
+    STRIPE_KEY: 'd',
+    DB: 'pg://u:p@h/d',
+    OPENAI_API_KEY: PROVIDER_KEY,
+    COPY: PROVIDER_KEY,
+  };
+  const home = makeHome({ ...secret, EDITOR: 'vi' });
+  home.write('config/.env', 'FROM_FILE=1');
+  const { call } = toolsIn(home, 'w', { allow: ['shell'] });
+  const names = (await call('shell', { command: 'env | cut -d= -f1' })).output.split('\n');
+  expect(names).toContain('EDITOR');
+  expect(names.filter((name) => name in secret || name === 'FROM_FILE')).toEqual([]);
+  expect((await call('shell', { command: 'echo half; sleep 60', timeout_seconds: 1 })).output).toBe(
+    'half\n[stopped after 1 s]',
+  );
+});
+
+test('a file with a Latin-1 letter is read and searched, but never rewritten', async () => {
+  const home = makeHome();
+  const bytes = Buffer.from('// © Zoë\nTODO: ship\n', 'latin1');
+  const file = home.write('w/old.c', bytes);
+  const { call } = toolsIn(home, 'w', { allow: ['write'] });
+  expect((await call('search', { pattern: 'TODO' })).output).toBe('old.c:2: TODO: ship');
+  expect((await call('read_file', { path: 'old.c' })).output).toContain('TODO: ship');
+  expect((await call('edit_file', { path: 'old.c', old_text: 'ship', new_text: 'test' })).ok).toBe(false);
+  expect(readFileSync(file)).toEqual(bytes);
+});
