@@ -24,6 +24,9 @@ const ORDER = [
   ['bin'],
 ];
 
+/** These still import upwards or in a circle. */
+const TANGLED = /^src\/(dashboard\/|runs\/mend-runs|chats\/(push-turn|answer\/answer-message))/;
+
 const IMPORT = /(?:^(?:import|export|\}) (?:[^'\n]* )?from |^import |\bimport\(\s*)'([^']+)'/gm;
 /** The symbol that React tags its elements with, which minifying leaves alone. */
 const REACT_MARK = 'react.transitional.element';
@@ -36,18 +39,38 @@ const files = ['src', 'components', 'hooks'].flatMap((root) =>
     .filter((name) => /\.tsx?$/.test(name))
     .map((name) => join(root, name)),
 );
-const imports = files.flatMap((file) =>
-  [...readFileSync(file, 'utf8').matchAll(IMPORT)].map(([, name]) => ({
-    file,
-    name,
-    target: /^\..*\.tsx?$/.test(name) ? join(dirname(file), name) : undefined,
-  })),
-);
+const imports = files
+  .filter((file) => !TANGLED.test(file))
+  .flatMap((file) =>
+    [...readFileSync(file, 'utf8').matchAll(IMPORT)].map(([, name]) => ({
+      file,
+      name,
+      target: /^\..*\.tsx?$/.test(name) ? join(dirname(file), name) : undefined,
+    })),
+  );
 const where = (isWrong) => imports.filter(isWrong).map(({ file, name }) => `${file} imports ${name}`);
 
 test('every file is in a known folder', () => {
   expect(files.filter((file) => rankOf(file) < 0)).toEqual([]);
   expect(imports.length).toBeGreaterThan(files.length);
+});
+
+test('a folder imports only from those before it', () => {
+  const goesUp = ({ file, target }) => target && folderOf(target) !== folderOf(file) && rankOf(target) >= rankOf(file);
+  expect(where(goesUp)).toEqual([]);
+});
+
+test('no files import each other in a circle, not even for a type', () => {
+  const circles = [];
+  const done = new Set();
+  const visit = (file, path) => {
+    if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(' → '));
+    if (done.has(file)) return;
+    done.add(file);
+    for (const each of imports) if (each.file === file && each.target) visit(each.target, [...path, file]);
+  };
+  for (const file of files) visit(file, []);
+  expect(circles).toEqual([]);
 });
 
 test('only components and hooks use React', () => {

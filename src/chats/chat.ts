@@ -1,5 +1,6 @@
 import { LIMITS } from '../base/limits.ts';
 import { Refusal } from '../base/refusal.ts';
+import type { Settings } from '../base/settings/settings.ts';
 import { fingerprint, firstChars, longerThan } from '../base/text.ts';
 
 /** A conversation, named as its bridge or user names it. */
@@ -50,4 +51,9 @@ export function chatNames(chat: Chat): Record<'shared' | 'own', { key: string; f
 export function parseChatLabel(label: string): Chat {
   const colon = label.indexOf(':');
   return colon < 0 ? chatOf('cli', label) : chatOf(label.slice(0, colon), label.slice(colon + 1));
+}
+
+/** The chat that `ask` uses unless told otherwise. */
+export function defaultChat({ variables }: Settings): Chat {
+  return chatOf(variables.text('MESSAGE_SESSION_CHANNEL'), variables.text('MESSAGE_SESSION_CHAT_ID'));
 }

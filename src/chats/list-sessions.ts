@@ -1,10 +1,10 @@
-import type { ListedSession } from '../app/overview/overview.ts';
 import type { Context } from '../base/context.ts';
 import { namesIn } from '../base/files/files.ts';
 import type { Loaded } from '../base/files/json-file.ts';
 import { type Listing, newestFirst } from '../base/files/newest-first.ts';
 import type { Chat } from './chat.ts';
 import { readSession } from './read-session.ts';
+import type { ListedSession } from './session.ts';
 import { type Session, type SessionSummary, summarize } from './session.ts';
 import { readSessionFile } from './session-store.ts';
 

@@ -155,3 +155,5 @@ export function summarize(session: Session): SessionSummary {
     canUndo: undoableTurns(session).length > 0,
   };
 }
+
+export type ListedSession = SessionSummary & { file: string };

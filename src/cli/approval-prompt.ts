@@ -1,8 +1,7 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { Refusal } from '../base/refusal.ts';
-import { type ApprovalRequest, GRANTS, type Grant } from '../runs/run.ts';
-import type { Call } from './call.ts';
-import type { Option } from './command.ts';
+import { type ApprovalRequest, GRANTS, type Grant } from '../gates/approval.ts';
+import type { Call, Option } from './call.ts';
 import { stderr, warn } from './output.ts';
 
 export const ALLOW_OPTION = {

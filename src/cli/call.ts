@@ -1,7 +1,22 @@
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
-import type { Command } from './command.ts';
 import { didYouMean } from './suggest.ts';
+
+export interface Option {
+  help: string;
+  /** The placeholder for its value. Without one, the option is a switch. */
+  value?: string;
+  short?: string;
+}
+
+/** What a command's line may hold. */
+export interface Syntax {
+  /** `NAME` is required, `[NAME]` is optional, and a last `NAME...` takes the remaining words. */
+  args?: string[];
+  options?: Record<string, Option>;
+  /** What follows the first argument is for another program, so none of it is read as an option. */
+  passesOn?: boolean;
+}
 
 /** The other front ends, which `main` hands over so that the command line need not import them. */
 export interface Launchers {
@@ -31,7 +46,7 @@ export class Call {
    * since chat ids (`-1001234567890`) and turns (`- buy milk`) do; general-purpose parsers refuse those.
    */
   constructor(
-    private readonly command: Command,
+    private readonly command: Syntax,
     argv: string[],
     private readonly host: Host,
   ) {

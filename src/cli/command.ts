@@ -1,26 +1,14 @@
-import type { Call } from './call.ts';
+import type { Call, Option, Syntax } from './call.ts';
 
 /** An exit code, or nothing for 0. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most commands have nothing to return
 export type Exit = number | void;
 
-export interface Option {
-  help: string;
-  /** The placeholder for its value. Without one, the option is a switch. */
-  value?: string;
-  short?: string;
-}
-
 /** One table row drives parsing, help, shell completions and the command reference. */
-export interface Command {
+export interface Command extends Syntax {
   name: string;
   aliases?: string[];
   summary: string;
-  /** `NAME` is required, `[NAME]` is optional, and a last `NAME...` takes the remaining words. */
-  args?: string[];
-  options?: Record<string, Option>;
-  /** What follows the first argument is for another program, so none of it is read as an option. */
-  passesOn?: boolean;
   examples: string[];
   /** Put before the message of a refusal, as Python Arka does: `Push blocked: `. */
   refusalPrefix?: string;

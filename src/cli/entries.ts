@@ -65,6 +65,6 @@ export const ENTRIES: Entry[] = [
     name: 'completions',
     aliases: ['completion'],
     summary: 'Print completions for bash, zsh or fish',
-    load: async () => (await import('./commands/completions.ts')).completions,
+    load: async () => (await import('./commands/completions.ts')).completionsOf(ENTRIES),
   },
 ];

@@ -1,7 +1,8 @@
 import { type Concern, concernsOf } from '../app/overview/concerns.ts';
-import type { ListedSession, Overview } from '../app/overview/overview.ts';
+import type { Overview } from '../app/overview/overview.ts';
 import type { Marks, Preferences } from '../app/preferences/schema.ts';
 import { fingerprint, searchPattern } from '../base/text.ts';
+import type { ListedSession } from '../chats/session.ts';
 import type { RoutineView } from '../routines/routine.ts';
 import { isActive, type Run } from '../runs/run.ts';
 import type { Delivery } from '../webhook/webhook.ts';

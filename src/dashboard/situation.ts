@@ -1,6 +1,6 @@
-import type { ListedSession, Overview } from '../app/overview/overview.ts';
+import type { Overview } from '../app/overview/overview.ts';
 import { type Chat, chatIdentity, chatKey, chatOf } from '../chats/chat.ts';
-import type { Turn } from '../chats/session.ts';
+import type { ListedSession, Turn } from '../chats/session.ts';
 import { attachedChat, isActive, type Run } from '../runs/run.ts';
 import { type Delivery, requestIdOf } from '../webhook/webhook.ts';
 import { shortId } from './format.ts';

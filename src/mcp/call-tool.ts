@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { type Context, reloadContext } from '../base/context.ts';
 import { explainInFull, Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
-import type { Action, Tool, ToolCall } from './tool.ts';
+import type { Handler, McpCall, McpTool } from './tool.ts';
 
 type Args = Record<string, unknown>;
 
@@ -18,7 +18,7 @@ function unquoted(schema: v.GenericSchema | undefined, value: unknown): unknown 
 }
 
 /** Models often send null for an argument that they mean to leave out. */
-function tidied({ fields }: Tool, input: unknown): Args {
+function tidied({ fields }: McpTool, input: unknown): Args {
   const schemas = new Map(Object.entries(fields));
   const given = Object.entries(input ?? {}).filter(([, value]) => value !== null);
   const { action, ...rest } = Object.fromEntries(
@@ -27,7 +27,7 @@ function tidied({ fields }: Tool, input: unknown): Args {
   return { ...rest, action: typeof action === 'string' ? action.trim().toLowerCase() || undefined : action };
 }
 
-export function inputSchemaOf(tool: Tool): StandardSchemaWithJSON<Args> {
+export function inputSchemaOf(tool: McpTool): StandardSchemaWithJSON<Args> {
   const names = Object.keys(tool.actions);
   const unknown = ({ received }: v.PicklistIssue): string => `unknown action ${received}; use ${names.join(', ')}`;
   const action = v.optional(v.picklist(names, unknown), names[0]);
@@ -38,9 +38,9 @@ export function inputSchemaOf(tool: Tool): StandardSchemaWithJSON<Args> {
 /** The result is the first block, and remarks on it are a second. No key or token is in either. */
 export async function callTool(
   first: Context,
-  tool: Tool,
+  tool: McpTool,
   args: Args,
-  flow: Pick<ToolCall<Args>, 'abandoned' | 'stepAside'>,
+  flow: Pick<McpCall<Args>, 'abandoned' | 'stepAside'>,
 ): Promise<CallToolResult> {
   let context = first;
   const blocks = (...texts: string[]): CallToolResult['content'] =>
@@ -56,7 +56,7 @@ export async function callTool(
     context = reloadContext(first, { needsSubagents: false });
     const granting = GRANTING_ARGUMENTS.find((name) => args[name]);
     if (granting) throw new Refusal('blocked', `${granting} is not accepted: nothing sent over MCP can grant a tool`);
-    const action = tool.actions[String(args.action)] as Action<Args>;
+    const action = tool.actions[String(args.action)] as Handler<Args>;
     const result = await action({ context, args, need, note, ...flow });
     const text = typeof result === 'string' ? result : JSON.stringify(result, null, 2);
     return { content: notes.length > 0 ? blocks(text, notes.join('\n')) : blocks(text) };

@@ -5,13 +5,13 @@ import type { RoutineView } from '../routines/routine.ts';
 import { agentTask } from '../routines/routine-action.ts';
 import { runRoutineInBackground } from '../routines/run-routine.ts';
 import {
-  type Action,
   type ArgsOf,
   damageNote,
   flagField,
+  type Handler,
   idField,
-  type Tool,
-  type ToolCall,
+  type McpCall,
+  type McpTool,
   textField,
 } from './tool.ts';
 
@@ -23,7 +23,7 @@ const fields = {
   enabled_only: flagField('list: leave out those that are off'),
 };
 
-type Call = ToolCall<ArgsOf<typeof fields>>;
+type Call = McpCall<ArgsOf<typeof fields>>;
 
 const idIn = ({ args, need }: Call): string => need(args.name && !args.id ? 'name' : 'id').trim();
 
@@ -49,7 +49,7 @@ async function turn(call: Call, id: string, enabled: boolean): Promise<unknown> 
   return changed.routine;
 }
 
-const actions: Record<string, Action<Call['args']>> = {
+const actions: Record<string, Handler<Call['args']>> = {
   list({ context, args, note }): unknown {
     const { routines, damage } = listRoutines(context);
     note(damageNote([damage]));
@@ -78,7 +78,7 @@ const actions: Record<string, Action<Call['args']>> = {
   },
 };
 
-export const routinesTool: Tool = {
+export const routinesTool: McpTool = {
   name: 'arka_routines',
   description:
     'Tasks that the agent does on a schedule. run starts one now, as a sub-agent. A routine that is a shell ' +

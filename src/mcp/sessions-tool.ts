@@ -11,16 +11,16 @@ import { ROLES } from '../chats/session.ts';
 import { sessionMarkdown } from '../chats/session-markdown.ts';
 import { isSilence, SILENCE_TOKENS } from '../chats/silence.ts';
 import {
-  type Action,
   type ArgsOf,
   chatFrom,
   damageNote,
   flagField,
+  type Handler,
   idField,
   limitOf,
+  type McpCall,
+  type McpTool,
   numberField,
-  type Tool,
-  type ToolCall,
   textField,
 } from './tool.ts';
 
@@ -37,9 +37,9 @@ const fields = {
 
 type Args = ArgsOf<typeof fields>;
 
-const chatIn = ({ need, args }: ToolCall<Args>): Chat => chatFrom(need('channel'), args.chat_id);
+const chatIn = ({ need, args }: McpCall<Args>): Chat => chatFrom(need('channel'), args.chat_id);
 
-const actions: Record<string, Action<Args>> = {
+const actions: Record<string, Handler<Args>> = {
   list({ context, args, note }): unknown {
     const { items, damaged } = listSessions(context, limitOf(args.limit, 20, 200));
     note(damageNote(damaged));
@@ -87,7 +87,7 @@ const actions: Record<string, Action<Args>> = {
   },
 };
 
-export const sessionsTool: Tool = {
+export const sessionsTool: McpTool = {
   name: 'arka_sessions',
   description:
     'Conversations, one for each channel and chat. resume gives the last turns, context what an agent would be ' +

@@ -4,7 +4,16 @@ import { heartbeatStatus, pingHeartbeat, readHeartbeat } from '../app/heartbeat-
 import { heartbeatLines } from '../heartbeat/heartbeat.ts';
 import { readDeliveries } from '../webhook/read-deliveries.ts';
 import { webhookHealth, webhookStatus } from '../webhook/webhook-status.ts';
-import { type Action, type ArgsOf, damageNote, flagField, limitOf, numberField, type Tool, textField } from './tool.ts';
+import {
+  type ArgsOf,
+  damageNote,
+  flagField,
+  type Handler,
+  limitOf,
+  type McpTool,
+  numberField,
+  textField,
+} from './tool.ts';
 
 const heartbeatFields = {
   json: flagField('status: JSON in place of text'),
@@ -12,7 +21,7 @@ const heartbeatFields = {
   limit: numberField('history: entries (default 20, at most 100)'),
 };
 
-export const heartbeatTool: Tool = {
+export const heartbeatTool: McpTool = {
   name: 'arka_heartbeat',
   description: "The agent's last activity and counts. ping records an activity, and history lists the recent ones.",
   fields: heartbeatFields,
@@ -29,12 +38,12 @@ export const heartbeatTool: Tool = {
       note(damageNote([damage]));
       return heartbeat.history.slice(-limitOf(args.limit, 20, 100));
     },
-  } satisfies Record<string, Action<ArgsOf<typeof heartbeatFields>>>,
+  } satisfies Record<string, Handler<ArgsOf<typeof heartbeatFields>>>,
 };
 
 const webhookFields = { limit: numberField('log: requests (default 20, at most 200)') };
 
-export const webhookTool: Tool = {
+export const webhookTool: McpTool = {
   name: 'arka_webhook',
   description: 'The HTTP inbox for chat bridges. log says what became of each recent request, newest first.',
   readOnly: true,
@@ -43,10 +52,10 @@ export const webhookTool: Tool = {
     status: ({ context }) => webhookStatus(context),
     health: ({ context }) => webhookHealth(context),
     log: ({ context, args }) => readDeliveries(context, limitOf(args.limit, 20, 200)),
-  } satisfies Record<string, Action<ArgsOf<typeof webhookFields>>>,
+  } satisfies Record<string, Handler<ArgsOf<typeof webhookFields>>>,
 };
 
-export const backgroundTool: Tool = {
+export const backgroundTool: McpTool = {
   name: 'arka_background',
   description:
     'All that Arka has going on: sub-agents, routines, servers and processes. mcp lists the configured MCP servers.',
@@ -59,5 +68,5 @@ export const backgroundTool: Tool = {
       note(damageNote([damage]));
       return servers;
     },
-  } satisfies Record<string, Action<object>>,
+  } satisfies Record<string, Handler<object>>,
 };

@@ -11,17 +11,17 @@ import type { LoggedEvent } from '../runs/run-events.ts';
 import { spawnSubagent } from '../runs/spawn-subagent.ts';
 import { extendSubagent, sendToSubagent } from '../runs/steer-subagent.ts';
 import {
-  type Action,
   type ArgsOf,
   chatFrom,
   cutNote,
   damageNote,
   flagField,
+  type Handler,
   idField,
   limitOf,
+  type McpCall,
+  type McpTool,
   numberField,
-  type Tool,
-  type ToolCall,
   textField,
 } from './tool.ts';
 
@@ -40,7 +40,7 @@ const fields = {
   limit: numberField('list: runs (default 20, at most 100). logs: the last events (default 100, at most 1000)'),
 };
 
-type Call = ToolCall<ArgsOf<typeof fields>>;
+type Call = McpCall<ArgsOf<typeof fields>>;
 
 function lookUp({ context, args, need }: Call): Promise<Run> {
   const id = need(args.id && !args.agent_id ? 'id' : 'agent_id');
@@ -80,7 +80,7 @@ function started(call: Call, run: Run): Run | Promise<Run> {
   return sync ? waitFor(call, run.id, Number.POSITIVE_INFINITY) : run;
 }
 
-const actions: Record<string, Action<Call['args']>> = {
+const actions: Record<string, Handler<Call['args']>> = {
   async list({ context, args, note }): Promise<unknown> {
     await mendRuns(context);
     const { items, damaged } = listSubagents(context, limitOf(args.limit, 20, 100));
@@ -126,7 +126,7 @@ const actions: Record<string, Action<Call['args']>> = {
   delete: async (call) => `Deleted sub-agent ${await deleteSubagent(call.context, (await lookUp(call)).id)}`,
 };
 
-export const subagentTool: Tool = {
+export const subagentTool: McpTool = {
   name: 'arka_subagent',
   description:
     'Background sub-agents, which go on after this connection ends. resume gives the whole result, and continue ' +

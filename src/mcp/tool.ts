@@ -4,7 +4,7 @@ import { type Damage, damageRefusal } from '../base/files/damage.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Chat, chatOf } from '../chats/chat.ts';
 
-export interface ToolCall<Args> {
+export interface McpCall<Args> {
   context: Context;
   args: Args;
   /** Whether the client has cancelled the call or gone away. */
@@ -18,14 +18,14 @@ export interface ToolCall<Args> {
 }
 
 /** A string is sent as it is, and anything else as JSON. */
-export type Action<Args> = (call: ToolCall<Args>) => unknown;
+export type Handler<Args> = (call: McpCall<Args>) => unknown;
 
-export interface Tool {
+export interface McpTool {
   name: string;
   description: string;
   fields: v.ObjectEntries;
   /** The first is the default. */
-  actions: Record<string, Action<never>>;
+  actions: Record<string, Handler<never>>;
   readOnly?: boolean;
 }
 

@@ -1,11 +1,11 @@
 import type { Context } from '../base/context.ts';
+import { EXIT_CODES } from '../base/exit-codes.ts';
 import { mebibytes } from '../base/limits.ts';
 import { runProgram } from '../base/processes/run-program.ts';
 import { explain } from '../base/refusal.ts';
 import { StreamMask } from '../base/secrets.ts';
 import { firstChars, lastChars, oneLine, trimOutput } from '../base/text.ts';
 import { timerDelay } from '../base/wait.ts';
-import { EXIT_CODES } from '../runs/run.ts';
 import { logRoutine, recordRun } from './record-run.ts';
 
 const MOST_OUTPUT = 16 * 1024 * 1024;

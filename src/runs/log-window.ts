@@ -1,4 +1,3 @@
-import type { LogSegment } from '../app/overview/overview.ts';
 import type { Context } from '../base/context.ts';
 import { lineStartFrom, logSize, readLogSlice } from '../base/files/event-log.ts';
 import type { LoggedEvent } from './run-events.ts';
@@ -6,6 +5,13 @@ import { runPath } from './run-store.ts';
 
 const SEGMENT_BYTES = 256 * 1024;
 const MOST_SEGMENTS = 4;
+
+/** A stretch of a run's log, between two byte offsets. */
+export interface LogSegment<Event> {
+  start: number;
+  end: number;
+  events: Event[];
+}
 
 /** A bounded stretch of a run's log that slides over it, so that a log of any size costs the same to show. */
 export class LogWindow {

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import type { Context } from '../base/context.ts';
 import { logSize } from '../base/files/event-log.ts';
 import { Refusal } from '../base/refusal.ts';
+import type { Grant } from '../gates/approval.ts';
 import { readMendedSubagent, undeliveredRun, unknownRun } from './read-subagent.ts';
-import { attemptOf, type Grant, isActive, type Run } from './run.ts';
+import { attemptOf, isActive, type Run } from './run.ts';
 import { runPath, updateRun } from './run-store.ts';
 import { admitTask, startAttempt } from './start-attempt.ts';
 

@@ -1,17 +1,7 @@
+import type { EngineEvent, Message } from '../agents/events.ts';
 import { trimOutput } from '../base/text.ts';
-import type { ApprovalRequest, Outcome } from './run.ts';
-
-/** What an engine reports as it works. */
-export type EngineEvent =
-  | { type: 'text'; text: string }
-  | { type: 'stderr'; text: string }
-  | { type: 'tool_call'; id: string; name: string; summary: string }
-  /** `summary` is a few words for the timeline; `output` is what the model was given. */
-  | { type: 'tool_result'; id: string; ok: boolean; summary: string; output: string }
-  /** Tokens that one step used. */
-  | { type: 'usage'; input: number; output: number }
-  /** Something that the person should know, such as a retry. */
-  | { type: 'note'; text: string };
+import type { ApprovalRequest } from '../gates/approval.ts';
+import type { Outcome } from './run.ts';
 
 /** One line of a run's log. */
 export type RunEvent =
@@ -23,11 +13,6 @@ export type RunEvent =
   | { type: 'end'; outcome?: Outcome; error?: string; exitCode?: number };
 
 export type LoggedEvent = RunEvent & { ts: number };
-
-export interface Message {
-  role: string;
-  text: string;
-}
 
 /** A finished attempt's answer is what it said after its last tool; an interrupted one keeps all that it said. */
 export function resultOf(events: Iterable<RunEvent>, finished: boolean): string {

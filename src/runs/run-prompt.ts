@@ -1,4 +1,5 @@
 import type { EngineRequest } from '../agents/engines/engine.ts';
+import type { Message } from '../agents/events.ts';
 import type { Context } from '../base/context.ts';
 import { readLog } from '../base/files/event-log.ts';
 import { Refusal } from '../base/refusal.ts';
@@ -6,7 +7,7 @@ import { lastChars } from '../base/text.ts';
 import { type ChatContext, NO_CONTEXT, turnLine } from '../chats/chat-context.ts';
 import { readContext } from '../chats/read-session.ts';
 import { attachedChat, type Run } from './run.ts';
-import { historyOf, type Message, type RunEvent } from './run-events.ts';
+import { historyOf, type RunEvent } from './run-events.ts';
 import { runPath } from './run-store.ts';
 
 /** How much of its earlier attempts a resumed run is told, newest first. */

@@ -1,15 +1,12 @@
 import * as v from 'valibot';
+import { EXIT_CODES } from '../base/exit-codes.ts';
 import { type Chat, chatOf } from '../chats/chat.ts';
+import { GRANTS } from '../gates/approval.ts';
 
 // A run is one sub-agent. Each time that it is resumed, it makes a new attempt under the same id.
 
-export const GRANTS = ['write', 'shell'] as const;
-export type Grant = (typeof GRANTS)[number];
-
 export const OUTCOMES = ['error', 'timed_out', 'cancelled', 'lost'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
-
-export const EXIT_CODES = { timed_out: 124, cancelled: 130, lost: 137 } as const;
 
 /** Python Arka keeps this much of a result in the record. The rest is in a file beside it. */
 export const RESULT_CHARS = 4000;
@@ -69,7 +66,6 @@ export const runSchema = v.looseObject({
 
 export type Run = v.InferOutput<typeof runSchema>;
 export type Approval = v.InferOutput<typeof approvalSchema>;
-export type ApprovalRequest = Pick<Approval, 'grant' | 'summary' | 'detail'>;
 
 /** How an attempt ended. */
 export type Ending = { outcome?: undefined } | { outcome: Outcome; error: string; exitCode: number };

@@ -2,8 +2,9 @@ import type { Context } from '../base/context.ts';
 import { randomId } from '../base/text.ts';
 import { localStamp } from '../base/time.ts';
 import type { Chat } from '../chats/chat.ts';
+import type { Grant } from '../gates/approval.ts';
 import { screenText } from '../gates/screen-text.ts';
-import type { Grant, Run } from './run.ts';
+import type { Run } from './run.ts';
 import { createRun } from './run-store.ts';
 import { admitTask, startAttempt } from './start-attempt.ts';
 

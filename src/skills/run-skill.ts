@@ -2,7 +2,7 @@ import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { WEBHOOK_TOKENS } from '../base/secrets.ts';
 import { screenCommand } from '../gates/action-gate.ts';
-import type { ApprovalRequest } from '../runs/run.ts';
+import type { ApprovalRequest } from '../gates/approval.ts';
 import { readSkill } from './list-skills.ts';
 import { declaredVariables, obstacleOf } from './skill.ts';
 import { skillCommand } from './skill-command.ts';

@@ -4,13 +4,13 @@ import { json } from 'node:stream/consumers';
 import type { Context } from '../base/context.ts';
 import { explain, Refusal } from '../base/refusal.ts';
 import { readDeliveries } from './read-deliveries.ts';
-import { type DeliveryResult, type Outcome, reachableUrl, type WebhookReply } from './webhook.ts';
+import { type DeliveryResult, reachableUrl, type Verdict, type WebhookReply } from './webhook.ts';
 import { webhookSettings } from './webhook-settings.ts';
 import { webhookStatus } from './webhook-status.ts';
 
 const RECENT_DELIVERIES = 200;
 
-function outcomeOf(status: number | undefined, reply: Partial<WebhookReply>): Outcome {
+function outcomeOf(status: number | undefined, reply: Partial<WebhookReply>): Verdict {
   if (status !== 200) return status === 401 ? 'unauthorised' : status === 403 ? 'blocked' : 'rejected';
   if (!reply.ok) return 'failed';
   return reply.duplicate ? 'duplicate' : reply.silent ? 'silent' : 'answered';

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Context } from '../base/context.ts';
+import { EXIT_CODES } from '../base/exit-codes.ts';
 import { LIMITS } from '../base/limits.ts';
 import { explainInFull, Refusal, type RefusalCode } from '../base/refusal.ts';
 import { longerThan, plural, randomId } from '../base/text.ts';
@@ -8,10 +9,9 @@ import { type Answer, answerReport, TIMED_OUT } from '../chats/answer/generate-r
 import { chatIdentity } from '../chats/chat.ts';
 import { isSilence } from '../chats/silence.ts';
 import { recordActivity } from '../heartbeat/record-activity.ts';
-import { EXIT_CODES } from '../runs/run.ts';
 import type { MessageQueue } from './message-queue.ts';
 import { recordDelivery } from './record-delivery.ts';
-import type { Delivery, InboundMessage, Outcome, WebhookReply } from './webhook.ts';
+import type { Delivery, InboundMessage, Verdict, WebhookReply } from './webhook.ts';
 import { readReceipt, writeReceipt } from './webhook-receipts.ts';
 import { webhookSettings } from './webhook-settings.ts';
 
@@ -91,7 +91,7 @@ function publicReport(answer: Answer): ReturnType<typeof answerReport> {
   return { ...report, output: timedOut ? TIMED_OUT : '', error };
 }
 
-function outcomeOf(answer: Answer): Outcome {
+function outcomeOf(answer: Answer): Verdict {
   if (!answer.ok) return 'failed';
   return answer.repeated ? 'duplicate' : answer.silent ? 'silent' : 'answered';
 }

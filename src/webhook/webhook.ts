@@ -1,9 +1,9 @@
 import type { Chat } from '../chats/chat.ts';
 
-export const OUTCOMES = ['answered', 'silent', 'duplicate', 'blocked', 'unauthorised', 'failed', 'rejected'] as const;
+export const VERDICTS = ['answered', 'silent', 'duplicate', 'blocked', 'unauthorised', 'failed', 'rejected'] as const;
 
 /** `rejected` is a bad request, one that is too large, or one that found the queue full. */
-export type Outcome = (typeof OUTCOMES)[number];
+export type Verdict = (typeof VERDICTS)[number];
 
 /** One line of the delivery log. */
 export interface Delivery {
@@ -11,7 +11,7 @@ export interface Delivery {
   id: string;
   /** When the request ended. */
   ts: number;
-  outcome: Outcome;
+  outcome: Verdict;
   /** The HTTP status. */
   status: number;
   ms: number;
@@ -61,7 +61,7 @@ export interface WebhookReply {
 /** How a test message or a replay went, for the person who sent it. */
 export interface DeliveryResult {
   id: string;
-  outcome: Outcome;
+  outcome: Verdict;
   output: string;
   ms: number;
   detail?: string;

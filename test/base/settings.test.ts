@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadSettings } from '../../src/base/settings/settings.ts';
+import { defaultChat } from '../../src/chats/chat.ts';
 import { makeHome } from '../helpers/home.ts';
 
 const onMac = process.platform === 'darwin';
@@ -81,9 +82,10 @@ test('every HERMES alias works, and the current name wins', () => {
     HERMES_SUBAGENT_SYNC: 'TRUE',
   };
   expect(settingsWith({}, aliases)).toMatchObject({
-    sessions: { enabled: false, idleMinutes: 5, maxTurns: 6, defaultChat: { channel: 'sms', chatId: '7' } },
+    sessions: { enabled: false, idleMinutes: 5, maxTurns: 6 },
     subagents: { enabled: false, max: 8, timeout: 0.5, maxChars: 9, security: false, sync: true },
   });
+  expect(defaultChat(settingsWith({}, aliases))).toEqual({ channel: 'sms', chatId: '7' });
   expect(settingsWith({}, { ...aliases, SUBAGENT_MAX: '2' }).subagents.max).toBe(2);
   expect(settingsWith({}, { ...aliases, SUBAGENT_MAX: ' ' }).subagents.max).toBe(8);
 });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { screenPrompt } from '../../src/gates/prompt-gate.ts';
 
 function examples(name) {
-  return readFileSync(new URL(`../../fixtures/gate/${name}`, import.meta.url), 'utf8')
+  return readFileSync(new URL(`../fixtures/gate/${name}`, import.meta.url), 'utf8')
     .trimEnd()
     .split('\n')
     .map((line) =>

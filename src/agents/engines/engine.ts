@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import type { ApprovalRequest, Grant } from '../../runs/run.ts';
-import type { EngineEvent, Message } from '../../runs/run-events.ts';
+import type { ApprovalRequest, Grant } from '../../gates/approval.ts';
+import type { EngineEvent, Message } from '../events.ts';
 
 /** What a model may do besides talk. */
 export interface ToolAccess {

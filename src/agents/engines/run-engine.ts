@@ -1,8 +1,8 @@
 import { explainInFull } from '../../base/refusal.ts';
 import { masked, StreamMask } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-import type { ApprovalRequest } from '../../runs/run.ts';
-import type { EngineEvent } from '../../runs/run-events.ts';
+import type { ApprovalRequest } from '../../gates/approval.ts';
+import type { EngineEvent } from '../events.ts';
 import { type Engine, EngineFailure, type EngineRequest, exitCodeOf, type ToolAccess } from './engine.ts';
 
 /** Runs an engine so that no key or token is in anything that it emits, asks or throws. Throws only EngineFailure. */

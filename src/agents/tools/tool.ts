@@ -1,7 +1,7 @@
 import type { GenericSchema } from 'valibot';
 import { Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-import type { ApprovalRequest, Grant } from '../../runs/run.ts';
+import type { ApprovalRequest, Grant } from '../../gates/approval.ts';
 import type { ToolAccess } from '../engines/engine.ts';
 import type { Workspace } from './workspace.ts';
 

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Damage } from '../../base/files/damage.ts';
+import { renameAside } from '../../base/files/files.ts';
 import { type Loaded, readJson, updateJson } from '../../base/files/json-file.ts';
 import { withLock } from '../../base/files/lock.ts';
 import type { Paths } from '../../base/settings/paths.ts';
 import { type Beat, type Heartbeat, heartbeatSchema } from '../../heartbeat/heartbeat.ts';
 import type { Routine } from '../../routines/routine.ts';
 import { readRoutines, type StoredRoutines, updateRoutines } from '../../routines/routine-store.ts';
-import { renameAside } from './set-aside.ts';
 
 /** Hands what can be read of a file to `store`, then retires the file under a name that nothing reads. */
 async function drain<T>(

@@ -1,21 +1,13 @@
-import { existsSync, renameSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
+import { renameAside } from '../../base/files/files.ts';
 import { withLock } from '../../base/files/lock.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readSessionFile } from '../../chats/session-store.ts';
 import { readRoutines } from '../../routines/routine-store.ts';
 import { readRunRecord } from '../../runs/run-store.ts';
 import { singleFiles } from './single-files.ts';
-
-/** Gives a file a name that no scan picks up. A rename, as no link can be made to a folder or an unreadable file. */
-export function renameAside(path: string, why: 'damaged' | 'merged'): string {
-  let stamp = Date.now();
-  while (existsSync(`${path}.${why}-${stamp}`)) stamp++;
-  renameSync(path, `${path}.${why}-${stamp}`);
-  return `${path}.${why}-${stamp}`;
-}
 
 function moveAside(path: string, check: () => Damage | undefined, lockPath: string = path): Promise<string> {
   return withLock(lockPath, () => {

@@ -6,6 +6,7 @@ import type { Loaded } from '../../base/files/json-file.ts';
 import { explain } from '../../base/refusal.ts';
 import { readDrafts } from '../../chats/answer/answer-queue.ts';
 import { listSessions, readListedSession } from '../../chats/list-sessions.ts';
+import type { ListedSession } from '../../chats/session.ts';
 import { withCurrentState } from '../../heartbeat/record-activity.ts';
 import { listRoutines } from '../../routines/list-routines.ts';
 import { listSubagents } from '../../runs/list-subagents.ts';
@@ -18,7 +19,7 @@ import { findStrandedCache } from '../doctor/stranded-cache.ts';
 import { countMemory, readHeartbeat } from '../heartbeat-status.ts';
 import { readPreferences } from '../preferences/preferences.ts';
 import { FolderMirror } from './folder-mirror.ts';
-import { DELIVERIES_SHOWN, type ListedSession, type Overview } from './overview.ts';
+import { DELIVERIES_SHOWN, type Overview } from './overview.ts';
 
 /** Enough to fill a tall screen. The rest is read after the first frame. */
 const FIRST_ROWS = 60;

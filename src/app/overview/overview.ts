@@ -1,7 +1,7 @@
 import type { McpServer } from '../../agents/mcp-servers/mcp-config.ts';
 import type { Damage } from '../../base/files/damage.ts';
 import type { ArkaProcess } from '../../base/processes/process.ts';
-import type { SessionSummary } from '../../chats/session.ts';
+import type { ListedSession } from '../../chats/session.ts';
 import type { Heartbeat } from '../../heartbeat/heartbeat.ts';
 import type { RoutineView } from '../../routines/routine.ts';
 import type { Run } from '../../runs/run.ts';
@@ -9,8 +9,6 @@ import type { Delivery } from '../../webhook/webhook.ts';
 
 /** How far back the overview goes in the webhook's log. */
 export const DELIVERIES_SHOWN = 500;
-
-export type ListedSession = SessionSummary & { file: string };
 
 export type ServiceCondition = 'running' | 'stopped' | 'dead';
 
@@ -45,11 +43,4 @@ export interface Overview {
     idleMinutes: number;
     maxRuns: number;
   };
-}
-
-/** A stretch of a run's log, between two byte offsets. */
-export interface LogSegment<Event> {
-  start: number;
-  end: number;
-  events: Event[];
 }

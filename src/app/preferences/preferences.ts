@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
-import { decodeText, makeFolder, PRIVATE_FILE } from '../../base/files/files.ts';
+import { decodeText, makeFolder, PRIVATE_FILE, renameAside } from '../../base/files/files.ts';
 import { readJson } from '../../base/files/json-file.ts';
 import { defaultPreferences, type Preferences, preferencesSchema } from './schema.ts';
 
@@ -18,7 +18,6 @@ export function readPreferences(context: Context): { preferences: Preferences; d
 /** Changes some preferences, and keeps whatever else the file holds. A broken file is kept aside first. */
 export async function savePreferences(context: Context, changes: Partial<Preferences>): Promise<void> {
   const { default: Conf } = await import('conf');
-  const { renameAside } = await import('../doctor/set-aside.ts');
   const { config } = context.settings.paths;
   if (readPreferences(context).damage) renameAside(preferencesPath(context), 'damaged');
   makeFolder(config);

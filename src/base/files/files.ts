@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { mebibytes } from '../limits.ts';
 import { errorCode, Refusal } from '../refusal.ts';
@@ -69,4 +69,12 @@ export function readText(path: string, maxBytes: number): string | undefined {
       return decodeText(readFileSync(descriptor));
     }),
   );
+}
+
+/** Gives a file a name that no scan picks up. A rename, as no link can be made to a folder or an unreadable file. */
+export function renameAside(path: string, why: 'damaged' | 'merged'): string {
+  let stamp = Date.now();
+  while (existsSync(`${path}.${why}-${stamp}`)) stamp++;
+  renameSync(path, `${path}.${why}-${stamp}`);
+  return `${path}.${why}-${stamp}`;
 }

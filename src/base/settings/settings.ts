@@ -1,4 +1,3 @@
-import { type Chat, chatOf } from '../../chats/chat.ts';
 import { secretsIn } from '../secrets.ts';
 import { mergeEnv } from './env-files.ts';
 import { type Env, type Paths, resolvePaths } from './paths.ts';
@@ -18,7 +17,7 @@ export interface Settings {
   heartbeatHistory: number;
   /** The switches as set. Each gate also needs `enabled`. */
   security: { enabled: boolean; llm: boolean; web: boolean; actions: boolean };
-  sessions: { enabled: boolean; idleMinutes: number; maxTurns: number; defaultChat: Chat };
+  sessions: { enabled: boolean; idleMinutes: number; maxTurns: number };
   /** Judged when it is read, so that a bad value here costs no chat a turn. */
   readonly subagents: SubagentSettings;
 }
@@ -58,7 +57,6 @@ export function loadSettings(processEnv: Env, onBad?: OnBadValue): Settings {
       enabled: variables.flag('MESSAGE_SESSIONS', true),
       idleMinutes: variables.number('MESSAGE_SESSION_IDLE_MINUTES', 0, minutes, (value) => value >= 0),
       maxTurns: variables.whole('MESSAGE_SESSION_MAX_TURNS', 40, 4),
-      defaultChat: chatOf(variables.text('MESSAGE_SESSION_CHANNEL'), variables.text('MESSAGE_SESSION_CHAT_ID')),
     },
     get subagents(): SubagentSettings {
       subagents ??= {

@@ -1,11 +1,11 @@
 import { chooseEngine } from '../../agents/engines/choose-engine.ts';
 import type { Engine } from '../../agents/engines/engine.ts';
 import type { Context } from '../../base/context.ts';
+import { EXIT_CODES } from '../../base/exit-codes.ts';
 import { explain } from '../../base/refusal.ts';
 import { timerDelay } from '../../base/wait.ts';
 import { admitTurn, screenText } from '../../gates/screen-text.ts';
 import { mendRuns } from '../../runs/mend-runs.ts';
-import { EXIT_CODES } from '../../runs/run.ts';
 import type { Chat } from '../chat.ts';
 import { contextOf, NO_CONTEXT } from '../chat-context.ts';
 import type { Session } from '../session.ts';

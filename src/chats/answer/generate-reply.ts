@@ -1,12 +1,12 @@
 import { type Engine, EngineFailure, exitCodeOf, type ToolAccess } from '../../agents/engines/engine.ts';
 import { runEngine } from '../../agents/engines/run-engine.ts';
+import type { EngineEvent } from '../../agents/events.ts';
 import type { Context } from '../../base/context.ts';
+import { EXIT_CODES } from '../../base/exit-codes.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { explain } from '../../base/refusal.ts';
 import { plural, randomId, trimOutput } from '../../base/text.ts';
 import { timerDelay } from '../../base/wait.ts';
-import { EXIT_CODES } from '../../runs/run.ts';
-import type { EngineEvent } from '../../runs/run-events.ts';
 import type { Chat } from '../chat.ts';
 import type { ChatContext } from '../chat-context.ts';
 import { isSilence, mayBecomeSilence } from '../silence.ts';

@@ -2,8 +2,8 @@ import { Refusal } from '../../base/refusal.ts';
 import { parseDuration } from '../../base/time.ts';
 import { answerMessage } from '../../chats/answer/answer-message.ts';
 import { answerReport } from '../../chats/answer/generate-reply.ts';
-import { chatOf } from '../../chats/chat.ts';
-import type { ApprovalRequest } from '../../runs/run.ts';
+import { chatOf, defaultChat } from '../../chats/chat.ts';
+import type { ApprovalRequest } from '../../gates/approval.ts';
 import { ALLOW_OPTION, askForApproval, canAsk, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
@@ -39,10 +39,10 @@ export const ask: Command = {
     'arka ask --channel telegram --chat-id 987654321 "Where were we?"',
   ],
   async run(call): Promise<Exit> {
-    const { defaultChat } = call.context.settings.sessions;
+    const usual = defaultChat(call.context.settings);
     const chat = chatOf(
-      call.option('channel') ?? call.option('session-channel') ?? defaultChat.channel,
-      call.option('chat-id') ?? call.option('session-chat-id') ?? defaultChat.chatId,
+      call.option('channel') ?? call.option('session-channel') ?? usual.channel,
+      call.option('chat-id') ?? call.option('session-chat-id') ?? usual.chatId,
     );
     const timeout = call.has('timeout') ? parseDuration(call.option('timeout') ?? '', 's') : undefined;
     const allow = grantsIn(call);

@@ -1,16 +1,15 @@
 import { Refusal } from '../../base/refusal.ts';
-import type { Command, Exit } from '../command.ts';
+import type { Command, Entry, Exit } from '../command.ts';
 import { bashScript } from '../completions/bash.ts';
 import { fishScript } from '../completions/fish.ts';
 import { menusOf } from '../completions/menus.ts';
 import { zshScript } from '../completions/zsh.ts';
-import { ENTRIES } from '../entries.ts';
 import { print } from '../output.ts';
 
 const SCRIPTS = new Map(Object.entries({ bash: bashScript, zsh: zshScript, fish: fishScript }));
 const SHELLS = [...SCRIPTS.keys()].join('|');
 
-export const completions: Command = {
+export const completionsOf = (entries: Entry[]): Command => ({
   name: 'completions',
   summary: 'Print the shell completions for arka, arka-tui, subagent and heartbeat',
   args: [SHELLS],
@@ -22,6 +21,6 @@ export const completions: Command = {
   async run(call): Promise<Exit> {
     const script = SCRIPTS.get(call.arg(SHELLS).toLowerCase());
     if (!script) throw new Refusal('usage', `no completions for "${call.arg(SHELLS)}"`);
-    print(script(await menusOf(ENTRIES)));
+    print(script(await menusOf(entries)));
   },
-};
+});

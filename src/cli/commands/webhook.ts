@@ -3,7 +3,7 @@ import { oneLine, pythonBoolean } from '../../base/text.ts';
 import { localStamp } from '../../base/time.ts';
 import { chatOf } from '../../chats/chat.ts';
 import { readDeliveries } from '../../webhook/read-deliveries.ts';
-import { type Delivery, type DeliveryResult, OUTCOMES } from '../../webhook/webhook.ts';
+import { type Delivery, type DeliveryResult, VERDICTS } from '../../webhook/webhook.ts';
 import { webhookStatus } from '../../webhook/webhook-status.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
@@ -96,12 +96,12 @@ export const webhook: Group = {
       name: 'log',
       aliases: ['logs'],
       summary: 'List the last 20 requests and what became of each, newest first',
-      options: { outcome: { value: 'OUTCOME', help: `Only these: ${OUTCOMES.join(', ')}` }, ...LIST_OPTIONS },
+      options: { outcome: { value: 'OUTCOME', help: `Only these: ${VERDICTS.join(', ')}` }, ...LIST_OPTIONS },
       examples: ['arka webhook log', 'arka webhook log --outcome failed --json'],
       run(call): Exit {
         const outcome = call.option('outcome')?.toLowerCase().replace('unauthorized', 'unauthorised');
-        if (outcome !== undefined && !OUTCOMES.some((known) => known === outcome)) {
-          throw new Refusal('usage', `"${outcome}" is not an outcome`, `Use one of ${OUTCOMES.join(', ')}.`);
+        if (outcome !== undefined && !VERDICTS.some((known) => known === outcome)) {
+          throw new Refusal('usage', `"${outcome}" is not an outcome`, `Use one of ${VERDICTS.join(', ')}.`);
         }
         const all = readDeliveries(call.context, Number.POSITIVE_INFINITY);
         const matching = all.filter((delivery) => outcome === undefined || delivery.outcome === outcome);

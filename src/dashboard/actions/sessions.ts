@@ -1,10 +1,10 @@
-import type { ListedSession } from '../../app/overview/overview.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { plural } from '../../base/text.ts';
-import { type Chat, chatKey, parseChatLabel } from '../../chats/chat.ts';
+import { type Chat, chatKey, defaultChat, parseChatLabel } from '../../chats/chat.ts';
 import { createSession } from '../../chats/create-session.ts';
 import { pushTurn } from '../../chats/push-turn.ts';
 import { resetSession, undoReset } from '../../chats/reset-session.ts';
+import type { ListedSession } from '../../chats/session.ts';
 import { ROLES } from '../../chats/session.ts';
 import { chatLabel } from '../format.ts';
 import { turnKeys } from '../pages/transcript.ts';
@@ -18,8 +18,8 @@ const selectedChat = (store: Store): ListedSession => store.scene.lists.sessions
 
 /** With no chat to select, a turn goes where `arka ask` would put it. */
 function target(store: Store): { chat: Chat; label: string } {
-  const { defaultChat } = store.context.settings.sessions;
-  const session = store.scene.lists.sessions.selected ?? { chat: defaultChat, key: chatKey(defaultChat) };
+  const usual = defaultChat(store.context.settings);
+  const session = store.scene.lists.sessions.selected ?? { chat: usual, key: chatKey(usual) };
   return { chat: session.chat, label: chatLabel(session) };
 }
 

@@ -1,5 +1,5 @@
-import type { ListedSession, LogSegment } from '../../app/overview/overview.ts';
-import type { Session } from '../../chats/session.ts';
+import type { ListedSession, Session } from '../../chats/session.ts';
+import type { LogSegment } from '../../runs/log-window.ts';
 import type { Run } from '../../runs/run.ts';
 import type { LoggedEvent } from '../../runs/run-events.ts';
 import type { Look } from '../panes/pane.ts';

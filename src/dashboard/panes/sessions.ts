@@ -1,7 +1,7 @@
-import type { ListedSession } from '../../app/overview/overview.ts';
 import type { Marks, Preferences } from '../../app/preferences/schema.ts';
 import { withCommas } from '../../base/text.ts';
 import { chatFingerprint } from '../../chats/chat.ts';
+import type { ListedSession } from '../../chats/session.ts';
 import { age, chatLabel, safeLine } from '../format.ts';
 import type { Look, Pane } from './pane.ts';
 

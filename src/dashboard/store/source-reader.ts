@@ -1,7 +1,6 @@
-import type { ListedSession } from '../../app/overview/overview.ts';
 import type { Context } from '../../base/context.ts';
 import { readSession } from '../../chats/read-session.ts';
-import type { Session } from '../../chats/session.ts';
+import type { ListedSession, Session } from '../../chats/session.ts';
 import { LogWindow } from '../../runs/log-window.ts';
 import type { Sources, Subject } from '../pages/page.ts';
 

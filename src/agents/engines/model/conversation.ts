@@ -1,6 +1,6 @@
 import type { ModelMessage } from 'ai';
 import { localStamp } from '../../../base/time.ts';
-import type { Message } from '../../../runs/run-events.ts';
+import type { Message } from '../../events.ts';
 
 /** Stands between a tool's result and a message that the person sent meanwhile. */
 export const AFTER_TOOLS = 'I have the results.';

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ModelMessage } from 'ai';
 import type { Settings } from '../../../base/settings/settings.ts';
-import type { EngineEvent } from '../../../runs/run-events.ts';
+import type { EngineEvent } from '../../events.ts';
 import { EngineFailure } from '../engine.ts';
 import type { Setting } from './account.ts';
 import { type Candidate, labelOf, type ModelChoice } from './choose-model.ts';

@@ -1,6 +1,6 @@
 import type { ModelMessage, ToolResultPart } from 'ai';
 import type { Settings } from '../../../base/settings/settings.ts';
-import type { EngineEvent } from '../../../runs/run-events.ts';
+import type { EngineEvent } from '../../events.ts';
 import type { Toolbox } from '../../tools/toolbox.ts';
 import { EngineFailure, type EngineRequest, requireFolder } from '../engine.ts';
 import type { ModelChoice } from './choose-model.ts';

@@ -1,6 +1,6 @@
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { type FinishReason, type JSONSchema7, jsonSchema, type LanguageModel, type ModelMessage, streamText } from 'ai';
-import type { EngineEvent } from '../../../runs/run-events.ts';
+import type { EngineEvent } from '../../events.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { AnswerStart } from './answer-start.ts';
 import { Fault } from './fault.ts';
