@@ -57,3 +57,10 @@ export function parseChatLabel(label: string): Chat {
 export function defaultChat({ variables }: Settings): Chat {
   return chatOf(variables.text('MESSAGE_SESSION_CHANNEL'), variables.text('MESSAGE_SESSION_CHAT_ID'));
 }
+
+/** How people see a chat: `channel:id` with its real id, on one line. `parseChatLabel` reads it back. */
+export function chatLabel(chat: Chat): string {
+  return `${chat.channel.toLowerCase()}:${chat.chatId}`.replace(/[\n\t]/g, (control) =>
+    control === '\n' ? '^J' : '^I',
+  );
+}
