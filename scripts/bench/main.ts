@@ -1,37 +1,14 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
-import { timeActions } from './actions.ts';
-import { judgeCommands, timeCommands } from './commands.ts';
 import { fill } from './data.ts';
 import { Home } from './home.ts';
-import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
-import { type Part, Report } from './report.ts';
-import { timeMcp, timeWebhook } from './servers.ts';
-import { timeJustCopied, timeStart } from './start.ts';
-import { measureIdle, measureMemory, timeSearch, timeWrites } from './watching.ts';
+import { PARTS } from './parts.ts';
+import { Report } from './report.ts';
 
 const SIZES = [10, 1000, 10_000, 100_000];
 /** The largest store is there to show growth, and gets this share of the samples. */
 const GROWTH_SHARE = 0.15;
 const QUICK_SHARE = 0.05;
-
-/** In running order: those that need a store at rest come first. `only` spares a full run the slow ones' repeats. */
-const PARTS: Record<string, { run: Part; only?: number[] }> = {
-  idle: { run: measureIdle, only: [10_000] },
-  start: { run: timeStart },
-  keys: { run: timeKeys },
-  search: { run: timeSearch },
-  writes: { run: timeWrites },
-  log: { run: timeLargeLog, only: [10_000] },
-  streams: { run: timeStreams, only: [10, 10_000] },
-  memory: { run: measureMemory },
-  targets: { run: judgeCommands },
-  commands: { run: timeCommands },
-  actions: { run: timeActions },
-  mcp: { run: timeMcp },
-  webhook: { run: timeWebhook, only: [10, 10_000] },
-  copied: { run: timeJustCopied },
-};
 
 const USAGE = `Usage: npm run bench -- [--sizes ${SIZES}] [--parts ${Object.keys(PARTS)}] [--quick]`;
 

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
 import * as v from 'valibot';
-import { parse, YAMLParseError } from 'yaml';
 import { namesIn, readText } from '../base/files/files.ts';
+import { readFrontMatter } from '../base/files/front-matter.ts';
 import { readJson } from '../base/files/json-file.ts';
 import { LIMITS } from '../base/limits.ts';
 import { explain, Refusal } from '../base/refusal.ts';
@@ -12,8 +12,6 @@ import { readManifest } from './skill-manifest.ts';
 
 const MANIFESTS = ['skill.json', 'manifest.json', 'plugin.json'];
 const SCRIPT_TYPES: Record<string, SkillType> = { '.py': 'python', '.sh': 'shell', '.fish': 'fish' };
-const FRONT_MATTER_CHARS = 64 * 1024;
-const FENCE = /^(?:---|\.\.\.)[ \t]*$/m;
 
 /** Also refuses a pipe, which would block the read for ever, and a link that leads nowhere. */
 function textOf(path: string): string {
@@ -26,36 +24,6 @@ function jsonOf(path: string): unknown {
   const { value, damage } = readJson(path, v.unknown());
   if (damage) throw new Refusal('damaged', damage.reason);
   return value;
-}
-
-function markdownOf(path: string): { fields: unknown; body: string } {
-  const text = textOf(path);
-  const start = /^\s*---[ \t]*\n/.exec(text)?.[0].length;
-  if (start === undefined) {
-    if (/^[ \t]*---[ \t]*\n[ \t]*(name|description|metadata|requires|os):/im.test(text)) {
-      throw new Refusal('invalid', 'its front matter should be the first thing in the file');
-    }
-    return { fields: {}, body: text.trim() };
-  }
-  const fence = FENCE.exec(text.slice(start));
-  if (!fence) throw new Refusal('invalid', 'its front matter has no closing ---');
-  if (fence.index > FRONT_MATTER_CHARS) throw new Refusal('too_large', 'its front matter is larger than 64 KiB');
-  const end = start + fence.index;
-  // Text copied from a web page is indented with no-break spaces, which YAML would read as part of a key.
-  const yaml = text.slice(0, end).replaceAll('\u00a0', ' ');
-  try {
-    // Every value stays text, so that version 1.10 is not read as 1.1.
-    const fields = parse(yaml, {
-      schema: 'failsafe',
-      customTags: ['null'],
-      merge: true,
-      logLevel: 'error',
-    });
-    return { fields: fields ?? {}, body: text.slice(end + fence[0].length).trim() };
-  } catch (error) {
-    if (!(error instanceof YAMLParseError)) throw error;
-    throw new Refusal('invalid', `not valid YAML: ${error.message.split(/:?\n/)[0]}`);
-  }
 }
 
 function unreadable(name: string, path: string, source: string, error: unknown): FoundSkill {
@@ -94,7 +62,7 @@ function readFolder(path: string): FoundSkill | undefined {
       return script ? readScript(script, name) : undefined;
     }
     const json = jsonFile ? [read(jsonFile, jsonOf)] : [];
-    const markdown = markdownFile ? read(markdownFile, markdownOf) : undefined;
+    const markdown = markdownFile ? readFrontMatter(read(markdownFile, textOf)) : undefined;
     // A bad field may be in either file.
     reading = jsonFile && markdownFile ? `${jsonFile} with ${basename(markdownFile)}` : source;
     const documents = markdown ? [...json, markdown.fields] : json;

@@ -1,0 +1,25 @@
+import { timeActions } from './actions.ts';
+import { judgeCommands, timeCommands } from './commands.ts';
+import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
+import type { Part } from './report.ts';
+import { timeMcp, timeWebhook } from './servers.ts';
+import { timeJustCopied, timeStart } from './start.ts';
+import { measureIdle, measureMemory, timeSearch, timeWrites } from './watching.ts';
+
+/** In running order: those that need a store at rest come first. `only` spares a full run the slow ones' repeats. */
+export const PARTS: Record<string, { run: Part; only?: number[] }> = {
+  idle: { run: measureIdle, only: [10_000] },
+  start: { run: timeStart },
+  keys: { run: timeKeys },
+  search: { run: timeSearch },
+  writes: { run: timeWrites },
+  log: { run: timeLargeLog, only: [10_000] },
+  streams: { run: timeStreams, only: [10, 10_000] },
+  memory: { run: measureMemory },
+  targets: { run: judgeCommands },
+  commands: { run: timeCommands },
+  actions: { run: timeActions },
+  mcp: { run: timeMcp },
+  webhook: { run: timeWebhook, only: [10, 10_000] },
+  copied: { run: timeJustCopied },
+};

@@ -1,0 +1,76 @@
+import { parse, YAMLParseError } from 'yaml';
+import { Refusal } from '../refusal.ts';
+import { oneLine } from '../text.ts';
+
+export interface Markdown {
+  /** Every scalar is text or null, so that version 1.10 is not read as 1.1. Empty without front matter. */
+  fields: Record<string, unknown>;
+  body: string;
+  /** The line of the file on which a top-level field is set. */
+  lineOf(field: string): number | undefined;
+}
+
+const MAX_CHARS = 64 * 1024;
+const CLOSING_FENCE = /^(?:---|\.\.\.)[ \t]*$/m;
+const LATE_FRONT_MATTER = /^[ \t]*---[ \t]*\n[ \t]*(name|description|metadata|requires|os):/im;
+/** A top-level field and its wrapped lines. An indented `word:` is a field out of place, and never a wrapped line. */
+const TEXT_FIELD = /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+(?![a-z][\w-]*:)\S.*)*)/gm;
+const PROSE_FIELD = /^(description|argument-hint|when[_-]to[_-]use)$/i;
+
+function parseYaml(yaml: string): unknown {
+  return parse(yaml, { schema: 'failsafe', customTags: ['null'], merge: true, logLevel: 'error' });
+}
+
+/** People write `description: Tidy. Use when: asked`, which is not YAML. Claude Code reads it as text, and so do we. */
+function quoteLooseText(field: string, name: string, value: string): string {
+  if (/^[[{|>&*]/.test(value) && !PROSE_FIELD.test(name)) return field;
+  try {
+    const [parsed] = Object.values(parseYaml(field) as object);
+    if (typeof parsed !== 'object' || !PROSE_FIELD.test(name)) return field;
+  } catch {
+    // It is loose text.
+  }
+  // Blank lines stand in for the wrapped ones, so that a later error keeps its line number.
+  return `${name}: ${JSON.stringify(oneLine(value))}${value.replace(/[^\n]/g, '')}`;
+}
+
+function parseFields(yaml: string): unknown {
+  try {
+    return parseYaml(yaml);
+  } catch {
+    return parseYaml(yaml.replace(TEXT_FIELD, quoteLooseText));
+  }
+}
+
+function fieldsOf(yaml: string): Markdown['fields'] {
+  let fields: unknown;
+  try {
+    fields = parseFields(yaml) ?? {};
+  } catch (error) {
+    const [cause] = (error as Error).message.split(error instanceof YAMLParseError ? /:?\n/ : '\n');
+    throw new Refusal('invalid', `not valid YAML: ${cause}`);
+  }
+  if (typeof fields === 'object' && !Array.isArray(fields)) return fields as Markdown['fields'];
+  throw new Refusal('invalid', 'its front matter should be a set of named fields');
+}
+
+/** Splits a skill or an agent file into its YAML front matter and its text. */
+export function readFrontMatter(source: string): Markdown {
+  const text = source.replace(/\r\n?/g, '\n');
+  const start = /^\s*---[ \t]*\n/.exec(text)?.[0].length;
+  if (start === undefined) {
+    if (!LATE_FRONT_MATTER.test(text)) return { fields: {}, body: text.trim(), lineOf: () => undefined };
+    throw new Refusal('invalid', 'its front matter should be the first thing in the file');
+  }
+  const fence = CLOSING_FENCE.exec(text.slice(start));
+  if (!fence) throw new Refusal('invalid', 'its front matter has no closing ---');
+  if (fence.index > MAX_CHARS) throw new Refusal('too_large', 'its front matter is larger than 64 KiB');
+  const end = start + fence.index;
+  // Text copied from a web page is indented with no-break spaces, which YAML would read as part of a key.
+  const yaml = text.slice(0, end).replaceAll('\u00a0', ' ');
+  return {
+    fields: fieldsOf(yaml),
+    body: text.slice(end + fence[0].length).trim(),
+    lineOf: (field) => yaml.split('\n').findIndex((line) => line.startsWith(`${field}:`)) + 1 || undefined,
+  };
+}
