@@ -2,6 +2,7 @@ import { PassThrough } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import pLimit from 'p-limit';
 import { version } from '../../package.json';
 import type { Context } from '../base/context.ts';
 import { callTool, inputSchemaOf } from './call-tool.ts';
@@ -22,15 +23,11 @@ class Transport extends StdioServerTransport {
 
 /** Runs calls in the order that they came, as a script that does not wait for each reply expects. */
 function callQueue(): <T>(call: (stepAside: () => void) => Promise<T>) => Promise<T> {
-  let last = Promise.resolve();
-  return (call) => {
-    const before = last;
-    let stepAside = (): void => {};
-    last = new Promise((resolve) => {
-      stepAside = resolve;
+  const inOrder = pLimit(1);
+  return (call) =>
+    new Promise((resolve) => {
+      void inOrder(() => new Promise<void>((stepAside) => resolve(call(stepAside).finally(stepAside))));
     });
-    return before.then(() => call(stepAside)).finally(stepAside);
-  };
 }
 
 /** Serves on stdio until stdin closes. Calls that were already sent are answered, and those that wait stop waiting. */

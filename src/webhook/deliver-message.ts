@@ -4,7 +4,7 @@ import { EXIT_CODES } from '../base/exit-codes.ts';
 import { LIMITS } from '../base/limits.ts';
 import { explainInFull, Refusal, type RefusalCode } from '../base/refusal.ts';
 import { longerThan, plural, randomId } from '../base/text.ts';
-import { answerMessage, screenQuestion } from '../chats/answer/answer-message.ts';
+import { answerScreened, screenQuestion } from '../chats/answer/answer-message.ts';
 import { type Answer, answerReport, TIMED_OUT } from '../chats/answer/generate-reply.ts';
 import { chatIdentity } from '../chats/chat.ts';
 import { isSilence } from '../chats/silence.ts';
@@ -49,27 +49,27 @@ async function answerOnce(
   { chat, text, messageId, replayOf }: Message,
   requestId: string,
   { queue, signal }: Options,
-): Promise<{ answer: Answer; again: boolean }> {
+): Promise<{ answer: Answer; again: boolean; repeated?: true }> {
   const { cache } = context.settings.paths;
   const { timeout } = webhookSettings(context.settings);
   const mayRecur = messageId !== undefined || replayOf !== undefined;
   // The log's copy of a text has its secrets masked, so a replay cannot vouch for the original.
   const digest = messageId === undefined ? undefined : digestOf(text);
 
-  const attempt = async (mayRun: boolean): Promise<{ answer: Answer; again: boolean }> => {
+  const attempt = async (mayRun: boolean): Promise<{ answer: Answer; again: boolean; repeated?: true }> => {
     const receipt = mayRecur ? readReceipt(cache, chat, requestId) : undefined;
     if (digest && receipt?.digest && receipt.digest !== digest) {
       throw new Refusal('conflict', 'this message_id was already used for a different text');
     }
     const reply = receipt?.reply;
     if (reply !== undefined)
-      return { answer: { ok: true, reply, silent: isSilence(reply), repeated: true }, again: true };
+      return { answer: { ok: true, reply, silent: isSilence(reply) }, again: true, repeated: true };
     // A duplicate of a finished message need not queue. Any other looks again once its turn has come.
     if (queue && !mayRun) return queue.run(chat, () => attempt(true));
 
     await recordActivity(context, `webhook.${chat.channel}`, 'webhook');
     const question = { chat, text, requestId, timeout, patience: timeout, signal, keepWithoutEngine: true };
-    const answer = await answerMessage(context, question).catch(
+    const answer = await answerScreened(context, question).catch(
       (error): Answer => ({ ok: false, error: explainInFull(error), exitCode: 1 }),
     );
     if (mayRecur) {
@@ -77,7 +77,7 @@ async function answerOnce(
       // The reply is due whether or not this works, and the stored turns still catch a prompt retry.
       await writeReceipt(cache, chat, requestId, next).catch(() => {});
     }
-    return { answer, again: receipt !== undefined || replayOf !== undefined || (answer.ok && answer.repeated) };
+    return { answer, again: receipt !== undefined || replayOf !== undefined };
   };
   return attempt(false);
 }
@@ -93,7 +93,7 @@ function publicReport(answer: Answer): ReturnType<typeof answerReport> {
 
 function outcomeOf(answer: Answer): Verdict {
   if (!answer.ok) return 'failed';
-  return answer.repeated ? 'duplicate' : answer.silent ? 'silent' : 'answered';
+  return answer.silent ? 'silent' : 'answered';
 }
 
 /** Takes a stranger's message through the gate, the queue and the engine, with no tools, and logs how it went. */
@@ -105,9 +105,9 @@ export async function deliverMessage(context: Context, message: Message, options
   const requestId = message.replayOf ?? (messageId ? digestOf(chatIdentity(chat) + messageId) : randomId());
   try {
     admit(context, message);
-    const { answer, again } = await answerOnce(context, message, requestId, options);
+    const { answer, again, repeated } = await answerOnce(context, message, requestId, options);
     const id = again ? randomId() : requestId;
-    const outcome = outcomeOf(answer);
+    const outcome = repeated ? 'duplicate' : outcomeOf(answer);
     const detail = answer.ok ? undefined : answer.error;
     const delivery = await record({ id, outcome, status: 200, detail, replay_of: again ? requestId : undefined });
     const duplicate = outcome === 'duplicate' || undefined;

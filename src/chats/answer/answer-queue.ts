@@ -13,9 +13,6 @@ const POLL_MS = 15;
 
 let ticketsIssued = 0;
 
-/** Callers in this process wait for each other here, so that only one of them per chat has to poll. */
-const lastInLine = new Map<string, Promise<unknown>>();
-
 export function queueFolder(sessionsFolder: string): string {
   return join(sessionsFolder, '.answering');
 }
@@ -45,28 +42,9 @@ export async function inTurn<T>(
   signal: AbortSignal | undefined,
   answer: (draft: (text: string) => void) => Promise<T>,
 ): Promise<T> {
-  const line = sessionsFolder + chatFingerprint(chat);
-  const result = (lastInLine.get(line) ?? Promise.resolve()).then(() =>
-    withTicket(sessionsFolder, chat, signal, answer),
-  );
-  const settled = result.catch(() => {});
-  lastInLine.set(line, settled);
-  try {
-    return await result;
-  } finally {
-    if (lastInLine.get(line) === settled) lastInLine.delete(line);
-  }
-}
-
-async function withTicket<T>(
-  sessionsFolder: string,
-  chat: Chat,
-  signal: AbortSignal | undefined,
-  answer: (draft: (text: string) => void) => Promise<T>,
-): Promise<T> {
   const folder = queueFolder(sessionsFolder);
   const { pid, start } = thisProcess();
-  const name = `${chatFingerprint(chat)}.${Date.now()}.${pid}.${start}.${ticketsIssued++}`;
+  const name = `${chatFingerprint(chat)}.${Date.now()}.${pid}.${start}.${String(ticketsIssued++).padStart(9, '0')}`;
   const [waiting, drafting] = [`${name}.wait`, `${name}.draft`];
   const open = (ticket: string): number => inFolder(folder, () => openSync(join(folder, ticket), 'a', PRIVATE_FILE));
   const move = (from: string, to: string): void => ifPresent(() => renameSync(join(folder, from), join(folder, to)));

@@ -25,14 +25,17 @@ export interface Question {
   /** With no engine set up, store the message and fail, where otherwise it would be refused. */
   keepWithoutEngine?: boolean;
   signal?: AbortSignal;
-  /** Marks both turns. Asked again under the same id, the message is not stored or answered a second time. */
+  /** Marks both turns. Asked again under the same id, the message is not stored a second time. */
   requestId?: string;
+  /** Marks the engine's processes, so that they can be found if this one is killed. */
+  job?: string;
+  /** Asked once the reply is whole. One that is no longer wanted is not stored. */
+  stillWanted?(): boolean;
   /** Gets the reply as it comes, but no piece of a silence token, and the engine's other events. */
   onEvent?(event: EngineEvent): void;
 }
 
-export type Answer =
-  { ok: true; reply: string; silent: boolean; repeated: boolean } | { ok: false; error: string; exitCode: number };
+export type Answer = { ok: true; reply: string; silent: boolean } | { ok: false; error: string; exitCode: number };
 
 /** An answer in the shape of Python Arka's webhook. A failure is never in `output`, where a bridge would post it. */
 export function answerReport(answer: Answer): {
@@ -50,7 +53,7 @@ export function answerReport(answer: Answer): {
 export async function generateReply(
   context: Context,
   engine: Engine,
-  { text, tools, timeout, signal, onEvent }: Question,
+  { text, tools, timeout, signal, onEvent, job = randomId() }: Question,
   earlier: ChatContext,
   draft: (text: string) => void,
 ): Promise<Answer> {
@@ -103,7 +106,7 @@ export async function generateReply(
       message: text,
       prompt: earlier.text ? `[Session continuity]\n${earlier.text}\n\n[Message]\n${text}` : text,
       cwd: context.cwd(),
-      job: randomId(),
+      job,
       signal: stop.signal,
       emit,
       tools: tools?.approve ? { ...tools, approve } : tools,
@@ -112,7 +115,7 @@ export async function generateReply(
     if (reply.trim() === '') throw new EngineFailure('the engine gave an empty answer');
     const silent = isSilence(reply);
     if (!silent && !shown) show(reply);
-    return { ok: true, reply: trimOutput(reply), silent, repeated: false };
+    return { ok: true, reply: trimOutput(reply), silent };
   } catch (error) {
     return { ok: false, error: explain(error).message, exitCode: exitCodeOf(error) };
   } finally {
