@@ -15,7 +15,7 @@ export async function attendRun(context: Context, id: string, follower: Follower
   const put = async (approval: Approval, signal: AbortSignal): Promise<void> => {
     if (!canAsk())
       return warn(`Sub-agent ${id} wants to ${approval.summary}. Answer with: subagent approve ${id} (or deny)`);
-    const approved = await askForApproval(approval, signal);
+    const approved = await askForApproval({ folder: '', ...approval }, signal);
     if (approved === undefined) warn('(answered elsewhere)');
     else await answerApproval(context, id, approved, approval.id);
   };

@@ -64,7 +64,11 @@ async function pastRun(context: Context, script: Script, chat: Chat): Promise<vo
   await createRun(settings.paths.subagents, run);
   const log = new LogWriter<LoggedEvent>(runPath(settings.paths.subagents, id, 'log'));
   const emit = (event: RunEvent): void => log.append({ ...event, ts: context.now() });
-  const toolbox = openToolbox(settings, { allow: [] }, { cwd, job: id, signal: new AbortController().signal, emit });
+  const toolbox = await openToolbox(
+    settings,
+    { allow: [] },
+    { cwd, job: id, signal: new AbortController().signal, emit },
+  );
   const outputs: string[] = [];
   emit({ type: 'start', attempt: 1, engine: MODEL });
   for (const _step of script.steps) {
@@ -73,6 +77,7 @@ async function pastRun(context: Context, script: Script, chat: Chat): Promise<vo
     emit({ type: 'usage', input: tokensIn([script.cue, outputs]), output: tokensIn(step) });
     if (step.call) outputs.push((await toolbox.call(...step.call)).output);
   }
+  await toolbox.close();
   log.close();
   await finishRun(context, run, {});
   await settleRun(context, id);

@@ -3,7 +3,8 @@ import { chmodSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { type Home, makeHome } from '../helpers/home.ts';
-import { makeRepository, toolsIn } from './setup.ts';
+import { makeRepository } from './setup.ts';
+import { toolsIn } from './tools-in.ts';
 
 function gitIn(home: Home, folder = 'repo') {
   const { call } = toolsIn(home, folder);

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { OUTPUT_CHARS } from '../../src/agents/tools/output.ts';
 import { makeHome } from '../helpers/home.ts';
 import { PROVIDER_KEY } from '../helpers/provider.ts';
-import { toolsIn } from './setup.ts';
+import { toolsIn } from './tools-in.ts';
 
 test('reads, lists and searches', async () => {
   const home = makeHome();
@@ -126,7 +126,7 @@ test('an edit shows a diff, and keeps line ends, mark and mode', async () => {
   await call('edit_file', { path: 'run.sh', old_text: 'a\nb', new_text: 'a\n$&' });
   expect([home.read(file), statSync(file).mode & 0o777]).toEqual(['\uFEFFa\r\n$&\r\nb\r\n', 0o755]);
   await call('write_file', { path: 'new/b.txt', content: 'hi\n' });
-  expect(asked).toEqual([
+  expect(asked).toMatchObject([
     { grant: 'write', summary: 'change run.sh', detail: expect.stringContaining('\n+$&\r\n') },
     { grant: 'write', summary: 'create new/b.txt', detail: '--- /dev/null\n+++ b/new/b.txt\n@@ -0,0 +1,1 @@\n+hi' },
   ]);

@@ -7,14 +7,14 @@ import { startProvider } from '../helpers/provider.ts';
 
 const MARKS = { type: 'command', entry: 'touch ran', description: 'Leaves a mark' };
 
-function toolboxWith(skills, access, env = {}) {
+async function toolboxWith(skills, access, env = {}) {
   const home = makeHome(env);
   const install = (name, manifest) => home.write(`config/skills/${name}/skill.json`, manifest);
   for (const [name, manifest] of Object.entries(skills)) install(name, manifest);
   const cwd = join(home.root, 'work');
   mkdirSync(cwd);
   const request = { cwd, job: 'skill-test', signal: new AbortController().signal, emit: () => {} };
-  const toolbox = openToolbox(home.context().settings, access, request);
+  const toolbox = await openToolbox(home.context().settings, access, request);
   const tool = toolbox.tools.find(({ name }) => name === 'skill');
   return {
     install,
@@ -26,7 +26,7 @@ function toolboxWith(skills, access, env = {}) {
 
 test('only skills that pass are offered, and a gated one cannot be run by name', async () => {
   const skills = { mark: MARKS, gated: { ...MARKS, os: 'plan9' }, resting: { ...MARKS, enabled: false }, torn: '[]' };
-  const { tool, run, ran } = toolboxWith(skills, { allow: ['shell'] });
+  const { tool, run, ran } = await toolboxWith(skills, { allow: ['shell'] });
   expect(tool.description.split('\n').slice(1)).toEqual(['- mark: Leaves a mark']);
   for (const name of ['gated', 'resting', 'torn', 'nobody']) expect((await run(name)).ok).toBe(false);
   expect((await run('mark')).ok).toBe(true);
@@ -34,12 +34,12 @@ test('only skills that pass are offered, and a gated one cannot be run by name',
 });
 
 test('it counts as a shell command: not offered without the grant, and asked for otherwise', async () => {
-  expect(toolboxWith({ mark: MARKS }, { allow: ['write'] }).tool).toBeUndefined();
+  expect((await toolboxWith({ mark: MARKS }, { allow: ['write'] })).tool).toBeUndefined();
   const asked = [];
   const approve = async (request) => asked.push(request) > 1;
-  const { run, ran } = toolboxWith({ mark: MARKS }, { allow: [], approve });
+  const { run, ran } = await toolboxWith({ mark: MARKS }, { allow: [], approve });
   expect(await run('mark', ['a b'])).toMatchObject({ ok: false, summary: 'denied' });
-  expect(asked).toEqual([{ grant: 'shell', summary: 'run the skill mark', detail: "touch ran 'a b'" }]);
+  expect(asked).toMatchObject([{ grant: 'shell', summary: 'run the skill mark', detail: "touch ran 'a b'" }]);
   expect(ran('mark')).toBe(false);
   await run('mark');
   expect(ran('mark')).toBe(true);
@@ -47,7 +47,7 @@ test('it counts as a shell command: not offered without the grant, and asked for
 
 test('a skill that becomes gated while the question waits does not run', async () => {
   const approve = async () => Boolean(install('mark', { ...MARKS, requires: { env: 'NOT_SET' } }));
-  const { install, run, ran } = toolboxWith({ mark: MARKS }, { allow: [], approve });
+  const { install, run, ran } = await toolboxWith({ mark: MARKS }, { allow: [], approve });
   expect((await run('mark')).summary).toBe('gated: missing env: NOT_SET');
   expect(ran('mark')).toBe(false);
 });
@@ -58,7 +58,7 @@ test("a skill gets the keys that it declares, and never a provider's", async () 
     weather: { type: 'command', entry: 'env', requires: { env_any: ['WEATHER_API_KEY', 'OPENAI_API_KEY'] } },
     chat: { type: 'command', entry: 'env', requires: { env: 'OPENAI_API_KEY' } },
   };
-  const { tool, run } = toolboxWith(skills, { allow: ['shell'] }, env);
+  const { tool, run } = await toolboxWith(skills, { allow: ['shell'] }, env);
   expect(tool.description).not.toContain('- chat');
   const { output } = await run('weather');
   expect(output).toContain('WEATHER_API_KEY=[hidden]');

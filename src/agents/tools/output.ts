@@ -1,23 +1,28 @@
 import { firstChars, lastChars, plural } from '../../base/text.ts';
 
-/** The most that one tool call gives the model. */
+/** The most that one tool call gives the model, unless its caller says otherwise. */
 export const OUTPUT_CHARS = 30_000;
 
 /** Leaves room for a tool's own remarks around what it has collected. */
-export const BODY_CHARS: number = OUTPUT_CHARS - 500;
-
-const HALF = BODY_CHARS / 2;
+export function bodyChars(maxChars: number): number {
+  return Math.max(2, maxChars - 120);
+}
 
 /** Keeps the start and the end of a text of any length, in constant memory. */
 export class BoundedText {
+  readonly #half: number;
   #start = '';
   #end = '';
   #length = 0;
 
+  constructor(maxChars: number) {
+    this.#half = Math.floor(bodyChars(maxChars) / 2);
+  }
+
   add(text: string): this {
-    const forStart = this.#end === '' ? firstChars(text, Math.max(0, HALF - this.#start.length)) : '';
+    const forStart = this.#end === '' ? firstChars(text, Math.max(0, this.#half - this.#start.length)) : '';
     this.#start += forStart;
-    this.#end = lastChars(this.#end + text.slice(forStart.length), HALF);
+    this.#end = lastChars(this.#end + text.slice(forStart.length), this.#half);
     this.#length += text.length;
     return this;
   }
@@ -26,6 +31,10 @@ export class BoundedText {
     const missing = this.#length - this.#start.length - this.#end.length;
     return this.#start + (missing > 0 ? `\n[${plural(missing, 'character')} left out]\n` : '') + this.#end;
   }
+}
+
+export function bounded(text: string, maxChars: number): string {
+  return text.length > maxChars ? String(new BoundedText(maxChars).add(text)) : text;
 }
 
 export function sizeLabel(bytes: number): string {

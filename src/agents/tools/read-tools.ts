@@ -5,7 +5,7 @@ import { ifPresent } from '../../base/files/files.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import { firstChars, plural } from '../../base/text.ts';
-import { BODY_CHARS, linesOf, sizeLabel } from './output.ts';
+import { bodyChars, linesOf, sizeLabel } from './output.ts';
 import { defineTool, type Tool } from './tool.ts';
 
 const MOST_ENTRIES = 1000;
@@ -18,14 +18,14 @@ export const readFileTool: Tool = defineTool({
   description: 'Read a text file. A long one comes in parts: give start_line to read on.',
   input: v.object({ path: pathInput, start_line: lineCount, max_lines: lineCount }),
   summary: ({ path, start_line = 1 }) => `read ${path}${start_line > 1 ? ` from line ${start_line}` : ''}`,
-  async run({ path, start_line = 1, max_lines = Number.POSITIVE_INFINITY }, { workspace, settings }) {
+  async run({ path, start_line = 1, max_lines = Number.POSITIVE_INFINITY }, { workspace, settings, maxChars }) {
     const text = workspace.read(workspace.resolve(path));
     if (text === undefined) throw new Refusal('not_found', 'not found');
     const lines = linesOf(masked(text, settings.secrets).replace(/^\uFEFF/, ''));
     if (start_line > Math.max(1, lines.length))
       throw new Refusal('invalid', `has only ${plural(lines.length, 'line')}`);
     const shown: string[] = [];
-    let room = BODY_CHARS;
+    let room = bodyChars(maxChars);
     for (const line of lines.slice(start_line - 1, start_line - 1 + max_lines)) {
       if (line.length > room && shown.length > 0) break;
       shown.push(line.length > room ? `${firstChars(line, room)} [the line is cut]` : line);

@@ -1,12 +1,10 @@
+import { withDeadline } from '../../base/deadline.ts';
 import { runProgram } from '../../base/processes/run-program.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { isSecretName, masked, StreamMask } from '../../base/secrets.ts';
 import type { Env } from '../../base/settings/paths.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-import { timerDelay } from '../../base/wait.ts';
-import { screenCommand } from '../../gates/action-gate.ts';
 import { BoundedText } from './output.ts';
-import { requirePermission, type ToolResult, type ToolScope } from './tool.ts';
+import type { ToolResult, ToolScope } from './tool.ts';
 
 export const COMMAND_SECONDS = 600;
 
@@ -41,38 +39,27 @@ export interface Command {
 export async function runCommand(scope: ToolScope, command: Command): Promise<ToolResult> {
   const { settings, workspace, job } = scope;
   const { line, summary = 'run a command', seconds = COMMAND_SECONDS } = command;
-  const gate = settings.security.enabled && settings.security.actions ? screenCommand(line) : undefined;
-  if (gate?.verdict === 'block') {
-    throw new Refusal('blocked', `blocked: ${gate.label}`, `SECURITY_ACTIONS forbids this (rule ${gate.rule}).`);
-  }
-  await requirePermission(scope, 'shell', () => ({
-    summary: gate?.verdict === 'confirm' ? `${summary} that ${gate.label}` : summary,
-    detail: line,
-  }));
+  const cwd = command.cwd ?? workspace.root;
+  await scope.permit({ grant: 'shell', summary, detail: line, folder: cwd, command: line });
 
-  const text = new BoundedText();
+  const text = new BoundedText(scope.maxChars);
   // Masked before it is cut, as a cut could fall inside a key.
   const masks = { stdout: new StreamMask(settings.secrets), stderr: new StreamMask(settings.secrets) };
-  const stop = new AbortController();
-  const timer = setTimeout(() => stop.abort(), timerDelay(seconds));
-  const end = (ok: boolean, how: string): ToolResult => {
-    text.add(masks.stdout.flush() + masks.stderr.flush());
-    return { ok, summary: how, output: `${String(text).trimEnd()}\n[${how}]`.replace(/^\n/, '') };
-  };
-  try {
+  const late = `stopped after ${seconds} s`;
+  const how = await withDeadline({ seconds, late, signal: scope.signal }, async ({ signal }) => {
     const code = await runProgram({
       ...(command.program ?? { file: '/bin/sh', args: ['-c', line] }),
-      cwd: command.cwd ?? workspace.root,
+      cwd,
       env: { ...toolEnvironment(settings), ...command.env },
       job,
-      signal: AbortSignal.any([scope.signal, stop.signal]),
+      signal,
       onOutput: (piece, stream) => text.add(masks[stream].push(piece)),
     });
-    return end(code === 0, `exit ${code}`);
-  } catch (error) {
-    if (!stop.signal.aborted) throw error;
-    return end(false, `stopped after ${seconds} s`);
-  } finally {
-    clearTimeout(timer);
-  }
+    return `exit ${code}`;
+  }).catch((error) => {
+    if (error !== late) throw error;
+    return late;
+  });
+  text.add(masks.stdout.flush() + masks.stderr.flush());
+  return { ok: how === 'exit 0', summary: how, output: `${String(text).trimEnd()}\n[${how}]`.replace(/^\n/, '') };
 }

@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { withDeadline } from '../../base/deadline.ts';
 import { runProgram } from '../../base/processes/run-program.ts';
 import { errorCode, Refusal } from '../../base/refusal.ts';
 import type { Env } from '../../base/settings/paths.ts';
@@ -66,28 +67,27 @@ function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [st
   const env = { ...Object.fromEntries([...inherited, ...config]), ...GIT_ENV, GIT_CONFIG_COUNT: `${overrides.length}` };
   return async (...args) => {
     const output = { code: 0, stdout: '', stderr: '', cut: false };
-    const stop = new AbortController();
-    const timer = setTimeout(() => stop.abort(new Error(`git took over ${GIT_SECONDS} s`)), GIT_SECONDS * 1000);
+    const limit = { seconds: GIT_SECONDS, late: new Error(`git took over ${GIT_SECONDS} s`), signal };
     try {
-      output.code = await runProgram({
-        file: 'git',
-        args: ['--no-pager', ...args],
-        cwd: workspace.root,
-        env: { ...env, ...more },
-        job,
-        signal: AbortSignal.any([signal, stop.signal]),
-        onOutput(text, stream): void {
-          if (output.cut) return;
-          output[stream] += text;
-          output.cut = output[stream].length > MOST_CHARS;
-          if (output.cut) stop.abort();
-        },
-      });
+      output.code = await withDeadline(limit, (deadline) =>
+        runProgram({
+          file: 'git',
+          args: ['--no-pager', ...args],
+          cwd: workspace.root,
+          env: { ...env, ...more },
+          job,
+          signal: deadline.signal,
+          onOutput(text, stream): void {
+            if (output.cut) return;
+            output[stream] += text;
+            output.cut = output[stream].length > MOST_CHARS;
+            if (output.cut) deadline.abort('enough');
+          },
+        }),
+      );
     } catch (error) {
       if (errorCode(error) === 'ENOENT') throw new Refusal('not_found', 'git is not installed');
       if (!output.cut || signal.aborted) throw error;
-    } finally {
-      clearTimeout(timer);
     }
     return { ...output, stderr: output.code === 0 ? '' : withoutQuotes(output.stderr) };
   };

@@ -7,10 +7,9 @@ import { firstChars } from '../../base/text.ts';
 import { declaredVariables, type FoundSkill, obstacleOf, type Skill } from '../../skills/skill.ts';
 import { skillCommand } from '../../skills/skill-command.ts';
 import { loadSkills } from '../../skills/skill-store.ts';
-import type { ToolAccess } from '../engines/engine.ts';
 import { PROVIDERS, variableOf } from '../engines/model/providers.ts';
 import { runCommand, toolEnvironment } from './run-command.ts';
-import { defineTool, requirePermission, type Tool, type ToolResult, type ToolScope } from './tool.ts';
+import { defineTool, type Tool, type ToolResult, type ToolScope } from './tool.ts';
 
 /** Every step of a run pays for the list, so past this many, skills are offered by name alone. */
 const SKILLS_DESCRIBED = 100;
@@ -47,15 +46,17 @@ function passingSkill({ processEnv }: Settings, name: string): Skill {
 }
 
 async function runSkill(name: string, args: string[], given: ToolScope): Promise<ToolResult> {
-  const { settings, access } = given;
+  const { settings } = given;
   const skill = passingSkill(settings, name);
   // A question can wait for hours, so the gate is judged once more after a yes.
-  const approve: ToolAccess['approve'] = async (request) =>
-    (await access.approve?.(request)) === true && passingSkill(settings, name).gate_ok;
-  const scope = { ...given, access: { ...access, approve } };
+  const permit: ToolScope['permit'] = async (intent) => {
+    await given.permit(intent);
+    passingSkill(settings, name);
+  };
+  const scope = { ...given, permit };
   const command = skillCommand(skill, args);
   if (!command) {
-    await requirePermission(scope, 'shell', () => ({ summary: `use the skill ${name}`, detail: skill.source }));
+    await permit({ grant: 'shell', summary: `use the skill ${name}`, detail: skill.source, folder: skill.path });
     return { ok: true, summary: 'instructions', output: `From the skill in ${skill.path}:\n\n${skill.text}` };
   }
   const { line, file, args: words } = command;
@@ -70,7 +71,7 @@ async function runSkill(name: string, args: string[], given: ToolScope): Promise
 }
 
 /** One tool that runs any skill whose gate passes, or no tool when there is no such skill. */
-export function skillTools({ settings }: ToolScope): Tool[] {
+export function skillTools(settings: Settings): Tool[] {
   const offered = skillsFor(settings).filter((skill) => !obstacleOf(skill));
   if (offered.length === 0) return [];
   const lines = offered.map(({ name, description }, index) =>

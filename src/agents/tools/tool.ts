@@ -1,17 +1,52 @@
+import { toJsonSchema } from '@valibot/to-json-schema';
 import type { GenericSchema } from 'valibot';
-import { Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-import type { ApprovalRequest, Grant } from '../../gates/approval.ts';
-import type { ToolAccess } from '../engines/engine.ts';
+import type { Authority, Grant } from '../../gates/approval.ts';
+import type { Intent } from '../../gates/permissions.ts';
 import type { Workspace } from './workspace.ts';
 
-/** What one run's tools work with. */
+/** A file tool is about to change a file. `before` is undefined for a new one. */
+export interface FileChange {
+  /** Absolute, with no links in it. */
+  path: string;
+  before: Buffer | undefined;
+  after: Buffer;
+}
+
+/** The working folder is, or lies in, a copy that is there to be changed. */
+export interface Isolation {
+  /** The top of the copy. Commands may write anywhere below it. */
+  root: string;
+  /** Other folders that commands may read. The file tools reach those that the copy links to. */
+  readOnly: readonly string[];
+}
+
+/** What a model may do besides talk. */
+export interface ToolAccess extends Authority {
+  /** The caller's own tools. */
+  own?: readonly Tool[];
+  /** Leaves out the file, git, shell, skill and MCP tools. */
+  ownOnly?: boolean;
+  /** Names of servers in mcp.json. */
+  mcp?: readonly string[];
+  isolation?: Isolation;
+  /** Called just before the write, so that a crash leaves no change unrecorded. If it throws, nothing is written. */
+  onFileChange?(change: FileChange): void;
+}
+
+/** What one call works with. */
 export interface ToolScope {
   settings: Settings;
   workspace: Workspace;
   access: ToolAccess;
   job: string;
   signal: AbortSignal;
+  /** The most that the model is given. A tool that can stop at a better place than the middle keeps within it. */
+  maxChars: number;
+  /** Returns once the intent is granted or approved, and throws a Refusal otherwise. */
+  permit(intent: Intent): Promise<void>;
+  /** Shows masked output to the person while the call runs. */
+  progress(text: string): void;
 }
 
 export interface ToolResult {
@@ -20,12 +55,18 @@ export interface ToolResult {
   summary: string;
   /** What the model is given. The toolbox masks and bounds it. */
   output: string;
+  /** What it changed, for the person. */
+  diff?: string;
 }
+
+export type JsonSchema = Record<string, unknown>;
 
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
-  /** An object schema that JSON Schema can express. */
+  /** What the model is told about the input. */
+  schema: JsonSchema;
+  /** Checks the input before `summary` and `run` see it. */
   input: GenericSchema<unknown, Input>;
   /** Absent for a free tool. Otherwise the tool is offered only when this is granted or can be asked for. */
   grant?: Grant;
@@ -35,18 +76,8 @@ export interface Tool<Input = unknown> {
   run(input: Input, scope: ToolScope): Promise<ToolResult>;
 }
 
-/** Infers the input's type from its schema. */
-export function defineTool<Input>(tool: Tool<Input>): Tool {
-  return tool;
-}
-
-/** Returns once the action is granted or approved. `request` is worked out only if the person must be asked. */
-export async function requirePermission(
-  { access, signal }: ToolScope,
-  grant: Grant,
-  request: () => Omit<ApprovalRequest, 'grant'>,
-): Promise<void> {
-  const allowed = access.allow.includes(grant) || (await access.approve?.({ grant, ...request() }));
-  signal.throwIfAborted();
-  if (!allowed) throw new Refusal('blocked', 'denied', 'The person said no. Do not try to reach it another way.');
+/** Infers the input's type, and its JSON Schema, from `input`. */
+export function defineTool<Input>(tool: Omit<Tool<Input>, 'schema'>): Tool {
+  const { $schema: _dialect, ...schema } = toJsonSchema(tool.input, { errorMode: 'ignore' });
+  return { ...tool, schema };
 }

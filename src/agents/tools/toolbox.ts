@@ -3,85 +3,99 @@ import { explain, explainInFull, Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { firstChars, oneLine, randomId } from '../../base/text.ts';
-import type { EngineRequest, ToolAccess } from '../engines/engine.ts';
-import { gitTool } from './git-tool.ts';
-import { BoundedText, OUTPUT_CHARS } from './output.ts';
-import { listFilesTool, readFileTool } from './read-tools.ts';
-import { searchTool } from './search-tool.ts';
-import { shellTool } from './shell-tool.ts';
-import { skillTools } from './skill-tools.ts';
-import type { Tool, ToolResult, ToolScope } from './tool.ts';
+import { opens, Permissions } from '../../gates/permissions.ts';
+import type { EngineEvent } from '../events.ts';
+import { asMeant } from './loose-arguments.ts';
+import { bounded, OUTPUT_CHARS } from './output.ts';
+import type { Tool, ToolAccess, ToolResult, ToolScope } from './tool.ts';
 import { Workspace } from './workspace.ts';
-import { editFileTool, writeFileTool } from './write-tools.ts';
 
 const SUMMARY_CHARS = 160;
 
-function allTools(scope: ToolScope): Tool[] {
-  return [
-    readFileTool,
-    listFilesTool,
-    searchTool,
-    gitTool,
-    writeFileTool,
-    editFileTool,
-    shellTool,
-    ...skillTools(scope),
-  ];
+/** The work that the tools are opened for. */
+export interface ToolWork {
+  cwd: string;
+  job: string;
+  signal: AbortSignal;
+  emit(event: EngineEvent): void;
 }
 
 export interface Toolbox {
+  /** The same for as long as it is open, so that providers can cache them. */
   tools: Tool[];
-  /** Runs one call and reports it as events. Throws only on an abort. Await each, so that approvals come singly. */
-  call(name: string, input: unknown): Promise<ToolResult>;
+  /**
+   * Runs one call and reports it as events. Its output has at most `maxChars`. Throws only on an abort. Await each, so
+   * that approvals come singly.
+   */
+  call(name: string, input: unknown, maxChars?: number): Promise<ToolResult>;
+  /** Ends what the tools have started. */
+  close(): Promise<void>;
 }
 
-export function openToolbox(
-  settings: Settings,
-  access: ToolAccess,
-  { cwd, job, signal, emit }: Pick<EngineRequest, 'cwd' | 'job' | 'signal' | 'emit'>,
-): Toolbox {
-  const scope: ToolScope = { settings, access, job, signal, workspace: new Workspace(cwd, settings.paths) };
-  const tools = allTools(scope).filter(({ grant }) => !grant || access.allow.includes(grant) || access.approve);
+function failure(error: unknown): ToolResult {
+  const { message } = explain(error);
+  // A system error's hint is about Arka's own folders.
+  return { ok: false, summary: message, output: error instanceof Refusal ? explainInFull(error) : message };
+}
+
+export async function openToolbox(settings: Settings, access: ToolAccess, work: ToolWork): Promise<Toolbox> {
+  const { cwd, job, signal, emit } = work;
+  const permissions = new Permissions(settings.security, access);
+  const builtIn = access.ownOnly ? [] : (await import('./built-in-tools.ts')).builtInTools(settings);
+  const tools = [...builtIn, ...(access.own ?? [])].filter(
+    ({ grant }) => !grant || access.approve || access.allow.some((each) => opens(each, grant)),
+  );
+  let workspace: Workspace | undefined;
   const brief = (text: string): string => {
     const line = oneLine(masked(text, settings.secrets));
     return line.length > SUMMARY_CHARS ? `${firstChars(line, SUMMARY_CHARS - 1)}…` : line;
   };
+  const scopeOf = (id: string, maxChars: number): ToolScope => ({
+    settings,
+    access,
+    job,
+    signal,
+    maxChars,
+    // A caller's own tools may have no folder.
+    get workspace(): Workspace {
+      workspace ??= new Workspace(cwd, settings.paths);
+      return workspace;
+    },
+    async permit(intent): Promise<void> {
+      const refusal = await permissions.refusalOf(intent);
+      signal.throwIfAborted();
+      if (refusal) throw refusal;
+    },
+    progress: (text) => emit({ type: 'tool_output', id, text }),
+  });
 
-  async function call(name: string, given: unknown): Promise<ToolResult> {
+  async function call(name: string, given: unknown, most: number = OUTPUT_CHARS): Promise<ToolResult> {
     signal.throwIfAborted();
     // Providers repeat their own ids from step to step, or send none.
     const id = randomId();
+    const maxChars = Math.floor(most);
     const tool = tools.find((offered) => offered.name === name);
-    const input = tool && v.safeParse(tool.input, withoutNulls(given));
+    const input = tool && v.safeParse(tool.input, asMeant(given, tool.schema));
     emit({ type: 'tool_call', id, name, summary: brief(tool && input?.success ? tool.summary(input.output) : name) });
     let result: ToolResult;
     try {
       if (!tool || !input)
         throw new Refusal('not_found', 'no such tool', `Use ${tools.map((each) => each.name).join(', ')}.`);
       if (!input.success) throw new Refusal('invalid', 'bad arguments', v.summarize(input.issues));
-      result = await tool.run(input.output, scope);
+      result = await tool.run(input.output, scopeOf(id, maxChars));
     } catch (error) {
       signal.throwIfAborted();
-      const { message } = explain(error);
-      // A system error's hint is about Arka's own folders.
-      result = {
-        ok: false,
-        summary: message,
-        output: error instanceof Refusal ? explainInFull(error) : message,
-      };
+      result = failure(error);
     }
-    const whole = masked(result.output, settings.secrets) || '(nothing)';
-    const output = whole.length > OUTPUT_CHARS ? String(new BoundedText().add(whole)) : whole;
-    const shown = { ok: result.ok, summary: brief(result.summary), output };
+    const shown = {
+      ok: result.ok,
+      summary: brief(result.summary),
+      output: bounded(masked(result.output, settings.secrets) || '(nothing)', maxChars),
+      ...(result.diff && { diff: bounded(masked(result.diff, settings.secrets), OUTPUT_CHARS) }),
+    };
     emit({ type: 'tool_result', id, ...shown });
     return shown;
   }
 
-  return { tools, call };
-}
-
-/** Many models write null for an argument that they leave out. */
-function withoutNulls(input: unknown): unknown {
-  if (typeof input !== 'object' || input === null) return input;
-  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
+  return { tools, call, close: async (): Promise<void> => {} };
 }

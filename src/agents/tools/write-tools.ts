@@ -7,7 +7,7 @@ import { masked } from '../../base/secrets.ts';
 import { plural, randomId } from '../../base/text.ts';
 import { sizeLabel } from './output.ts';
 import { pathInput } from './read-tools.ts';
-import { defineTool, requirePermission, type Tool, type ToolResult, type ToolScope } from './tool.ts';
+import { defineTool, type Tool, type ToolResult, type ToolScope } from './tool.ts';
 
 const DIFF_MS = 2000;
 /** The person is shown all of a change or none of it. */
@@ -44,15 +44,14 @@ async function changeFile(scope: ToolScope, path: string, change: (before?: stri
   const before = workspace.read(real, { exact: true });
   const after = change(before);
   if (after === before) return { ok: true, summary: 'unchanged', output: `${name} already has this content.` };
-  await requirePermission(scope, 'write', () => ({
-    summary: `${before === undefined ? 'create' : 'change'} ${name}`,
-    detail: diffOf(name, before, after),
-  }));
+  const diff = diffOf(name, before, after);
+  const summary = `${before === undefined ? 'create' : 'change'} ${name}`;
+  await scope.permit({ grant: 'write', summary, detail: diff, folder: workspace.root });
   if (workspace.resolve(path) !== real || workspace.read(real, { exact: true }) !== before) {
     throw new Refusal('conflict', 'changed meanwhile', `Nothing was written. Read ${name} again.`);
   }
   replaceFile(real, after, before !== undefined);
-  return { ok: true, summary: `wrote ${sizeLabel(Buffer.byteLength(after))}`, output: `Wrote ${name}.` };
+  return { ok: true, summary: `wrote ${sizeLabel(Buffer.byteLength(after))}`, output: `Wrote ${name}.`, diff };
 }
 
 /** A model reads and writes plain newlines, whatever the file has. */

@@ -1,0 +1,55 @@
+import type { JsonSchema } from './tool.ts';
+
+const MOST_DEPTH = 8;
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The types that a schema allows. None when it does not say. */
+function typesOf(schema: unknown): unknown[] {
+  if (!isRecord(schema)) return [];
+  return [schema.type ?? [], [schema.anyOf ?? schema.oneOf ?? []].flat().flatMap(typesOf)].flat();
+}
+
+function fits(value: unknown, types: unknown[]): boolean {
+  if (value === null) return types.includes('null');
+  if (typeof value === 'number' && types.includes('integer')) return true;
+  return types.includes(Array.isArray(value) ? 'array' : typeof value);
+}
+
+function unquoted(text: string): unknown {
+  try {
+    return JSON.parse(/^\s*(true|false)\s*$/i.test(text) ? text.toLowerCase() : text);
+  } catch {
+    return text;
+  }
+}
+
+function converted(value: unknown, types: unknown[]): unknown {
+  const meant = typeof value === 'string' ? unquoted(value) : typeof value === 'object' ? value : String(value);
+  if (fits(meant, types)) return meant;
+  return types.includes('array') && value !== null ? [value] : value;
+}
+
+/**
+ * What the model meant. Many write `"2"` for 2, `"true"` for true, a list as its JSON text or as its one item, and
+ * null or `""` for an argument that they leave out. A value that already has the right type is never changed.
+ */
+export function asMeant(given: unknown, schema: JsonSchema, depth = 0): unknown {
+  const types = typesOf(schema);
+  if (types.length === 0 || depth > MOST_DEPTH) return given;
+  const value = fits(given, types) ? given : converted(given, types);
+  const { items, properties } = schema;
+  if (Array.isArray(value) && isRecord(items)) return value.map((item) => asMeant(item, items, depth + 1));
+  if (!isRecord(value) || !isRecord(properties)) return value;
+  const entries = Object.entries(value).flatMap(([name, field]) => {
+    const wanted = properties[name];
+    if (!isRecord(wanted)) return [[name, field]];
+    const fieldTypes = typesOf(wanted);
+    const leftOut =
+      [undefined, null, '', 'null'].includes(field as string) && fieldTypes.length > 0 && !fits(field, fieldTypes);
+    return leftOut ? [] : [[name, asMeant(field, wanted, depth + 1)]];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,34 @@
+import { shellWord } from '../base/text.ts';
+import { isShell, readCall } from './shell-call.ts';
+import { splitCommands } from './shell-line.ts';
+
+/** Quotes inside which no shell expands anything. */
+const INERT_QUOTES = /'[^'\\]*'|"[^"$`\\]*"/g;
+/** What chains, pipes, redirects, substitutes or escapes, and the spaces that shells disagree about. */
+const SHELL_SYNTAX = /['"\\$`;&|<>(){}#!]|[^\S \t]/;
+/** After these, the next word is what really runs: `npm run build`. */
+const RUNS_NEXT_WORD = /^(?:run|run-script|exec|x|dlx|compose)$/;
+
+/** The words of a line that starts one program and does nothing else. */
+function plainWords(line: string): string[] | undefined {
+  return SHELL_SYNTAX.test(line.replace(INERT_QUOTES, '')) ? undefined : splitCommands(line, 'sh')[0]?.words;
+}
+
+/** Whether `line` is the prefix itself, or the prefix with more plain arguments. */
+export function prefixCovers(prefix: string, line: string): boolean {
+  if (line === prefix) return true;
+  const [start, words] = [plainWords(prefix), plainWords(line.replace(/\n$/, ''))];
+  return start !== undefined && words !== undefined && start.every((word, index) => word === words[index]);
+}
+
+/** The prefix that "always" grants: the program and its subcommand, or the whole line where those say too little. */
+export function prefixOf(line: string): string | undefined {
+  const words = plainWords(line.trim());
+  if (!words) return line.trim() || undefined;
+  const call = readCall(words);
+  const start = words.slice(0, RUNS_NEXT_WORD.test(words[1] ?? '') ? 3 : 2);
+  // `git` or `npm run` alone would cover whatever those can do.
+  if (start.length === 1 || RUNS_NEXT_WORD.test(start.at(-1) ?? '')) return undefined;
+  const wrapped = call.args.length !== words.length - 1 || isShell(call);
+  return wrapped || start.some((word) => word.startsWith('-')) ? line.trim() : start.map(shellWord).join(' ');
+}
