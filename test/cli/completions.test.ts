@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { PROGRAMS } from '../../src/cli/completions/menus.ts';
 import { ENTRIES } from '../../src/cli/entries.ts';
 import { makeHome } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
 import { openTerminal } from '../helpers/terminal.ts';
 
 /** What is typed before Tab, and what the line then holds. */
@@ -36,6 +37,7 @@ const SHELLS = {
 describe.each(Object.entries(SHELLS))('%s', (name, { args, setup }) => {
   test('completes commands, subcommands, options and values at the Tab key', async () => {
     const [shell] = name.split(' ');
+    needs(shell as 'bash' | 'zsh' | 'fish');
     const home = makeHome();
     home.write('script', await home.arka('completions', shell));
     home.write('some-file.txt', '');

@@ -1,6 +1,7 @@
 /** A program on a real pty, seen through a terminal emulator. Scripts use it too, so it does not import Vitest. */
+
+import { spawn } from '@lydell/node-pty';
 import xtermHeadless, { type Terminal as Emulator } from '@xterm/headless';
-import { spawn } from 'node-pty';
 
 export interface TerminalOptions {
   command: string;

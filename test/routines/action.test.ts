@@ -1,9 +1,10 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { actionFor, agentAction, agentTask } from '../../src/routines/routine-action.ts';
 import { splitSchedule } from '../../src/routines/routine-words.ts';
 import { makeHome } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
 
 test.each([
   ['agent stretch', 'stretch'],
@@ -48,9 +49,8 @@ test('any task comes back from its action', () => {
   );
 });
 
-const shells = ['sh', 'fish'].filter((shell) => !spawnSync(shell, ['--version'], { stdio: 'ignore' }).error);
-
-test.each(shells)('%s reads a stored task as the same one word', (shell) => {
+test.each(['sh', 'fish'])('%s reads a stored task as the same one word', (shell) => {
+  if (shell === 'fish') needs(shell);
   const tasks = fc.sample(awkward, { seed: 2, numRuns: 100 });
   const script = tasks.map((task) => agentAction(task).replace(/^agent/, String.raw`printf '%s\0'`)).join('\n');
   const printed = execFileSync(shell, ['-c', script], { encoding: 'utf8', env: makeHome().env });

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -9,6 +8,7 @@ import { logRoutine } from '../../src/routines/record-run.ts';
 import { ROUTINE_LOG_BYTES } from '../../src/routines/routine-log.ts';
 import { runRoutineInBackground } from '../../src/routines/run-routine.ts';
 import { type Home, makeHome, PYTHON_HOME, untilFile } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
 
 const FILE = 'cache/routines.json';
 const stored = (home: Home) => JSON.parse(home.read(FILE));
@@ -192,8 +192,9 @@ test('the log is bounded', async () => {
   for (const name of logs) expect(statSync(join(home.cache, name)).size).toBeLessThanOrEqual(ROUTINE_LOG_BYTES);
 });
 
-describe.skipIf(spawnSync('fish', ['--version']).error)('running a command', () => {
+describe('running a command', () => {
   function fishHome(env: Record<string, string> = {}) {
+    needs('fish');
     const home = makeHome(env);
     // Without this folder, fish's first interactive start indexes the man pages in the background.
     for (const base of ['.local/share', '.cache']) home.write(`${base}/fish/generated_completions/.keep`, '');

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { ARKA, makeHome, NODE } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
 import { openTerminal } from '../helpers/terminal.ts';
 
 const AWKWARD = [
@@ -57,6 +58,8 @@ test.each([
   [{ type: 'command', entry: `sh "{name} script" {args}` }, 'echoer script', `printf '<%s>' "$@"; exit 7`],
   [{ type: 'command', entry: 'sh s' }, 's', `printf '<%s>' "$@"; exit 7`],
 ])('%j gets its arguments untouched, and gives its exit code', async (manifest, file, script) => {
+  if (file.endsWith('.fish')) needs('fish');
+  if (file.endsWith('.py')) needs('python3');
   const home = homeWith({ 'echoer/skill.json': manifest, [`echoer/${file}`]: script });
   const { code, stdout } = await home.run(['skills', 'run', 'echoer', ...AWKWARD]);
   expect({ code, stdout }).toEqual({ code: 7, stdout: AWKWARD.map((arg) => `<${arg}>`).join('') });

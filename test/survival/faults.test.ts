@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/base/limits.ts';
 import { ARKA, type Home, makeHome } from '../helpers/home.ts';
+import { needsThat } from '../helpers/needs.ts';
 import { trips, tripwire } from './tripwire.ts';
 
 const PUSH = ['session', 'push', 'cli', 'a', 'user'];
@@ -13,6 +14,7 @@ const texts = async (home: Home) => (await home.turns('cli', 'a')).map((turn) =>
 
 /** A mount namespace of its own, which ends with the script. */
 const PRIVATE_MOUNTS = ['unshare', '--map-root-user', '--mount'];
+const MOUNTS = 'a Linux that lets users make mount namespaces';
 const mayMount =
   spawnSync('unshare', [...PRIVATE_MOUNTS.slice(1), 'mount', '-t', 'tmpfs', 'none', '/tmp']).status === 0;
 
@@ -57,7 +59,8 @@ test('a push waits for a writer that rewrites the file in place, as Python Arka 
   expect(await texts(home)).toEqual(['from Python', 'ours']);
 });
 
-test.runIf(mayMount)('a full disk refuses writes, keeps what was stored, and recovers', async () => {
+test('a full disk refuses writes, keeps what was stored, and recovers', async () => {
+  needsThat(mayMount, MOUNTS);
   const home = makeHome({ AGENT_COMMAND: 'echo result', CONFIG_DIR: 'disk/config', CACHE_DIR: 'disk/cache' });
   const script = `mkdir disk; mount -t tmpfs -o size=256k none disk
     arka session push cli a user before
@@ -70,7 +73,8 @@ test.runIf(mayMount)('a full disk refuses writes, keeps what was stored, and rec
   expect(output).toMatch(/\nUSER: before\nUSER: after\nNo sub-agents\.\n$/);
 });
 
-test.runIf(mayMount)('a run that fills the disk fails, and its chat is told once there is room', async () => {
+test('a run that fills the disk fails, and its chat is told once there is room', async () => {
+  needsThat(mayMount, MOUNTS);
   const home = makeHome({ AGENT_COMMAND: 'seq 200000', CACHE_DIR: 'disk' });
   const script = `mkdir disk; mount -t tmpfs -o size=256k none disk
     arka subagent spawn work --session-channel cli --session-chat-id a --sync
@@ -88,25 +92,23 @@ test('a write that the file size limit cuts short leaves the old file', async ()
   expect(await texts(home)).toEqual(['before']);
 });
 
-test.runIf(mayMount || process.getuid() !== 0)(
-  'a read-only folder refuses writes by name, and can be read',
-  async () => {
-    const home = makeHome();
-    const folders = [home.sessions, home.cache];
-    home.write(FILE, { turns: [{ text: 'before' }] });
-    mkdirSync(home.cache);
-    // Root ignores permissions.
-    const mount = mayMount ? 'for d in config cache; do mount --bind $d $d; mount -o remount,bind,ro $d; done' : '';
-    for (const folder of folders) chmodSync(folder, 0o500);
-    const script = `${mount}\narka session push cli a user refused; arka session context cli a; arka heartbeat status`;
-    const output = await shell(home, script, mayMount ? PRIVATE_MOUNTS : []);
-    for (const folder of folders) chmodSync(folder, 0o700);
-    expect(output).toMatch(
-      /^Push blocked: (the folder is read-only|permission denied): .*message-sessions\n.*\nexit 1\n/,
-    );
-    expect(output).toMatch(/USER: before\n.*Channels: sessions=1/s);
-  },
-);
+test('a read-only folder refuses writes by name, and can be read', async () => {
+  needsThat(mayMount || process.getuid() !== 0, MOUNTS);
+  const home = makeHome();
+  const folders = [home.sessions, home.cache];
+  home.write(FILE, { turns: [{ text: 'before' }] });
+  mkdirSync(home.cache);
+  // Root ignores permissions.
+  const mount = mayMount ? 'for d in config cache; do mount --bind $d $d; mount -o remount,bind,ro $d; done' : '';
+  for (const folder of folders) chmodSync(folder, 0o500);
+  const script = `${mount}\narka session push cli a user refused; arka session context cli a; arka heartbeat status`;
+  const output = await shell(home, script, mayMount ? PRIVATE_MOUNTS : []);
+  for (const folder of folders) chmodSync(folder, 0o700);
+  expect(output).toMatch(
+    /^Push blocked: (the folder is read-only|permission denied): .*message-sessions\n.*\nexit 1\n/,
+  );
+  expect(output).toMatch(/USER: before\n.*Channels: sessions=1/s);
+});
 
 test('a closed output pipe stops the printing, not the work', async () => {
   const home = makeHome({ AGENT_COMMAND: 'seq 100000' });
@@ -115,15 +117,13 @@ test('a closed output pipe stops the printing, not the work', async () => {
   expect((await texts(home))[1]).toMatch(/\n100000$/);
 });
 
-test.runIf(existsSync('/dev/full'))(
-  'a stored turn is not called blocked because its receipt cannot print',
-  async () => {
-    const home = makeHome();
-    const output = await shell(home, 'arka session push cli a user kept > /dev/full');
-    expect(output).toBe('arka: could not write the output: the disk is full\nexit 1\n');
-    expect(await texts(home)).toEqual(['kept']);
-  },
-);
+test('a stored turn is not called blocked because its receipt cannot print', async () => {
+  needsThat(existsSync('/dev/full'), '/dev/full, which Linux has');
+  const home = makeHome();
+  const output = await shell(home, 'arka session push cli a user kept > /dev/full');
+  expect(output).toBe('arka: could not write the output: the disk is full\nexit 1\n');
+  expect(await texts(home)).toEqual(['kept']);
+});
 
 test('what is past a size limit is refused without being read to its end', async () => {
   const home = makeHome();

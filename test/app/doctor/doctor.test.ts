@@ -1,8 +1,9 @@
-import { execSync } from 'node:child_process';
+import { execSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { makeHome } from '../../helpers/home.ts';
+import { ARKA, makeHome, NODE } from '../../helpers/home.ts';
+import { needsThat } from '../../helpers/needs.ts';
 
 const GONE = { pid: process.pid, start: 'an earlier boot' };
 
@@ -107,11 +108,20 @@ test('says why a result is not delivered, and delivers it once the cause is gone
   expect(await home.turns('cli', 'a')).toMatchObject([{ role: 'assistant', text: '42' }]);
 });
 
-test.skipIf(process.getuid() === 0)('an unwritable folder comes with the command that opens it', async () => {
+test('an unwritable folder comes with the command that opens it', async () => {
+  // No folder is closed to root, so root runs it as a plain user.
+  const asUser = process.getuid() === 0 ? ['unshare', '--map-user=1000'] : ['env'];
   const home = makeHome();
+  const run = (...args) =>
+    spawnSync(asUser[0], [...asUser.slice(1), NODE, ...args], { env: home.env, encoding: 'utf8' });
+  needsThat(run('--version').status === 0, 'a user other than root, or user namespaces');
+  const closed = () =>
+    JSON.parse(run(ARKA, 'doctor', '--json').stdout).findings.filter((each) =>
+      /not writable/.test(JSON.stringify(each)),
+    );
   mkdirSync(home.cache, { mode: 0o500 });
-  execSync((await doctor(home)).problems[0].fixes[0]);
-  expect((await doctor(home)).code).toBe(0);
+  execSync(closed()[0].fixes[0]);
+  expect(closed()).toEqual([]);
 });
 
 test('a dead webhook and a dead scheduler are cleared by the commands that it prints', async () => {
