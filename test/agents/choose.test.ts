@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { chooseEngine } from '../../src/agents/engines/choose-engine.ts';
 import { accountOf } from '../../src/agents/engines/model/account.ts';
 import { chooseModel, labelOf } from '../../src/agents/engines/model/choose-model.ts';
 import { providerNamed } from '../../src/agents/engines/model/providers.ts';
+import { resolveAgent } from '../../src/agents/resolve-agent.ts';
 import { makeHome } from '../helpers/home.ts';
 import { answer, serve } from './setup.ts';
 
 const settingsWith = (env) => makeHome(env).context().settings;
-const choose = (env) => chooseEngine(settingsWith(env), 'answer');
+const choose = (env) => resolveAgent(settingsWith(env), { work: 'answer', asker: 'person' });
 
 test.each([
   [{ AGENT_COMMAND: 'cat', GROQ_API_KEY: 'k' }, /^command$/, 'AGENT_COMMAND'],
@@ -31,7 +31,7 @@ test('the stock .env with one key added uses that key, and not the skipped provi
   const home = makeHome();
   const stock = ['GEMINI_API_KEY=your_gemini_api_key_here', 'AI_PREFERRED_PROVIDER=gemini', 'LLM_FALLBACK=1'];
   home.write('config/.env', [...stock, 'AI_PREFERRED_MODEL=gemini-2.0-flash', 'ARKA_GROQ_API_KEY=k'].join('\r\n'));
-  expect(await chooseEngine(home.context().settings, 'answer')).toMatchObject({
+  expect(await resolveAgent(home.context().settings, { work: 'answer', asker: 'person' })).toMatchObject({
     label: 'groq/llama-3.3-70b-versatile',
     reason: 'GROQ_API_KEY is set (AI_PREFERRED_PROVIDER is gemini, which has no key)',
   });
@@ -92,7 +92,7 @@ test('with no engine, a spawn is refused with the ways to set one up', async () 
   const home = makeHome();
   const { code, stderr } = await home.run(['subagent', 'spawn', 'hello']);
   expect(code).toBe(1);
-  expect(stderr).toMatch(/AGENT_COMMAND.*ANTHROPIC_API_KEY.*Ollama/);
+  expect(stderr).toMatch(/ANTHROPIC_API_KEY.*AGENT_COMMAND.*Ollama/);
   expect(home.has('.config/fish')).toBe(false);
 });
 
@@ -109,5 +109,7 @@ test('the fish function gets a sub-agent’s task as one argument, and never a q
 test('a fish that never starts is given up on', async () => {
   const home = makeHome();
   home.write('.config/fish/config.fish', 'sleep 60\n');
-  await expect(chooseEngine(home.context().settings, 'subagent')).rejects.toThrow('no engine is set up');
+  await expect(resolveAgent(home.context().settings, { work: 'subagent', asker: 'person' })).rejects.toThrow(
+    'no engine is set up',
+  );
 });

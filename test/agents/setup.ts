@@ -2,10 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { chooseEngine } from '../../src/agents/engines/choose-engine.ts';
-import type { EngineRequest, ToolAccess } from '../../src/agents/engines/engine.ts';
-import { runEngine } from '../../src/agents/engines/run-engine.ts';
-import { openToolbox } from '../../src/agents/tools/toolbox.ts';
+import type { EngineRequest } from '../../src/agents/engines/engine.ts';
+import { runAgent } from '../../src/agents/engines/run-engine.ts';
+import { resolveAgent } from '../../src/agents/resolve-agent.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
 import { type Script, startProvider } from '../helpers/provider.ts';
 
@@ -24,7 +23,7 @@ export async function withModel(script: Script, env = {}) {
 export async function answer(home: Home, request: Partial<EngineRequest> = {}) {
   const { settings } = home.context();
   const events = [];
-  const error = await runEngine(settings, await chooseEngine(settings, 'answer'), {
+  const error = await runAgent(settings, await resolveAgent(settings, { work: 'answer', asker: 'person' }), {
     history: [],
     message: 'hello',
     prompt: 'hello',
@@ -36,13 +35,6 @@ export async function answer(home: Home, request: Partial<EngineRequest> = {}) {
   }).catch((failure) => failure.message);
   const texts = (type: string) => events.filter((event) => event.type === type).map((event) => event.text);
   return { error, events, text: texts('text').join(''), notes: texts('note') };
-}
-
-export function toolsIn(home: Home, folder: string, access: ToolAccess = { allow: [] }) {
-  const cwd = join(home.root, folder);
-  mkdirSync(cwd, { recursive: true });
-  const request = { cwd, job: 'test', signal: new AbortController().signal, emit: () => {} };
-  return openToolbox(home.context().settings, access, request);
 }
 
 export function makeRepository(home: Home, folder = 'repo') {

@@ -11,8 +11,11 @@ export const engineCalls = (home: Home) => (home.has('calls') ? home.read('calls
 export const texts = async (home: Home, channel: string, chatId: string) =>
   (await home.turns(channel, chatId)).map((turn) => turn.text);
 
+/** One command answers guests and the person, unless WEBHOOK_COMMAND is given too. */
 export function webhookHome(env: Record<string, string> = {}) {
-  return makeHome({ WEBHOOK_ENABLED: '1', WEBHOOK_TOKEN: TOKEN, WEBHOOK_PORT: '0', AGENT_COMMAND: ECHO, ...env });
+  const AGENT_COMMAND = env.AGENT_COMMAND ?? ECHO;
+  const server = { WEBHOOK_ENABLED: '1', WEBHOOK_TOKEN: TOKEN, WEBHOOK_PORT: '0' };
+  return makeHome({ ...server, AGENT_COMMAND, WEBHOOK_COMMAND: AGENT_COMMAND, ...env });
 }
 
 /** Starts the built server on a free port. */

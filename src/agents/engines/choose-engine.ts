@@ -1,30 +1,80 @@
+import { publicCommand } from '../../base/processes/process-secrets.ts';
 import { Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
+import type { ChosenEngine, EngineOf } from '../agent.ts';
 import type { Engine } from './engine.ts';
-import { fishEngine } from './fish-engine.ts';
-import { commandEngine } from './program-engine.ts';
+import { hasAgentFunction } from './fish-engine.ts';
+import type { Setting } from './model/account.ts';
+import { dispatch } from './run-engine.ts';
 
-/** The first engine that is set up. Choosing loads no model library: that waits until the engine runs. */
-export async function chooseEngine(settings: Settings, work: 'answer' | 'subagent'): Promise<Engine> {
-  const command = settings.variables.text('AGENT_COMMAND');
-  if (command) return commandEngine(settings, command);
+const SOME_KEYS = 'ANTHROPIC_API_KEY=… (or OPENAI_, GEMINI_, GROQ_, OPENROUTER_)';
 
+export function programEngine(
+  settings: Settings,
+  kind: 'command' | 'acp',
+  source: string,
+  command: string,
+): EngineOf<'command' | 'acp'> {
+  const holdsKey = publicCommand([command], settings.secrets).includes('[hidden]');
+  return { kind, source, command: holdsKey ? undefined : command };
+}
+
+/** The model that is named, or else the one that the variables give. Without one, `reason` may say why. */
+async function findModel(settings: Settings, _named?: Setting): Promise<{ found?: ChosenEngine; reason: string }> {
   const { chooseModel, labelOf } = await import('./model/choose-model.ts');
-  const choice = await chooseModel(settings);
-  if (choice.candidates[0]) {
-    return {
-      label: labelOf(choice.candidates[0]),
-      reason: choice.reason,
-      takesMessages: true,
-      run: async (request) => (await import('./model/run-model.ts')).runModel(settings, choice, request),
-    };
+  const { candidates, fallsBack, reason } = await chooseModel(settings);
+  if (!candidates[0]) return { reason };
+  const models = candidates.map(({ account, model }) => ({
+    provider: account.provider.slug,
+    model: model.value,
+    variable: model.variable,
+  }));
+  return { reason, found: { label: labelOf(candidates[0]), reason, engine: { kind: 'model', models, fallsBack } } };
+}
+
+export async function engineOfModel(settings: Settings, named: Setting): Promise<ChosenEngine> {
+  const { found, reason } = await findModel(settings, named);
+  if (found) return found;
+  const hint = `Add its provider's key to ${settings.paths.config}/.env, or name another as PROVIDER:MODEL.`;
+  throw new Refusal('no_engine', `the model ${named.value} cannot be used${reason && ` (${reason})`}`, hint);
+}
+
+/** The first engine that the variables set up. AGENT_COMMAND has the person's powers, so no guest reaches it. */
+export async function engineOfVariables(
+  settings: Settings,
+  work: 'answer' | 'subagent' | 'guest',
+): Promise<ChosenEngine> {
+  const source = work === 'guest' ? 'WEBHOOK_COMMAND' : 'AGENT_COMMAND';
+  const command = settings.variables.text(source);
+  if (command) {
+    const engine = programEngine(settings, 'command', source, command);
+    return { label: 'command', reason: `${source} is set`, engine };
   }
 
-  const fish = work === 'subagent' && (await fishEngine(settings));
-  if (fish) return fish;
-  throw new Refusal(
-    'no_engine',
-    `no engine is set up${choice.reason && ` (${choice.reason})`}`,
-    `Add one line to ${settings.paths.config}/.env, such as AGENT_COMMAND="claude -p" or ANTHROPIC_API_KEY=… (or OPENAI_, GEMINI_, GROQ_, OPENROUTER_), or start Ollama with a model.`,
-  );
+  const { found, reason } = await findModel(settings);
+  if (found) return found;
+  if (work === 'subagent' && (await hasAgentFunction(settings))) {
+    const why = 'no model is set up, and fish has a function named agent';
+    return { label: 'fish agent', reason: why, engine: { kind: 'fish' } };
+  }
+  const [absent, file] = [reason && ` (${reason})`, `${settings.paths.config}/.env`];
+  if (work === 'guest') {
+    const withheld = settings.variables.text('AGENT_COMMAND') ? ", and AGENT_COMMAND never gets a guest's text" : '';
+    const hint = `In ${file}, set WEBHOOK_COMMAND or ${SOME_KEYS}. If the chat is your own, list it in OWNER_CHATS.`;
+    throw new Refusal('no_engine', `no engine is set up for guests${absent}${withheld}`, hint);
+  }
+  const hint = `Add one line to ${file}, such as ${SOME_KEYS} or AGENT_COMMAND, or start Ollama with a model.`;
+  throw new Refusal('no_engine', `no engine is set up${absent}`, hint);
+}
+
+/** @deprecated Use `resolveAgent` and `runAgent`. */
+export async function chooseEngine(settings: Settings, work: 'answer' | 'subagent'): Promise<Engine> {
+  const agent = await engineOfVariables(settings, work);
+  const { label, reason, engine } = agent;
+  return {
+    label,
+    reason,
+    takesMessages: engine.kind === 'model',
+    run: (request) => dispatch(settings, agent, request),
+  };
 }

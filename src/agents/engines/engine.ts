@@ -1,14 +1,9 @@
 import { existsSync } from 'node:fs';
-import type { ApprovalRequest, Grant } from '../../gates/approval.ts';
 import type { EngineEvent, Message } from '../events.ts';
+import type { ToolAccess } from '../tools/tool.ts';
 
-/** What a model may do besides talk. */
-export interface ToolAccess {
-  /** What needs no approval, beyond the free tools. */
-  allow: readonly Grant[];
-  /** Asks the person. Absent when there is nobody to ask. */
-  approve?(request: ApprovalRequest): Promise<boolean>;
-}
+/** @deprecated Import it from tools/tool.ts. */
+export type { ToolAccess };
 
 export interface EngineRequest {
   /** What was said before, oldest first, for engines that take a conversation. */
@@ -16,6 +11,10 @@ export interface EngineRequest {
   message: string;
   /** The history and the message as one text, for engines that take only that. */
   prompt: string;
+  /** The agent's own, which `runAgent` fills in. They take the place of the usual opening of a system message. */
+  instructions?: string;
+  /** What the chat adds to a model's system message. A program gets only `prompt`. */
+  guidance?: string;
   /** Where the work was started. Programs run here, and tools stay inside it. */
   cwd: string;
   /** Marks the processes that the engine starts, so that they can be ended together. */
@@ -28,6 +27,7 @@ export interface EngineRequest {
   takeMessages?(): Promise<string[]>;
 }
 
+/** @deprecated Use `Agent`. */
 export interface Engine {
   /** `command`, `fish agent`, or `provider/model`. */
   label: string;

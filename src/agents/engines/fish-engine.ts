@@ -3,29 +3,18 @@ import { join } from 'node:path';
 import { runProgram } from '../../base/processes/run-program.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { randomId } from '../../base/text.ts';
-import type { Engine } from './engine.ts';
-import { answerWithProgram } from './program-engine.ts';
 
 const PROBE_MS = 3000;
 
 /** The task comes in on stdin and goes on as one argument, so fish never parses it. */
 const CALL_AGENT = 'read --null --local task; agent "$task"';
 
-async function hasAgentFunction({ env, paths }: Settings): Promise<boolean> {
+export const FISH_AGENT = { name: 'the fish function agent', file: 'fish', args: ['-c', CALL_AGENT] };
+
+export async function hasAgentFunction({ env, paths }: Settings): Promise<boolean> {
   // Starting fish would make this folder in the home of someone who has never used it.
   if (!existsSync(join(env.XDG_CONFIG_HOME ?? join(paths.home, '.config'), 'fish'))) return false;
   const probe = { file: 'fish', args: ['-c', 'functions --query agent'], cwd: '/', env, job: randomId() };
   const code = await runProgram({ ...probe, signal: AbortSignal.timeout(PROBE_MS), onOutput: () => {} }).catch(() => 1);
   return code === 0;
-}
-
-export async function fishEngine(settings: Settings): Promise<Engine | undefined> {
-  if (!(await hasAgentFunction(settings))) return undefined;
-  const program = { name: 'the fish function agent', file: 'fish', args: ['-c', CALL_AGENT] };
-  return {
-    label: 'fish agent',
-    reason: 'no model is set up, and fish has a function named agent',
-    takesMessages: false,
-    run: (request) => answerWithProgram(settings, program, request),
-  };
 }

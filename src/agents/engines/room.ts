@@ -1,0 +1,58 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { masked, WEBHOOK_TOKENS } from '../../base/secrets.ts';
+import type { Env } from '../../base/settings/paths.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import type { Agent } from '../agent.ts';
+import { requireFolder } from './engine.ts';
+import { accountOf } from './model/account.ts';
+import { PROVIDERS } from './model/providers.ts';
+
+/** Where a program starts, and with what. */
+export interface Room {
+  cwd: string;
+  env: Env;
+}
+
+/** What any program needs to run and to reach its provider. A list of what to keep, as no list of secrets is whole. */
+const BASICS =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\w+|XDG_\w+_HOME|(HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/i;
+/** Provider keys that only other makers' agents read. */
+const AGENT_KEYS = ['ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN', 'CODEX_API_KEY'];
+
+const guestEnvs = new WeakMap<Settings, Env>();
+
+function guestEnv(settings: Settings): Env {
+  const accounts = PROVIDERS.map((provider) => accountOf(settings, provider));
+  // Without its address, a key for the person's own gateway would be sent to the provider's usual one.
+  const ofProviders = accounts.flatMap(({ keys, base }) => [base, ...keys].map(({ variable }) => variable));
+  const keys = Object.entries(settings.env).filter(([name]) => [...ofProviders, ...AGENT_KEYS].includes(name));
+  const basics = Object.entries(settings.processEnv).filter(
+    ([name, value]) => BASICS.test(name) && masked(value, settings.secrets) === value && !/\/\/[^/]*@/.test(value),
+  );
+  return Object.fromEntries([...basics, ...keys]);
+}
+
+/** The person's program works in their folder with their variables. A guest's gets a folder that lasts one answer. */
+export async function inRoom<T>(
+  settings: Settings,
+  { guest }: Agent,
+  cwd: string,
+  work: (room: Room) => Promise<T>,
+): Promise<T> {
+  if (!guest) {
+    requireFolder(cwd);
+    // It has no use for the key to our door.
+    const env = Object.fromEntries(Object.entries(settings.env).filter(([name]) => !WEBHOOK_TOKENS.includes(name)));
+    return work({ cwd, env });
+  }
+  const env = guestEnvs.get(settings) ?? guestEnv(settings);
+  guestEnvs.set(settings, env);
+  const empty = mkdtempSync(join(tmpdir(), 'arka-guest-'));
+  try {
+    return await work({ cwd: empty, env });
+  } finally {
+    rmSync(empty, { recursive: true, force: true });
+  }
+}
