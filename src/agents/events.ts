@@ -1,3 +1,18 @@
+/** The tokens that one request used. The first release logged only `input` and `output`. */
+export interface UsageEvent {
+  type: 'usage';
+  /** All of the prompt, with what was read from a cache or written to one. */
+  input: number;
+  output: number;
+  cached?: number;
+  cacheWritten?: number;
+  provider?: string;
+  /** The one that answered, in its provider's words: after a fallback or an alias, not the one that was asked for. */
+  model?: string;
+  /** Whether it ran on the user's own hardware. */
+  local?: boolean;
+}
+
 /** What an engine reports as it works. */
 export type EngineEvent =
   | { type: 'text'; text: string }
@@ -7,8 +22,7 @@ export type EngineEvent =
   | { type: 'tool_output'; id: string; text: string }
   /** `summary` is a few words for the timeline, `output` what the model was given, and `diff` what was changed. */
   | { type: 'tool_result'; id: string; ok: boolean; summary: string; output: string; diff?: string }
-  /** Tokens that one step used. */
-  | { type: 'usage'; input: number; output: number }
+  | UsageEvent
   /** Something that the person should know, such as a retry. */
   | { type: 'note'; text: string };
 

@@ -34,7 +34,12 @@ function isSetUp({ provider, keys, ownBase, base }: Account): boolean {
 }
 
 /** A provider's models, best first. None if it cannot be used. A `chosen` local server need not be answering. */
-async function candidatesOf(account: Account, chosen: boolean, wanted: Setting[]): Promise<Candidate[]> {
+async function candidatesOf(
+  settings: Settings,
+  account: Account,
+  chosen: boolean,
+  wanted: Setting[],
+): Promise<Candidate[]> {
   if (!isSetUp(account)) return [];
   const { provider, keys, ownBase } = account;
   const isOllama = provider.slug === 'ollama';
@@ -43,7 +48,7 @@ async function candidatesOf(account: Account, chosen: boolean, wanted: Setting[]
   if (provider.local) {
     // Other programs use ports such as 8000, so only Ollama is looked for without being mentioned.
     if (!chosen && !isOllama && !ownBase && keys.length + account.models.length === 0) return [];
-    const served = await servedModels(account);
+    const served = await servedModels(settings, account);
     if (!served?.length && !chosen && provider.slug !== 'vllm-cloud') return [];
     const named = wanted.length + account.models.length > 0;
     others = served?.length ? served : isOllama ? OLLAMA_DEFAULTS : named ? [] : ['default'];
@@ -65,7 +70,7 @@ async function fromList(settings: Settings, list: Setting): Promise<ModelChoice>
     const { provider, model } = parseEntry(value);
     if (!provider) return [];
     const account = accountOf(settings, provider);
-    if (model === undefined) return (await candidatesOf(account, true, [])).slice(0, 1);
+    if (model === undefined) return (await candidatesOf(settings, account, true, [])).slice(0, 1);
     return isSetUp(account) ? [{ account, model: { value: model, variable } }] : [];
   });
   const candidates = (await Promise.all(entries)).flat();
@@ -95,30 +100,54 @@ function whyUsable(account: Account): string {
   return ownBase ? `${base.variable} points to ${hostOf(account)}` : `${keys[0]?.variable} is set`;
 }
 
-/** Reads the user's variables and, at most, asks local servers what they have. */
-export async function chooseModel(settings: Settings): Promise<ModelChoice> {
+/** A server of the user's own may serve a model of any name. */
+function providerFor(settings: Settings, model: string): Provider | undefined {
+  return firstSet(settings, ['OPENAI_BASE_URL', 'OPENAI_API_BASE']) ? providerNamed('openai') : providerOfModel(model);
+}
+
+/** Exactly what was named: no other model stands in for it. */
+async function fromName(settings: Settings, named: Setting): Promise<ModelChoice> {
+  if (listed(named).length > 1) return fromList(settings, named);
+  const reason = `${named.variable} names ${named.value}`;
+  const prefix = /^[^:/]*/.exec(named.value)?.[0].toLowerCase() ?? '';
+  if (UNSUPPORTED.includes(prefix))
+    return { candidates: [], fallsBack: false, reason: `${reason}, which is not supported` };
+  const prefixed = providerNamed(prefix);
+  const provider = prefixed ?? providerFor(settings, named.value);
+  const value = prefixed ? named.value.slice(prefix.length + 1) : named.value;
+  for (const account of provider ? [accountOf(settings, provider)] : inDefaultOrder(settings)) {
+    const [first] = await candidatesOf(settings, account, provider !== undefined, value ? [{ ...named, value }] : []);
+    if (first) return { candidates: [first], fallsBack: false, reason };
+  }
+  const needed = provider?.local ? provider.baseVariables?.[0] : provider && variableOf(provider, 'API_KEY');
+  return { candidates: [], fallsBack: false, reason: `${reason}, which needs ${needed ?? "a provider's key"}` };
+}
+
+/** Reads the user's variables and, at most, asks local servers what they have. `named` goes before the variables. */
+export async function chooseModel(settings: Settings, named?: Setting): Promise<ModelChoice> {
+  if (named) return fromName(settings, named);
   const list = ['LLM_FALLBACK_CHAT', 'LLM_FALLBACK', 'LLM_FALLBACK_CHAIN']
     .map((name) => firstSet(settings, [name]))
     .find((setting) => setting && !ON_OR_OFF.test(setting.value));
   if (list) return fromList(settings, list);
 
-  const named = firstSet(settings, ['AI_PREFERRED_PROVIDER', 'LLM_PROVIDER']);
+  const provider = firstSet(settings, ['AI_PREFERRED_PROVIDER', 'LLM_PROVIDER']);
   const model = firstSet(settings, ['AI_PREFERRED_MODEL', 'LLM_MODEL']);
-  const preference = named?.value.toLowerCase() === 'auto' ? undefined : named;
-  // A server of the user's own may serve a model of any name.
-  const anyName = firstSet(settings, ['OPENAI_BASE_URL', 'OPENAI_API_BASE']) && providerNamed('openai');
-  const preferred = preference ? preferredProvider(preference) : model && (anyName ?? providerOfModel(model.value));
+  const preference = provider?.value.toLowerCase() === 'auto' ? undefined : provider;
+  const preferred = preference ? preferredProvider(preference) : model && providerFor(settings, model.value);
   const asked = preference ?? (preferred && model);
   let skipped = '';
   if (asked) {
-    const candidates = preferred ? await candidatesOf(accountOf(settings, preferred), true, model ? [model] : []) : [];
+    const candidates = preferred
+      ? await candidatesOf(settings, accountOf(settings, preferred), true, model ? [model] : [])
+      : [];
     if (candidates[0]) return { candidates, fallsBack: false, reason: `${asked.variable} is ${asked.value}` };
     const lack = !preferred ? 'is not supported' : preferred.local ? 'has no address' : 'has no key';
     skipped = `${asked.variable} is ${asked.value}, which ${lack}`;
   }
   for (const account of inDefaultOrder(settings)) {
     // A skipped provider's model means nothing to another.
-    const candidates = await candidatesOf(account, false, model && !asked ? [model] : []);
+    const candidates = await candidatesOf(settings, account, false, model && !asked ? [model] : []);
     if (candidates[0])
       return { candidates, fallsBack: false, reason: whyUsable(account) + (skipped && ` (${skipped})`) };
   }

@@ -3,6 +3,7 @@ import { masked } from '../../../base/secrets.ts';
 import { firstChars, oneLine } from '../../../base/text.ts';
 import { hostOf, type Setting } from './account.ts';
 import { type Candidate, labelOf } from './choose-model.ts';
+import { TOO_LONG } from './context-window.ts';
 import { variableOf } from './providers.ts';
 
 const CAUSE_CHARS = 240;
@@ -12,7 +13,7 @@ const NO_TOOLS =
   /(not support|unsupported|no endpoints found that support)[^.]{0,30}(tool|function)|(tool|function)[^.]{0,40}not (supported|enabled)|enable-auto-tool-choice|tools param requires/i;
 const NO_MODEL =
   /model_not_found|model_decommissioned|(invalid|unknown|not a valid) model|model.{0,120}(not found|not exist|decommissioned|deprecated|retired|no longer)/i;
-const TOO_LONG = /context.(length|window|size)|prompt is too long|exceeds the maximum number of tokens/i;
+const OVERFLOW = /context.(length|window|size)|prompt is too long|exceeds the maximum number of tokens/i;
 
 /** Why a call to a model failed, in one line. The kind decides what is tried next. */
 export class Fault extends Error {
@@ -91,8 +92,7 @@ export function faultOf(
   if (status === 429) return new Fault('rate', `${slug} is limiting requests (429): ${cause}`, wait);
   if (NO_TOOLS.test(said)) return new Fault('tools', answered);
   if (status >= 500 || status === 408 || status === 409) return new Fault('passing', answered, wait);
-  if (TOO_LONG.test(said))
-    return new Fault('final', `the conversation is too long for ${labelOf(candidate)}: ${cause}`);
+  if (OVERFLOW.test(said)) return new Fault('final', `${TOO_LONG} ${labelOf(candidate)}: ${cause}`);
   if (status === 404 || status === 410 || NO_MODEL.test(said)) {
     const pull = slug === 'ollama' ? `, or run: ollama pull ${model.value}` : '.';
     const address = account.ownBase && !/model/i.test(said) ? ` or ${account.base.variable}` : '';

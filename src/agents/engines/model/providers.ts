@@ -6,6 +6,8 @@ export interface Provider {
   base: string;
   /** Empty for a server that is asked what it has. */
   model: string;
+  /** The tokens that `model` takes, which spares most people the loading of a catalogue. */
+  window?: number;
   /** A server of the user's own, which needs no key. */
   local?: boolean;
   aliases?: string[];

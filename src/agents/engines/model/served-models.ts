@@ -1,27 +1,93 @@
 import * as v from 'valibot';
+import { withDeadline } from '../../../base/deadline.ts';
+import type { Settings } from '../../../base/settings/settings.ts';
 import type { Account } from './account.ts';
+import type { Candidate } from './choose-model.ts';
+import { isLocal, OLLAMA_CLOUD_MODEL } from './place.ts';
 
-const PROBE_MS = 1500;
+const PROBE_SECONDS = 1.5;
+const MOST_CHARS = 4_000_000;
+/** Ollama's own default, on most machines, is 4,096, which one file fills. More than this strains a laptop's memory. */
+const OLLAMA_WINDOW = 16_384;
 const NOT_FOR_CHAT = /embed|bge-|minilm|rerank|bert|llava|vision|moondream|minicpm-v|\dvl\b|-vl\b|whisper/i;
 
-const tagsSchema = v.object({ models: v.nullable(v.array(v.object({ name: v.string() })), []) });
-const modelsSchema = v.object({ data: v.array(v.object({ id: v.string() })) });
+const count = v.fallback(v.optional(v.number()), undefined);
+const ollamaModel = v.object({
+  name: v.string(),
+  remote_host: v.nullish(v.string()),
+  capabilities: v.nullish(v.array(v.string())),
+  context_length: count,
+});
+const ollamaList = v.object({ models: v.nullable(v.array(ollamaModel), []) });
+const ollamaDetails = v.object({
+  parameters: v.nullish(v.string(), ''),
+  model_info: v.nullish(v.record(v.string(), v.unknown()), {}),
+});
+/** vLLM, llama-server and the rest each have their own word for the window. */
+const modelList = v.object({
+  data: v.array(
+    v.object({
+      id: v.string(),
+      max_model_len: count,
+      context_length: count,
+      meta: v.nullish(v.object({ n_ctx: count })),
+    }),
+  ),
+});
+
+/** Where Ollama's own protocol is, beside the OpenAI one that the account's address names. */
+export function ollamaAddress({ base }: Account, path: string): string {
+  return base.value.replace(/\/v\d\w*$/, `/api/${path}`);
+}
+
+/** What a server says, or undefined if it does not answer in time and in that shape. */
+async function ask<T>(
+  settings: Settings,
+  { keys }: Account,
+  { address, about }: { address: string; about?: object },
+  schema: v.GenericSchema<unknown, T>,
+): Promise<T | undefined> {
+  const { bearer, send, textOf } = await import('./http.ts');
+  return withDeadline({ seconds: PROBE_SECONDS, late: undefined }, async ({ signal }) => {
+    const [method, body] = about ? (['POST', JSON.stringify(about)] as const) : (['GET'] as const);
+    const incoming = await send(settings, address, { method, body, headers: bearer(keys[0]?.value), signal });
+    return v.parse(schema, JSON.parse(await textOf(incoming, MOST_CHARS)));
+  }).catch(() => undefined);
+}
+
+/** A cloud model would send the conversation off the machine, so it is used only when it is named. */
+function isLocalChatModel({ name, remote_host, capabilities }: v.InferOutput<typeof ollamaModel>): boolean {
+  if (remote_host || OLLAMA_CLOUD_MODEL.test(name)) return false;
+  return capabilities?.length ? capabilities.includes('completion') : !NOT_FOR_CHAT.test(name);
+}
 
 /** The chat models that a local server has, or undefined if it does not answer as one. */
-export async function servedModels({ provider, base, keys }: Account): Promise<string[] | undefined> {
-  const isOllama = provider.slug === 'ollama';
-  try {
-    const response = await fetch(isOllama ? base.value.replace(/\/v\d\w*$/, '/api/tags') : `${base.value}/models`, {
-      headers: keys[0] ? { authorization: `Bearer ${keys[0].value}` } : {},
-      redirect: 'error',
-      signal: AbortSignal.timeout(PROBE_MS),
-    });
-    const body = await response.json();
-    const names = isOllama
-      ? v.parse(tagsSchema, body).models.map(({ name }) => name)
-      : v.parse(modelsSchema, body).data.map(({ id }) => id);
-    return names.filter((name) => !NOT_FOR_CHAT.test(name));
-  } catch {
-    return undefined;
+export async function servedModels(settings: Settings, account: Account): Promise<string[] | undefined> {
+  if (account.provider.slug === 'ollama') {
+    const list = await ask(settings, account, { address: ollamaAddress(account, 'tags') }, ollamaList);
+    return list?.models.filter(isLocalChatModel).map(({ name }) => name);
   }
+  const list = await ask(settings, account, { address: `${account.base.value}/models` }, modelList);
+  return list?.data.map(({ id }) => id).filter((name) => !NOT_FOR_CHAT.test(name));
+}
+
+export async function servedWindow(settings: Settings, { account, model }: Candidate): Promise<number | undefined> {
+  const list = await ask(settings, account, { address: `${account.base.value}/models` }, modelList);
+  const served = list?.data.find(({ id }) => id === model.value);
+  return served?.max_model_len ?? served?.meta?.n_ctx ?? served?.context_length;
+}
+
+/** The window to ask Ollama for. It reloads a model whenever that changes, so one that is loaded larger stays so. */
+export async function ollamaWindow(settings: Settings, candidate: Candidate): Promise<number> {
+  const { account, model } = candidate;
+  const [details, running] = await Promise.all([
+    ask(settings, account, { address: ollamaAddress(account, 'show'), about: { model: model.value } }, ollamaDetails),
+    ask(settings, account, { address: ollamaAddress(account, 'ps') }, ollamaList),
+  ]);
+  const trained = Number(details?.model_info[`${details.model_info['general.architecture']}.context_length`]);
+  if (trained && !isLocal(candidate)) return trained;
+  const inModelfile = Number(/^num_ctx\s+(\d+)/m.exec(details?.parameters ?? '')?.[1]);
+  const chosen = inModelfile || settings.variables.whole('OLLAMA_CONTEXT_LENGTH', 0, 0);
+  const loaded = running?.models.find(({ name }) => [model.value, `${model.value}:latest`].includes(name));
+  return Math.min(trained || Number.POSITIVE_INFINITY, chosen || Math.max(OLLAMA_WINDOW, loaded?.context_length ?? 0));
 }

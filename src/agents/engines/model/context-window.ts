@@ -1,0 +1,55 @@
+import type { Settings } from '../../../base/settings/settings.ts';
+import type { Candidate } from './choose-model.ts';
+import { speaksOllama } from './place.ts';
+import { ollamaWindow, servedWindow } from './served-models.ts';
+
+/** Assumed of a model that nothing describes, until an overflow says otherwise. */
+export const ASSUMED_WINDOW = 128_000;
+/** Every model takes this many tokens, so a shorter prompt is sent without finding out more. */
+export const SMALLEST_WINDOW = 2048;
+/** A server can be restarted with another window under a webhook that runs for weeks. */
+const KEPT_SECONDS = 300;
+
+export const TOO_LONG = 'the conversation is too long for';
+
+const known = new Map<string, { window: Promise<number | undefined>; until: number }>();
+
+/** Whether an engine failed because its message does not fit the model's window, even with no history. */
+export function isTooLong(error: unknown): boolean {
+  return error instanceof Error && error.message.includes(TOO_LONG);
+}
+
+async function lookUp(settings: Settings, candidate: Candidate): Promise<number | undefined> {
+  const { account, model } = candidate;
+  const { provider } = account;
+  if (speaksOllama(account)) return ollamaWindow(settings, candidate);
+  if (provider.local) return servedWindow(settings, candidate);
+  if (model.value === provider.model && !account.ownBase) return provider.window;
+  const { calcPrice } = await import('@pydantic/genai-prices');
+  const windowIn = (name: string, providerApiUrl?: string): number | undefined =>
+    calcPrice({}, name, { providerApiUrl })?.model.context_window;
+  // A reseller's model is often listed only under its maker.
+  return windowIn(model.value, provider.base) ?? windowIn(model.value.replace(/^.*\//, ''));
+}
+
+function keyOf({ account, model }: Candidate): string {
+  return `${account.base.value} ${model.value}`;
+}
+
+/** Keeps a window that the model's server has stated, for this process's later requests. */
+export function rememberWindow(candidate: Candidate, window: number | Promise<number | undefined>): void {
+  known.set(keyOf(candidate), { window: Promise.resolve(window), until: process.uptime() + KEPT_SECONDS });
+}
+
+export function windowSetting({ variables }: Settings): number | undefined {
+  return variables.whole('MODEL_CONTEXT_TOKENS', 0, 1000) || undefined;
+}
+
+/** How many tokens a model takes, if that is known. The first call may ask its server, or load the catalogue. */
+export async function contextWindow(settings: Settings, candidate: Candidate): Promise<number | undefined> {
+  const set = windowSetting(settings);
+  if (set) return set;
+  const isFresh = (known.get(keyOf(candidate))?.until ?? 0) > process.uptime();
+  if (!isFresh) rememberWindow(candidate, lookUp(settings, candidate));
+  return known.get(keyOf(candidate))?.window;
+}

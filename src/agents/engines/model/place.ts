@@ -1,0 +1,28 @@
+import type { Account } from './account.ts';
+import type { Candidate } from './choose-model.ts';
+
+const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/;
+const OWN_NETWORK =
+  /^((10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+|\[f[cd].*|[^.:]+|.*\.(local|lan|internal|home\.arpa))$/;
+/** Nobody runs these at home, so a server that takes a key for one is a gateway. */
+const CLOSED_MODEL = /(^|\/)(gpt-\d|o\d|claude-|gemini-|grok-)/;
+export const OLLAMA_CLOUD_MODEL = /[:-]cloud$/;
+
+export function isLoopback(url: URL): boolean {
+  return LOOPBACK.test(url.hostname);
+}
+
+/** Also when it is set up as an OpenAI server: through that protocol it would cut a long prompt and say nothing. */
+export function speaksOllama({ provider, base }: Account): boolean {
+  return provider.slug === 'ollama' || (provider.slug === 'openai' && base.value.endsWith(':11434/v1'));
+}
+
+/** Whether the model runs on the user's own hardware, where it costs nothing and may be very slow. */
+export function isLocal({ account, model }: Candidate): boolean {
+  const { provider, base, keys } = account;
+  const url = new URL(base.value);
+  if (speaksOllama(account)) return !OLLAMA_CLOUD_MODEL.test(model.value) && url.hostname !== 'ollama.com';
+  if (keys.length > 0 && CLOSED_MODEL.test(model.value)) return false;
+  if (provider.local) return provider.slug !== 'vllm-cloud';
+  return provider.slug === 'openai' && (isLoopback(url) || OWN_NETWORK.test(url.hostname));
+}
