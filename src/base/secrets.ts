@@ -1,37 +1,89 @@
-const SECRET_NAME = /(^|_)(API_?KEYS?|SECRET|TOKEN|PASSWORD|PASSWD|CREDENTIALS?|(ACCESS|PRIVATE|SECRET)_KEY)(_|$)/i;
+// One rule says what a secret is. Commands get no variable that may hold one. In text, only a value that could be
+// nothing else is masked, since masking an ordinary word or number spoils a chat for good.
+
+type Variables = Readonly<Record<string, string>>;
+
 /** The key to our own door, which no engine or skill gets unasked. */
 export const WEBHOOK_TOKENS = ['WEBHOOK_TOKEN', 'REMOTE_TOKEN'];
 
 const MASK = '[hidden]';
 
-/** Shorter values are ordinary words too often to be masked. */
-const SHORTEST_SECRET = 8;
+const PASSWORD_NAME = /PASS(WORD|WD|PHRASE)|(^|_)PASS(_|$)|_PWD?$/i;
+const KEY_NAME = /(^|_)(API_?KEYS?|SECRETS?|CREDENTIALS?|KEYS?|(AUTH|ACCESS)?TOKEN)(_|$)|_(PAT|AUTH|DSN)$/i;
+/** These tell of a secret, and are none. */
+const DESCRIBING_NAME = /_(FILE|PATH|DIR|UR[LI]|ENDPOINT|NAME|MODEL|TYPE|ENCODING)$|PUBLIC_KEY/i;
 
-/** A development password such as `postgres` is a word that answers need, so masking it would spoil them. */
-const PLAIN_WORD = /^[a-z]{1,15}$/i;
+/** Shorter values turn up in ordinary text too often. */
+const SHORTEST = { key: 8, password: 6 };
+const WORD = /^([A-Za-z][a-z]{0,14}|[A-Z]{1,15})$/;
+const NUMBER = /^[-+]?\d[\d,._]{0,14}$/;
+const PATH = /^(~|\.\.?|\/(home|Users|root|etc|run|var|opt|srv|usr|tmp|mnt))\//;
+/** Nobody chooses their own API key, so one made of words is what a local server takes in place of a key. */
+const STAND_IN_KEY = /^[a-z]{1,10}[-_ ][a-z]{1,10}$|^[a-z_-]*(no[-_]key|not[-_](needed|required|used))[a-z_-]*$/i;
+
+/** People leave `@` and `/` in a password unescaped, so it runs to the last `@`. A port starts none. */
+const URL_PASSWORD = /:\/\/[^\s/:@]*:(?!\d+[/?#])((?:(?!:\/\/)\S)+)@/g;
+const URL_TOKEN = /:\/\/([\w-]{20,})[:@]/g;
+const NAMED_PART = /(?:^|[?&; ])(?:password|pwd|(?:api_?|account)?key|(?:access_|auth_?)?token|secret)=([^\s&;]+)/gi;
+/** Whoever knows the end of a chat service's webhook address can post there. */
+const WEBHOOK_PATH = /\/([\w-]{20,})\/?$/g;
 
 export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name);
+  return KEY_NAME.test(name) || PASSWORD_NAME.test(name);
+}
+
+function isDistinctive(value: string, shortest: number): boolean {
+  return value.length >= shortest && ![WORD, NUMBER, PATH].some((ordinary) => ordinary.test(value));
 }
 
 /** A value may be a list of keys, or one password that has commas in it. */
 function partsOf(value: string): string[] {
   const parts = value.split(/[,;]/).map((part) => part.trim());
-  return parts.every((part) => part.length >= SHORTEST_SECRET) ? parts : [value.trim(), ...parts];
+  return parts.every((part) => part.length >= SHORTEST.key) ? parts : [value.trim(), ...parts];
 }
 
-/** The values of the variables that hold keys and tokens, longest first. */
-export function secretsIn(env: Readonly<Record<string, string>>): string[] {
-  return Object.entries(env)
-    .filter(([name]) => isSecretName(name) && !/_(FILE|PATH|DIR|URL)$/.test(name))
-    .filter(([name, value]) => !(/PASSW/i.test(name) && PLAIN_WORD.test(value)))
-    .flatMap(([, value]) => partsOf(value))
-    .filter((value) => value.length >= SHORTEST_SECRET)
-    .sort((a, b) => b.length - a.length);
+function secretsByName(name: string, value: string): string[] {
+  if (!isSecretName(name) || DESCRIBING_NAME.test(name)) return [];
+  if (/KEY$/i.test(name) && !/SECRET/i.test(name) && STAND_IN_KEY.test(value.trim())) return [];
+  return partsOf(value).filter((part) => isDistinctive(part, SHORTEST[PASSWORD_NAME.test(name) ? 'password' : 'key']));
+}
+
+/** Credentials inside a URL or a connection string. */
+function secretsWithin(name: string, value: string): string[] {
+  if (!/[/=]/.test(value)) return [];
+  const found = (pattern: RegExp): string[] => [...value.matchAll(pattern)].map(([, part = '']) => part);
+  const passwords = found(URL_PASSWORD);
+  const written = [
+    passwords,
+    found(URL_TOKEN),
+    found(NAMED_PART),
+    /HOOK/i.test(name) ? found(WEBHOOK_PATH) : [],
+  ].flat();
+  const decoded = (part: string): string => process.getBuiltinModule('node:querystring').unescape(part);
+  const alone = [...written, ...written.map(decoded)].filter((part) => isDistinctive(part, SHORTEST.password));
+  // Between its colon and its @, even a password that is a plain word is unmistakable.
+  return [...alone, ...passwords.filter((password) => !alone.includes(password)).map((password) => `:${password}@`)];
+}
+
+/** The keys, tokens and passwords among these variables, longest first. */
+export function secretsIn(env: Variables): string[] {
+  const all = Object.entries(env).flatMap(([name, value]) => [
+    ...secretsByName(name, value),
+    ...secretsWithin(name, value),
+  ]);
+  return [...new Set(all)].sort((a, b) => b.length - a.length);
 }
 
 export function masked(text: string, secrets: readonly string[]): string {
-  return secrets.reduce((result, secret) => result.replaceAll(secret, MASK), text);
+  const maskFor = (secret: string): string => (secret.startsWith(':') && secret.endsWith('@') ? `:${MASK}@` : MASK);
+  return secrets.reduce((result, secret) => result.replaceAll(secret, maskFor(secret)), text);
+}
+
+/** The variables that a command may have. PATH and HOME stay even if a weak password happens to be part of them. */
+export function withoutSecrets(env: Variables, secrets: readonly string[]): Variables {
+  const isHarmless = ([name, value]: [string, string]): boolean =>
+    name === 'PATH' || name === 'HOME' || (!isSecretName(name) && masked(value, secrets) === value);
+  return Object.fromEntries(Object.entries(env).filter(isHarmless));
 }
 
 /** Masks text that arrives in pieces. An end that could be the start of a secret waits for the next piece. */

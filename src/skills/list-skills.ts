@@ -1,6 +1,6 @@
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
-import type { Skill } from './skill.ts';
+import { type Skill, skillName } from './skill.ts';
 import { loadSkills, skillFolders } from './skill-store.ts';
 
 export function listSkills({ settings }: Context): { skills: Skill[]; folders: string[] } {
@@ -8,7 +8,7 @@ export function listSkills({ settings }: Context): { skills: Skill[]; folders: s
 }
 
 export function readSkill({ settings }: Context, name: string): Skill {
-  const skill = loadSkills(settings).find((each) => each.name === name.trim().toLowerCase());
+  const skill = loadSkills(settings).find((each) => each.name === skillName(name));
   if (!skill) throw new Refusal('not_found', `No skill ${name}.`, 'See `arka skills list`.');
   return skill;
 }

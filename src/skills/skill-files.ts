@@ -7,7 +7,7 @@ import { readJson } from '../base/files/json-file.ts';
 import { LIMITS } from '../base/limits.ts';
 import { explain, Refusal } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
-import type { FoundSkill, SkillType } from './skill.ts';
+import { type FoundSkill, type SkillType, skillName } from './skill.ts';
 import { readManifest } from './skill-manifest.ts';
 
 const MANIFESTS = ['skill.json', 'manifest.json', 'plugin.json'];
@@ -26,13 +26,13 @@ function jsonOf(path: string): unknown {
   return value;
 }
 
-function unreadable(name: string, path: string, source: string, error: unknown): FoundSkill {
+export function unreadable(name: string, path: string, source: string, error: unknown): FoundSkill {
   const blank = readManifest([], { name: 'unreadable', type: 'prompt' });
   const damage = `cannot read ${basename(source)}: ${oneLine(explain(error).message)}`;
-  return { ...blank, name: oneLine(name).toLowerCase(), path, source, damage };
+  return { ...blank, name: skillName(name), path, source, damage };
 }
 
-function readScript(source: string, name: string): FoundSkill | undefined {
+export function readScript(source: string, name: string): FoundSkill | undefined {
   const type = SCRIPT_TYPES[extname(source)];
   const path = dirname(source);
   try {
@@ -42,7 +42,7 @@ function readScript(source: string, name: string): FoundSkill | undefined {
   }
 }
 
-function readFolder(path: string): FoundSkill | undefined {
+export function readFolder(path: string): FoundSkill | undefined {
   const name = basename(path);
   let reading = path;
   try {
@@ -73,24 +73,5 @@ function readFolder(path: string): FoundSkill | undefined {
     return { ...manifest, path, source, text };
   } catch (error) {
     return unreadable(name, path, reading, error);
-  }
-}
-
-function readChild(path: string): FoundSkill | undefined {
-  const name = basename(path);
-  try {
-    return statSync(path).isDirectory() ? readFolder(path) : readScript(path, basename(name, extname(name)));
-  } catch {
-    return unreadable(name, path, path, 'it cannot be opened, or is a link that leads nowhere');
-  }
-}
-
-/** The skills in one folder. What cannot be read, the folder itself included, is among them with the reason. */
-export function skillsIn(folder: string): FoundSkill[] {
-  try {
-    const names = namesIn(folder).filter((name) => !name.startsWith('.'));
-    return names.sort().flatMap((name) => readChild(join(folder, name)) ?? []);
-  } catch (error) {
-    return [unreadable(folder, folder, folder, error)];
   }
 }

@@ -1,10 +1,12 @@
 import { Refusal } from '../base/refusal.ts';
 import { firstChars, oneLine } from '../base/text.ts';
-import { type Manifest, type Requirements, SKILL_TYPES, type SkillType } from './skill.ts';
+import { type Manifest, type Requirements, SKILL_TYPES, type SkillType, skillName } from './skill.ts';
 
 const METADATA_BLOCKS = ['openclaw', 'arka', 'hermes'];
 const CHECKED_REQUIREMENTS = ['bins', 'anybins', 'env', 'envany'];
-const NAME = /^[a-z][a-z\d_-]{1,48}$/;
+/** The Agent Skills specification's names, and Python Arka's with `_`. */
+const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,63}$/u;
+const HERMES_VARIABLES = 'required_environment_variables';
 const OS_NAMES = new Map([
   ['macos', 'darwin'],
   ['mac', 'darwin'],
@@ -49,6 +51,21 @@ class Fields {
     return this.#values(name).map((value) => new Fields(value, `${this.path}${name}.`));
   }
 
+  /** For a field that other programs also fill with prose: only the records in it, alone or in a list. */
+  looseRecords(name: string): Fields[] {
+    const records = this.#values(name)
+      .flat()
+      .filter((value) => value?.constructor === Object);
+    return records.map((value) => new Fields(value, `${this.path}${name}.`));
+  }
+
+  /** The texts in a list that may also hold records. */
+  looseList(name: string): string[] {
+    return this.#values(name)
+      .flat()
+      .filter((value) => typeof value === 'string');
+  }
+
   text(name: string): string | undefined {
     const [value] = this.#values(name);
     if (typeof value === 'object') throw new Refusal('invalid', `${this.path}${name} should be text`);
@@ -76,16 +93,31 @@ class Fields {
   }
 }
 
+/** Hermes has its own words for `requires.bins` and `requires.env`. */
+function hermesNeeds(block: Fields): Pick<Requirements, 'bins' | 'env'> {
+  const prerequisites = block.looseRecords('prerequisites');
+  const described = block.looseRecords(HERMES_VARIABLES).filter((each) => !isOn(each.text('optional') ?? 'no'));
+  return {
+    bins: [...prerequisites.flatMap((each) => each.list('commands')), ...block.list('required_commands')],
+    env: [
+      ...prerequisites.flatMap((each) => each.list('env_vars')),
+      ...block.looseList(HERMES_VARIABLES),
+      ...described.flatMap((each) => each.list('name')),
+    ],
+  };
+}
+
 function requirementsOf(blocks: Fields[]): Requirements {
+  const hermes = blocks.map(hermesNeeds);
   const requires = blocks.flatMap((block) => block.records('requires'));
   const choices = (from: Fields[], name: string): string[][] =>
     from.map((fields) => fields.list(name)).filter((list) => list.length > 0);
   const osName = (name: string): string => OS_NAMES.get(name.toLowerCase()) ?? name.toLowerCase();
   return {
     os: [...choices(blocks, 'os'), ...choices(blocks, 'platforms')].map((list) => list.map(osName)),
-    bins: unique(choices(requires, 'bins').flat()),
+    bins: unique([...choices(requires, 'bins'), ...hermes.map(({ bins }) => bins)].flat()),
     any_bins: choices(requires, 'anyBins'),
-    env: unique(choices(requires, 'env').flat()),
+    env: unique([...choices(requires, 'env'), ...hermes.map(({ env }) => env)].flat()),
     env_any: choices(requires, 'env_any'),
     permissions: unique(blocks.flatMap((block) => block.list('permissions')).map((name) => name.toLowerCase())),
     unknown: requires.flatMap((fields) => fields.keys()).filter((key) => !CHECKED_REQUIREMENTS.includes(fold(key))),
@@ -117,9 +149,12 @@ export function readManifest(documents: unknown[], defaults: Pick<Manifest, 'nam
   for (const block of [...blocks, ...metadata]) block.refuseStray(CHECKED_REQUIREMENTS, 'requires');
   const text = (field: string): string | undefined => tops.map((top) => top.text(field)).find(Boolean);
   const label = (field: string): string | undefined => tops.map((top) => top.label(field)).find(Boolean);
-  const name = (text('name') ?? defaults.name).toLowerCase();
+  const name = skillName(text('name') ?? defaults.name);
   if (!NAME.test(name)) {
-    throw new Refusal('invalid', `name should be 2 to 49 letters, digits, _ or -, letter first, not ${shown(name)}`);
+    throw new Refusal(
+      'invalid',
+      `name should be up to 64 letters, digits, _ or -, with neither sign first, not ${shown(name)}`,
+    );
   }
   const type = typeOf(text('type') ?? defaults.type);
   const defaultEntries: Partial<Record<SkillType, string>> = { python: 'run.py', shell: 'run.sh' };

@@ -4,9 +4,9 @@ import { isProgram } from '../base/processes/programs.ts';
 import { explain } from '../base/refusal.ts';
 import { type Env, expandPath } from '../base/settings/paths.ts';
 import type { Settings } from '../base/settings/settings.ts';
+import { skillsIn } from './find-skills.ts';
 import type { FoundSkill, Skill } from './skill.ts';
 import { scriptOf, skillCommand } from './skill-command.ts';
-import { skillsIn } from './skill-files.ts';
 import { type Machine, triggerConflicts, unmetRequirement } from './skill-gates.ts';
 
 const DEFAULT_PERMISSIONS = 'read,write,network,shell';

@@ -44,6 +44,11 @@ export interface Skill extends FoundSkill {
   fault?: string;
 }
 
+/** One spelling for `PDF Tools` and `pdf-tools`, and for an accent as macOS and Linux store it. */
+export function skillName(written: string): string {
+  return written.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, '-');
+}
+
 /** Why a skill may not run now, or undefined when it may. */
 export function obstacleOf(skill: Skill): string | undefined {
   return skill.gate_reason || (skill.enabled ? skill.fault : 'it is switched off');

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { loadSettings } from '../../src/base/settings/settings.ts';
 import { defaultChat } from '../../src/chats/chat.ts';
 import { makeHome } from '../helpers/home.ts';
@@ -122,4 +122,54 @@ test('a bad sub-agent setting stops only what uses sub-agents', async () => {
       stderr: expect.stringContaining('SUBAGENT_TIMEOUT must be'),
     });
   }
+});
+
+test.each([
+  'your-google-api-key',
+  'YOUR_API_KEY',
+  'Your key here',
+  '<paste your key>',
+  'sk-...',
+  'sk-ant-api03-xxxxxxxx',
+  'sk-your-openai-key',
+  'AIza…',
+  'insert_key_here',
+  'change-me',
+  'TODO',
+  '********',
+])('the placeholder %j is no key', (value) => {
+  expect(settingsWith({ [`${CONFIG}/.env`]: `GOOGLE_API_KEY=${value}` }).env.GOOGLE_API_KEY).toBeUndefined();
+});
+
+test('what only resembles a placeholder is kept', () => {
+  const env = { AGENT_NAME: 'Your helper', AGENT_COMMAND: 'echo ...', A_KEY: 'sk-9yourXxxx4', B_KEY: 'lm-studio' };
+  expect(settingsWith({}, env).env).toMatchObject(env);
+});
+
+test('~/.config/arka/.env is read on macOS and beside fish’s, and moves no folder', () => {
+  const files = { '.config/arka/.env': 'K=v' };
+  expect(settingsWith({ ...files, '.config/fish/.env': '' }).env.K).toBe('v');
+  expect(settingsWith(files, { CONFIG_DIR: '~/apart' }).env.K).toBeUndefined();
+  vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
+  onTestFinished(() => void vi.restoreAllMocks());
+  const { env, paths, root } = settingsWith(files);
+  expect([env.K, paths.config]).toEqual(['v', join(root, 'Library/Application Support/arka')]);
+});
+
+test.each(['Asia/Tokyo', 'asia/tokyo', 'JST-9'])(
+  'TZ=%s in .env is the zone of schedules and of turns',
+  async (zone) => {
+    const home = makeHome({ TZ: undefined, AGENT_COMMAND: 'echo ok' });
+    home.write('config/.env', `TZ=${zone}`);
+    expect((await home.json('routines', 'add', '9am', 'stretch')).next_run % 86_400).toBe(0);
+    await home.spawn('hello', '--sync', '--session-channel', 'cli', '--session-chat-id', 'a');
+    const { ts, when } = (await home.turns('cli', 'a')).at(-1);
+    expect(Date.parse(`${when}+09:00`) / 1000).toBe(Math.floor(ts));
+  },
+);
+
+test('a zone that does not exist is an error, and never UTC', async () => {
+  const home = makeHome({ TZ: undefined });
+  home.write('config/.env', 'TZ=Asia/Tokio');
+  expect(await home.run(['routines', 'list'])).toMatchObject({ code: 1, stderr: expect.stringContaining('TZ must') });
 });

@@ -60,7 +60,7 @@ test.each([
   ['skill.json', '[]', 'it should be a set of named fields'],
   ['skill.json', '{"requires": ["git"]}', 'requires should be a set of named fields'],
   ['skill.json', '{"metadata": {"arka": {"os": [1]}}}', 'metadata.arka.os should be text or a list'],
-  ['skill.json', '{"name": "9 lives"}', 'name should be'],
+  ['skill.json', '{"name": "../lives"}', 'name should be'],
   ['skill.json', '{"type": "perl"}', 'type should be one of'],
   ['skill.json', '{"name": "demo",}', 'not valid JSON'],
   ['SKILL.md', '---\nname: demo\n', 'no closing ---'],
@@ -101,4 +101,31 @@ test('later folders win, scripts need no manifest, and a broken link hides nothi
     { name: 'hello', type: 'shell', gate_ok: true },
     { name: 'link', gate_ok: false },
   ]);
+});
+
+test('skills are found in categories, through links, but not among samples or packages', () => {
+  const home = makeHome();
+  const found = ['3d-modeling', 'a/b/c/d/x', 'kit', 'kit/skills/part', 'office/docs/résumé', `z/${'n'.repeat(64)}`];
+  const others = ['kit/templates/sample', 'a/node_modules/package', '.archive/old', 'office/kit'];
+  for (const folder of [...found, ...others]) home.write(`config/skills/${folder}/SKILL.md`, 'Text');
+  home.write('config/skills/office/site/manifest.json', { name: 'A web page' });
+  home.write('elsewhere/linked/SKILL.md', '---\nname: Linked Skill\ndescription: Tidy. Use when: asked\n---\nText');
+  const root = join(home.config, 'skills');
+  symlinkSync(join(home.root, 'elsewhere'), join(root, 'a/more'));
+  symlinkSync(root, join(root, 'a/circle'));
+  const { skills } = listSkills(home.context());
+  expect(skills.map(({ path }) => path.slice(root.length + 1)).sort()).toEqual([...found, 'a/more/linked'].sort());
+  expect(skills.filter((skill) => !skill.gate_ok)).toEqual([]);
+});
+
+test.each([
+  ['prerequisites:\n  env_vars: [HOME, NOT_SET]', 'missing env: NOT_SET'],
+  ['prerequisites:\n  commands: [sh, no-such-program]', 'missing binary: no-such-program'],
+  ['prerequisites:\n  commands: sh\n  optional_env: [NOT_SET]', ''],
+  ['prerequisites: [A calm mind]', ''],
+  ['required_commands: [no-such-program]', 'missing binary: no-such-program'],
+  ['required_environment_variables:\n  - name: NOT_SET\n    prompt: Your key', 'missing env: NOT_SET'],
+  ['required_environment_variables:\n  - HOME\n  - name: NOT_SET\n    optional: true', ''],
+])('Hermes’s %j gives "%s"', (yaml, reason) => {
+  expect(skillOf({ 'SKILL.md': `---\n${yaml}\n---\nText` }).gate_reason).toBe(reason);
 });

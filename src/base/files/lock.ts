@@ -1,10 +1,21 @@
-import { fsyncSync, linkSync, mkdirSync, renameSync, rmdirSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pidExists, procStat } from '../processes/process-identity.ts';
 import { errorCode, Refusal } from '../refusal.ts';
 import { fingerprint, randomId } from '../text.ts';
 import { sleep } from '../wait.ts';
 import { ifPresent, inFolder, namesIn, withFile } from './files.ts';
+import { isLinked, writeThroughLink } from './linked-file.ts';
 
 // A writer makes a claim folder in `.locks`, and holds the lock if it then sees no rival's claim. Its writes are
 // renames out of that folder. Breaking a lock removes the folder, so a holder that was paused and wakes later
@@ -17,7 +28,7 @@ const PATIENCE_MS = 30_000;
 const MOST_LOSSES = 5;
 
 export interface Lock {
-  /** Replaces a file whole, and has it on disk before returning. */
+  /** Replaces a file whole, and has it on disk before returning. A linked file is rewritten where it is. */
   write(path: string, text: string): void;
   remove(path: string): void;
   /** Gives a file a second name that no scan picks up, so that its bytes outlive a `write` or `remove`. */
@@ -92,6 +103,7 @@ function removeClaim(claim: string): boolean {
 
 function lockOn(claim: string): Lock {
   const staged = join(claim, 'staged');
+  let linkedAside: string | undefined;
   const commit = (path: string, move: () => void): void => {
     try {
       move();
@@ -107,7 +119,10 @@ function lockOn(claim: string): Lock {
           writeFileSync(descriptor, text);
           fsyncSync(descriptor);
         });
-        renameSync(staged, path);
+        if (path === linkedAside || !isLinked(path)) return renameSync(staged, path);
+        // Staging has shown that the lock is still ours, and that the disk has room.
+        unlinkSync(staged);
+        writeThroughLink(path, text);
       }),
     remove: (path) =>
       commit(path, () => {
@@ -116,7 +131,11 @@ function lockOn(claim: string): Lock {
       }),
     keepAside: (path): string => {
       const aside = `${path}.damaged-${Date.now()}`;
-      linkSync(path, aside);
+      if (isLinked(path)) copyFileSync(path, aside);
+      else {
+        linkSync(path, aside);
+        linkedAside = path;
+      }
       return aside;
     },
   };

@@ -5,9 +5,17 @@ import { readText } from '../files/files.ts';
 import { readJson } from '../files/json-file.ts';
 import { LIMITS } from '../limits.ts';
 import { explain, Refusal } from '../refusal.ts';
-import { configFolder, type Env, expandPath, homeOf } from './paths.ts';
+import { isSecretName } from '../secrets.ts';
+import { configFolder, type Env, expandPath, homeOf, xdgConfigFolder } from './paths.ts';
 
-const PLACEHOLDER = /^(your[_-].*[_-]here|changeme|x{3,}|replace[_-]?me)$/i;
+const PLACEHOLDER = /^(your[_-].*[_-](here|key|token|id|url)|change[_-]?me|x{3,}|replace[_-]?me)$/i;
+/** Sample files have many more ways to leave a key blank. In any other setting these could be meant. */
+const KEY_PLACEHOLDERS = [
+  /^([a-z\d]{1,6}[_-]){0,3}(your|insert|paste|enter|replace)[_ -][a-z_ -]*$/i,
+  /^([a-z\d]{1,6}[_-]){0,3}[x*_-]{3,}$/i,
+  /^[a-z_ -]*[_ -]here$|^(todo|tbd|placeholder)$/i,
+  /^[\w-]*(\.{3}|…)$|^<[\w -]*>$|^\[[\w -]*\]$|^\$\{\w+\}$/,
+];
 const NEVER_FROM_PREFIX = new Set(['PATH', 'USER', 'SHELL', 'PWD', 'LANG', 'TERM']);
 
 const defaultsSchema = v.looseObject({ defaults: v.nullish(v.record(v.string(), v.unknown()), {}) });
@@ -20,8 +28,14 @@ export interface MergedEnv {
   files: string[];
 }
 
-export function isSet(value: string | undefined): value is string {
-  return value !== undefined && value.trim() !== '' && !PLACEHOLDER.test(value.trim());
+function isUnset(name: string, value: string): boolean {
+  if (value === '' || PLACEHOLDER.test(value)) return true;
+  return isSecretName(name) && KEY_PLACEHOLDERS.some((pattern) => pattern.test(value));
+}
+
+/** For one key in a list of them: it is neither blank nor a placeholder. */
+export function isSet(key: string | undefined): key is string {
+  return !isUnset('KEY', key?.trim() ?? '');
 }
 
 function withoutPrefix(name: string): string {
@@ -50,7 +64,7 @@ export function mergeEnv(processEnv: Env): MergedEnv {
   const sources: Record<string, string> = {};
   const add = (entries: [string, unknown][], source?: string): void => {
     for (const [name, value] of entries) {
-      if (Object.hasOwn(env, name) || !isSet(String(value ?? ''))) continue;
+      if (Object.hasOwn(env, name) || isUnset(name, String(value ?? '').trim())) continue;
       env[name] = String(value);
       if (source) sources[name] = source;
     }
@@ -63,8 +77,11 @@ export function mergeEnv(processEnv: Env): MergedEnv {
   };
 
   add(Object.entries(processEnv));
+  const isChosen = Boolean(env.CONFIG_DIR ?? env.ARKA_CONFIG_DIR);
   addFileIn(configFolder(env));
   addFileIn(join(homeOf(env), '.config/fish'));
+  // The one place that works everywhere, though the config folder is another on macOS or beside a .env of fish's.
+  if (!isChosen) addFileIn(xdgConfigFolder(env));
   if (env.INSTALL_HOME) addFileIn(expandPath(env.INSTALL_HOME, env));
   // A file may have moved the config folder.
   addFileIn(configFolder(env));

@@ -29,6 +29,10 @@ function platformFolder(env: Env, variable: string, linux: string, mac: string):
   return join(expandPath(parent, env), 'arka');
 }
 
+export function xdgConfigFolder(env: Env): string {
+  return platformFolder(env, 'XDG_CONFIG_HOME', '.config', '.config');
+}
+
 export function configFolder(env: Env): string {
   const chosen = env.CONFIG_DIR || env.ARKA_CONFIG_DIR;
   if (chosen) return expandPath(chosen, env);

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { inFolder, withFile } from '../files/files.ts';
+import { inFolder, PRIVATE_FILE, withFile } from '../files/files.ts';
 import { withLock } from '../files/lock.ts';
 
 /**
@@ -20,6 +20,8 @@ export async function saveVariables(link: string, values: Record<string, string>
       if (setting.test(text)) text = text.replace(setting, (_, start, comment = '') => start + value + comment);
       else text += `${/(^\uFEFF?|[\r\n])$/.test(text) ? '' : newline}${name}=${value}${newline}`;
     }
-    lock.write(path, text);
+    // It is about to hold a token, and a linked file is rewritten with the mode that it has.
+    chmodSync(path, PRIVATE_FILE);
+    lock.write(link, text);
   });
 }

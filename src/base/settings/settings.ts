@@ -1,6 +1,7 @@
 import { secretsIn } from '../secrets.ts';
 import { mergeEnv } from './env-files.ts';
 import { type Env, type Paths, resolvePaths } from './paths.ts';
+import { applyTimeZone } from './time-zone.ts';
 import { type OnBadValue, Variables } from './variables.ts';
 
 export interface Settings {
@@ -33,6 +34,7 @@ interface SubagentSettings {
 
 export function loadSettings(processEnv: Env, onBad?: OnBadValue): Settings {
   const merged = mergeEnv(processEnv);
+  applyTimeZone(merged, onBad);
   const variables = new Variables(merged, onBad);
   const minutes = 'a number of minutes (0 = never)';
   let subagents: SubagentSettings | undefined;

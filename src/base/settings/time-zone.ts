@@ -1,0 +1,34 @@
+import { Refusal } from '../refusal.ts';
+import type { MergedEnv } from './env-files.ts';
+import type { OnBadValue } from './variables.ts';
+
+const STARTED_IN = process.env.TZ;
+
+function setZone(zone: string | undefined): void {
+  if (zone === undefined) delete process.env.TZ;
+  else if (zone !== process.env.TZ) process.env.TZ = zone;
+}
+
+/** A zone's name as the system spells it. Undefined if there is no such zone. */
+export function zoneNamed(name: string): string | undefined {
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone: name.trim() }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Node reads TZ from its own environment only, so one from a settings file is put there. */
+export function applyTimeZone({ env, sources }: MergedEnv, onBad?: OnBadValue): void {
+  const zone = sources.TZ && env.TZ?.trim();
+  if (zone || process.env.TZ !== STARTED_IN) setZone(zone || STARTED_IN);
+  // Node takes a zone that it does not know for UTC. Only then is it worth loading Intl's tables to ask.
+  if (!zone || new Date().getTimezoneOffset() !== 0) return;
+  const known = zoneNamed(zone);
+  setZone(known ?? STARTED_IN);
+  if (known) return;
+  const message = `TZ must be a time zone such as Asia/Tokyo, not "${zone}"`;
+  const refusal = new Refusal('invalid', message, `Change it in ${sources.TZ}.`);
+  if (!onBad) throw refusal;
+  onBad(refusal, 'TZ', sources.TZ);
+}
