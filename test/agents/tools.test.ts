@@ -1,11 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
-import { chmodSync, linkSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, linkSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { expect, test } from 'vitest';
 import { OUTPUT_CHARS } from '../../src/agents/tools/output.ts';
-import { makeHome } from '../helpers/home.ts';
+import { defineTool } from '../../src/agents/tools/tool.ts';
+import { identify, isAlive } from '../../src/base/processes/process-identity.ts';
+import { makeHome, untilFile } from '../helpers/home.ts';
 import { PROVIDER_KEY } from '../helpers/provider.ts';
+import { makeRepository } from './setup.ts';
 import { toolsIn } from './tools-in.ts';
 
 test('reads, lists and searches', async () => {
@@ -179,4 +183,130 @@ test('a file with a Latin-1 letter is read and searched, but never rewritten', a
   expect((await call('read_file', { path: 'old.c' })).output).toContain('TODO: ship');
   expect((await call('edit_file', { path: 'old.c', old_text: 'ship', new_text: 'test' })).ok).toBe(false);
   expect(readFileSync(file)).toEqual(bytes);
+});
+
+test.each(['.', '..'])('every dot-entry and Library of the home is closed, from %s', async (from) => {
+  const outer = makeHome();
+  const home = { ...outer, context: () => outer.context({ HOME: join(outer.root, 'users/me') }) };
+  const { commit } = makeRepository(home, join('users/me', from));
+  const closed = ['.zshrc', '.tool/token', 'Library/Mail/a', 'dotfiles/vimrc'];
+  for (const path of [...closed, 'shop/.gitignore', 'shop/Library/a']) home.write(`users/me/${path}`, 'MARKER\n');
+  symlinkSync('dotfiles/vimrc', join(home.root, 'users/me/.vimrc'));
+  symlinkSync('.tool', join(home.root, 'users/me/soft'));
+  commit('Everything');
+  linkSync(join(home.root, 'users/me/.zshrc'), join(home.root, 'users/me/hard'));
+  const { call } = toolsIn(home, join('users/me', from), { allow: ['write'] });
+  const me = from === '.' ? '' : 'me/';
+  for (const path of [...closed, 'soft/token', 'hard'])
+    expect((await call('read_file', { path: me + path })).summary, path).toBe('private');
+  expect((await call('write_file', { path: `${me}.bash_login`, content: 'x' })).summary).toBe('private');
+  expect((await call('list_files', { path: `${me}.` })).output).toBe('dotfiles/\nhard\nshop/\nsoft@');
+  expect((await call('search', { pattern: 'MARKER' })).summary).toBe('2 hits');
+  expect((await call('git', { command: 'show' })).output.match(/^\+MARKER/gm)).toHaveLength(2);
+  expect((await call('git', { command: 'show', args: [`HEAD:${me}.zshrc`] })).summary).toBe('private');
+  expect((await toolsIn(home, 'users/me/.tool').call('read_file', { path: 'token' })).ok).toBe(true);
+});
+
+test('what a .env links to is private, from a subfolder or from above', async () => {
+  const home = makeHome();
+  for (const name of ['deep', 'above', 'hard']) home.write(`p/w/vars/${name}`, 'MARKER');
+  home.write('p/w/apps/api/main.js', '');
+  symlinkSync('../../vars/deep', join(home.root, 'p/w/apps/api/.env'));
+  symlinkSync('w/vars/above', join(home.root, 'p/.env.local'));
+  linkSync(join(home.root, 'p/w/vars/hard'), join(home.root, 'p/w/apps/.env'));
+  const { call } = toolsIn(home, 'p/w');
+  expect((await call('read_file', { path: 'vars/deep' })).summary).toBe('private');
+  expect((await call('search', { pattern: 'MARKER' })).summary).toBe('0 hits');
+});
+
+test('write_file replaces only what the model has seen', async () => {
+  const home = makeHome();
+  const file = home.write('w/a.txt', 'one\ntwo\n');
+  const { call } = toolsIn(home, 'w', { allow: ['write'] });
+  const write = async (content = 'model\n') => (await call('write_file', { path: 'a.txt', content })).summary;
+  expect(await write()).toBe('not read yet');
+  await call('read_file', { path: 'a.txt', max_lines: 1 });
+  expect(await write()).toBe('only partly read');
+  await call('read_file', { path: 'a.txt', start_line: 2 });
+  home.write(file, 'one\nmine\n');
+  expect(await write()).toBe('changed since it was read');
+  await call('edit_file', { path: 'a.txt', old_text: 'one', new_text: '1' });
+  expect([await write(), home.read(file)]).toEqual(['changed since it was read', '1\nmine\n']);
+  await call('read_file', { path: 'a.txt' });
+  expect([await write(), await write('again')]).toEqual(['wrote 6 B', 'wrote 5 B']);
+  rmSync(file);
+  expect([await write(), await write()]).toEqual(['deleted since it was read', 'wrote 6 B']);
+});
+
+test('an edit keeps the file itself, and is reported with its bytes and diff', async () => {
+  const home = makeHome();
+  const file = home.write('w/a.txt', 'a long line\n');
+  linkSync(file, join(home.root, 'other'));
+  const changes = [];
+  const { call, events } = toolsIn(home, 'w', { allow: ['write'], onFileChange: (change) => changes.push(change) });
+  await call('edit_file', { path: 'a.txt', old_text: 'long ', new_text: '' });
+  expect(home.read('other')).toBe('a line\n');
+  expect(changes).toEqual([{ path: file, before: Buffer.from('a long line\n'), after: Buffer.from('a line\n') }]);
+  expect(events.at(-1).diff).toContain('-a long line\n+a line');
+});
+
+test.each([
+  ['b\nc', 'B\nC', 'a\nB\r\nC\nd\r\ne'],
+  ['a\nb\nc\nd', 'a\nnew\nb\nc\nd', 'a\nnew\nb\r\nc\nd\r\ne'],
+  ['\nb\r\nc', '\nc', 'a\nc\nd\r\ne'],
+  ['e', 'e\nf', 'a\nb\r\nc\nd\r\ne\r\nf'],
+])('mixed line ends stay as they are: %j to %j', async (old_text, new_text, after) => {
+  const home = makeHome();
+  home.write('w/a', 'a\nb\r\nc\nd\r\ne');
+  await toolsIn(home, 'w', { allow: ['write'] }).call('edit_file', { path: 'a', old_text, new_text });
+  expect(home.read('w/a')).toBe(after);
+});
+
+test('arguments are taken as they were meant', async () => {
+  const home = makeHome();
+  makeRepository(home, 'w').commit('First', { '7': 'one\nTwo 2\n' });
+  const { call } = toolsIn(home, 'w');
+  expect((await call('read_file', { path: 7, start_line: '2', max_lines: '' })).output).toBe('Two 2');
+  expect((await call('read_file', '{"path":"7","max_lines":" 1 "}')).summary).toBe('lines 1-1');
+  expect((await call('search', { pattern: 'two', ignore_case: 'True', file_names: 'false' })).summary).toBe('1 hit');
+  for (const args of ['["-n", 1, "--format=%s"]', '--format=%s'])
+    expect((await call('git', { command: 'log', args })).output).toBe('First\n');
+  expect((await call('read_file', { path: '7', start_line: 'two' })).summary).toBe('bad arguments');
+});
+
+test('what a command leaves running can print, and lives until the toolbox closes', async () => {
+  const home = makeHome();
+  const { call, close } = toolsIn(home, 'w', { allow: ['shell'] });
+  await call('shell', { command: `(${untilFile('go')}; seq 99999; touch alive; sleep 60) & echo $! > pid` });
+  home.write('go', '');
+  await expect.poll(() => home.has('w/alive')).toBe(true);
+  const server = identify(Number(home.read('w/pid')));
+  await close();
+  expect(isAlive(server)).toBe(false);
+});
+
+test('a command can open its streams by name', async () => {
+  const command = 'echo a > /dev/stderr; echo b > /dev/stderr; echo c | tee /dev/stdout; cat /dev/stdin';
+  const { output } = await toolsIn(makeHome(), 'w', { allow: ['shell'] }).call('shell', { command });
+  expect(output.split('\n').sort()).toEqual(['[exit 0]', 'a', 'b', 'c', 'c']);
+});
+
+test('output streams while a command runs, masked and bounded', async () => {
+  const home = makeHome({ OPENAI_API_KEY: PROVIDER_KEY });
+  home.write('w/key', PROVIDER_KEY);
+  const { call, events } = toolsIn(home, 'w', { allow: ['shell'] });
+  const live = () => events.flatMap((event) => (event.type === 'tool_output' ? event.text : [])).join('');
+  const result = call('shell', { command: `seq 300000; cat key; echo; ${untilFile('go')}` }, 1000);
+  await expect.poll(live, { timeout: 10_000 }).toContain('300000\n[hidden]\n');
+  home.write('go', '');
+  expect((await result).output.length).toBeLessThanOrEqual(1000);
+  expect(live().length).toBeLessThan(50_000);
+});
+
+test("a caller's own tools can be all that there is", async () => {
+  const run = async () => ({ ok: true, summary: 'set', output: 'Set.' });
+  const remind = defineTool({ name: 'remind', description: '', input: v.object({}), summary: () => 'remind', run });
+  const { names, call } = toolsIn(makeHome(), 'w', { allow: ['shell'], own: [remind], ownOnly: true });
+  expect([await names(), (await call('remind', {})).output]).toEqual([['remind'], 'Set.']);
+  expect((await call('shell', { command: 'true' })).summary).toBe('no such tool');
 });

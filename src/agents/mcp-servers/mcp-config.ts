@@ -5,25 +5,41 @@ import { firstChars } from '../../base/text.ts';
 
 const TARGET_CHARS = 240;
 
+const text = v.fallback(v.string(), '');
+const word = v.pipe(v.union([v.string(), v.number(), v.boolean()]), v.transform(String));
+const words = v.fallback(v.record(v.string(), v.fallback(word, '')), {});
+
 /** As in Python Arka, every name is listed, whatever its entry holds. */
-const entrySchema = v.fallback(
+const entrySchema = v.pipe(
+  v.fallback(v.looseObject({}), {}),
   v.object({
-    url: v.fallback(v.string(), ''),
-    command: v.fallback(v.string(), ''),
-    args: v.fallback(v.array(v.pipe(v.union([v.string(), v.number(), v.boolean()]), v.transform(String))), []),
+    type: text,
+    url: text,
+    headers: words,
+    command: text,
+    args: v.fallback(v.array(word), []),
+    cwd: text,
+    env: words,
+    envFile: text,
+    disabled: v.fallback(v.boolean(), false),
   }),
-  { url: '', command: '', args: [] },
 );
 
-export const mcpConfigSchema = v.looseObject({
-  mcpServers: v.nullish(
-    v.pipe(
-      v.unknown(),
-      v.check((servers) => !Array.isArray(servers)),
-      v.record(v.string(), entrySchema),
-    ),
-    {},
+export type McpEntry = v.InferOutput<typeof entrySchema>;
+
+const serversSchema = v.nullish(
+  v.pipe(
+    v.unknown(),
+    v.check((servers) => !Array.isArray(servers)),
+    v.record(v.string(), entrySchema),
   ),
+);
+
+/** Most programs write `mcpServers`. VS Code writes `servers`, which its settings.json has inside `mcp`. */
+export const mcpConfigSchema = v.looseObject({
+  mcpServers: serversSchema,
+  servers: serversSchema,
+  mcp: v.fallback(v.nullish(v.object({ servers: serversSchema })), undefined),
 });
 
 export interface McpServer {
@@ -33,8 +49,8 @@ export interface McpServer {
   target: string;
 }
 
-export function serversIn(config: v.InferOutput<typeof mcpConfigSchema>, secrets: readonly string[]): McpServer[] {
-  return Object.entries(config.mcpServers)
+export function serversIn(entries: Map<string, McpEntry>, secrets: readonly string[]): McpServer[] {
+  return [...entries]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([name, { url, command, args }]) => {
       const target = url ? masked(publicUrl(url), secrets) : publicCommand([command, ...args], secrets);

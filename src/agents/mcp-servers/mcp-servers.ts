@@ -1,22 +1,35 @@
 import { join } from 'node:path';
+import stripJsonComments from 'strip-json-comments';
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
 import { readJson } from '../../base/files/json-file.ts';
-import { type McpServer, mcpConfigSchema, serversIn } from './mcp-config.ts';
+import type { Paths } from '../../base/settings/paths.ts';
+import { type McpEntry, type McpServer, mcpConfigSchema, serversIn } from './mcp-config.ts';
 
-export interface McpServers {
+interface McpFile {
   path: string;
-  servers: McpServer[];
   damage?: Damage;
+  /** It holds something, but under no name that servers are looked for under. */
+  otherShape: boolean;
 }
 
-export function mcpConfigPath(context: Context): string {
-  return join(context.settings.paths.config, 'mcp.json');
+export function mcpConfigPath({ settings }: Context): string {
+  return pathIn(settings.paths);
+}
+
+const pathIn = (paths: Paths): string => join(paths.config, 'mcp.json');
+const withComments = (text: string): unknown => JSON.parse(stripJsonComments(text, { trailingCommas: true }));
+
+export function readMcpConfig(paths: Paths): McpFile & { entries: Map<string, McpEntry> } {
+  const path = pathIn(paths);
+  const { value = {}, damage } = readJson(path, mcpConfigSchema, undefined, withComments);
+  const lists = [value.mcp?.servers, value.servers, value.mcpServers];
+  const otherShape = lists.every((list) => list === undefined) && Object.values(value).some(Boolean);
+  return { path, damage, otherShape, entries: new Map(lists.flatMap((list) => Object.entries(list ?? {}))) };
 }
 
 /** The servers in mcp.json, by name, without their secrets. */
-export function listMcpServers(context: Context): McpServers {
-  const path = mcpConfigPath(context);
-  const { value, damage } = readJson(path, mcpConfigSchema);
-  return { path, servers: value ? serversIn(value, context.settings.secrets) : [], damage };
+export function listMcpServers({ settings }: Context): McpFile & { servers: McpServer[] } {
+  const { entries, ...file } = readMcpConfig(settings.paths);
+  return { ...file, servers: serversIn(entries, settings.secrets) };
 }

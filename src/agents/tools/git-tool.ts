@@ -5,9 +5,10 @@ import { plural, shellWord } from '../../base/text.ts';
 import { GIT_COMMANDS, type GitCommand, parseGitArguments } from './git-arguments.ts';
 import { linesOf, sizeLabel } from './output.ts';
 import { PRIVATE_NAMES, withoutPrivateKeys } from './private-files.ts';
+import { CLOSED_IN_HOME, isWithin } from './private-places.ts';
 import { type Git, type GitOutput, openRepository } from './safe-git.ts';
 import { defineTool, type Tool, type ToolResult } from './tool.ts';
-import { isWithin, type Workspace } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 const DEFAULT_COMMITS = 200;
 const DIFF_GUARDS = ['--no-ext-diff', '--no-textconv', '--no-color', '--submodule=short', '--relative'];
@@ -32,9 +33,14 @@ async function namesCommits(git: Git, word: string): Promise<boolean> {
 }
 
 function exclusions(workspace: Workspace): string[] {
-  const closed = workspace.closed.filter((path) => isWithin(workspace.root, path));
+  const closed = workspace.places.closed.filter((path) => isWithin(workspace.root, path));
+  const homes = workspace.places.homes.map((home) => workspace.name(home).replace(/[*?[\\]/g, '\\$&'));
+  const globs = [
+    ...PRIVATE_NAMES.map((name) => `**/${name}`),
+    ...homes.flatMap((home) => CLOSED_IN_HOME.map((name) => (home === '.' ? name : `${home}/${name}`))),
+  ];
   return [
-    ...PRIVATE_NAMES.flatMap((name) => [`**/${name}`, `**/${name}/**`]).map((glob) => `:(exclude,glob,icase)${glob}`),
+    ...globs.flatMap((glob) => [glob, `${glob}/**`]).map((glob) => `:(exclude,glob,icase)${glob}`),
     ...closed.map((path) => `:(exclude,literal)${workspace.name(path)}`),
   ];
 }

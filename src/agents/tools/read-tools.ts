@@ -5,6 +5,7 @@ import { ifPresent } from '../../base/files/files.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import { firstChars, plural } from '../../base/text.ts';
+import { withExactFolder } from './exact-path.ts';
 import { bodyChars, linesOf, sizeLabel } from './output.ts';
 import { defineTool, type Tool } from './tool.ts';
 
@@ -19,7 +20,8 @@ export const readFileTool: Tool = defineTool({
   input: v.object({ path: pathInput, start_line: lineCount, max_lines: lineCount }),
   summary: ({ path, start_line = 1 }) => `read ${path}${start_line > 1 ? ` from line ${start_line}` : ''}`,
   async run({ path, start_line = 1, max_lines = Number.POSITIVE_INFINITY }, { workspace, settings, maxChars }) {
-    const text = workspace.read(workspace.resolve(path));
+    const real = workspace.resolve(path);
+    const text = workspace.read(real);
     if (text === undefined) throw new Refusal('not_found', 'not found');
     const lines = linesOf(masked(text, settings.secrets).replace(/^\uFEFF/, ''));
     if (start_line > Math.max(1, lines.length))
@@ -32,6 +34,7 @@ export const readFileTool: Tool = defineTool({
       room -= line.length + 1;
     }
     const next = start_line + shown.length;
+    workspace.seen.read(real, text, start_line, next <= lines.length ? next : undefined);
     const more =
       next <= lines.length ? `\n[${plural(lines.length, 'line')} in all. Go on with start_line ${next}.]` : '';
     const summary = more || start_line > 1 ? `lines ${start_line}-${next - 1}` : sizeLabel(Buffer.byteLength(text));
@@ -48,7 +51,7 @@ export const listFilesTool: Tool = defineTool({
     const folder = workspace.resolve(path);
     const stats = ifPresent(() => statSync(folder));
     if (!stats?.isDirectory()) throw new Refusal('not_found', stats ? 'not a folder' : 'not found');
-    const names = readdirSync(folder, { withFileTypes: true })
+    const names = withExactFolder(folder, (pinned) => readdirSync(pinned, { withFileTypes: true }))
       .filter((entry) => !workspace.isPrivate(join(folder, entry.name)))
       .map((entry) => entry.name + (entry.isDirectory() ? '/' : entry.isSymbolicLink() ? '@' : ''))
       .sort();

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { withDeadline } from '../../base/deadline.ts';
 import { runProgram } from '../../base/processes/run-program.ts';
 import { errorCode, Refusal } from '../../base/refusal.ts';
@@ -64,7 +64,14 @@ function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [st
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],
   ]);
-  const env = { ...Object.fromEntries([...inherited, ...config]), ...GIT_ENV, GIT_CONFIG_COUNT: `${overrides.length}` };
+  // A relative folder in it would find a `git` that the model wrote.
+  const PATH = (settings.processEnv.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
+  const env = {
+    ...Object.fromEntries([...inherited, ...config]),
+    ...(PATH && { PATH }),
+    ...GIT_ENV,
+    GIT_CONFIG_COUNT: `${overrides.length}`,
+  };
   return async (...args) => {
     const output = { code: 0, stdout: '', stderr: '', cut: false };
     const limit = { seconds: GIT_SECONDS, late: new Error(`git took over ${GIT_SECONDS} s`), signal };
@@ -76,6 +83,7 @@ function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [st
           cwd: workspace.root,
           env: { ...env, ...more },
           job,
+          plainStreams: true,
           signal: deadline.signal,
           onOutput(text, stream): void {
             if (output.cut) return;

@@ -7,6 +7,7 @@ import { errorCode, Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import { firstChars, plural } from '../../base/text.ts';
 import { breather } from '../../base/wait.ts';
+import { withExactFolder } from './exact-path.ts';
 import { linesOf } from './output.ts';
 import { pathInput } from './read-tools.ts';
 import { defineTool, type Tool } from './tool.ts';
@@ -21,7 +22,7 @@ const GENERATED = ['node_modules', 'dist', 'target', '.venv', 'venv', '__pycache
 /** Links are not followed: what they lead to is either outside, or found under its own name. */
 function* filesUnder(folder: string, workspace: Workspace): Generator<string> {
   try {
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    for (const entry of withExactFolder(folder, (pinned) => readdirSync(pinned, { withFileTypes: true }))) {
       const path = join(folder, entry.name);
       if (workspace.isPrivate(path)) continue;
       if (entry.isFile()) yield path;

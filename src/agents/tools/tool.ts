@@ -3,6 +3,8 @@ import type { GenericSchema } from 'valibot';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Authority, Grant } from '../../gates/approval.ts';
 import type { Intent } from '../../gates/permissions.ts';
+import type { EngineEvent } from '../events.ts';
+import type { Isolation } from '../sandbox/sandbox.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A file tool is about to change a file. `before` is undefined for a new one. */
@@ -11,14 +13,6 @@ export interface FileChange {
   path: string;
   before: Buffer | undefined;
   after: Buffer;
-}
-
-/** The working folder is, or lies in, a copy that is there to be changed. */
-export interface Isolation {
-  /** The top of the copy. Commands may write anywhere below it. */
-  root: string;
-  /** Other folders that commands may read. The file tools reach those that the copy links to. */
-  readOnly: readonly string[];
 }
 
 /** What a model may do besides talk. */
@@ -34,6 +28,20 @@ export interface ToolAccess extends Authority {
   onFileChange?(change: FileChange): void;
 }
 
+/** The work that the tools are opened for. */
+export interface ToolWork {
+  cwd: string;
+  job: string;
+  signal: AbortSignal;
+  emit(event: EngineEvent): void;
+}
+
+export interface ToolSet {
+  tools: Tool[];
+  /** Ends what the tools have started. */
+  close(): Promise<void>;
+}
+
 /** What one call works with. */
 export interface ToolScope {
   settings: Settings;
@@ -45,6 +53,8 @@ export interface ToolScope {
   maxChars: number;
   /** Returns once the intent is granted or approved, and throws a Refusal otherwise. */
   permit(intent: Intent): Promise<void>;
+  /** Says that the call starts processes, which must be ended with the work. */
+  startsProcesses(): void;
   /** Shows masked output to the person while the call runs. */
   progress(text: string): void;
 }

@@ -1,35 +1,24 @@
 import * as v from 'valibot';
+import { endJob } from '../../base/processes/process-tree.ts';
 import { explain, explainInFull, Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { firstChars, oneLine, randomId } from '../../base/text.ts';
 import { opens, Permissions } from '../../gates/permissions.ts';
-import type { EngineEvent } from '../events.ts';
 import { asMeant } from './loose-arguments.ts';
 import { bounded, OUTPUT_CHARS } from './output.ts';
-import type { Tool, ToolAccess, ToolResult, ToolScope } from './tool.ts';
+import type { ToolAccess, ToolResult, ToolScope, ToolSet, ToolWork } from './tool.ts';
 import { Workspace } from './workspace.ts';
 
 const SUMMARY_CHARS = 160;
 
-/** The work that the tools are opened for. */
-export interface ToolWork {
-  cwd: string;
-  job: string;
-  signal: AbortSignal;
-  emit(event: EngineEvent): void;
-}
-
-export interface Toolbox {
-  /** The same for as long as it is open, so that providers can cache them. */
-  tools: Tool[];
+/** Its tools stay the same for as long as it is open, so that providers can cache them. */
+export interface Toolbox extends ToolSet {
   /**
    * Runs one call and reports it as events. Its output has at most `maxChars`. Throws only on an abort. Await each, so
    * that approvals come singly.
    */
   call(name: string, input: unknown, maxChars?: number): Promise<ToolResult>;
-  /** Ends what the tools have started. */
-  close(): Promise<void>;
 }
 
 function failure(error: unknown): ToolResult {
@@ -39,12 +28,16 @@ function failure(error: unknown): ToolResult {
 }
 
 export async function openToolbox(settings: Settings, access: ToolAccess, work: ToolWork): Promise<Toolbox> {
-  const { cwd, job, signal, emit } = work;
+  const { cwd, signal, emit } = work;
+  const job = `${work.job}.tools`;
   const permissions = new Permissions(settings.security, access);
-  const builtIn = access.ownOnly ? [] : (await import('./built-in-tools.ts')).builtInTools(settings);
-  const tools = [...builtIn, ...(access.own ?? [])].filter(
+  const builtIn = access.ownOnly
+    ? undefined
+    : await (await import('./built-in-tools.ts')).openBuiltInTools(settings, access, { cwd, job, signal, emit });
+  const tools = [...(builtIn?.tools ?? []), ...(access.own ?? [])].filter(
     ({ grant }) => !grant || access.approve || access.allow.some((each) => opens(each, grant)),
   );
+  let hasProcesses = false;
   let workspace: Workspace | undefined;
   const brief = (text: string): string => {
     const line = oneLine(masked(text, settings.secrets));
@@ -58,13 +51,16 @@ export async function openToolbox(settings: Settings, access: ToolAccess, work: 
     maxChars,
     // A caller's own tools may have no folder.
     get workspace(): Workspace {
-      workspace ??= new Workspace(cwd, settings.paths);
+      workspace ??= new Workspace(cwd, settings.paths, access.isolation);
       return workspace;
     },
     async permit(intent): Promise<void> {
       const refusal = await permissions.refusalOf(intent);
       signal.throwIfAborted();
       if (refusal) throw refusal;
+    },
+    startsProcesses(): void {
+      hasProcesses = true;
     },
     progress: (text) => emit({ type: 'tool_output', id, text }),
   });
@@ -97,5 +93,10 @@ export async function openToolbox(settings: Settings, access: ToolAccess, work: 
     return shown;
   }
 
-  return { tools, call, close: async (): Promise<void> => {} };
+  async function close(): Promise<void> {
+    await builtIn?.close();
+    if (hasProcesses) await endJob(job);
+  }
+
+  return { tools, call, close };
 }

@@ -1,77 +1,55 @@
 import { isUtf8 } from 'node:buffer';
-import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { constants, readFileSync, realpathSync, statSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
 import { ifPresent } from '../../base/files/files.ts';
 import { mebibytes } from '../../base/limits.ts';
 import { Refusal } from '../../base/refusal.ts';
 import type { Paths } from '../../base/settings/paths.ts';
-import { holdsPrivateKey, isPrivateName, PRIVATE_NAMES } from './private-files.ts';
+import type { Isolation } from '../sandbox/sandbox.ts';
+import { withExactFile } from './exact-path.ts';
+import { holdsPrivateKey, isPrivateName } from './private-files.ts';
+import { isWithin, PrivatePlaces, realPaths } from './private-places.ts';
+import { SeenFiles } from './seen-files.ts';
 
 const FILE_BYTES: number = 16 * 1024 * 1024;
-
-export function isWithin(folder: string, path: string): boolean {
-  return !/^\.\.(\/|$)/.test(relative(folder, path));
-}
-
-/** Follows every link, also for a file that is yet to be made. A link to nowhere throws. */
-function realPath(path: string): string {
-  if (ifPresent(() => lstatSync(path))) return realpathSync.native(path);
-  return join(realPath(dirname(path)), basename(path));
-}
-
-function orNothing<T>(look: () => T[]): T[] {
-  try {
-    return look();
-  } catch {
-    return [];
-  }
-}
-
-const identity = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
 
 /** The folder where the work was started, and the one place that decides which paths a tool may touch. */
 export class Workspace {
   readonly root: string;
-  /** Real paths that are closed whatever their names: Arka's folders, and where private files link to. */
-  readonly closed: string[];
-  readonly #privateFiles: Set<string>;
+  readonly seen: SeenFiles = new SeenFiles();
+  readonly #readOnly: string[];
+  #places: PrivatePlaces | undefined;
 
-  constructor(cwd: string, paths: Paths) {
+  constructor(
+    cwd: string,
+    private readonly paths: Paths,
+    private readonly isolation?: Isolation,
+  ) {
     this.root = realpathSync.native(cwd);
-    const { home, config, cache, otherCache = cache, sessions, subagents } = paths;
-    const privateFiles = [this.root, home, config, join(home, '.config/fish')].flatMap((folder) =>
-      orNothing(() => readdirSync(folder).filter(isPrivateName)).map((name) => join(folder, name)),
-    );
-    // Git sees only the part of a path that is below the root, which may be ~/.config.
-    const stores = PRIVATE_NAMES.filter((name) => name.includes('/')).map((name) => join(home, name));
-    const closed = [
-      ...stores,
-      config,
-      cache,
-      otherCache,
-      sessions,
-      subagents,
-      '/proc',
-      '/sys',
-      '/dev',
-      ...privateFiles,
-    ];
-    this.closed = [...new Set(closed.flatMap((path) => orNothing(() => [realPath(path)])))];
-    this.#privateFiles = new Set(privateFiles.flatMap((path) => orNothing(() => [identity(statSync(path))])));
+    this.#readOnly = realPaths(isolation?.readOnly ?? []);
+  }
+
+  /** Found on first use, as that takes a walk through the folder. */
+  get places(): PrivatePlaces {
+    this.#places ??= new PrivatePlaces(this.root, this.paths, this.isolation !== undefined);
+    return this.#places;
   }
 
   isPrivate(path: string): boolean {
     // Only the part below the root is matched loosely: a project may well live in a folder named `my.env.tools`.
-    const inPrivateFolder = /\/\.[^/]+/.test(this.root) && isPrivateName(path.slice(path.indexOf('/.')));
-    if (inPrivateFolder || isPrivateName(relative(this.root, path))) return true;
-    return this.closed.some((closed) => path === closed || path.startsWith(`${closed}/`));
+    const inPrivateFolder =
+      !this.isolation && this.root.includes('/.') && isPrivateName(path.slice(path.indexOf('/.')));
+    return inPrivateFolder || isPrivateName(relative(this.root, path)) || this.places.has(path);
   }
 
   /** The real path for a model's path. Refuses one that is outside the folder or private, as named or as linked. */
-  resolve(path: string): string {
+  resolve(path: string, { toWrite = false } = {}): string {
     const named = resolve(this.root, path);
-    const [real] = orNothing(() => [realPath(named)]);
-    if (!isWithin(this.root, real ?? named) || path.startsWith('~/')) {
+    const [real] = realPaths([named]);
+    const borrowed = isWithin(this.root, named) && this.#readOnly.some((folder) => isWithin(folder, real ?? named));
+    if (borrowed && toWrite)
+      throw new Refusal('blocked', 'read-only', `${path} is shared with the person's own folder.`);
+    if ((!borrowed && !isWithin(this.root, real ?? named)) || path.startsWith('~/')) {
       throw new Refusal('blocked', 'outside the folder', `Tools reach only what is inside ${this.root}.`);
     }
     if (real === undefined) throw new Refusal('not_found', 'not found', `${path} leads nowhere.`);
@@ -90,11 +68,10 @@ export class Workspace {
   read(real: string, { exact = false } = {}): string | undefined {
     const stats = ifPresent(() => statSync(real));
     if (!stats) return undefined;
-    // Opening a pipe or a device could block for ever.
     if (!stats.isFile()) throw new Refusal('invalid', stats.isDirectory() ? 'is a folder' : 'not a regular file');
     if (stats.size > FILE_BYTES) throw new Refusal('too_large', `larger than ${mebibytes(FILE_BYTES)}`);
-    if (this.#privateFiles.has(identity(stats))) throw privateFile(this.name(real));
-    const bytes = readFileSync(real);
+    if (this.places.hasFile(stats)) throw privateFile(this.name(real));
+    const bytes = withExactFile(real, constants.O_RDONLY, (descriptor) => readFileSync(descriptor));
     if (bytes.includes(0) || (exact && !isUtf8(bytes))) throw new Refusal('invalid', 'not UTF-8 text');
     const text = bytes.toString();
     if (holdsPrivateKey(text)) throw privateFile(this.name(real));

@@ -21,11 +21,12 @@ export function readJson<T>(
   path: string,
   schema: v.GenericSchema<unknown, T>,
   rereads: number = READER_REREADS,
+  parse: (text: string) => unknown = JSON.parse,
 ): Loaded<T> {
-  let loaded = readOnce(path, schema);
+  let loaded = readOnce(path, schema, parse);
   for (let reread = 0; loaded.damage && reread < rereads && justWritten(loaded.damage); reread++) {
     sleepBlocking(REREAD_PAUSE_MS);
-    loaded = readOnce(path, schema);
+    loaded = readOnce(path, schema, parse);
   }
   return loaded;
 }
@@ -58,13 +59,13 @@ export function updateJson<T, Next extends T | undefined>(
   });
 }
 
-function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>): Loaded<T> {
+function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>, parse: (text: string) => unknown): Loaded<T> {
   const damaged = (reason: string): Loaded<T> => ({ damage: { path, reason, modified: modifiedAt(path) } });
   try {
     const text = readText(path, LIMITS.fileBytes);
     if (text === undefined) return {};
     if (text.trim() === '') return damaged('it is empty');
-    const data: unknown = JSON.parse(text);
+    const data = parse(text);
     // Object schemas let an array through, and would read it as a record with every field absent.
     if (Array.isArray(data) && schema.type.endsWith('object')) return damaged('it holds a list, not a record');
     const result = v.safeParse(schema, data, { abortEarly: true });

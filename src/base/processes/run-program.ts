@@ -1,8 +1,10 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { randomId } from '../text.ts';
-import { sleep } from '../wait.ts';
+import { discardRest, drained, reopenableStreams } from './pipes.ts';
 import { endJob, JOB_VARIABLE } from './process-tree.ts';
 
 export interface ProgramCall {
@@ -15,24 +17,38 @@ export interface ProgramCall {
   job: string;
   signal: AbortSignal;
   onOutput(text: string, stream: 'stdout' | 'stderr'): void;
+  /** What it leaves running may go on printing, unheard. The caller ends the job. */
+  lingers?: boolean;
+  /** Saves a few milliseconds for a program that never opens /dev/stdin, /dev/stdout or /dev/stderr by name. */
+  plainStreams?: boolean;
 }
 
-/** How long output may still arrive from a background child that holds the pipes of a program that has ended. */
-const DRAIN_MS = 250;
+function start(call: ProgramCall, job: string): { child: ChildProcess; readers: Socket[] } {
+  const env = { ...call.env, [JOB_VARIABLE]: `${job}.` };
+  const streams = call.plainStreams ? undefined : reopenableStreams(call.input);
+  try {
+    // Detached, it has a process group of its own and no terminal to read from.
+    const child = spawn(call.file, call.args, { cwd: call.cwd, env, detached: true, stdio: streams?.stdio });
+    // A program need not read its input.
+    child.stdin?.on('error', () => {}).end(call.input);
+    // With no descriptors to spare there are no streams, and an error follows.
+    return { child, readers: streams?.readers ?? ([child.stdout, child.stderr].filter(Boolean) as Socket[]) };
+  } catch (error) {
+    for (const reader of streams?.readers ?? []) reader.destroy();
+    throw error;
+  } finally {
+    for (const descriptor of streams?.stdio ?? []) closeSync(descriptor);
+  }
+}
 
 /** Runs a program to its end and gives its exit code. On abort, ends its whole tree and throws the abort's reason. */
 export async function runProgram(call: ProgramCall): Promise<number> {
   call.signal.throwIfAborted();
   const job = `${call.job}.${randomId()}`;
-  const env = { ...call.env, [JOB_VARIABLE]: `${job}.` };
-  // Detached, it has a process group of its own and no terminal to read from.
-  const child = spawn(call.file, call.args, { cwd: call.cwd, env, detached: true });
-  const closed = new Promise((resolve) => child.once('close', resolve));
-  for (const stream of ['stdout', 'stderr'] as const) {
-    child[stream].setEncoding('utf8').on('data', (text: string) => call.onOutput(text, stream));
+  const { child, readers } = start(call, job);
+  for (const [index, reader] of readers.entries()) {
+    reader.setEncoding('utf8').on('data', (text: string) => call.onOutput(text, index === 0 ? 'stdout' : 'stderr'));
   }
-  // A program need not read its input.
-  child.stdin.on('error', () => {}).end(call.input);
 
   let ending: Promise<void> | undefined;
   const end = (): void => {
@@ -44,22 +60,14 @@ export async function runProgram(call: ProgramCall): Promise<number> {
   try {
     const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
     await ending;
-    await drained(closed);
+    await drained(readers);
     if (ending) call.signal.throwIfAborted();
     return code ?? 128 + constants.signals[signal];
   } finally {
     call.signal.removeEventListener('abort', end);
-    child.stdout.destroy();
-    child.stderr.destroy();
+    for (const reader of readers) {
+      if (call.lingers) discardRest(reader);
+      else reader.destroy();
+    }
   }
-}
-
-async function drained(closed: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  const timeUp = new Promise((resolve) => {
-    timer = setTimeout(resolve, DRAIN_MS);
-  });
-  // The extra turn of the loop reads what is already in the pipes, should this process have been stalled.
-  await Promise.race([closed, timeUp.then(() => sleep(10))]);
-  clearTimeout(timer);
 }

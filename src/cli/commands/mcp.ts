@@ -20,9 +20,10 @@ export const mcp: Group = {
       options: JSON_OPTION,
       examples: ['arka mcp list'],
       run(call): Exit {
-        const { path, servers, damage } = listMcpServers(call.context);
+        const { path, servers, damage, otherShape } = listMcpServers(call.context);
         warnDamaged([damage]);
         if (damage) return 1;
+        warn(otherShape && `${path} has neither "mcpServers" nor "servers". Put the servers under one of those.`);
         if (call.has('json')) return printJson(servers);
         print(
           servers.length === 0 && `No MCP servers in ${path}.`,

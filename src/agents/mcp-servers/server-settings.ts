@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import { parse } from 'dotenv';
+import { readText } from '../../base/files/files.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { secretsIn } from '../../base/secrets.ts';
+import type { Env } from '../../base/settings/paths.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import type { McpEntry } from './mcp-config.ts';
+
+const ENV_FILE_BYTES: number = 1024 * 1024;
+
+/** An entry of mcp.json with its variables filled in. */
+export interface ServerSettings extends McpEntry {
+  /** The keys in it, which Arka's own settings may not know. */
+  secrets: string[];
+}
+
+/** Fills in `${env:NAME}`, `${NAME}`, `${NAME:-default}`, `${workspaceFolder}` and `${userHome}`. */
+function expand(text: string, variables: Env): string {
+  return text.replace(/\$\{(?:(env|input):)?([\w.-]+)(?::-([^}]*))?\}/g, (whole, kind, name, fallback) => {
+    if (kind === 'input')
+      throw new Refusal('invalid', `only VS Code can ask for ${whole}`, `Write \${env:NAME} there.`);
+    const value = variables[name] || fallback;
+    if (value === undefined) throw new Refusal('invalid', `${name} is not set`, "Set it in Arka's .env.");
+    return value;
+  });
+}
+
+export function serverSettings(settings: Settings, entry: McpEntry, folder: string): ServerSettings {
+  const { home } = settings.paths;
+  const fill = (text: string): string => expand(text, { ...settings.env, workspaceFolder: folder, userHome: home });
+  const fillAll = (fields: Env): Env =>
+    Object.fromEntries(Object.entries(fields).map(([name, text]) => [name, fill(text)]));
+  const place = (text: string): string => fill(text).replace(/^~(?=\/|$)/, () => home);
+  const fromFile = entry.envFile && readText(resolve(folder, place(entry.envFile)), ENV_FILE_BYTES);
+  if (fromFile === undefined) throw new Refusal('not_found', `its envFile ${entry.envFile} is missing`);
+  const env = { ...parse(fromFile), ...fillAll(entry.env) };
+  const headers = fillAll(entry.headers);
+  const url = fill(entry.url);
+  const sent = [...Object.entries(headers), ...(URL.canParse(url) ? new URL(url).searchParams : [])]
+    .filter(([name]) => /auth|key|token|secret|cookie/i.test(name))
+    .map(([, value], index) => [`SENT_${index}_TOKEN`, value.replace(/^(Bearer|Basic|Token) +/i, '')]);
+  return {
+    ...entry,
+    url,
+    command: place(entry.command),
+    args: entry.args.map(fill),
+    cwd: resolve(folder, place(entry.cwd)),
+    env,
+    headers,
+    secrets: secretsIn({ ...env, ...Object.fromEntries(sent) }),
+  };
+}

@@ -1,0 +1,34 @@
+import type { ProgramCall } from '../../base/processes/run-program.ts';
+import type { Env, Paths } from '../../base/settings/paths.ts';
+
+/** The working folder is, or lies in, a copy that is there to be changed. */
+export interface Isolation {
+  /** The top of the copy. Commands may write anywhere below it, except in its `.git`. */
+  root: string;
+  /** The person's folder, which stays hidden even where it lies among the system's. */
+  original?: string;
+  /** Dependency folders and git data that commands may read. The file tools read those that the copy links to. */
+  readOnly: readonly string[];
+}
+
+export interface SandboxRequest {
+  isolation: Isolation;
+  paths: Paths;
+  /** What commands get. It holds no secrets. */
+  env: Env;
+  job: string;
+}
+
+export type SandboxCall = Pick<ProgramCall, 'cwd' | 'signal' | 'onOutput'> & { line: string };
+
+export interface Sandbox {
+  /** Runs a `sh` line as `runProgram` runs a program. One at a time. */
+  run(call: SandboxCall): Promise<number>;
+  close(): Promise<void>;
+}
+
+/** Points the usual caches at the temporary folder, as the home folder cannot be written. */
+export function sandboxEnvironment(env: Env, temporary: string): Env {
+  const cache = `${temporary}/.cache`;
+  return { ...env, TMPDIR: temporary, XDG_CACHE_HOME: cache, npm_config_cache: `${cache}/npm`, GOCACHE: `${cache}/go` };
+}

@@ -1,0 +1,59 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { endJob } from '../../base/processes/process-tree.ts';
+import { runProgram } from '../../base/processes/run-program.ts';
+import { type Sandbox, type SandboxRequest, sandboxEnvironment } from './sandbox.ts';
+import { type View, viewFor } from './view.ts';
+
+export const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
+
+const MAC_FOLDERS = [
+  ...['/usr', '/bin', '/sbin', '/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot/Cryptexes'],
+  ...['/Library/Apple', '/Library/Developer', '/Library/Frameworks', '/Library/Java', '/Applications/Xcode.app'],
+  ...['/private/etc', '/private/var/db/timezone', '/private/var/db/dyld', '/private/var/select'],
+  ...['/opt/homebrew', '/opt/local', '/nix/store'],
+];
+
+/** What any program needs to start. The network is not among it, loopback included, which on macOS is the host's. */
+const BASICS = `(version 1)
+(deny default)
+(allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem pseudo-tty)
+(allow signal process-info* (target same-sandbox))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
+(allow file-read* file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/dtracehelper") (subpath "/dev/fd"))`;
+
+/** The arguments for sandbox-exec. Paths go in as parameters, so that none can be read as a rule. */
+export function seatbeltArguments(view: View, temporary: string): string[] {
+  const parameters: string[] = [];
+  const rule = (action: string, paths: string[]): string[] =>
+    paths.map((path) => `(${action} (subpath (param "P${parameters.push(path) - 1}")))`);
+  // The last rule that fits decides.
+  const rules = [
+    ...rule('allow file-read* file-map-executable', view.system),
+    ...rule('deny file-read-data', view.hidden),
+    ...rule('allow file-read* file-read-data file-map-executable', [...view.readable, view.writable, temporary]),
+    ...rule('allow file-write*', [view.writable, temporary]),
+    ...rule('deny file-write*', [join(view.writable, '.git')]),
+    ...rule('deny file-read-data file-write*', [...view.masked, ...view.gitConfigs]),
+  ];
+  return ['-p', [BASICS, ...rules].join('\n'), ...parameters.flatMap((path, index) => ['-D', `P${index}=${path}`])];
+}
+
+export async function openSeatbelt(request: SandboxRequest): Promise<Sandbox> {
+  const view = await viewFor(request, MAC_FOLDERS);
+  const temporary = realpathSync(mkdtempSync(join(tmpdir(), 'arka-sandbox-')));
+  const rules = seatbeltArguments(view, temporary);
+  // Git gives up when it is denied its settings, and not when there are none.
+  const env = { ...sandboxEnvironment(request.env, temporary), PATH: view.path, GIT_CONFIG_GLOBAL: '/dev/null' };
+  const job = `${request.job}.sandbox`;
+  return {
+    run: ({ line, ...call }) =>
+      runProgram({ ...call, file: SANDBOX_EXEC, args: [...rules, '/bin/sh', '-c', line], env, job, lingers: true }),
+    async close(): Promise<void> {
+      await endJob(job);
+      rmSync(temporary, { recursive: true, force: true });
+    },
+  };
+}

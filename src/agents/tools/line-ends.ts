@@ -1,0 +1,30 @@
+import { diffArrays } from 'diff';
+
+const DIFF_MS = 2000;
+
+/** A model reads and writes plain newlines, whatever the file has. */
+export function plainLineEnds(text: string): string {
+  return text.replaceAll('\r\n', '\n');
+}
+
+/** `text` with the line ends of `file`. Where those are mixed, a line keeps its own, and a new one takes its neighbour's. */
+export function withLineEndsOf(file: string, text: string): string {
+  if (!file.includes('\r\n')) return text;
+  const ends: string[] = file.match(/\r?\n/g) ?? [];
+  if (!ends.includes('\n')) return text.replace(/\r?\n/g, '\r\n');
+  const [oldLines, newLines] = [file.split(/\r?\n/), text.split(/\r?\n/)];
+  const changes = diffArrays(oldLines, newLines, { timeout: DIFF_MS }) ?? [];
+  /** For each new line, the old one whose end it takes. */
+  const sources: number[] = [];
+  let next = 0;
+  let replaced = 0;
+  for (const { added, removed, count } of changes) {
+    for (let line = 0; line < count && !removed; line++) {
+      sources.push(added ? next - Math.max(1, replaced - line) : next + line);
+    }
+    replaced = removed ? count : 0;
+    if (!added) next += count;
+  }
+  const endOf = (line: number): string => ends[Math.min(Math.max(0, sources[line] ?? line), ends.length - 1)] ?? '\n';
+  return newLines.map((line, index) => (index < newLines.length - 1 ? line + endOf(index) : line)).join('');
+}

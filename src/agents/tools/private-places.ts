@@ -1,0 +1,122 @@
+import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { basename, dirname, join, relative } from 'node:path';
+import { ifPresent } from '../../base/files/files.ts';
+import type { Paths } from '../../base/settings/paths.ts';
+import { isPrivateName, PRIVATE_NAMES } from './private-files.ts';
+
+/** How many folders, nearest first, are searched for private names that link to ordinary ones. */
+const MOST_FOLDERS = 20_000;
+
+/** Where programs keep their tokens, profiles and histories, directly in a home folder. */
+export const CLOSED_IN_HOME: readonly string[] = ['.*', 'Library', 'snap'];
+const CLOSED_NAME = /^(\.|Library$|snap$)/i;
+
+export function isWithin(folder: string, path: string): boolean {
+  return !/^\.\.(\/|$)/.test(relative(folder, path));
+}
+
+export function orNothing<T>(look: () => T[]): T[] {
+  try {
+    return look();
+  } catch {
+    return [];
+  }
+}
+
+export function entriesOf(folder: string): Dirent[] {
+  return orNothing(() => readdirSync(folder, { withFileTypes: true }));
+}
+
+/** Follows every link, also for a file that is yet to be made. A link to nowhere throws. */
+export function realPath(path: string): string {
+  if (ifPresent(() => lstatSync(path))) return realpathSync.native(path);
+  return join(realPath(dirname(path)), basename(path));
+}
+
+export function realPaths(paths: readonly string[]): string[] {
+  return [...new Set(paths.flatMap((path) => orNothing(() => [realPath(path)])))];
+}
+
+export function arkaFolders({ config, cache, otherCache = cache, sessions, subagents }: Paths): string[] {
+  return realPaths([config, cache, otherCache, sessions, subagents]);
+}
+
+/** The person's home folder, and those of the machine's other accounts. */
+export function homeFolders({ home }: Paths): string[] {
+  const others = ['/home', '/Users'].flatMap((parent) => entriesOf(parent).map(({ name }) => join(parent, name)));
+  return realPaths([home, ...orNothing(() => [userInfo().homedir]), '/root', ...others]);
+}
+
+function pathsIn(folder: string, wanted: (name: string) => boolean): string[] {
+  return entriesOf(folder).flatMap(({ name }) => (wanted(name) ? [join(folder, name)] : []));
+}
+
+function foldersAbove(path: string): string[] {
+  return path === dirname(path) ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+}
+
+const identity = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
+
+/** What is private because of where it is or what links to it, as seen from one working folder. */
+export class PrivatePlaces {
+  /** The home folders that are the root or below it. Work that starts in `~/.vim` or `~/dotfiles` is meant to see it. */
+  readonly homes: string[];
+  /** Real paths that are closed whatever their names. */
+  readonly closed: string[];
+  readonly #files: Set<string>;
+
+  /** A copy is kept among Arka's own folders, and is open all the same. */
+  constructor(root: string, paths: Paths, isCopy: boolean) {
+    const { home, config } = paths;
+    this.homes = homeFolders(paths).filter((folder) => isWithin(root, folder));
+    const named = [
+      ...[home, config, join(home, '.config/fish'), ...foldersAbove(root)].flatMap((each) =>
+        pathsIn(each, isPrivateName),
+      ),
+      ...this.homes.flatMap((folder) => pathsIn(folder, (name) => CLOSED_NAME.test(name))),
+      ...this.#privateBelow(root),
+    ];
+    // Git sees only the part of a path that is below the root, which may be ~/.config.
+    const stores = PRIVATE_NAMES.filter((name) => name.includes('/')).map((name) => join(home, name));
+    const fixed = [...realPaths(stores), ...arkaFolders(paths), '/proc', '/sys', '/dev'];
+    const linked = realPaths(named.filter((path) => orNothing(() => [lstatSync(path).isSymbolicLink()])[0]));
+    this.closed = [
+      ...fixed.filter((path) => !(isCopy && isWithin(path, root))),
+      ...linked.filter((path) => !isWithin(path, root)),
+    ];
+    this.#files = new Set(named.flatMap((path) => orNothing(() => [identity(statSync(path))])));
+  }
+
+  has(path: string): boolean {
+    return this.#closedInHome(path) || this.closed.some((closed) => path === closed || path.startsWith(`${closed}/`));
+  }
+
+  /** Whether this is a private file under another name, as through a hard link. */
+  hasFile(stats: Stats): boolean {
+    return this.#files.has(identity(stats));
+  }
+
+  #closedInHome(path: string): boolean {
+    return this.homes.some((home) => path !== home && isWithin(home, path) && CLOSED_NAME.test(firstName(home, path)));
+  }
+
+  #privateBelow(root: string): string[] {
+    const found: string[] = [];
+    const folders = [root];
+    for (const folder of folders) {
+      for (const entry of entriesOf(folder)) {
+        const path = join(folder, entry.name);
+        if (isPrivateName(entry.name)) found.push(path);
+        else if (entry.isDirectory() && folders.length < MOST_FOLDERS && !/\/node_modules$|^\/(proc|sys)$/.test(path)) {
+          if (!this.#closedInHome(path)) folders.push(path);
+        }
+      }
+    }
+    return found;
+  }
+}
+
+function firstName(folder: string, path: string): string {
+  return relative(folder, path).split('/')[0] ?? '';
+}

@@ -1,0 +1,37 @@
+import { constants, fstatSync, fsyncSync, ftruncateSync, rmSync, writeSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { makeExactFolder, withExactFile, withExactFolder } from './exact-path.ts';
+
+function writeRange(descriptor: number, bytes: Buffer, start: number, end: number): void {
+  for (let at = start; at < end; ) at += writeSync(descriptor, bytes, at, end - at, at);
+}
+
+/** Writes into the file itself, which so keeps its other names, owner, mode and attributes. */
+export function rewriteFile(path: string, bytes: Buffer): void {
+  withExactFile(path, constants.O_WRONLY, (descriptor) => {
+    const { size } = fstatSync(descriptor);
+    try {
+      // It grows first, so that a full disk is found while the old text is still whole.
+      writeRange(descriptor, bytes, size, bytes.length);
+    } catch (error) {
+      ftruncateSync(descriptor, size);
+      throw error;
+    }
+    writeRange(descriptor, bytes, 0, Math.min(size, bytes.length));
+    ftruncateSync(descriptor, bytes.length);
+    fsyncSync(descriptor);
+  });
+}
+
+export function createFile(path: string, bytes: Buffer): void {
+  makeExactFolder(dirname(path));
+  withExactFile(path, constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL, (descriptor) => {
+    try {
+      writeRange(descriptor, bytes, 0, bytes.length);
+      fsyncSync(descriptor);
+    } catch (error) {
+      withExactFolder(dirname(path), (folder) => rmSync(`${folder}/${basename(path)}`));
+      throw error;
+    }
+  });
+}
