@@ -15,7 +15,7 @@ const engineSchema = v.variant('kind', [
     fallsBack: v.boolean(),
   }),
   v.object({ kind: v.literal('command'), ...programSchema }),
-  v.object({ kind: v.literal('acp'), ...programSchema }),
+  v.object({ kind: v.literal('acp'), ...programSchema, model: v.optional(v.string()) }),
   v.object({ kind: v.literal('fish') }),
 ]);
 
@@ -29,6 +29,8 @@ export const agentSchema = v.object({
   reason: v.string(),
   engine: engineSchema,
   instructions: v.optional(v.string()),
+  /** The person's long-term notes, in their own chats. */
+  memory: v.optional(v.string()),
   /** Set when it reads a stranger's text: it gets no tools, and a program starts in an empty folder. */
   guest: v.optional(v.boolean()),
   /** The servers of mcp.json whose tools it has. */

@@ -1,26 +1,113 @@
+import { Refusal } from '../base/refusal.ts';
+import { masked } from '../base/secrets.ts';
+import { expandPath } from '../base/settings/paths.ts';
 import type { Settings } from '../base/settings/settings.ts';
-import type { Agent, AgentNames } from './agent.ts';
+import type { Agent, AgentNames, ChosenEngine } from './agent.ts';
 import { type ChatName, chatStanding } from './chat-standing.ts';
-import { engineOfModel, engineOfVariables } from './engines/choose-engine.ts';
+import { KNOWN_AGENTS, knownAgentNamed } from './engines/acp/known-agents.ts';
+import { engineOfFile, engineOfModel, engineOfVariables } from './engines/choose-engine.ts';
+import type { AgentFile } from './files/agent-file.ts';
+import { agentPaths, fileNamed, fileOfChat, usable } from './files/agent-store.ts';
+import { readMemory } from './files/memory.ts';
 
 export interface AgentQuery {
   work: 'answer' | 'subagent';
   /** Who starts the work. A `program` is an MCP client, or a model that delegates. */
   asker: 'person' | 'webhook' | 'program';
   chat?: ChatName;
+  /** Others read the answer, so it gets none of the person's notes. */
+  group?: boolean;
   /** From `--agent` and `--model`. */
   chosen?: AgentNames;
   /** What `session set` stored for the chat. */
   stored?: AgentNames;
 }
 
-/** Decides what answers. It loads no model library: that waits until the agent runs. */
+/** One of the places where an agent or a model can be named. */
+interface Source {
+  file(): Promise<AgentFile | undefined>;
+  model?: string;
+  /** What a failure calls the model's setting. */
+  setting?: string;
+  reason: string;
+  /** Whether a program named here was meant for strangers too. */
+  forGuests: boolean;
+}
+
+/** A file of the same name adds to a known agent. */
+export async function agentNamed(settings: Settings, name: string): Promise<AgentFile | undefined> {
+  const [found, known] = [await fileNamed(settings, name), knownAgentNamed(name)];
+  const file = found && usable(found);
+  if (!known || file?.command || file?.acp || file?.model) return file;
+  const bare = { name: known.name, path: '', chats: [], mcp: [], allow: [], instructions: '', notes: [] };
+  return { ...bare, description: known.title, ...file, acp: known.name };
+}
+
+export async function requireAgent(settings: Settings, name: string): Promise<AgentFile | undefined> {
+  const file = await agentNamed(settings, name.trim());
+  if (file || name.trim().toLowerCase() === 'default') return file;
+  const names = new Set([...agentPaths(settings).map(([saved]) => saved), ...KNOWN_AGENTS.map((each) => each.name)]);
+  throw new Refusal('not_found', `no agent named "${name}"`, `There are: ${[...names].join(', ')}.`);
+}
+
+function sourcesOf(settings: Settings, { chosen, stored, chat }: AgentQuery): Source[] {
+  const named = (name: string | undefined): Source['file'] => {
+    return async () => (name ? requireAgent(settings, name) : undefined);
+  };
+  const claiming = async (): Promise<AgentFile | undefined> => {
+    const file = chat && (await fileOfChat(settings, chat));
+    return file && agentNamed(settings, file.name);
+  };
+  const model = (names: AgentNames | undefined): string | undefined => names?.model?.trim() || undefined;
+  const [byOption, byChat, byPattern, byDefault]: [Source, Source, Source, Source] = [
+    { file: named(chosen?.agent), model: model(chosen), setting: '--model', reason: 'it was named', forGuests: false },
+    {
+      file: named(stored?.agent),
+      model: model(stored),
+      setting: 'session set --model',
+      reason: 'it is set for the chat',
+      forGuests: true,
+    },
+    { file: claiming, reason: 'its chats include this one', forGuests: true },
+    { file: named('default'), reason: 'it is the default', forGuests: false },
+  ];
+  // Once an agent is named, those further down are not read, and so cannot be in its way.
+  if (chosen?.agent) return [byOption, { ...byChat, file: named(undefined) }, byDefault];
+  return stored?.agent ? [byOption, byChat, byDefault] : [byOption, byChat, byPattern, byDefault];
+}
+
+/**
+ * Decides what answers. The first file that is found gives the instructions, and the first engine answers. It loads no
+ * model library: that waits until the agent runs.
+ */
 export async function resolveAgent(settings: Settings, query: AgentQuery): Promise<Agent> {
   const standing = query.chat && chatStanding(settings, query.chat);
   const guest = query.asker === 'webhook' && standing !== 'owner';
-  const model = query.chosen?.model ?? query.stored?.model;
-  const engine = model
-    ? await engineOfModel(settings, { value: model, variable: '--model' })
-    : await engineOfVariables(settings, guest ? 'guest' : query.work);
-  return { ...engine, guest: guest || undefined };
+  let file: AgentFile | undefined;
+  let engine: ChosenEngine | undefined;
+  for (const { model, setting = '', reason, forGuests, ...source } of sourcesOf(settings, query)) {
+    if (file && engine) break;
+    let found = await source.file();
+    if (guest && (found?.command || found?.acp) && !(forGuests && standing === 'guest')) found = undefined;
+    file ??= found;
+    // A model that is named together with a coding agent is one of that agent's.
+    if (model && !found?.acp) engine ??= await engineOfModel(settings, { value: model, variable: setting });
+    if (found) engine ??= await engineOfFile(settings, { ...found, model: model ?? found.model }, reason);
+  }
+  engine ??= await engineOfVariables(settings, guest ? 'guest' : query.work);
+
+  const isOwn = !guest && !query.group && (standing === 'cli' || standing === 'owner');
+  const hidden = (text: string | undefined): string | undefined => (text ? masked(text, settings.secrets) : undefined);
+  return {
+    ...engine,
+    name: file?.name,
+    instructions: hidden(file?.instructions),
+    memory: hidden(isOwn ? readMemory(settings) : undefined),
+    guest: guest || undefined,
+    mcp: !guest && file?.mcp.length ? file.mcp : undefined,
+    allow: query.asker === 'person' && file?.allow.length ? file.allow : undefined,
+    cwd: file?.cwd && expandPath(file.cwd, settings.env),
+    isolate: file?.isolate,
+    timeout: file?.timeout,
+  };
 }

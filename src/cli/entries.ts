@@ -25,6 +25,12 @@ export const ENTRIES: Entry[] = [
     load: async () => (await import('./commands/subagent.ts')).subagent,
   },
   {
+    name: 'agents',
+    aliases: ['agent'],
+    summary: 'List, show and make the agents that answer',
+    load: async () => (await import('./commands/agents.ts')).agents,
+  },
+  {
     name: 'webhook',
     summary: 'Let chat bridges talk to the agent over HTTP',
     load: async () => (await import('./commands/webhook.ts')).webhook,

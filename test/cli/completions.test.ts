@@ -1,7 +1,8 @@
+import { chmodSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { PROGRAMS } from '../../src/cli/completions/menus.ts';
 import { ENTRIES } from '../../src/cli/entries.ts';
-import { makeHome } from '../helpers/home.ts';
+import { ARKA, makeHome, NODE } from '../helpers/home.ts';
 import { needs } from '../helpers/needs.ts';
 import { openTerminal } from '../helpers/terminal.ts';
 
@@ -19,6 +20,7 @@ const CASES = [
   ['heartbeat --js', 'heartbeat --json'],
   ['arka help webh', 'arka help webhook'],
   ['arka session export cli a --format=ma', 'arka session export cli a --format=markdown'],
+  ['arka agents show sup', 'arka agents show support'],
   ['arka completions zs', 'arka completions zsh'],
   ['arka plugin run weather some-fi', 'arka plugin run weather some-file.txt'],
 ];
@@ -41,8 +43,13 @@ describe.each(Object.entries(SHELLS))('%s', (name, { args, setup }) => {
     const home = makeHome();
     home.write('script', await home.arka('completions', shell));
     home.write('some-file.txt', '');
+    home.write('config/agents/support.md', '');
+    chmodSync(home.write('bin/arka', `#!/bin/sh\nexec ${NODE} ${ARKA} "$@"\n`), 0o755);
+    home.env.PATH = `${home.root}/bin:${home.env.PATH}`;
     // fish completes only commands that exist.
-    const known = PROGRAMS.map((program) => (shell === 'fish' ? `function ${program}; end; ` : '')).join('');
+    const known = PROGRAMS.slice(1)
+      .map((program) => (shell === 'fish' ? `function ${program}; end; ` : ''))
+      .join('');
     const terminal = openTerminal({ command: shell, args, env: home.env, cwd: home.root, columns: 200 });
     onTestFinished(() => void terminal.close());
     terminal.type(`${known}${setup}\r`);

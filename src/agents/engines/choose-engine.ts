@@ -1,7 +1,9 @@
 import { publicCommand } from '../../base/processes/process-secrets.ts';
 import { Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-import type { ChosenEngine, EngineOf } from '../agent.ts';
+import type { ChosenEngine } from '../agent.ts';
+import type { AgentFile } from '../files/agent-file.ts';
+import { knownAgentIn, knownAgentNamed, requireInstalled } from './acp/known-agents.ts';
 import type { Engine } from './engine.ts';
 import { hasAgentFunction } from './fish-engine.ts';
 import type { Setting } from './model/account.ts';
@@ -9,20 +11,23 @@ import { dispatch } from './run-engine.ts';
 
 const SOME_KEYS = 'ANTHROPIC_API_KEY=… (or OPENAI_, GEMINI_, GROQ_, OPENROUTER_)';
 
-export function programEngine(
-  settings: Settings,
-  kind: 'command' | 'acp',
-  source: string,
-  command: string,
-): EngineOf<'command' | 'acp'> {
-  const holdsKey = publicCommand([command], settings.secrets).includes('[hidden]');
-  return { kind, source, command: holdsKey ? undefined : command };
+/** Claude Code's short names for models. */
+const SHORT_NAMES = new Map([
+  ['haiku', 'anthropic:claude-haiku-5-5'],
+  ['sonnet', 'anthropic:claude-sonnet-5-5'],
+  ['opus', 'anthropic:claude-opus-5-5'],
+  ['fable', 'anthropic:claude-fable-5-2'],
+]);
+
+/** A command line to store, unless it has something like a key in it. */
+function storable(settings: Settings, command: string): string | undefined {
+  return publicCommand([command], settings.secrets).includes('[hidden]') ? undefined : command;
 }
 
 /** The model that is named, or else the one that the variables give. Without one, `reason` may say why. */
-async function findModel(settings: Settings, _named?: Setting): Promise<{ found?: ChosenEngine; reason: string }> {
+async function findModel(settings: Settings, named?: Setting): Promise<{ found?: ChosenEngine; reason: string }> {
   const { chooseModel, labelOf } = await import('./model/choose-model.ts');
-  const { candidates, fallsBack, reason } = await chooseModel(settings);
+  const { candidates, fallsBack, reason } = await chooseModel(settings, named);
   if (!candidates[0]) return { reason };
   const models = candidates.map(({ account, model }) => ({
     provider: account.provider.slug,
@@ -33,10 +38,37 @@ async function findModel(settings: Settings, _named?: Setting): Promise<{ found?
 }
 
 export async function engineOfModel(settings: Settings, named: Setting): Promise<ChosenEngine> {
-  const { found, reason } = await findModel(settings, named);
+  const value = SHORT_NAMES.get(named.value.toLowerCase()) ?? named.value;
+  const { found, reason } = await findModel(settings, { ...named, value });
   if (found) return found;
   const hint = `Add its provider's key to ${settings.paths.config}/.env, or name another as PROVIDER:MODEL.`;
   throw new Refusal('no_engine', `the model ${named.value} cannot be used${reason && ` (${reason})`}`, hint);
+}
+
+/** Undefined when the file leaves the choice to what comes after it. */
+export async function engineOfFile(
+  settings: Settings,
+  { name, path, command, acp, model }: AgentFile,
+  reason: string,
+): Promise<ChosenEngine | undefined> {
+  if (command) {
+    const engine = { kind: 'command', source: path, command: storable(settings, command) } as const;
+    return { label: 'command', reason, engine };
+  }
+  if (acp) {
+    const known = knownAgentNamed(acp);
+    if (known) requireInstalled(known, settings.env);
+    const line = known?.command ?? storable(settings, acp);
+    const engine = { kind: 'acp', source: path || name, command: line, model } as const;
+    return { label: (known ?? knownAgentIn(acp))?.name ?? name, reason, engine };
+  }
+  if (!model) return undefined;
+  // A file that was written for Claude Code should also work for someone with another provider.
+  const value = SHORT_NAMES.get(model.toLowerCase());
+  const chosen = value
+    ? (await findModel(settings, { value, variable: path })).found
+    : await engineOfModel(settings, { value: model, variable: path });
+  return chosen && { ...chosen, reason };
 }
 
 /** The first engine that the variables set up. AGENT_COMMAND has the person's powers, so no guest reaches it. */
@@ -47,7 +79,7 @@ export async function engineOfVariables(
   const source = work === 'guest' ? 'WEBHOOK_COMMAND' : 'AGENT_COMMAND';
   const command = settings.variables.text(source);
   if (command) {
-    const engine = programEngine(settings, 'command', source, command);
+    const engine = { kind: 'command', source, command: storable(settings, command) } as const;
     return { label: 'command', reason: `${source} is set`, engine };
   }
 
@@ -63,7 +95,7 @@ export async function engineOfVariables(
     const hint = `In ${file}, set WEBHOOK_COMMAND or ${SOME_KEYS}. If the chat is your own, list it in OWNER_CHATS.`;
     throw new Refusal('no_engine', `no engine is set up for guests${absent}${withheld}`, hint);
   }
-  const hint = `Add one line to ${file}, such as ${SOME_KEYS} or AGENT_COMMAND, or start Ollama with a model.`;
+  const hint = `Add one line to ${file}, such as ${SOME_KEYS} or AGENT_COMMAND, or start Ollama with a model. A coding agent works too: see \`arka agents\`.`;
   throw new Refusal('no_engine', `no engine is set up${absent}`, hint);
 }
 

@@ -1,17 +1,24 @@
+import { isAbsolute, parse } from 'node:path';
 import { explainInFull } from '../../base/refusal.ts';
 import { masked, StreamMask } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { ApprovalRequest } from '../../gates/approval.ts';
 import type { Agent, EngineOf } from '../agent.ts';
 import type { EngineEvent } from '../events.ts';
+import { fileNamed, usable } from '../files/agent-store.ts';
 import { type Engine, EngineFailure, type EngineRequest, exitCodeOf, type ToolAccess } from './engine.ts';
 import { FISH_AGENT } from './fish-engine.ts';
 import { answerWithProgram } from './program-engine.ts';
 import { inRoom } from './room.ts';
 
-function commandOf(settings: Settings, { source, command }: EngineOf<'command' | 'acp'>): string {
-  const found = command ?? settings.variables.text(source);
-  if (found === undefined) throw new EngineFailure(`${source}, which this work was started with, is no longer set`);
+/** A command with a key in it was not stored, so it is read from where it was set. */
+async function commandOf(settings: Settings, engine: EngineOf<'command' | 'acp'>): Promise<string> {
+  const { kind, source, command } = engine;
+  if (command !== undefined) return command;
+  const file = isAbsolute(source) ? await fileNamed(settings, parse(source).name) : undefined;
+  const found = file ? usable(file)[kind] : settings.variables.text(source);
+  if (found === undefined)
+    throw new EngineFailure(`the command that this work was started with is gone from ${source}`);
   return found;
 }
 
@@ -24,9 +31,9 @@ export async function dispatch(settings: Settings, agent: Agent, request: Engine
     ]);
     return runModel(settings, restoreChoice(settings, engine, agent.reason), request);
   }
-  return inRoom(settings, agent, request.cwd, (room) => {
+  return inRoom(settings, agent, request.cwd, async (room) => {
     if (engine.kind === 'fish') return answerWithProgram({ ...FISH_AGENT, ...room }, request);
-    const args = ['-c', commandOf(settings, engine)];
+    const args = ['-c', await commandOf(settings, engine)];
     return answerWithProgram({ name: engine.source, file: '/bin/sh', args, ...room }, request);
   });
 }
@@ -36,11 +43,19 @@ export async function dispatch(settings: Settings, agent: Agent, request: Engine
  * EngineFailure, when there is no whole answer; after an abort, only once the engine has stopped.
  */
 export function runAgent(settings: Settings, agent: Agent, request: EngineRequest): Promise<void> {
-  const { instructions, mcp, guest } = agent;
+  const { mcp, guest } = agent;
+  const memory = agent.memory && `What the person has asked you to remember:\n${agent.memory}`;
+  const joined = (...texts: (string | undefined)[]): string | undefined =>
+    texts.filter(Boolean).join('\n\n') || undefined;
+  // A model with no instructions of its own keeps the usual ones beside the notes.
+  const told =
+    agent.engine.kind === 'model'
+      ? { instructions: agent.instructions, guidance: joined(memory, request.guidance) }
+      : { instructions: joined(agent.instructions, memory) };
   const run: Engine['run'] = (safe) => dispatch(settings, agent, safe);
   const access = guest ? undefined : request.tools;
   const tools = access && { ...access, mcp: [...new Set([...(mcp ?? []), ...(access.mcp ?? [])])] };
-  return runEngine(settings, { run }, { ...request, instructions, tools });
+  return runEngine(settings, { run }, { ...request, ...told, tools });
 }
 
 /** @deprecated Use `runAgent`. */

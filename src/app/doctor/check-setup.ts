@@ -1,13 +1,12 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { chooseEngine } from '../../agents/engines/choose-engine.ts';
 import { type Context, createContext, withSubagents } from '../../base/context.ts';
 import { LOCKS_FOLDER } from '../../base/files/lock.ts';
-import { errorCode, explain, explainInFull, Refusal } from '../../base/refusal.ts';
+import { errorCode, explain, explainInFull } from '../../base/refusal.ts';
 import type { Env } from '../../base/settings/paths.ts';
 import { shellWord } from '../../base/text.ts';
 import { webhookSettings } from '../../webhook/webhook-settings.ts';
-import { advice, editCommand, type Finding, moveAwayCommand, problem } from './finding.ts';
+import { editCommand, type Finding, moveAwayCommand, problem } from './finding.ts';
 
 /**
  * A context in which a bad value is a finding, and the default stands in for it. Values are judged as they are read,
@@ -71,30 +70,4 @@ export function checkFolders({ settings: { paths } }: Context): Finding[] {
   const stores = [paths.config, paths.cache, paths.sessions, paths.subagents];
   const folders = stores.flatMap((folder) => [folder, join(folder, LOCKS_FOLDER)]).map(nearestExisting);
   return [...new Set(folders)].flatMap((folder) => folderFinding(folder) ?? []);
-}
-
-export interface EngineChoice {
-  /** Null when there is none. */
-  label: string | null;
-  reason: string;
-}
-
-export async function checkEngines({
-  settings,
-}: Context): Promise<{ engines: Record<'ask' | 'subagent', EngineChoice>; findings: Finding[] }> {
-  const findings = new Map<string, Finding>();
-  const edit = `mkdir -p ${shellWord(settings.paths.config)} && ${editCommand(settings.env, `${settings.paths.config}/.env`)}`;
-  const choose = async (work: 'answer' | 'subagent'): Promise<EngineChoice> => {
-    try {
-      const { label, reason } = await chooseEngine(settings, work);
-      return { label, reason };
-    } catch (error) {
-      const { message } = explain(error);
-      const isAbsent = error instanceof Refusal && error.code === 'no_engine';
-      findings.set(message, (isAbsent ? advice : problem)('engine', explainInFull(error), edit));
-      return { label: null, reason: message };
-    }
-  };
-  const [subagent, ask] = await Promise.all([choose('subagent'), choose('answer')]);
-  return { engines: { ask, subagent }, findings: [...findings.values()] };
 }

@@ -5,19 +5,19 @@ import { masked, secretsIn } from '../../base/secrets.ts';
 import { mergeEnv } from '../../base/settings/env-files.ts';
 import type { Env, Paths } from '../../base/settings/paths.ts';
 import { plural } from '../../base/text.ts';
+import { type AgentReport, checkAgentFiles, checkEngines } from './check-agents.ts';
 import { checkRoutines, checkWebhook } from './check-services.ts';
-import { checkEngines, checkFolders, type EngineChoice, openSettings } from './check-setup.ts';
+import { checkFolders, openSettings } from './check-setup.ts';
 import { checkRuns, checkSessions, checkSingleFiles, checkStrandedCache } from './check-stores.ts';
 import { type Finding, problem } from './finding.ts';
 import { mergeStrandedCache } from './stranded-cache.ts';
 
-export interface Diagnosis {
+export interface Diagnosis extends Partial<AgentReport> {
   /** False when something needs fixing. */
   ok: boolean;
   /** This and `engines` are absent when a settings file cannot be read. */
   folders?: Pick<Paths, 'config' | 'cache' | 'sessions' | 'subagents'>;
   settings_files: string[];
-  engines?: Record<'ask' | 'subagent', EngineChoice>;
   /** What was done, on request. */
   fixed: string[];
   findings: Omit<Finding, 'repair'>[];
@@ -28,7 +28,15 @@ export interface Remedies {
   mergeCache: boolean;
 }
 
-const CHECKS = [checkSingleFiles, checkSessions, checkRuns, checkStrandedCache, checkWebhook, checkRoutines];
+const CHECKS = [
+  checkSingleFiles,
+  checkSessions,
+  checkRuns,
+  checkStrandedCache,
+  checkWebhook,
+  checkRoutines,
+  checkAgentFiles,
+];
 
 /** One check that cannot be made hides no other. */
 async function examine(context: Context): Promise<Finding[]> {
@@ -84,7 +92,7 @@ export async function diagnose(env: Env, remedies: Remedies): Promise<Diagnosis>
       secretsIn(env),
     );
   }
-  const { engines, findings: engineFindings } = await checkEngines(context);
+  const { findings: engineFindings, ...agents } = await checkEngines(context);
   // With a default in place of the real SUBAGENT_TIMEOUT, say, a live run could be taken for a lost one.
   const heldBack = badSettings.size > 0 && (remedies.fix || remedies.mergeCache);
   const { fixed, failed } = heldBack
@@ -97,7 +105,7 @@ export async function diagnose(env: Env, remedies: Remedies): Promise<Diagnosis>
     ok: findings.every(({ severity }) => severity === 'advice'),
     folders: { config, cache, sessions, subagents },
     settings_files: mergeEnv(env).files.filter((file) => existsSync(file)),
-    engines,
+    ...agents,
     fixed,
     findings,
   };

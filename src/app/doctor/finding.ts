@@ -2,7 +2,17 @@ import type { Env } from '../../base/settings/paths.ts';
 import { shellWord } from '../../base/text.ts';
 
 export interface Finding {
-  kind: 'setting' | 'folder' | 'engine' | 'damaged' | 'lost' | 'undelivered' | 'stranded' | 'service' | 'routine';
+  kind:
+    | 'setting'
+    | 'folder'
+    | 'engine'
+    | 'agent'
+    | 'damaged'
+    | 'lost'
+    | 'undelivered'
+    | 'stranded'
+    | 'service'
+    | 'routine';
   /** Advice needs no fixing, and does not change the exit code. */
   severity: 'problem' | 'advice';
   text: string;

@@ -11,7 +11,11 @@ export function isProgram(path: string): boolean {
   }
 }
 
-export function findFish(env: Env): string | undefined {
+export function findProgram(name: string, env: Env): string | undefined {
   const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute);
-  return folders.map((folder) => join(folder, 'fish')).find(isProgram);
+  return folders.map((folder) => join(folder, name)).find(isProgram);
+}
+
+export function findFish(env: Env): string | undefined {
+  return findProgram('fish', env);
 }

@@ -14,12 +14,13 @@ function findingLines({ findings }: Diagnosis, severity: 'problem' | 'advice'): 
 }
 
 function reportLines(diagnosis: Diagnosis): string[] {
-  const { folders, settings_files, engines, fixed, findings } = diagnosis;
+  const { folders, settings_files, engines, coding_agents = [], fixed, findings } = diagnosis;
   const files = settings_files.length > 0 ? settings_files : [`none; the first would be ${folders?.config}/.env`];
   const engineRows = Object.entries(engines ?? {}).map(([work, { label, reason }]): [string, string] => [
-    work === 'ask' ? 'ask' : 'sub-agents',
+    work === 'subagent' ? 'sub-agents' : work,
     `${label ?? 'none'} (${reason})`,
   ]);
+  if (engines) engineRows.push(['coding agents', coding_agents.join(', ') || 'none found; see `arka agents`']);
   const problems = findings.filter(({ severity }) => severity === 'problem').length;
   return [
     ...section('Folders', table(Object.entries(folders ?? {}))),

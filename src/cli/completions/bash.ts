@@ -1,9 +1,12 @@
 import { type Menu, PROGRAMS } from './menus.ts';
-import { stepCases, valueCases } from './posix-cases.ts';
+import { agentWords, stepCases, valueCases } from './posix-cases.ts';
 
 /** Needs no bash-completion package, and nothing newer than the bash 3.2 of macOS. */
 export function bashScript(menus: Menu[]): string {
-  const choices = menus.map(({ id, choices }) => `${id}:*) offered=(${choices.map(({ word }) => word).join(' ')}) ;;`);
+  const choices = menus.map(
+    ({ id, choices, takesAgent }) =>
+      `${id}:*) offered=(${agentWords(takesAgent)}${choices.map(({ word }) => word).join(' ')}) ;;`,
+  );
   return `# Arka's completions. In ~/.bashrc:  eval "$(arka completions bash)"
 _arka() {
   local menu=\${1##*/} typed=\${COMP_WORDS[COMP_CWORD]} option=\${COMP_WORDS[COMP_CWORD-1]} word offered=()

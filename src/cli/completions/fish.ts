@@ -1,4 +1,4 @@
-import { type Menu, PROGRAMS } from './menus.ts';
+import { LIST_AGENTS, type Menu, PROGRAMS } from './menus.ts';
 
 const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
@@ -9,13 +9,16 @@ function stepCases({ id, steps, passesOn }: Menu): string[] {
   ];
 }
 
-function completeLines({ id, choices, values }: Menu): string[] {
-  return choices.map(({ word, help }) => {
+function completeLines({ id, choices, values, takesAgent }: Menu): string[] {
+  const agents = `(${LIST_AGENTS})`;
+  const lines = choices.map(({ word, help }) => {
     const value = values.find(({ options }) => options.includes(word));
     const what = word.startsWith('-') ? word.replace(/^--/, '-l ').replace(/^-(?=.$)/, '-s ') : `-a ${word}`;
-    const takes = value ? ` -x${value.words.length > 0 ? ` -a ${quoted(value.words.join(' '))}` : ''}` : '';
+    const offered = value?.takesAgent ? agents : value?.words.join(' ');
+    const takes = value ? ` -x${offered ? ` -a ${quoted(offered)}` : ''}` : '';
     return `complete -c $program -n '__arka_in ${id}' ${what}${takes} -d ${quoted(help)}`;
   });
+  return takesAgent ? [...lines, `complete -c $program -n '__arka_in ${id}' -a ${quoted(agents)}`] : lines;
 }
 
 export function fishScript(menus: Menu[]): string {

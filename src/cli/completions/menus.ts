@@ -12,13 +12,18 @@ export interface Menu {
   /** The words that lead to another menu. */
   steps: { words: string[]; to: string }[];
   /** The options that take a value, and the values where they are known. */
-  values: { options: string[]; words: string[] }[];
+  values: { options: string[]; words: string[]; takesAgent: boolean }[];
+  /** Whether its argument is an agent's name. */
+  takesAgent?: boolean;
   /** After its first argument, the line is another program's, and files are offered. */
   passesOn?: boolean;
 }
 
 /** The executables. The menu that each starts in has its name. */
 export const PROGRAMS = ['arka', 'arka-tui', 'subagent', 'heartbeat'];
+
+/** Agents come and go, so the scripts ask for them at each Tab. */
+export const LIST_AGENTS = 'arka agents list --names 2>/dev/null';
 
 const HELP: Choice = { word: '--help', help: 'Show help' };
 
@@ -38,7 +43,10 @@ function commandMenu(id: string, command: Command | undefined): Menu {
     id,
     choices: [...words, ...options.flatMap(({ flags, help }) => flags.map((word) => ({ word, help }))), HELP],
     steps: [],
-    values: options.flatMap(({ flags, value }) => (value ? { options: flags, words: wordsIn(value) } : [])),
+    values: options.flatMap(({ flags, value }) =>
+      value ? { options: flags, words: wordsIn(value), takesAgent: value === 'AGENT' } : [],
+    ),
+    takesAgent: command?.args?.[0] === 'AGENT',
     passesOn: command?.passesOn,
   };
 }

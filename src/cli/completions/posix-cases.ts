@@ -1,6 +1,10 @@
-import type { Menu } from './menus.ts';
+import { LIST_AGENTS, type Menu } from './menus.ts';
 
 // The `case` branches that bash and zsh share. Menu ids, commands and options need no quoting.
+
+export function agentWords(takesAgent: boolean | undefined): string {
+  return takesAgent ? `$(${LIST_AGENTS}) ` : '';
+}
 
 /** For `case $menu:$word`: sets `menu` to the one that the word leads to. */
 export function stepCases(menus: Menu[], indent: string): string {
@@ -16,8 +20,8 @@ export function valueCases(menus: Menu[], indent: string): string {
   return menus
     .flatMap(({ id, values }) =>
       values.map(
-        ({ options, words }) =>
-          `${options.map((option) => `${id}:${option}`).join('|')}) offered=(${words.join(' ')}) ;;`,
+        ({ options, words, takesAgent }) =>
+          `${options.map((option) => `${id}:${option}`).join('|')}) offered=(${agentWords(takesAgent)}${words.join(' ')}) ;;`,
       ),
     )
     .join(`\n${indent}`);

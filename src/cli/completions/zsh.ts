@@ -1,12 +1,12 @@
 import { shellWord } from '../../base/text.ts';
 import { type Menu, PROGRAMS } from './menus.ts';
-import { stepCases, valueCases } from './posix-cases.ts';
+import { agentWords, stepCases, valueCases } from './posix-cases.ts';
 
 /** Works both when it is sourced and as a file named _arka in $fpath. */
 export function zshScript(menus: Menu[]): string {
-  const choices = menus.map(({ id, choices }) => {
+  const choices = menus.map(({ id, choices, takesAgent }) => {
     const described = choices.map(({ word, help }) => `\n      ${shellWord(help ? `${word}:${help}` : word)}`);
-    return `${id}:*) offered=(${described.join('')}) ;;`;
+    return `${id}:*) offered=(${agentWords(takesAgent)}${described.join('')}) ;;`;
   });
   return `#compdef ${PROGRAMS.join(' ')}
 # Arka's completions. In ~/.zshrc, after compinit:  eval "$(arka completions zsh)"

@@ -5,22 +5,24 @@ import { expect, test } from 'vitest';
 import { ARKA, makeHome, NODE } from '../../helpers/home.ts';
 import { needsThat } from '../../helpers/needs.ts';
 
+const ENGINE = { AGENT_COMMAND: 'cat' };
 const GONE = { pid: process.pid, start: 'an earlier boot' };
 
 async function doctor(home, ...args) {
-  const { code, stdout, stderr } = await home.run(['doctor', '--json', ...args]);
+  const { code, stdout, stderr } = await home.run(['doctor', '--json', ...args], { env: ENGINE });
   expect(stderr).toBe('');
   const report = JSON.parse(stdout);
   return { code, ...report, problems: report.findings.filter(({ severity }) => severity === 'problem') };
 }
 
-test('a new home needs no fixing: having no engine is advice, and nothing is written', async () => {
+test('a new home needs an engine and no other fixing, and nothing is written', async () => {
   const home = makeHome();
   const { code, stdout } = await home.run(['doctor']);
-  expect(code).toBe(0);
+  expect(code).toBe(1);
   expect(stdout).toContain(`config     ${home.config}`);
   expect(stdout).toMatch(/ask +none \(no engine/);
-  expect(stdout).toMatch(/Advice:\n.*no engine.*Nothing needs fixing\.\n$/s);
+  expect(stdout).toMatch(/Problems:\n.*no engine.*1 problem to fix\.\n$/s);
+  expect((await home.run(['doctor'], { env: ENGINE })).stdout).toMatch(/Nothing needs fixing\.\n$/);
   expect(readdirSync(home.root).filter((name) => !name.startsWith('.'))).toEqual([]);
 });
 
@@ -34,7 +36,11 @@ test('names the settings files and the engines, and never a key', async () => {
   const report = await doctor(home);
   expect(report.settings_files).toEqual([file]);
   const engine = { label: 'command', reason: 'AGENT_COMMAND is set' };
-  expect(report.engines).toEqual({ ask: engine, subagent: engine });
+  expect(report.engines).toMatchObject({
+    ask: engine,
+    subagent: engine,
+    guests: { label: expect.stringMatching(/^openai/) },
+  });
   expect(report.problems[0].text).toContain('SUBAGENT_MAX');
   expect(JSON.stringify(report)).not.toContain(key);
 });

@@ -1,0 +1,85 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn, readText } from '../../base/files/files.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { explainInFull, Refusal } from '../../base/refusal.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import type { ChatName } from '../chat-standing.ts';
+import { type AgentFile, type BrokenFile, matchesPattern } from './agent-file.ts';
+
+interface Entry {
+  /** Changes with every edit, so that a message costs one `stat` a file. */
+  version: string;
+  /** Whether it is worth parsing when only its chats are asked for. */
+  mayHaveChats: boolean;
+  parsed(): Promise<AgentFile | BrokenFile>;
+}
+
+const entries = new Map<string, Entry>();
+
+export function agentsFolder({ paths }: Settings): string {
+  return join(paths.config, 'agents');
+}
+
+/** The names as saved, and their paths. Editors' lock and swap files start with a dot. */
+export function agentPaths(settings: Settings): [name: string, path: string][] {
+  const folder = agentsFolder(settings);
+  const files = namesIn(folder).filter((file) => /^[^.].*\.md$/i.test(file) && !/^readme\.md$/i.test(file));
+  return files.sort().map((file) => [file.slice(0, -'.md'.length), join(folder, file)]);
+}
+
+function readEntry(name: string, path: string): Entry {
+  const { ino, size, ctimeMs } = statSync(path);
+  const version = `${ino} ${size} ${ctimeMs}`;
+  const known = entries.get(path);
+  if (known?.version === version) return known;
+  const text = readText(path, LIMITS.settingsBytes) ?? '';
+  let file: ReturnType<Entry['parsed']> | undefined;
+  const parsed = (): ReturnType<Entry['parsed']> => {
+    file ??= import('./parse-agent-file.ts').then(({ parseAgentFile }) => parseAgentFile(name, path, text));
+    return file;
+  };
+  const entry = { version, mayHaveChats: /^[\s"']{0,40}chats["' \t]*:/im.test(text), parsed };
+  entries.set(path, entry);
+  return entry;
+}
+
+function entryAt([name, path]: [string, string]): Entry {
+  try {
+    return readEntry(name, path);
+  } catch (error) {
+    // Nothing tells which chats an unreadable file answers, so none may go to another agent.
+    const broken = { name, path, chats: ['*:*'], fault: `${path}:1: ${explainInFull(error)}` };
+    return { version: '', mayHaveChats: true, parsed: async () => broken };
+  }
+}
+
+export function usable(file: AgentFile | BrokenFile): AgentFile {
+  if (file.fault === undefined) return file;
+  throw new Refusal('invalid', `the agent ${file.name} is broken: ${file.fault}`);
+}
+
+export function readAgentFiles(settings: Settings): Promise<(AgentFile | BrokenFile)[]> {
+  return Promise.all(agentPaths(settings).map((place) => entryAt(place).parsed()));
+}
+
+/** Names are only ever compared with the folder's, in any letter case. None becomes a path. */
+export async function fileNamed(settings: Settings, name: string): Promise<AgentFile | BrokenFile | undefined> {
+  const place = agentPaths(settings).find(([saved]) => saved.toLowerCase() === name.toLowerCase());
+  return place && entryAt(place).parsed();
+}
+
+/** The file whose `chats` names the chat most closely. */
+export async function fileOfChat(settings: Settings, chat: ChatName): Promise<AgentFile | BrokenFile | undefined> {
+  const label = `${chat.channel.toLowerCase()}:${chat.chatId}`;
+  let best: { file: AgentFile | BrokenFile; closeness: number } | undefined;
+  for (const entry of agentPaths(settings).map(entryAt)) {
+    if (!entry.mayHaveChats) continue;
+    const file = await entry.parsed();
+    for (const pattern of file.chats.filter((each) => matchesPattern(each, label))) {
+      const closeness = pattern === label ? Number.POSITIVE_INFINITY : pattern.replaceAll('*', '').length;
+      if (!best || closeness > best.closeness) best = { file, closeness };
+    }
+  }
+  return best?.file;
+}

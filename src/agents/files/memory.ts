@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import { readText } from '../../base/files/files.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { explain, Refusal } from '../../base/refusal.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import { lastChars } from '../../base/text.ts';
+
+/** It goes out with every message, so only its newest notes do. */
+const MEMORY_CHARS = 16_000;
+
+/** Python Arka's long-term notes about the person. */
+export function readMemory({ paths }: Settings): string | undefined {
+  const path = join(paths.config, 'agent-memory/MEMORY.md');
+  try {
+    const whole = readText(path, LIMITS.fileBytes)?.replaceAll('\r\n', '\n').trim() ?? '';
+    const kept = lastChars(whole, MEMORY_CHARS);
+    return (kept === whole ? whole : kept.slice(kept.indexOf('\n') + 1)) || undefined;
+  } catch (error) {
+    const { message, hint } = explain(error);
+    throw new Refusal('invalid', message.includes(path) ? message : `${path}: ${message}`, hint);
+  }
+}
