@@ -44,6 +44,7 @@ export async function callServer(
       output: (reply.ok && reply.output) || '',
       ms: Date.now() - started,
       detail: logged?.detail ?? reply.error,
+      reply_went: logged?.reply_went,
     };
   } catch (error) {
     const cause = explain(error).message;

@@ -2,9 +2,9 @@ import type { Context } from '../base/context.ts';
 import { masked } from '../base/secrets.ts';
 import { firstChars, oneLine } from '../base/text.ts';
 import { type Chat, chatIdentity } from '../chats/chat.ts';
+import { removeReceipts } from './inbox/receipts.ts';
 import type { Delivery } from './webhook.ts';
 import { appendDelivery, removeDeliveries } from './webhook-log.ts';
-import { removeReceipts } from './webhook-receipts.ts';
 
 const PREVIEW_CHARS = 80;
 const DETAIL_CHARS = 500;
@@ -28,7 +28,7 @@ function loggedChat({ settings: { secrets } }: Context, chat: Chat): Chat {
 
 /** Never fails: a log that cannot be written must not cost a client its reply. */
 export async function recordDelivery(context: Context, entry: NewDelivery): Promise<Delivery> {
-  const { id, outcome, status, ms, detail, replay_of, count } = entry;
+  const { id, outcome, status, ms, detail, replay_of, reply_went, count, sender, group } = entry;
   const chat = entry.chat && loggedChat(context, entry.chat);
   const delivery: Delivery = {
     id,
@@ -40,7 +40,9 @@ export async function recordDelivery(context: Context, entry: NewDelivery): Prom
     chat_id: chat?.chatId,
     detail: detail && cut(masked(detail, context.settings.secrets), DETAIL_CHARS),
     text: keptText(context, entry),
+    ...(outcome === 'failed' && { sender: sender && masked(sender, context.settings.secrets), group }),
     replay_of,
+    reply_went,
     count,
   };
   await appendDelivery(context.settings.paths.cache, delivery).catch(() => {});

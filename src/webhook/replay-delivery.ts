@@ -2,10 +2,14 @@ import type { Context } from '../base/context.ts';
 import { readService } from '../base/processes/service-file.ts';
 import { Refusal } from '../base/refusal.ts';
 import { chatOf } from '../chats/chat.ts';
+import { watchPause } from '../chats/pause.ts';
 import { callServer } from './call-server.ts';
-import { deliverMessage, type Message } from './deliver-message.ts';
+import { deliverMessage, type Message } from './inbox/deliver-message.ts';
+import { Inbox } from './inbox/inbox.ts';
+import { mendInbox } from './inbox/mend-inbox.ts';
 import { readDeliveries } from './read-deliveries.ts';
 import { type DeliveryResult, requestIdOf } from './webhook.ts';
+import { webhookSettings } from './webhook-settings.ts';
 
 /** The message of a failed delivery, named by its id or the start of it. */
 export function failedMessage(context: Context, id: string): Message & { replayOf: string } {
@@ -23,19 +27,26 @@ export function failedMessage(context: Context, id: string): Message & { replayO
       'Only a failed one can be replayed.',
     );
   }
-  return { chat: chatOf(delivery.channel, delivery.chat_id), text: delivery.text, replayOf: requestIdOf(delivery) };
+  const chat = chatOf(delivery.channel, delivery.chat_id);
+  if (watchPause(context, chat)()) {
+    throw new Refusal('conflict', 'the chat is paused', 'Unpause it first, or answer with `arka session send`.');
+  }
+  const { text, sender, group } = delivery;
+  return { chat, text, sender, group, replayOf: requestIdOf(delivery) };
 }
 
 /**
- * Runs a failed delivery again, without a second user turn. A running server does the work, so that it takes its
- * place in the chat's queue and outlives the caller.
+ * Runs a failed delivery again, without a second user turn, and queues the reply in the outbox. A running server does
+ * the work, so that it takes its place in the chat's line and outlives the caller.
  */
 export async function replayDelivery(context: Context, id: string, signal?: AbortSignal): Promise<DeliveryResult> {
+  await mendInbox(context);
   const message = failedMessage(context, id);
   if (readService(context.settings.paths.cache, 'webhook').state === 'running') {
     return callServer(context, '/v1/replay', { id }, signal);
   }
-  const { delivery, body } = await deliverMessage(context, message, { signal });
-  const { outcome, ms, detail } = delivery;
-  return { id: delivery.id, outcome, output: (body.ok && body.output) || '', ms, detail };
+  const inbox = new Inbox(context, webhookSettings(context.settings), signal);
+  const { delivery, body } = await deliverMessage(context, inbox, message);
+  const { outcome, ms, detail, reply_went } = delivery;
+  return { id: delivery.id, outcome, output: (body.ok && body.output) || '', ms, detail, reply_went };
 }

@@ -1,7 +1,7 @@
 import { type Context, reloadContext } from '../base/context.ts';
 import { claimService, releaseService } from '../base/processes/service-file.ts';
 import { gatherActivity } from '../heartbeat/record-activity.ts';
-import { sweepReceipts } from './webhook-receipts.ts';
+import { sweepReceipts } from './inbox/receipts.ts';
 import { webhookSettings } from './webhook-settings.ts';
 
 const RELOAD_MS = 1000;

@@ -2,7 +2,7 @@ import type { Chat } from '../chats/chat.ts';
 
 export const VERDICTS = ['answered', 'silent', 'duplicate', 'blocked', 'unauthorised', 'failed', 'rejected'] as const;
 
-/** `rejected` is a bad request, one that is too large, or one that found the queue full. */
+/** `rejected` is a bad request, one that is too large, or one that found the queue full or its chat past its limit. */
 export type Verdict = (typeof VERDICTS)[number];
 
 /** One line of the delivery log. */
@@ -23,6 +23,11 @@ export interface Delivery {
   text?: string;
   /** On a retry, a duplicate or a replay: the id of the first try. */
   replay_of?: string;
+  /** For a failed one, so that its replay is the same message. */
+  sender?: string;
+  group?: boolean;
+  /** Where a reply was handed. `nowhere` means that the bridge had hung up. */
+  reply_went?: 'bridge' | 'outbox' | 'nowhere';
   /** Set when this line stands for a flood of unauthorised requests. */
   count?: number;
 }
@@ -30,9 +35,9 @@ export interface Delivery {
 export const WEBHOOK_LIMITS = {
   bodyBytes: 1024 * 1024,
   nesting: 64,
-  /** The log is cut to half of this when it outgrows it. */
-  logBytes: 2 * 1024 * 1024,
-  unauthorisedLines: 20,
+  /** Each log keeps its full predecessor too. */
+  logBytes: 1024 * 1024,
+  strangerLogBytes: 3 * 1024,
   receipts: 20_000,
   receiptBytes: 64 * 1024 * 1024,
   receiptSeconds: 7 * 86_400,
@@ -43,6 +48,12 @@ export interface InboundMessage {
   chat: Chat;
   text: string;
   messageId?: string;
+  /** The display name of who wrote it. */
+  sender?: string;
+  title?: string;
+  group?: boolean;
+  /** False for talk that is only to be stored. */
+  wantsReply?: boolean;
 }
 
 /** What a bridge gets back. The first six fields are Python Arka's. */
@@ -65,6 +76,7 @@ export interface DeliveryResult {
   output: string;
   ms: number;
   detail?: string;
+  reply_went?: Delivery['reply_went'];
 }
 
 export interface WebhookStatus {

@@ -89,9 +89,9 @@ test('the log is bounded, and unauthorised lines push out only each other', asyn
   const record = (id, outcome, text?) => recordDelivery(context, { id: String(id), outcome, status: 200, ms: 1, text });
   await record('real', 'answered');
   for (const id of times(100)) await record(id, 'unauthorised');
-  expect(readDeliveries(context, 40).at(-1).id).toBe('real');
+  expect(readDeliveries(context, 80).at(-1).id).toBe('real');
 
   for (const id of times(60)) await record(id, 'failed', 'x'.repeat(100_000));
-  expect(statSync(deliveryLogPath(context)).size).toBeLessThan(WEBHOOK_LIMITS.logBytes + 101_000);
-  expect(readDeliveries(context, 3).map(({ id }) => id)).toEqual(['59', '58', '57']);
+  expect(statSync(deliveryLogPath(context)).size).toBeLessThanOrEqual(WEBHOOK_LIMITS.logBytes);
+  expect(readDeliveries(context, 11).map(({ id }) => id)).toEqual(times(11).map((n) => String(59 - n)));
 });

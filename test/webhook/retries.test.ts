@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, utimesSync } from 'node:fs';
+import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readReceipt, receiptsFolder, sweepReceipts, writeReceipt } from '../../src/webhook/webhook-receipts.ts';
+import { namesIn } from '../../src/base/files/files.ts';
+import { readReceipt, receiptsFolder, sweepReceipts, writeReceipt } from '../../src/webhook/inbox/receipts.ts';
 import { ECHO, engineCalls, serve, TOKEN, texts, webhookHome } from './server.ts';
 
 const FAILS_UNTIL_MENDED = `[ -e "$HOME/mended" ] || exit 1; ${ECHO}`;
@@ -79,7 +80,7 @@ test('receipts are bounded by age, number and size, the oldest going first', asy
   const chat = { channel: 'a', chatId: 'b' };
   const ids = ['0', '1', '2', '3'];
   for (const id of ids) await writeReceipt(cache, chat, id, { reply: 'x'.repeat(100) });
-  for (const [age, name] of readdirSync(receiptsFolder(cache)).sort().entries()) {
+  for (const [age, name] of namesIn(receiptsFolder(cache), '.json').sort().entries()) {
     utimesSync(join(receiptsFolder(cache), name), 0, Date.now() / 1000 - age * 1000);
   }
   const keptWith = async (limit) => {

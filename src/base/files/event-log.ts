@@ -1,5 +1,8 @@
-import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, renameSync, statSync } from 'node:fs';
+import { mebibytes } from '../limits.ts';
+import { Refusal } from '../refusal.ts';
 import { ifPresent, PRIVATE_FILE, withFile } from './files.ts';
+import { withLock } from './lock.ts';
 
 // An append-only file with one JSON value on each line.
 
@@ -10,11 +13,25 @@ export function logSize(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
+/** The files of a log that rotates, newest first. */
+export function logParts(path: string): [current: string, previous: string] {
+  return [path, `${path}.1`];
+}
+
+/** A full log either takes the place of its predecessor and starts afresh, or refuses more. */
+export interface LogBound {
+  bytes: number;
+  whenFull: 'rotate' | 'refuse';
+}
+
 export class LogWriter<Entry> {
-  readonly #descriptor: number;
+  #descriptor: number;
   size: number;
 
-  constructor(path: string) {
+  constructor(
+    private readonly path: string,
+    private readonly bound?: LogBound,
+  ) {
     this.#descriptor = openSync(path, 'a+', PRIVATE_FILE);
     this.size = fstatSync(this.#descriptor).size;
     // A writer that was killed may have left half a line.
@@ -24,7 +41,19 @@ export class LogWriter<Entry> {
   }
 
   append(entry: Entry): void {
-    this.#write(`${JSON.stringify(entry)}\n`);
+    this.appendLines(`${JSON.stringify(entry)}\n`);
+  }
+
+  appendLines(text: string): void {
+    const { bound } = this;
+    if (bound && this.size > 0 && this.size + Buffer.byteLength(text) > bound.bytes) {
+      if (bound.whenFull === 'refuse') throw new Refusal('too_large', `its output passed ${mebibytes(bound.bytes)}`);
+      renameSync(...logParts(this.path));
+      const full = this.#descriptor;
+      [this.#descriptor, this.size] = [openSync(this.path, 'a+', PRIVATE_FILE), 0];
+      closeSync(full);
+    }
+    this.#write(text);
   }
 
   close(): void {
@@ -35,6 +64,18 @@ export class LogWriter<Entry> {
     appendFileSync(this.#descriptor, text);
     this.size += Buffer.byteLength(text);
   }
+}
+
+/** Adds lines to a log that several processes share, and that rotates at `bytes`. */
+export function appendToLog(path: string, text: string, bytes: number): Promise<void> {
+  return withLock(path, () => {
+    const writer = new LogWriter(path, { bytes, whenFull: 'rotate' });
+    try {
+      writer.appendLines(text);
+    } finally {
+      writer.close();
+    }
+  });
 }
 
 export interface LogSlice<Entry> {

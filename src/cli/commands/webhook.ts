@@ -2,6 +2,7 @@ import { Refusal } from '../../base/refusal.ts';
 import { oneLine, pythonBoolean } from '../../base/text.ts';
 import { localStamp } from '../../base/time.ts';
 import { chatOf } from '../../chats/chat.ts';
+import { mendInbox } from '../../webhook/inbox/mend-inbox.ts';
 import { readDeliveries } from '../../webhook/read-deliveries.ts';
 import { type Delivery, type DeliveryResult, VERDICTS } from '../../webhook/webhook.ts';
 import { webhookStatus } from '../../webhook/webhook-status.ts';
@@ -9,6 +10,7 @@ import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
 import { textOrStdin } from '../input.ts';
 import { print, printJson, warn, warnIfCut } from '../output.ts';
+import { OUTBOX_COMMANDS } from './webhook-outbox.ts';
 
 const STOP_WORDS = {
   stopped: 'Webhook stopped.',
@@ -23,11 +25,12 @@ function deliveryLine({ ts, id, outcome, status, ms, channel, chat_id, detail, t
 }
 
 function report(call: Call, result: DeliveryResult): Exit {
-  const { outcome, output, ms, detail } = result;
+  const { outcome, output, ms, detail, reply_went } = result;
   if (call.has('json')) printJson(result);
   else {
     print(output !== '' && output);
     warn(`${outcome} in ${ms} ms${detail ? `: ${detail}` : ''}`);
+    warn(reply_went === 'outbox' && 'The reply is queued. `arka webhook outbox` lists it until a bridge has sent it.');
   }
   return ['answered', 'silent', 'duplicate'].includes(outcome) ? 0 : 1;
 }
@@ -98,7 +101,8 @@ export const webhook: Group = {
       summary: 'List the last 20 requests and what became of each, newest first',
       options: { outcome: { value: 'OUTCOME', help: `Only these: ${VERDICTS.join(', ')}` }, ...LIST_OPTIONS },
       examples: ['arka webhook log', 'arka webhook log --outcome failed --json'],
-      run(call): Exit {
+      async run(call): Promise<Exit> {
+        await mendInbox(call.context);
         const outcome = call.option('outcome')?.toLowerCase().replace('unauthorized', 'unauthorised');
         if (outcome !== undefined && !VERDICTS.some((known) => known === outcome)) {
           throw new Refusal('usage', `"${outcome}" is not an outcome`, `Use one of ${VERDICTS.join(', ')}.`);
@@ -130,7 +134,7 @@ export const webhook: Group = {
     },
     {
       name: 'replay',
-      summary: 'Run a failed delivery again, without a second user turn',
+      summary: 'Run a failed delivery again, and queue its reply in the outbox',
       args: ['ID'],
       options: JSON_OPTION,
       examples: ['arka webhook replay 3f9a1c07d2'],
@@ -141,5 +145,6 @@ export const webhook: Group = {
         return report(call, await replayDelivery(call.context, call.arg('ID'), interrupt.signal));
       },
     },
+    ...OUTBOX_COMMANDS,
   ],
 };

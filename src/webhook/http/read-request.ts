@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { parse } from 'lossless-json';
 import { LIMITS, mebibytes } from '../../base/limits.ts';
-import { longerThan } from '../../base/text.ts';
+import { harmless, longerThan, OFF_WORDS, ON_WORDS, oneLine } from '../../base/text.ts';
 import { chatOf } from '../../chats/chat.ts';
 import { type InboundMessage, WEBHOOK_LIMITS } from '../webhook.ts';
 
@@ -83,12 +83,27 @@ export function textField(fields: Fields, ...names: string[]): string | undefine
   return undefined;
 }
 
-function idField(fields: Fields, ...names: string[]): string | undefined {
+export function idField(fields: Fields, ...names: string[]): string | undefined {
   const id = textField(fields, ...names)?.trim();
   if (id && longerThan(id, LIMITS.idChars)) {
     throw new BadRequest(400, `${names[0]} is longer than ${LIMITS.idChars} characters`);
   }
   return id;
+}
+
+/** A name is shown beside other text, so it is one line with nothing in it that a terminal would obey. */
+function nameField(fields: Fields, name: string): string | undefined {
+  const text = idField(fields, name);
+  return text && harmless(oneLine(text));
+}
+
+/** No-code tools send a switch as `"false"` or `0`. */
+function switchField(fields: Fields, name: string): boolean | undefined {
+  const value = fields[name] ?? undefined;
+  if (value === undefined || typeof value === 'boolean') return value;
+  const word = typeof value === 'string' ? value.toLowerCase() : '';
+  if (![...ON_WORDS, ...OFF_WORDS].includes(word)) throw new BadRequest(400, `${name} must be true or false`);
+  return ON_WORDS.includes(word);
 }
 
 export function messageIn(fields: Fields, request: IncomingMessage): InboundMessage {
@@ -97,5 +112,9 @@ export function messageIn(fields: Fields, request: IncomingMessage): InboundMess
     chat: chatOf(idField(fields, 'source', 'channel') ?? 'webhook', idField(fields, 'chat_id', 'session_id', 'from')),
     text: textField(fields, 'text', 'message') ?? '',
     messageId: idField(fields, 'message_id') ?? idField(header, 'Idempotency-Key'),
+    sender: nameField(fields, 'sender'),
+    title: nameField(fields, 'title'),
+    group: switchField(fields, 'group'),
+    wantsReply: switchField(fields, 'reply'),
   };
 }

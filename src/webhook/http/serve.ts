@@ -5,14 +5,15 @@ import { finished } from 'node:stream/promises';
 import type { Context } from '../../base/context.ts';
 import { errorCode, explain, Refusal } from '../../base/refusal.ts';
 import { readyToServe } from '../control-webhook.ts';
-import { MessageQueue } from '../message-queue.ts';
+import { Inbox } from '../inbox/inbox.ts';
+import { mendInbox } from '../inbox/mend-inbox.ts';
 import { becomeWebhook, liveContext } from '../run-server.ts';
 import { originOf } from '../webhook.ts';
-import { type Inbox, type Reply, replyTo } from './inbox.ts';
+import { capacityWithin } from './capacity.ts';
+import { type Reply, replyTo, type Serving } from './routes.ts';
 import { StrangerLog } from './stranger-log.ts';
 
 const RETRY_AFTER_SECONDS = 5;
-const MOST_CONNECTIONS = 2048;
 const SEND_PATIENCE_MS = 5000;
 
 /** `requestTimeout` covers reading only. It is what ends a refused upload that never stops. */
@@ -31,11 +32,15 @@ async function listen(server: Server, host: string, port: number): Promise<strin
   return `${originOf(host, (server.address() as AddressInfo).port)}/v1/inbox`;
 }
 
-async function send(response: ServerResponse, { status, body }: Reply, closing: boolean): Promise<void> {
+async function send(
+  response: ServerResponse,
+  { status, body, retryAfter = RETRY_AFTER_SECONDS }: Reply,
+  closing: boolean,
+): Promise<void> {
   const bytes = Buffer.from(JSON.stringify(body));
-  if (status === 429) response.setHeader('Retry-After', RETRY_AFTER_SECONDS);
+  if (status === 429) response.setHeader('Retry-After', retryAfter);
   if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
-  if (closing || status === 408) response.setHeader('Connection', 'close');
+  if (closing || status === 408 || status === 429) response.setHeader('Connection', 'close');
   response.writeHead(status, { 'Content-Type': 'application/json; charset=utf-8', 'Content-Length': bytes.length });
   response.end(bytes);
   // A client that has gone loses nothing: its turn and the reply are stored.
@@ -47,7 +52,7 @@ export async function serveWebhook(first: Context, say: (line: string) => void):
   const settings = readyToServe(first);
   process.title = 'arka webhook serve';
   const [stop, cancel] = [new AbortController(), new AbortController()];
-  setMaxListeners(0, cancel.signal);
+  setMaxListeners(0, stop.signal, cancel.signal);
   const stopped = once(stop.signal, 'abort');
   const onSignal = (): void => (stop.signal.aborted ? cancel.abort(new Error('Cancelled.')) : stop.abort());
   process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
@@ -56,15 +61,18 @@ export async function serveWebhook(first: Context, say: (line: string) => void):
 
   const context = liveContext(first);
   const strangers = new StrangerLog(context);
-  const inbox: Inbox = { context, strangers, queue: new MessageQueue(settings), signal: cancel.signal };
+  const capacity = capacityWithin(settings);
+  await mendInbox(first);
+  const inbox = new Inbox(first, capacity, cancel.signal);
+  const serving: Serving = { context, strangers, inbox, stopping: stop.signal };
   const underWay = new Set<Promise<void>>();
   const server = createServer(TIMEOUTS, (request, response) => {
-    const work = replyTo(request, inbox)
+    const work = replyTo(request, serving)
       .then((reply) => send(response, reply, stop.signal.aborted))
       .finally(() => underWay.delete(work));
     underWay.add(work);
   });
-  server.maxConnections = MOST_CONNECTIONS;
+  server.maxConnections = capacity.maxConnections;
 
   const url = await listen(server, settings.host, settings.port);
   // Running out of descriptors fails one accept, and is no reason to drop the rest.

@@ -2,27 +2,30 @@ import type { IncomingMessage } from 'node:http';
 import type { Context } from '../../base/context.ts';
 import { explain, Refusal } from '../../base/refusal.ts';
 import { randomId } from '../../base/text.ts';
-import { deliverMessage, type Message } from '../deliver-message.ts';
-import type { MessageQueue } from '../message-queue.ts';
+import { deliverMessage, type Message } from '../inbox/deliver-message.ts';
+import type { Inbox } from '../inbox/inbox.ts';
 import { recordDelivery } from '../record-delivery.ts';
 import { failedMessage } from '../replay-delivery.ts';
 import { acceptedToken } from '../run-server.ts';
 import { webhookHealth } from '../webhook-status.ts';
 import { tokenFault } from './authorise.ts';
+import { acknowledge, fetchOutbox } from './outbox-routes.ts';
 import { BadRequest, messageIn, readFields, textField } from './read-request.ts';
 import type { StrangerLog } from './stranger-log.ts';
 
 export interface Reply {
   status: number;
   body: object;
+  retryAfter?: number;
 }
 
-export interface Inbox {
+/** What the requests to one server share. */
+export interface Serving {
   context(): Context;
-  queue: MessageQueue;
+  inbox: Inbox;
   strangers: StrangerLog;
-  /** Aborts the answers that are under way. */
-  signal: AbortSignal;
+  /** Aborts when the server is told to stop. */
+  stopping: AbortSignal;
 }
 
 const INBOX_PATHS = ['/v1/inbox', '/v1/webhook', '/v1/agent'];
@@ -43,10 +46,20 @@ async function messageAt(context: Context, path: string, request: IncomingMessag
   }
 }
 
-/** Python Arka's protocol, with its checks in its order. */
-export async function replyTo(request: IncomingMessage, inbox: Inbox): Promise<Reply> {
+async function route(context: Context, path: string, request: IncomingMessage, serving: Serving): Promise<Reply> {
+  const call = `${request.method} ${path}`;
+  if (call === 'GET /v1/outbox') return { status: 200, body: await fetchOutbox(context, request, serving.stopping) };
+  if (call === 'POST /v1/outbox/ack') return { status: 200, body: await acknowledge(context, request) };
+  const message = await messageAt(context, path, request);
+  const isConnected = (): boolean => request.socket.writable;
+  const { delivery, body, retryAfter } = await deliverMessage(context, serving.inbox, message, isConnected);
+  return { status: delivery.status, body, retryAfter };
+}
+
+/** Python Arka's protocol, with its checks in its order, and the outbox. */
+export async function replyTo(request: IncomingMessage, serving: Serving): Promise<Reply> {
   const started = Date.now();
-  const context = inbox.context();
+  const context = serving.context();
   const path = (request.url ?? '').replace(/\/?(\?.*)?$/, '');
   try {
     if (path === '/v1/health' && (request.method === 'GET' || request.method === 'HEAD')) {
@@ -54,14 +67,13 @@ export async function replyTo(request: IncomingMessage, inbox: Inbox): Promise<R
     }
     const fault = tokenFault(request.headers, acceptedToken(context));
     if (fault) {
-      const reply =
-        request.method === 'POST' ? refusal(401, 'unauthorized — set WEBHOOK_TOKEN') : refusal(404, 'not found');
+      const isBridge = request.method === 'POST' || path === '/v1/outbox';
+      const reply = isBridge ? refusal(401, 'unauthorized — set WEBHOOK_TOKEN') : refusal(404, 'not found');
       // Nothing that a stranger wrote is logged, not even the path.
-      await inbox.strangers.note(reply.status, `${fault} (${request.method} from ${request.socket.remoteAddress})`);
+      await serving.strangers.note(reply.status, `${fault} (${request.method} from ${request.socket.remoteAddress})`);
       return reply;
     }
-    const { delivery, body } = await deliverMessage(context, await messageAt(context, path, request), inbox);
-    return { status: delivery.status, body };
+    return await route(context, path, request, serving);
   } catch (error) {
     const bad = error instanceof BadRequest ? error : undefined;
     const { status, message, detail } = bad ?? new BadRequest(500, 'internal error', explain(error).message);

@@ -1,11 +1,12 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { makeFolder, namesIn, PRIVATE_FILE } from '../base/files/files.ts';
-import { readJson } from '../base/files/json-file.ts';
-import { breather } from '../base/wait.ts';
-import { type Chat, chatFingerprint } from '../chats/chat.ts';
-import { WEBHOOK_LIMITS } from './webhook.ts';
+import { namesIn } from '../../base/files/files.ts';
+import { readJson, writeJson } from '../../base/files/json-file.ts';
+import { withLock } from '../../base/files/lock.ts';
+import { breather } from '../../base/wait.ts';
+import { type Chat, chatFingerprint } from '../../chats/chat.ts';
+import { WEBHOOK_LIMITS } from '../webhook.ts';
 
 // One small file for each message that may come again, so that finding it costs the same however many there are.
 
@@ -14,6 +15,8 @@ const receiptSchema = v.object({
   digest: v.optional(v.string()),
   /** Absent while every try has failed. */
   reply: v.optional(v.string()),
+  /** The reply is known not to have left, so a replay is to send it. */
+  unsent: v.optional(v.boolean()),
 });
 
 export type Receipt = v.InferOutput<typeof receiptSchema>;
@@ -35,18 +38,7 @@ let unswept = { receipts: 0, bytes: 0 };
 
 export async function writeReceipt(cache: string, chat: Chat, requestId: string, receipt: Receipt): Promise<void> {
   const path = receiptPath(cache, chat, requestId);
-  // A chat's tries take turns, so this needs no lock, and the flush can happen off the server's one thread.
-  const staged = `${path}.${process.pid}.tmp`;
-  const { open, rename } = process.getBuiltinModule('node:fs/promises');
-  makeFolder(receiptsFolder(cache));
-  const file = await open(staged, 'w', PRIVATE_FILE);
-  try {
-    await file.writeFile(JSON.stringify(receipt));
-    await file.sync();
-  } finally {
-    await file.close();
-  }
-  await rename(staged, path);
+  await withLock(path, (lock) => writeJson(lock, path, receipt));
   unswept.bytes += Buffer.byteLength(receipt.reply ?? '');
   if (++unswept.receipts >= SWEEP_EVERY.receipts || unswept.bytes >= SWEEP_EVERY.bytes) await sweepReceipts(cache);
 }
@@ -60,7 +52,7 @@ export async function sweepReceipts(
   const folder = receiptsFolder(cache);
   const breathe = breather();
   const files: { path: string; size: number; written: number }[] = [];
-  for (const name of namesIn(folder)) {
+  for (const name of namesIn(folder, '.json')) {
     await breathe();
     const path = join(folder, name);
     const stats = statSync(path, { throwIfNoEntry: false });

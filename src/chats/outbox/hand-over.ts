@@ -1,0 +1,45 @@
+import type { Context } from '../../base/context.ts';
+import { masked } from '../../base/secrets.ts';
+import { firstChars, oneLine } from '../../base/text.ts';
+import { chatIdentity } from '../chat.ts';
+import { changeOutbox, readOutbox } from './outbox-store.ts';
+import { isWithBridge, type Outgoing, outgoingChat, whyStuck } from './outgoing.ts';
+
+// The bridge's side of the outbox.
+
+const BATCH = 100;
+const ERROR_CHARS = 300;
+
+/** While a bridge holds a message, the rest of its chat stays back: that one may have to be offered again first. */
+function dueMessages(context: Context, channel: string): Outgoing[] {
+  const now = context.now();
+  const own = readOutbox(context).messages.filter((each) => each.channel.toLowerCase() === channel.toLowerCase());
+  const chatOf = (message: Outgoing): string => chatIdentity(outgoingChat(message));
+  const held = new Set(own.filter((each) => isWithBridge(each, now)).map(chatOf));
+  return own.filter((each) => !held.has(chatOf(each)) && whyStuck(each, now) === undefined).slice(0, BATCH);
+}
+
+/** Gives a channel's bridge what is to be sent, and notes the attempt. */
+export async function offerOutgoing(context: Context, channel: string): Promise<Outgoing[]> {
+  if (dueMessages(context, channel).length === 0) return [];
+  return changeOutbox(context, (outbox) =>
+    dueMessages(context, channel).map((message) => {
+      const offered = { ...message, attempt: message.attempt + 1, offered: context.now() };
+      outbox.put(offered);
+      return offered;
+    }),
+  );
+}
+
+/** Records that messages were sent or, with `error`, could not be. Ids that no longer wait are passed over. */
+export function acknowledgeOutgoing(context: Context, ids: readonly string[], error?: string): Promise<void> {
+  const wanted = new Set(ids);
+  const cause = error && firstChars(oneLine(masked(error, context.settings.secrets)), ERROR_CHARS);
+  return changeOutbox(context, (outbox) => {
+    for (const message of outbox.waiting().filter(({ id }) => wanted.has(id))) {
+      if (!cause) outbox.end(message, 'sent');
+      // With no attempt, the person has queued it anew, and this is a repeat of the old failure.
+      else if (message.attempt > 0) outbox.put({ ...message, error: cause });
+    }
+  });
+}

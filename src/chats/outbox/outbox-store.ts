@@ -1,0 +1,133 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Context } from '../../base/context.ts';
+import type { Damage } from '../../base/files/damage.ts';
+import { makeFolder, namesIn } from '../../base/files/files.ts';
+import { type Loaded, readJson, writeJson } from '../../base/files/json-file.ts';
+import { type Lock, withLock } from '../../base/files/lock.ts';
+import { mebibytes } from '../../base/limits.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { plural } from '../../base/text.ts';
+import { type Chat, chatFingerprint, chatIdentity } from '../chat.ts';
+import { type Ending, OUTBOX_LIMITS, type Outgoing, outgoingChat, outgoingSchema } from './outgoing.ts';
+
+// A waiting message is `waiting/PLACE.ID.json`, so names sort in the order of sending. One that has ended leaves an
+// empty `ended/CHAT/ID.sent` or `ID.dropped`. That mark is written first and wins, so a crash never offers it again.
+
+const PLACE_DIGITS = 12;
+const ENDINGS: Ending[] = ['sent', 'dropped'];
+
+export function outboxFolder(context: Context): string {
+  return join(context.settings.paths.sessions, '.outbox');
+}
+
+export function waitingFolder(context: Context): string {
+  return join(outboxFolder(context), 'waiting');
+}
+
+function endedFolder(context: Context, chat: Chat): string {
+  return join(outboxFolder(context), 'ended', chatFingerprint(chat));
+}
+
+function waitingNames(context: Context): string[] {
+  return namesIn(waitingFolder(context), '.json')
+    .filter((name) => /^\d+\.[0-9a-f]+\.json$/.test(name))
+    .sort();
+}
+
+function pathOf(context: Context, id: string): string | undefined {
+  const name = waitingNames(context).find((each) => each.endsWith(`.${id}.json`));
+  return name && join(waitingFolder(context), name);
+}
+
+export function endingOf(context: Context, chat: Chat, id: string): Ending | undefined {
+  return ENDINGS.find((ending) => existsSync(join(endedFolder(context, chat), `${id}.${ending}`)));
+}
+
+function hasEnded(context: Context, message: Outgoing): boolean {
+  return endingOf(context, outgoingChat(message), message.id) !== undefined;
+}
+
+function readFiles(context: Context): (Loaded<Outgoing> & { path: string })[] {
+  const paths = waitingNames(context).map((name) => join(waitingFolder(context), name));
+  return paths.map((path) => ({ ...readJson(path, outgoingSchema), path }));
+}
+
+export function findWaiting(context: Context, id: string): Outgoing | undefined {
+  const path = pathOf(context, id);
+  const message = path ? readJson(path, outgoingSchema).value : undefined;
+  return message && !hasEnded(context, message) ? message : undefined;
+}
+
+/** The waiting messages, in the order that they were queued. */
+export function readOutbox(context: Context): { messages: Outgoing[]; damaged: Damage[] } {
+  const files = readFiles(context);
+  return {
+    messages: files.flatMap(({ value }) => (value && !hasEnded(context, value) ? value : [])),
+    damaged: files.flatMap(({ damage }) => damage ?? []),
+  };
+}
+
+export function requireRoom(context: Context, text: string): void {
+  const names = waitingNames(context);
+  const sizeOf = (name: string): number =>
+    statSync(join(waitingFolder(context), name), { throwIfNoEntry: false })?.size ?? 0;
+  const bytes = names.reduce((sum, name) => sum + sizeOf(name), Buffer.byteLength(text));
+  if (names.length < OUTBOX_LIMITS.messages && bytes <= OUTBOX_LIMITS.bytes) return;
+  const size = `${plural(OUTBOX_LIMITS.messages, 'message')} or ${mebibytes(OUTBOX_LIMITS.bytes)}`;
+  const hint = 'Start the bridge, or drop some: see `arka webhook outbox`.';
+  throw new Refusal('too_large', `the outbox is full (it holds ${size})`, hint);
+}
+
+/** The changes that the holder of the outbox's lock may make. */
+export interface OutboxWriter {
+  /** The waiting messages. It also clears away any that a crash left beside the mark of their end. */
+  waiting(): Outgoing[];
+  /** Replaces a waiting message, or puts a new one last. */
+  put(message: Outgoing): void;
+  end(message: Outgoing, ending: Ending): void;
+}
+
+function writerWith(context: Context, lock: Lock): OutboxWriter {
+  const folder = waitingFolder(context);
+  return {
+    waiting: () =>
+      readFiles(context).flatMap(({ path, value }) => {
+        if (!value || !hasEnded(context, value)) return value ?? [];
+        lock.remove(path);
+        return [];
+      }),
+    put(message): void {
+      const place = Number.parseInt(waitingNames(context).at(-1) ?? '0', 10) + 1;
+      const last = join(folder, `${String(place).padStart(PLACE_DIGITS, '0')}.${message.id}.json`);
+      makeFolder(folder);
+      writeJson(lock, pathOf(context, message.id) ?? last, message);
+      rmSync(join(endedFolder(context, outgoingChat(message)), `${message.id}.dropped`), { force: true });
+    },
+    end(message, ending): void {
+      const marks = endedFolder(context, outgoingChat(message));
+      makeFolder(marks);
+      lock.write(join(marks, `${message.id}.${ending}`), '');
+      const path = pathOf(context, message.id);
+      if (path) lock.remove(path);
+    },
+  };
+}
+
+export function changeOutbox<T>(context: Context, change: (outbox: OutboxWriter) => T): Promise<T> {
+  return withLock(waitingFolder(context), (lock) => change(writerWith(context, lock)));
+}
+
+/** Removes all that the outbox has of a chat, and says whether there was anything. */
+export async function forgetOutgoing(context: Context, chat: Chat): Promise<boolean> {
+  if (!existsSync(outboxFolder(context))) return false;
+  return withLock(waitingFolder(context), (lock) => {
+    const own = readFiles(context).filter(
+      ({ value }) => value && chatIdentity(outgoingChat(value)) === chatIdentity(chat),
+    );
+    for (const { path } of own) lock.remove(path);
+    const hadEnded = existsSync(endedFolder(context, chat));
+    rmSync(endedFolder(context, chat), { recursive: true, force: true });
+    return hadEnded || own.length > 0;
+  });
+}

@@ -1,0 +1,52 @@
+import type { Context } from '../../base/context.ts';
+import { masked } from '../../base/secrets.ts';
+import type { Chat } from '../chat.ts';
+import { isSilence } from '../silence.ts';
+import { changeOutbox, endingOf, findWaiting, requireRoom } from './outbox-store.ts';
+import { type OutgoingState, outgoingId, whyStuck } from './outgoing.ts';
+
+/** What became of the message that was queued under `key`. Undefined when there was none. */
+export function stateOfKey(context: Context, chat: Chat, key: string): OutgoingState | undefined {
+  const id = outgoingId(chat, key);
+  const waiting = findWaiting(context, id);
+  if (!waiting) return endingOf(context, chat, id);
+  return whyStuck(waiting, context.now()) === undefined ? 'queued' : 'failed';
+}
+
+export function isSendable(text: string): boolean {
+  return text.trim() !== '' && !isSilence(text);
+}
+
+/**
+ * Queues a text, once for each key, and says whether this call did. A silence token is never queued.
+ * `again` also queues one that has failed or was dropped.
+ */
+export async function queueOutgoing(
+  context: Context,
+  chat: Chat,
+  { key, text, again }: { key: string; text: string; again?: boolean },
+): Promise<boolean> {
+  if (!isSendable(text)) return false;
+  return changeOutbox(context, (outbox) => {
+    const state = stateOfKey(context, chat, key);
+    if (state === 'queued' || state === 'sent' || (state && !again)) return false;
+    if (state !== 'failed') requireRoom(context, text);
+    const names = { id: outgoingId(chat, key), channel: chat.channel, chat_id: chat.chatId };
+    outbox.put({ ...names, text: masked(text, context.settings.secrets), ts: context.now(), attempt: 0 });
+    return true;
+  });
+}
+
+/**
+ * For a reply that is about to reach its bridge by another way. Takes it out of the outbox if it waits there.
+ * False means that the outbox has it on its way or sent already, so that the other way must stay silent.
+ */
+export async function takeFromOutbox(context: Context, chat: Chat, key: string): Promise<boolean> {
+  if (!stateOfKey(context, chat, key)) return true;
+  return changeOutbox(context, (outbox) => {
+    const waiting = findWaiting(context, outgoingId(chat, key));
+    if (!waiting || (waiting.attempt > 0 && waiting.error === undefined)) return false;
+    outbox.end(waiting, 'sent');
+    return true;
+  });
+}

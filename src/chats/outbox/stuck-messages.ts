@@ -1,0 +1,42 @@
+import type { Context } from '../../base/context.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { changeOutbox, readOutbox } from './outbox-store.ts';
+import { isWithBridge, type Outgoing, whyStuck } from './outgoing.ts';
+
+/** The waiting message with this id, or whose id starts so. */
+function waitingMessage(context: Context, id: string): Outgoing {
+  const wanted = id.trim().toLowerCase();
+  const [message, other] = readOutbox(context).messages.filter((each) => wanted !== '' && each.id.startsWith(wanted));
+  if (!message) throw new Refusal('not_found', `No message ${id} waits in the outbox.`, 'See `arka webhook outbox`.');
+  if (other) throw new Refusal('conflict', `more than one message starts with ${id}`, 'Give more of the id.');
+  return message;
+}
+
+/** Gives a stuck message a fresh start. It keeps its place among its chat's. */
+export function sendAgain(context: Context, id: string): Promise<Outgoing> {
+  return changeOutbox(context, (outbox) => {
+    const message = waitingMessage(context, id);
+    if (whyStuck(message, context.now()) === undefined) {
+      throw new Refusal('conflict', `message ${message.id} is still queued`, 'It goes out when its bridge fetches it.');
+    }
+    const fresh = { ...message, ts: context.now(), attempt: 0, offered: undefined, error: undefined };
+    outbox.put(fresh);
+    return fresh;
+  });
+}
+
+/** Takes a message out unsent. Its turn stays in the chat. */
+export function dropOutgoing(context: Context, id: string): Promise<Outgoing> {
+  return changeOutbox(context, (outbox) => {
+    const message = waitingMessage(context, id);
+    if (isWithBridge(message, context.now())) {
+      throw new Refusal(
+        'busy',
+        `a bridge is sending message ${message.id}`,
+        'Drop it if it is still there in a minute.',
+      );
+    }
+    outbox.end(message, 'dropped');
+    return message;
+  });
+}

@@ -1,0 +1,67 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import type { Context } from '../base/context.ts';
+import { namesIn } from '../base/files/files.ts';
+import { readJson, updateJson } from '../base/files/json-file.ts';
+import { Refusal } from '../base/refusal.ts';
+import { type Chat, chatFingerprint } from './chat.ts';
+
+// A pause is a file of its own, so that neither a reset nor Python Arka's rewriting of the chat can lift it.
+// It stays after the pause has ended: an answer that began before it must still be held back.
+
+const pauseSchema = v.object({ channel: v.string(), chat_id: v.string(), paused: v.boolean(), since: v.number() });
+
+export interface PausedChat {
+  chat: Chat;
+  since: number;
+}
+
+export function pausesFolder(context: Context): string {
+  return join(context.settings.paths.sessions, '.pauses');
+}
+
+function pausePath(context: Context, chat: Chat): string {
+  return join(pausesFolder(context), `${chatFingerprint(chat)}.json`);
+}
+
+function readPause(context: Context, chat: Chat): { paused: boolean; since?: number } {
+  const path = pausePath(context, chat);
+  // The webhook asks this of every message, and nearly always there is no file.
+  if (!existsSync(path)) return { paused: false };
+  const { value, damage } = readJson(path, pauseSchema);
+  return value ?? { paused: damage !== undefined };
+}
+
+/** Gives a function that says whether the chat is paused, or has been at any time since this call. */
+export function watchPause(context: Context, chat: Chat): () => boolean {
+  const before = readPause(context, chat);
+  return () => before.paused || readPause(context, chat).since !== before.since;
+}
+
+export function pausedChats(context: Context): PausedChat[] {
+  return namesIn(pausesFolder(context), '.json').flatMap((name) => {
+    const pause = readJson(join(pausesFolder(context), name), pauseSchema).value;
+    return pause?.paused ? { chat: { channel: pause.channel, chatId: pause.chat_id }, since: pause.since } : [];
+  });
+}
+
+/** Stops the agent from answering a chat's webhook messages, or lets it again. Says whether that was a change. */
+export async function setPaused(context: Context, chat: Chat, paused: boolean): Promise<boolean> {
+  if (paused && !context.settings.sessions.enabled) {
+    throw new Refusal('disabled', 'sessions disabled', 'Set MESSAGE_SESSIONS=1, so that what arrives is stored.');
+  }
+  const { value } = await updateJson(pausePath(context, chat), pauseSchema, (before, damage) => {
+    if (!damage && (before?.paused ?? false) === paused) return undefined;
+    const since = paused || !before ? context.now() : before.since;
+    return { channel: chat.channel, chat_id: chat.chatId, paused, since };
+  });
+  return value !== undefined;
+}
+
+/** Says whether the chat had ever been paused. */
+export function forgetPause(context: Context, chat: Chat): boolean {
+  const had = existsSync(pausePath(context, chat));
+  rmSync(pausePath(context, chat), { force: true });
+  return had;
+}

@@ -1,0 +1,66 @@
+import { firstChars, oneLine } from '../../base/text.ts';
+import { localStamp } from '../../base/time.ts';
+import { type Outgoing, whyStuck } from '../../chats/outbox/outgoing.ts';
+import { type Command, type Exit, JSON_OPTION } from '../command.ts';
+import { print, printJson, warn, warnDamaged } from '../output.ts';
+
+const PREVIEW_CHARS = 60;
+
+type Row = Outgoing & { state: 'queued' | 'failed' };
+
+function rowOf(message: Outgoing, now: number): Row {
+  const error = whyStuck(message, now);
+  return { ...message, state: error === undefined ? 'queued' : 'failed', error };
+}
+
+function lineOf({ ts, id, state, channel, chat_id, text, error }: Row): string {
+  const about = [`${channel}:${chat_id}`, firstChars(text, PREVIEW_CHARS), error && `(${error})`];
+  return [localStamp(ts, ' '), id, state, ...about.flatMap((part) => (part ? oneLine(part) : []))].join('  ');
+}
+
+export const OUTBOX_COMMANDS: Command[] = [
+  {
+    name: 'outbox',
+    summary: 'List what waits to be sent, and when each bridge last fetched',
+    options: JSON_OPTION,
+    examples: ['arka webhook outbox'],
+    async run(call): Promise<Exit> {
+      const { readOutbox } = await import('../../chats/outbox/outbox-store.ts');
+      const { readBridges } = await import('../../chats/outbox/bridges.ts');
+      const { messages, damaged } = readOutbox(call.context);
+      const rows = messages.map((message) => rowOf(message, call.context.now()));
+      const bridges = readBridges(call.context);
+      warnDamaged(damaged);
+      if (call.has('json')) return printJson({ messages: rows, bridges });
+      print(
+        rows.length === 0 && 'Nothing waits to be sent.',
+        rows.map(lineOf),
+        bridges.length === 0 && 'No bridge has fetched yet.',
+        bridges.map(
+          ({ channel, fetched }) => `The ${oneLine(channel)} bridge last fetched at ${localStamp(fetched, ' ')}.`,
+        ),
+      );
+      warn(rows.some(({ error }) => error) && 'For one that failed: arka webhook resend ID, or arka webhook drop ID');
+    },
+  },
+  {
+    name: 'resend',
+    summary: 'Queue a message that failed in the outbox again',
+    args: ['ID'],
+    examples: ['arka webhook resend 7c1e52a9'],
+    async run(call): Promise<Exit> {
+      const { sendAgain } = await import('../../chats/outbox/stuck-messages.ts');
+      print(`Queued ${(await sendAgain(call.context, call.arg('ID'))).id} again.`);
+    },
+  },
+  {
+    name: 'drop',
+    summary: 'Take a message out of the outbox unsent',
+    args: ['ID'],
+    examples: ['arka webhook drop 7c1e52a9'],
+    async run(call): Promise<Exit> {
+      const { dropOutgoing } = await import('../../chats/outbox/stuck-messages.ts');
+      print(`Dropped ${(await dropOutgoing(call.context, call.arg('ID'))).id}. Its turn stays in the chat.`);
+    },
+  },
+];

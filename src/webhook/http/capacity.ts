@@ -1,0 +1,25 @@
+import { execFileSync } from 'node:child_process';
+import type { QueueLimits } from '../inbox/message-queue.ts';
+
+const MOST_CONNECTIONS = 2048;
+/** Node's own, and the files that a request opens in passing. */
+const RESERVED_FILES = 32;
+/** An engine's pipes or socket, and its ticket. */
+const FILES_PER_ANSWER = 5;
+/** Answers get about a twelfth of the open files, and connections the rest. */
+const FILES_FOR_EACH_SLOT = 64;
+
+/** Node raises its limit as far as it may at start, has no call to read it, and hands it on to its children. */
+function openFileLimit(): number {
+  return Number(execFileSync('/bin/sh', ['-c', 'ulimit -n'], { encoding: 'utf8' })) || Number.POSITIVE_INFINITY;
+}
+
+/** The limits, lowered until they fit `ulimit -n`. Half of the connections stay free to be told 429. */
+export function capacityWithin(wanted: QueueLimits): QueueLimits & { maxConnections: number } {
+  const files = openFileLimit();
+  const atMost = (limit: number, room: number): number => Math.max(1, Math.min(limit, Math.floor(room)));
+  const maxParallel = atMost(wanted.maxParallel, files / FILES_FOR_EACH_SLOT);
+  const room = files - RESERVED_FILES - maxParallel * FILES_PER_ANSWER;
+  const maxQueue = atMost(wanted.maxQueue, room / 2);
+  return { maxParallel, maxQueue, maxChatQueue: wanted.maxChatQueue, maxConnections: atMost(MOST_CONNECTIONS, room) };
+}

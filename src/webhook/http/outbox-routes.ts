@@ -1,0 +1,92 @@
+import { watch } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import type { Context } from '../../base/context.ts';
+import { makeFolder } from '../../base/files/files.ts';
+import { noteFetch } from '../../chats/outbox/bridges.ts';
+import { acknowledgeOutgoing, offerOutgoing } from '../../chats/outbox/hand-over.ts';
+import { waitingFolder } from '../../chats/outbox/outbox-store.ts';
+import type { Outgoing } from '../../chats/outbox/outgoing.ts';
+import { BadRequest, idField, readFields, textField } from './read-request.ts';
+
+const LONGEST_WAIT_SECONDS = 60;
+/** An offer that runs out changes no file, so a waiting bridge looks again this often. */
+const LOOK_MS = 1000;
+
+/** Looks whenever the outbox changes, until there is something, the time is up, or nobody waits any more. */
+async function offerWhenDue(
+  context: Context,
+  source: string,
+  seconds: number,
+  request: IncomingMessage,
+  stop: AbortSignal,
+): Promise<Outgoing[]> {
+  const end = performance.now() + seconds * 1000;
+  let wake = (): void => {};
+  const onChange = (): void => wake();
+  makeFolder(waitingFolder(context));
+  let watcher: ReturnType<typeof watch> | undefined;
+  try {
+    watcher = watch(waitingFolder(context), onChange).on('error', onChange);
+  } catch {
+    // The system is out of watches, and the regular looks will do.
+  }
+  stop.addEventListener('abort', onChange);
+  request.socket.once('close', onChange);
+  try {
+    while (request.socket.writable) {
+      const changed = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      const messages = await offerOutgoing(context, source);
+      const left = end - performance.now();
+      if (messages.length > 0 || left <= 0 || stop.aborted) return messages;
+      const timer = setTimeout(onChange, Math.min(left, LOOK_MS));
+      await changed;
+      clearTimeout(timer);
+    }
+    return [];
+  } finally {
+    watcher?.close();
+    stop.removeEventListener('abort', onChange);
+    request.socket.off('close', onChange);
+  }
+}
+
+/** `GET /v1/outbox`. `stop` ends the wait, so that a bridge does not hold up a server that is stopping. */
+export async function fetchOutbox(context: Context, request: IncomingMessage, stop: AbortSignal): Promise<object> {
+  const query = Object.fromEntries(new URLSearchParams(request.url?.replace(/^[^?]*/, '')));
+  const source = idField(query, 'source', 'channel');
+  if (!source) throw new BadRequest(400, 'source is missing: name the channel, as in /v1/outbox?source=telegram');
+  const wait = Number(query.wait ?? 0);
+  if (!(wait >= 0)) throw new BadRequest(400, 'wait must be a number of seconds');
+  await noteFetch(context, source);
+  const messages = await offerWhenDue(context, source, Math.min(wait, LONGEST_WAIT_SECONDS), request, stop);
+  return {
+    ok: true,
+    messages: messages.map(({ id, channel, chat_id, text, ts, attempt }) => ({
+      id,
+      source: channel,
+      chat_id,
+      text,
+      ts,
+      attempt,
+    })),
+  };
+}
+
+/** `POST /v1/outbox/ack`. */
+export async function acknowledge(context: Context, request: IncomingMessage): Promise<object> {
+  const fields = await readFields(request);
+  const { ids } = fields;
+  if (!Array.isArray(ids) || !ids.every((id) => typeof id === 'string')) {
+    throw new BadRequest(400, 'ids must be a list of message ids');
+  }
+  // An empty error is still a failure: to take it for success would lose the message.
+  const failed = fields.error !== undefined && fields.error !== null;
+  await acknowledgeOutgoing(
+    context,
+    ids,
+    failed ? (textField(fields, 'error') ?? 'the bridge gave no reason') : undefined,
+  );
+  return { ok: true };
+}

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import type { Context } from '../../base/context.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { longerThan, plural, randomId } from '../../base/text.ts';
+import { screenQuestion } from '../../chats/answer/answer-message.ts';
+import { chatIdentity } from '../../chats/chat.ts';
+import { screenText } from '../../gates/screen-text.ts';
+import type { InboundMessage } from '../webhook.ts';
+import { webhookSettings } from '../webhook-settings.ts';
+import type { Inbox } from './inbox.ts';
+import { type Accepted, enterInbox, leaveInbox } from './inbox-store.ts';
+import { readReceipt } from './receipts.ts';
+import { respond } from './respond.ts';
+import { type Asker, type Handled, refuse, repeatReply, settle } from './settle.ts';
+
+export type Message = InboundMessage & { replayOf?: string };
+
+const REQUEST_ID_CHARS = 16;
+
+const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, REQUEST_ID_CHARS);
+
+function screen(context: Context, message: Message): void {
+  const maxChars = Math.min(webhookSettings(context.settings).maxChars, LIMITS.turnChars);
+  if (message.text.trim() === '') throw new Refusal('invalid', 'empty message');
+  if (longerThan(message.text, maxChars)) {
+    throw new Refusal('too_large', 'message too long', `WEBHOOK_MAX_CHARS allows ${plural(maxChars, 'character')}.`);
+  }
+  screenQuestion(context, message);
+  for (const name of [message.sender, message.title]) if (name) screenText(context, name, 'query');
+}
+
+/** Repeats the reply that a message's receipt has, or else puts the message on disk and in its chat's line. */
+async function answerOnce(
+  context: Context,
+  inbox: Inbox,
+  message: Message,
+  requestId: string,
+  asker: Asker,
+): Promise<Handled> {
+  const { messageId, replayOf, ...said } = message;
+  const receipt = (messageId ?? replayOf) ? readReceipt(context.settings.paths.cache, said.chat, requestId) : undefined;
+  // The log's copy of a text has its secrets masked, so a replay cannot vouch for the original.
+  const digest = messageId ? digestOf(said.text) : receipt?.digest;
+  if (receipt?.digest && receipt.digest !== digest) {
+    throw new Refusal('conflict', 'this message_id was already used for a different text');
+  }
+  const deliveryId = receipt || replayOf ? randomId() : requestId;
+  const accepted: Accepted = { ...said, requestId, digest, deliveryId, job: inbox.job, ts: context.now() };
+  if (receipt?.reply !== undefined) return repeatReply(context, accepted, receipt.reply, receipt.unsent, asker);
+
+  const respondInTurn = respond(context, inbox, accepted, asker);
+  const work = async (): Promise<Handled> => {
+    const handled = await settle(context, accepted, await respondInTurn(), asker);
+    leaveInbox(context, accepted);
+    return handled;
+  };
+  return inbox.queue.run(said.chat, () => enterInbox(context, accepted), work);
+}
+
+/**
+ * A webhook message's whole path: the gate, the check for a duplicate, the inbox, the chat's line, the response and
+ * the log. `isConnected` says whether the bridge is still there to get the reply.
+ */
+export async function deliverMessage(
+  context: Context,
+  inbox: Inbox,
+  message: Message,
+  isConnected: () => boolean = () => true,
+): Promise<Handled> {
+  const { chat, messageId, replayOf } = message;
+  const asker: Asker = { isReplay: replayOf !== undefined, isConnected, started: Date.now() };
+  const requestId = replayOf ?? (messageId ? digestOf(chatIdentity(chat) + messageId) : randomId());
+  try {
+    screen(context, message);
+    return await inbox.oneAtATime(requestId, () => answerOnce(context, inbox, message, requestId, asker));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return refuse(context, { chat, text: message.text, id: randomId() }, error, asker);
+  }
+}

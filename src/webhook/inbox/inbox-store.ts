@@ -1,0 +1,90 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import type { Context } from '../../base/context.ts';
+import { makeFolder, namesIn } from '../../base/files/files.ts';
+import { readJson, writeJson } from '../../base/files/json-file.ts';
+import { withLock } from '../../base/files/lock.ts';
+import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { masked } from '../../base/secrets.ts';
+import { type Chat, chatFingerprint } from '../../chats/chat.ts';
+
+// A message has a file here from when it is accepted until its verdict is logged. The file names the process that
+// is seeing to it, so one whose owner is dead was cut off.
+
+const entrySchema = v.object({
+  chat: v.object({ channel: v.string(), chatId: v.string() }),
+  text: v.string(),
+  sender: v.optional(v.string()),
+  title: v.optional(v.string()),
+  group: v.optional(v.boolean()),
+  wantsReply: v.optional(v.boolean()),
+  requestId: v.string(),
+  /** A hash of the text as it came, for a message with a `message_id`. */
+  digest: v.optional(v.string()),
+  /** The id that this try has in the log. */
+  deliveryId: v.string(),
+  /** Marks its engine's processes. */
+  job: v.string(),
+  ts: v.number(),
+  /** Orders the messages of one millisecond. */
+  place: v.number(),
+  owner: v.object({ pid: v.number(), start: v.string() }),
+});
+
+type Entry = v.InferOutput<typeof entrySchema>;
+
+/** A message that has passed the gate and is not a duplicate. */
+export type Accepted = Omit<Entry, 'place' | 'owner'>;
+
+let admitted = 0;
+
+function inboxFolder(context: Context): string {
+  return join(context.settings.paths.cache, 'webhook-inbox');
+}
+
+function entryPath(context: Context, { chat, requestId }: Accepted): string {
+  return join(inboxFolder(context), `${chatFingerprint(chat)}.${requestId}.json`);
+}
+
+function readEntries(context: Context): Entry[] {
+  const folder = inboxFolder(context);
+  return namesIn(folder, '.json').flatMap((name) => readJson(join(folder, name), entrySchema).value ?? []);
+}
+
+/** Puts a message on disk as this process's to answer. Refuses one that another process is answering. */
+export function enterInbox(context: Context, message: Accepted): Promise<void> {
+  const hide = (text: string | undefined): string | undefined => text && masked(text, context.settings.secrets);
+  const texts = { text: hide(message.text), sender: hide(message.sender), title: hide(message.title) };
+  const path = entryPath(context, message);
+  const place = admitted++;
+  return withLock(inboxFolder(context), (lock) => {
+    const owner = readJson(path, entrySchema).value?.owner;
+    if (owner && owner.pid !== process.pid && isAlive(owner)) {
+      throw new Refusal('busy', 'this message is being answered', 'Try again in a moment.');
+    }
+    makeFolder(inboxFolder(context));
+    writeJson(lock, path, { ...message, ...texts, place, owner: thisProcess() });
+  });
+}
+
+export function leaveInbox(context: Context, message: Accepted): void {
+  rmSync(entryPath(context, message), { force: true });
+}
+
+/** Makes the messages of dead owners this process's own, and gives them in the order that they came. */
+export async function adoptOrphans(context: Context): Promise<Accepted[]> {
+  const orphans = (): Entry[] => readEntries(context).filter(({ owner }) => !isAlive(owner));
+  if (orphans().length === 0) return [];
+  return withLock(inboxFolder(context), (lock) => {
+    const entries = orphans().sort((a, b) => a.ts - b.ts || a.place - b.place);
+    for (const entry of entries) writeJson(lock, entryPath(context, entry), { ...entry, owner: thisProcess() });
+    return entries;
+  });
+}
+
+/** Whether a message of the chat is waiting or being answered. */
+export function isInInbox(context: Context, chat: Chat): boolean {
+  return readEntries(context).some((entry) => chatFingerprint(entry.chat) === chatFingerprint(chat));
+}

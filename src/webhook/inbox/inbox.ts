@@ -1,0 +1,31 @@
+import type { Context } from '../../base/context.ts';
+import { randomId } from '../../base/text.ts';
+import { ChatAllowance } from './chat-allowance.ts';
+import { MessageQueue, type QueueLimits } from './message-queue.ts';
+
+/** What the messages that one process takes have in common. */
+export class Inbox {
+  readonly queue: MessageQueue;
+  readonly allowance: ChatAllowance;
+  /** Marks the processes of all its engines, so that they can be ended if this process is killed. */
+  readonly job: string = `webhook-${randomId()}`;
+  readonly #underWay = new Map<string, Promise<unknown>>();
+
+  /** `signal` cancels the answers that are under way. */
+  constructor(
+    context: Context,
+    limits: QueueLimits,
+    readonly signal?: AbortSignal,
+  ) {
+    this.queue = new MessageQueue(limits);
+    this.allowance = new ChatAllowance(context);
+  }
+
+  /** A message that comes again while it is being answered waits for that try, and then finds its receipt. */
+  async oneAtATime<T>(requestId: string, attempt: () => Promise<T>): Promise<T> {
+    while (this.#underWay.has(requestId)) await this.#underWay.get(requestId)?.catch(() => {});
+    const result = attempt().finally(() => this.#underWay.delete(requestId));
+    this.#underWay.set(requestId, result);
+    return result;
+  }
+}

@@ -1,0 +1,158 @@
+import type { Context } from '../../base/context.ts';
+import { EXIT_CODES } from '../../base/exit-codes.ts';
+import { explainInFull, type Refusal, type RefusalCode } from '../../base/refusal.ts';
+import { type Answer, answerReport, TIMED_OUT } from '../../chats/answer/generate-reply.ts';
+import { isSendable, queueOutgoing, takeFromOutbox } from '../../chats/outbox/queue-outgoing.ts';
+import { type NewDelivery, recordDelivery } from '../record-delivery.ts';
+import type { Delivery, WebhookReply } from '../webhook.ts';
+import type { OverLimit } from './chat-allowance.ts';
+import type { Accepted } from './inbox-store.ts';
+import { type Receipt, writeReceipt } from './receipts.ts';
+
+// The end of a message's path: its receipt, its line in the log, and what the bridge is told.
+
+export const NO_REPLY_WANTED = 'the bridge asked for no reply';
+
+/** Python Arka answers 403 to an empty message and to a long one, as it does to a blocked one. */
+const REFUSAL_STATUS: Partial<Record<RefusalCode, number>> = { conflict: 409, busy: 429 };
+
+/** Who waits for the result: a bridge, or the person who replays a message. */
+export interface Asker {
+  isReplay: boolean;
+  isConnected(): boolean;
+  /** In epoch milliseconds. */
+  started: number;
+}
+
+/** `unasked` says why a message was stored with no answer. */
+export type Response = { answer: Answer } | { unasked: string } | { overLimit: OverLimit };
+
+export interface Handled {
+  delivery: Delivery;
+  body: WebhookReply | { ok: false; error: string; delivery_id: string };
+  /** Seconds, where it is known how long a refusal will hold. */
+  retryAfter?: number;
+}
+
+type Ruling = Pick<Delivery, 'outcome' | 'detail' | 'reply_went'>;
+
+const answerOf = (reply: string): Answer => ({ ok: true, reply, silent: !isSendable(reply) });
+
+function logged({
+  chat,
+  text,
+  sender,
+  group,
+  requestId,
+  deliveryId: id,
+}: Accepted): Omit<NewDelivery, 'outcome' | 'status' | 'ms'> {
+  return { id, chat, text, sender, group, replay_of: id === requestId ? undefined : requestId };
+}
+
+/** The cause of a failure may hold local paths or an engine's stderr, so only the log gets it. */
+function publicReport(answer: Answer): ReturnType<typeof answerReport> {
+  const report = answerReport(answer);
+  if (answer.ok) return report;
+  const timedOut = answer.exitCode === EXIT_CODES.timed_out;
+  const error = timedOut ? TIMED_OUT : 'the agent could not answer; `arka webhook log` says why';
+  return { ...report, output: timedOut ? TIMED_OUT : '', error };
+}
+
+async function conclude(
+  context: Context,
+  message: Accepted,
+  answer: Answer,
+  verdict: Ruling,
+  asker: Asker,
+): Promise<Handled> {
+  const ms = Date.now() - asker.started;
+  const delivery = await recordDelivery(context, { ...logged(message), ...verdict, status: 200, ms });
+  const names = { source: message.chat.channel, chat_id: message.chat.chatId, delivery_id: delivery.id };
+  return {
+    delivery,
+    body: { ...publicReport(answer), ...names, duplicate: verdict.outcome === 'duplicate' || undefined },
+  };
+}
+
+/** Only a message that may come again needs a receipt. The reply is due whether or not it can be written. */
+async function remember(context: Context, message: Accepted, receipt: Omit<Receipt, 'digest'>): Promise<void> {
+  const { chat, digest, requestId, deliveryId } = message;
+  if (!digest && deliveryId === requestId && !receipt.unsent) return;
+  await writeReceipt(context.settings.paths.cache, chat, requestId, { ...receipt, digest }).catch(() => {});
+}
+
+export async function refuse(
+  context: Context,
+  about: Omit<NewDelivery, 'outcome' | 'status' | 'ms'>,
+  refusal: Refusal,
+  asker: Asker,
+): Promise<Handled> {
+  const blocked = refusal.code === 'blocked';
+  const delivery = await recordDelivery(context, {
+    ...about,
+    outcome: blocked ? 'blocked' : 'rejected',
+    status: REFUSAL_STATUS[refusal.code] ?? 403,
+    detail: blocked ? refusal.message : explainInFull(refusal),
+    ms: Date.now() - asker.started,
+  });
+  return { delivery, body: { ok: false, error: refusal.message, delivery_id: delivery.id } };
+}
+
+/** Logs a failure. With `reply`, that is kept for the replay or the retry that will carry it. */
+export async function fail(
+  context: Context,
+  message: Accepted,
+  error: string,
+  asker: Asker,
+  reply?: string,
+): Promise<Handled> {
+  await remember(context, message, { reply, unsent: reply === undefined ? undefined : true });
+  return conclude(context, message, { ok: false, error, exitCode: 1 }, { outcome: 'failed', detail: error }, asker);
+}
+
+/** No bridge waits for a replay, so its reply goes by the outbox. */
+async function passOn(context: Context, message: Accepted, reply: string, asker: Asker): Promise<Handled> {
+  try {
+    if (asker.isReplay) await queueOutgoing(context, message.chat, { key: message.requestId, text: reply });
+  } catch (error) {
+    return fail(context, message, explainInFull(error), asker, reply);
+  }
+  await remember(context, message, { reply });
+  const verdict: Ruling = isSendable(reply) ? { outcome: 'answered', reply_went: wayOf(asker) } : { outcome: 'silent' };
+  return conclude(context, message, answerOf(reply), verdict, asker);
+}
+
+function wayOf({ isReplay, isConnected }: Asker): Delivery['reply_went'] {
+  return isReplay ? 'outbox' : isConnected() ? 'bridge' : 'nowhere';
+}
+
+export async function settle(context: Context, message: Accepted, response: Response, asker: Asker): Promise<Handled> {
+  if ('overLimit' in response) {
+    await remember(context, message, {});
+    const refused = await refuse(context, logged(message), response.overLimit, asker);
+    return { ...refused, retryAfter: response.overLimit.retryAfter };
+  }
+  if ('unasked' in response) {
+    await remember(context, message, { reply: '' });
+    return conclude(context, message, answerOf(''), { outcome: 'silent', detail: response.unasked }, asker);
+  }
+  const { answer } = response;
+  if (answer.ok) return passOn(context, message, answer.reply, asker);
+  await remember(context, message, {});
+  return conclude(context, message, answer, { outcome: 'failed', detail: answer.error }, asker);
+}
+
+/** Answers from a receipt. A reply reaches its chat by the bridge's retry or by the outbox, never by both. */
+export async function repeatReply(
+  context: Context,
+  message: Accepted,
+  reply: string,
+  unsent: boolean | undefined,
+  asker: Asker,
+): Promise<Handled> {
+  if (asker.isReplay && unsent) return passOn(context, message, reply, asker);
+  const leftToOutbox = !asker.isReplay && !(await takeFromOutbox(context, message.chat, message.requestId));
+  if (unsent) await remember(context, message, { reply });
+  const reply_went = asker.isReplay || !isSendable(reply) ? undefined : leftToOutbox ? 'outbox' : wayOf(asker);
+  return conclude(context, message, answerOf(leftToOutbox ? '' : reply), { outcome: 'duplicate', reply_went }, asker);
+}
