@@ -2,6 +2,7 @@ import { timeActions } from './actions.ts';
 import { judgeCommands, timeCommands } from './commands.ts';
 import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
 import type { Part } from './report.ts';
+import { timeSandbox } from './sandbox.ts';
 import { timeMcp, timeWebhook } from './servers.ts';
 import { timeJustCopied, timeStart } from './start.ts';
 import { measureIdle, measureMemory, timeSearch, timeWrites } from './watching.ts';
@@ -21,5 +22,6 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   actions: { run: timeActions },
   mcp: { run: timeMcp },
   webhook: { run: timeWebhook, only: [10, 10_000] },
+  sandbox: { run: timeSandbox, only: [10] },
   copied: { run: timeJustCopied },
 };

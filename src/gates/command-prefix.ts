@@ -1,5 +1,5 @@
 import { shellWord } from '../base/text.ts';
-import { isShell, readCall } from './shell-call.ts';
+import { isShell, readCall, runsInput } from './shell-call.ts';
 import { splitCommands } from './shell-line.ts';
 
 /** Quotes inside which no shell expands anything. */
@@ -8,6 +8,7 @@ const INERT_QUOTES = /'[^'\\]*'|"[^"$`\\]*"/g;
 const SHELL_SYNTAX = /['"\\$`;&|<>(){}#!]|[^\S \t]/;
 /** After these, the next word is what really runs: `npm run build`. */
 const RUNS_NEXT_WORD = /^(?:run|run-script|exec|x|dlx|compose)$/;
+const DOES_ANYTHING = /^(?:git|gh|npm|npx|pnpm|yarn|bun|deno|uvx?|docker|ssh|curl|wget|find|awk|sed|eval|rm)$/;
 
 /** The words of a line that starts one program and does nothing else. */
 function plainWords(line: string): string[] | undefined {
@@ -27,8 +28,9 @@ export function prefixOf(line: string): string | undefined {
   if (!words) return line.trim() || undefined;
   const call = readCall(words);
   const start = words.slice(0, RUNS_NEXT_WORD.test(words[1] ?? '') ? 3 : 2);
-  // `git` or `npm run` alone would cover whatever those can do.
-  if (start.length === 1 || RUNS_NEXT_WORD.test(start.at(-1) ?? '')) return undefined;
+  // `git`, `python` or `npm run` alone would cover whatever those can do.
+  const bare = call.name === '' || runsInput(call) || DOES_ANYTHING.test(call.name);
+  if ((start.length === 1 && bare) || RUNS_NEXT_WORD.test(start.at(-1) ?? '')) return undefined;
   const wrapped = call.args.length !== words.length - 1 || isShell(call);
   return wrapped || start.some((word) => word.startsWith('-')) ? line.trim() : start.map(shellWord).join(' ');
 }

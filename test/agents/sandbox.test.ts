@@ -107,6 +107,7 @@ test('with no sandbox, a note says why and every command asks', async () => {
   await call('write_file', { path: 'b.txt', content: 'b' });
   expect(asked).toMatchObject([{ grant: 'shell' }]);
   expect(events[0].text).toContain('apt install bubblewrap');
+  expect((await home.run(['doctor'])).stdout).toContain('apt install bubblewrap');
 });
 
 test('a checked path that has become a link is not followed', () => {

@@ -47,7 +47,9 @@ test.each([
   ['git -C a status', 'git -C a status'],
   ['sudo npm test', 'sudo npm test'],
   ['cd a && make', 'cd a && make'],
+  ['pytest', 'pytest'],
   ['git', undefined],
+  ['python3', undefined],
 ])('"always" on %s grants %s', (line, prefix) => expect(prefixOf(line)).toBe(prefix));
 
 test('"always" lasts, and a reason reaches the model', async () => {

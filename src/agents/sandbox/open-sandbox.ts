@@ -5,7 +5,7 @@ import type { Env } from '../../base/settings/paths.ts';
 import { oneLine, randomId } from '../../base/text.ts';
 import { Bubblewrap, CONFINEMENT } from './bubblewrap.ts';
 import type { Sandbox, SandboxRequest } from './sandbox.ts';
-import { openSeatbelt, SANDBOX_EXEC } from './seatbelt.ts';
+import { openSeatbelt, SANDBOX_EXEC, seatbeltProbe } from './seatbelt.ts';
 import { systemCallFilter } from './system-call-filter.ts';
 
 const PROBE_SECONDS = 10;
@@ -36,7 +36,7 @@ async function complaintOf(env: Env, file: string, args: string[]): Promise<stri
 /** Tries the system's sandbox on a command that does nothing. */
 export async function probeSandbox(env: Env): Promise<SandboxState> {
   if (process.platform === 'darwin') {
-    const cause = await complaintOf(env, SANDBOX_EXEC, ['-p', '(version 1)(allow default)', '/usr/bin/true']);
+    const cause = await complaintOf(env, SANDBOX_EXEC, seatbeltProbe());
     return {
       name: 'Seatbelt',
       obstacle: cause ? { cause, wayOut: 'Start Arka outside any other sandbox.' } : undefined,

@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { endJob } from '../../base/processes/process-tree.ts';
@@ -19,13 +19,19 @@ const MAC_FOLDERS = [
 const BASICS = `(version 1)
 (deny default)
 (allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem pseudo-tty)
+(deny sysctl-read (sysctl-name-prefix "kern.procargs"))
 (allow signal process-info* (target same-sandbox))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-read* file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/dtracehelper") (subpath "/dev/fd"))`;
 
+/** Seatbelt cannot show a stand-in, and git stops without its settings, so only those that need it are denied. */
+function holdsPassword(gitConfig: string): boolean {
+  return /https?:\/\/[^\s/]*@|extraheader|pass|token/i.test(readFileSync(gitConfig, 'utf8'));
+}
+
 /** The arguments for sandbox-exec. Paths go in as parameters, so that none can be read as a rule. */
-export function seatbeltArguments(view: View, temporary: string): string[] {
+function seatbeltArguments(view: View, temporary: string): string[] {
   const parameters: string[] = [];
   const rule = (action: string, paths: string[]): string[] =>
     paths.map((path) => `(${action} (subpath (param "P${parameters.push(path) - 1}")))`);
@@ -36,9 +42,24 @@ export function seatbeltArguments(view: View, temporary: string): string[] {
     ...rule('allow file-read* file-read-data file-map-executable', [...view.readable, view.writable, temporary]),
     ...rule('allow file-write*', [view.writable, temporary]),
     ...rule('deny file-write*', [join(view.writable, '.git')]),
-    ...rule('deny file-read-data file-write*', [...view.masked, ...view.gitConfigs]),
+    ...rule('deny file-read-data file-write*', [...view.masked, ...view.gitConfigs.filter(holdsPassword)]),
   ];
   return ['-p', [BASICS, ...rules].join('\n'), ...parameters.flatMap((path, index) => ['-D', `P${index}=${path}`])];
+}
+
+/** A command that does nothing, under the real rules: one that this macOS rejects must count as no sandbox. */
+export function seatbeltProbe(): string[] {
+  const nowhere = '/private/var/empty';
+  const view = {
+    writable: nowhere,
+    system: MAC_FOLDERS,
+    hidden: [],
+    readable: [],
+    masked: [],
+    gitConfigs: [],
+    path: '',
+  };
+  return [...seatbeltArguments(view, nowhere), '/bin/sh', '-c', 'true'];
 }
 
 export async function openSeatbelt(request: SandboxRequest): Promise<Sandbox> {

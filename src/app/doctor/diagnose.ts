@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { probeSandbox, type SandboxState } from '../../agents/sandbox/open-sandbox.ts';
 import type { Context } from '../../base/context.ts';
 import { explainInFull } from '../../base/refusal.ts';
 import { masked, secretsIn } from '../../base/secrets.ts';
@@ -18,6 +19,7 @@ export interface Diagnosis extends Partial<AgentReport> {
   /** This and `engines` are absent when a settings file cannot be read. */
   folders?: Pick<Paths, 'config' | 'cache' | 'sessions' | 'subagents'>;
   settings_files: string[];
+  sandbox?: SandboxState;
   /** What was done, on request. */
   fixed: string[];
   findings: Omit<Finding, 'repair'>[];
@@ -106,6 +108,7 @@ export async function diagnose(env: Env, remedies: Remedies): Promise<Diagnosis>
     folders: { config, cache, sessions, subagents },
     settings_files: mergeEnv(env).files.filter((file) => existsSync(file)),
     ...agents,
+    sandbox: await probeSandbox(context.settings.processEnv),
     fixed,
     findings,
   };

@@ -13,6 +13,13 @@ function findingLines({ findings }: Diagnosis, severity: 'problem' | 'advice'): 
     ]);
 }
 
+function sandboxLines({ sandbox }: Diagnosis): string[] {
+  if (!sandbox) return [];
+  const { name, obstacle } = sandbox;
+  if (!obstacle) return [`  ${name} works, so an isolated run's commands need no approval`];
+  return [`  none (${name}: ${obstacle.cause}), so an isolated run asks before each command`, `  ${obstacle.wayOut}`];
+}
+
 function reportLines(diagnosis: Diagnosis): string[] {
   const { folders, settings_files, engines, coding_agents = [], fixed, findings } = diagnosis;
   const files = settings_files.length > 0 ? settings_files : [`none; the first would be ${folders?.config}/.env`];
@@ -26,6 +33,7 @@ function reportLines(diagnosis: Diagnosis): string[] {
     ...section('Folders', table(Object.entries(folders ?? {}))),
     ...section('Settings files', folders ? files.map((file) => `  ${file}`) : []),
     ...section('Engines', table(engineRows)),
+    ...section('Sandbox', sandboxLines(diagnosis)),
     ...section(
       'Done',
       fixed.map((line) => `  ✓ ${line}`),
