@@ -19,6 +19,7 @@ function isolated(env = {}) {
   git('remote', 'add', 'origin', 'https://me:MARKER@example.invalid/a.git');
   for (const path of ['repo/.env', 'repo/node_modules/dep/.env', '.zshrc', 'config/notes']) home.write(path, 'MARKER');
   home.write('repo/node_modules/dep/index.js', 'module.exports = 42;');
+  home.write('repo/node_modules/.cache/old', '');
   const root = join(home.cache, 'copy');
   git('worktree', 'add', '-q', '--detach', root);
   symlinkSync(join(original, 'node_modules'), join(root, 'node_modules'));
@@ -87,6 +88,10 @@ describe('in the sandbox', () => {
     needsThat(process.platform === 'linux', 'Linux');
     const { home, open } = isolated();
     const { sh, close } = open();
+    expect([(await sh('touch node_modules/.cache/x')).ok, home.has('repo/node_modules/.cache/x')]).toEqual([
+      true,
+      false,
+    ]);
     const server = `net.createServer((s) => s.end(console.log(1) ?? "OWN")).listen(8123, () => fs.writeFileSync("up", ""))`;
     await sh(`node -e '${server}' & until [ -e up ]; do sleep 0.02; done`);
     expect((await sh('echo half; sleep 60', { timeout_seconds: 1 })).output).toBe('half\n[stopped after 1 s]');

@@ -11,6 +11,9 @@ export const LINUX_FOLDERS: string[] = [
 /** Where the sandbox sees the folder of pipes that carry its output. */
 export const PIPES = '/run/arka';
 
+/** Where build tools write inside node_modules, and fail if they cannot. The sandbox gets empty ones of its own. */
+const CACHES = ['.cache', '.tmp', '.vite', '.vite-temp'];
+
 /** The settings without which git cannot read a repository. */
 const GIT_FORMAT =
   /^\s*(\[(core|extensions)\]|(repositoryformatversion|bare|filemode|objectformat|refstorage)\s*=\s*\w+)\s*$/i;
@@ -26,6 +29,10 @@ export function mountsFor(view: View, scratch: string): string[] {
   const emptied = [...new Set([...inTmp, ...inSystem])].filter((path) => path !== writable && !readable.includes(path));
   const maskedFolders = masked.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
   const maskedFiles = masked.filter((path) => !maskedFolders.includes(path) && existsSync(path));
+  const caches = readable
+    .filter((folder) => folder.endsWith('/node_modules'))
+    .flatMap((folder) => CACHES.map((name) => join(folder, name)))
+    .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
   const git = join(writable, '.git');
 
   const mounts: [path: string, args: string[]][] = [
@@ -33,7 +40,7 @@ export function mountsFor(view: View, scratch: string): string[] {
       path,
       lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : bound(path),
     ]),
-    ...[...emptied, ...maskedFolders].map((path): [string, string[]] => [path, ['--tmpfs', path]]),
+    ...[...emptied, ...maskedFolders, ...caches].map((path): [string, string[]] => [path, ['--tmpfs', path]]),
     [writable, ['--bind', writable, writable]],
     // Git outside the sandbox would run any program that a changed .git named.
     ...[...readable, ...(existsSync(git) ? [git] : [])].map((path): [string, string[]] => [path, bound(path)]),
