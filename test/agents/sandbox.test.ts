@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { probeSandbox } from '../../src/agents/sandbox/open-sandbox.ts';
-import { withExactFile } from '../../src/agents/tools/exact-path.ts';
+import { withExactFile } from '../../src/agents/tools/files/exact-path.ts';
 import { processesWith } from '../../src/base/processes/process-tree.ts';
 import { makeHome } from '../helpers/home.ts';
 import { needs, needsThat } from '../helpers/needs.ts';

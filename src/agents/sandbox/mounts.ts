@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin } from '../tools/private-places.ts';
+import { isWithin } from '../tools/files/private-places.ts';
 import type { View } from './view.ts';
 
 export const LINUX_FOLDERS: string[] = [

@@ -1,7 +1,7 @@
 import { type Dirent, existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { breather } from '../../base/wait.ts';
-import { holdsPrivateKey, isPrivateName } from '../tools/private-files.ts';
+import { holdsPrivateKey, isPrivateName } from '../tools/files/private-files.ts';
 import {
   arkaFolders,
   entriesOf,
@@ -10,7 +10,7 @@ import {
   orNothing,
   realPath,
   realPaths,
-} from '../tools/private-places.ts';
+} from '../tools/files/private-places.ts';
 import type { SandboxRequest } from './sandbox.ts';
 
 /** What an installed toolchain keeps beside its `bin`. Its settings and tokens are under other names. */

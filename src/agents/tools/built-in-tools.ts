@@ -1,14 +1,14 @@
 import { explainInFull } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Isolation, Sandbox } from '../sandbox/sandbox.ts';
-import { gitTool } from './git-tool.ts';
-import { listFilesTool, readFileTool } from './read-tools.ts';
+import { listFilesTool, readFileTool } from './files/read-tools.ts';
+import { searchTool } from './files/search-tool.ts';
+import { editFileTool, writeFileTool } from './files/write-tools.ts';
+import { gitTool } from './git/git-tool.ts';
 import { toolEnvironment } from './run-command.ts';
-import { searchTool } from './search-tool.ts';
 import { sandboxedShellTool, shellTool } from './shell-tool.ts';
 import { skillTools } from './skill-tools.ts';
 import type { ToolAccess, ToolSet, ToolWork } from './tool.ts';
-import { editFileTool, writeFileTool } from './write-tools.ts';
 
 async function sandboxFor(settings: Settings, isolation: Isolation, work: ToolWork): Promise<Sandbox | undefined> {
   const { openSandbox } = await import('../sandbox/open-sandbox.ts');

@@ -5,7 +5,7 @@ import type { Authority, Grant } from '../../gates/approval.ts';
 import type { Intent } from '../../gates/permissions.ts';
 import type { EngineEvent } from '../events.ts';
 import type { Isolation } from '../sandbox/sandbox.ts';
-import type { Workspace } from './workspace.ts';
+import type { Workspace } from './files/workspace.ts';
 
 /** A file tool is about to change a file. `before` is undefined for a new one. */
 export interface FileChange {

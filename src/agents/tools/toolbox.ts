@@ -5,10 +5,10 @@ import { masked } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { firstChars, oneLine, randomId } from '../../base/text.ts';
 import { opens, Permissions } from '../../gates/permissions.ts';
+import { Workspace } from './files/workspace.ts';
 import { asMeant } from './loose-arguments.ts';
 import { bounded, OUTPUT_CHARS } from './output.ts';
 import type { ToolAccess, ToolResult, ToolScope, ToolSet, ToolWork } from './tool.ts';
-import { Workspace } from './workspace.ts';
 
 const SUMMARY_CHARS = 160;
 

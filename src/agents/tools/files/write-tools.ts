@@ -1,14 +1,14 @@
 import { accessSync, constants } from 'node:fs';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import * as v from 'valibot';
-import { Refusal } from '../../base/refusal.ts';
-import { masked } from '../../base/secrets.ts';
-import { plural } from '../../base/text.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { masked } from '../../../base/secrets.ts';
+import { plural } from '../../../base/text.ts';
+import { sizeLabel } from '../output.ts';
+import { defineTool, type Tool, type ToolResult, type ToolScope } from '../tool.ts';
 import { plainLineEnds, withLineEndsOf } from './line-ends.ts';
-import { sizeLabel } from './output.ts';
 import { pathInput } from './read-tools.ts';
 import { createFile, rewriteFile } from './save-file.ts';
-import { defineTool, type Tool, type ToolResult, type ToolScope } from './tool.ts';
 
 const DIFF_MS = 2000;
 /** The person is shown all of a change or none of it. */

@@ -1,13 +1,13 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { ifPresent } from '../../base/files/files.ts';
-import { Refusal } from '../../base/refusal.ts';
-import { masked } from '../../base/secrets.ts';
-import { firstChars, plural } from '../../base/text.ts';
+import { ifPresent } from '../../../base/files/files.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { masked } from '../../../base/secrets.ts';
+import { firstChars, plural } from '../../../base/text.ts';
+import { bodyChars, linesOf, sizeLabel } from '../output.ts';
+import { defineTool, type Tool } from '../tool.ts';
 import { withExactFolder } from './exact-path.ts';
-import { bodyChars, linesOf, sizeLabel } from './output.ts';
-import { defineTool, type Tool } from './tool.ts';
 
 const MOST_ENTRIES = 1000;
 

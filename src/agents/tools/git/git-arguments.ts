@@ -1,4 +1,4 @@
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../../base/refusal.ts';
 
 export const GIT_COMMANDS = ['log', 'show', 'diff', 'status'] as const;
 export type GitCommand = (typeof GIT_COMMANDS)[number];

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../../base/refusal.ts';
 
 interface Sight {
   version: string;

@@ -1,8 +1,8 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
-import { ifPresent } from '../../base/files/files.ts';
-import type { Paths } from '../../base/settings/paths.ts';
+import { ifPresent } from '../../../base/files/files.ts';
+import type { Paths } from '../../../base/settings/paths.ts';
 import { isPrivateName, PRIVATE_NAMES } from './private-files.ts';
 
 /** How many folders, nearest first, are searched for private names that link to ordinary ones. */

@@ -1,12 +1,12 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
-import { withDeadline } from '../../base/deadline.ts';
-import { runProgram } from '../../base/processes/run-program.ts';
-import { errorCode, Refusal } from '../../base/refusal.ts';
-import type { Env } from '../../base/settings/paths.ts';
-import { toolEnvironment } from './run-command.ts';
-import type { ToolScope } from './tool.ts';
+import { withDeadline } from '../../../base/deadline.ts';
+import { runProgram } from '../../../base/processes/run-program.ts';
+import { errorCode, Refusal } from '../../../base/refusal.ts';
+import type { Env } from '../../../base/settings/paths.ts';
+import { toolEnvironment } from '../run-command.ts';
+import type { ToolScope } from '../tool.ts';
 
 const GIT_SECONDS = 30;
 const MOST_CHARS = 1_000_000;

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { constants, readFileSync, realpathSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { ifPresent } from '../../base/files/files.ts';
-import { mebibytes } from '../../base/limits.ts';
-import { Refusal } from '../../base/refusal.ts';
-import type { Paths } from '../../base/settings/paths.ts';
-import type { Isolation } from '../sandbox/sandbox.ts';
+import { ifPresent } from '../../../base/files/files.ts';
+import { mebibytes } from '../../../base/limits.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import type { Paths } from '../../../base/settings/paths.ts';
+import type { Isolation } from '../../sandbox/sandbox.ts';
 import { withExactFile } from './exact-path.ts';
 import { holdsPrivateKey, isPrivateName } from './private-files.ts';
 import { isWithin, PrivatePlaces, realPaths } from './private-places.ts';

@@ -1,6 +1,6 @@
 import { closeSync, constants, existsSync, mkdirSync, openSync, readlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../../base/refusal.ts';
 
 // A sandboxed command may still be running, and could swap a folder for a link after a path has been checked. These
 // functions take a checked path that had no links in it, and fail rather than follow one.

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import * as v from 'valibot';
-import { Refusal } from '../../base/refusal.ts';
-import { plural, shellWord } from '../../base/text.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { plural, shellWord } from '../../../base/text.ts';
+import { PRIVATE_NAMES, withoutPrivateKeys } from '../files/private-files.ts';
+import { CLOSED_IN_HOME, isWithin } from '../files/private-places.ts';
+import type { Workspace } from '../files/workspace.ts';
+import { linesOf, sizeLabel } from '../output.ts';
+import { defineTool, type Tool, type ToolResult } from '../tool.ts';
 import { GIT_COMMANDS, type GitCommand, parseGitArguments } from './git-arguments.ts';
-import { linesOf, sizeLabel } from './output.ts';
-import { PRIVATE_NAMES, withoutPrivateKeys } from './private-files.ts';
-import { CLOSED_IN_HOME, isWithin } from './private-places.ts';
 import { type Git, type GitOutput, openRepository } from './safe-git.ts';
-import { defineTool, type Tool, type ToolResult } from './tool.ts';
-import type { Workspace } from './workspace.ts';
 
 const DEFAULT_COMMITS = 200;
 const DIFF_GUARDS = ['--no-ext-diff', '--no-textconv', '--no-color', '--submodule=short', '--relative'];
