@@ -1,48 +1,46 @@
 import { Box } from 'ink';
-import type { ReactElement } from 'react';
+import { type ReactElement, useMemo } from 'react';
+import { useKeys } from '../hooks/use-keys.ts';
 import { useScene } from '../hooks/use-scene.ts';
-import { SMALLEST } from '../src/dashboard/layout.ts';
+import { useScreen } from '../hooks/use-screen.ts';
+import { ThemeProvider } from '../hooks/use-theme.ts';
+import { handleKey } from '../src/dashboard/actions/handle-key.ts';
+import { SMALLEST } from '../src/dashboard/scene/layout.ts';
 import type { Store } from '../src/dashboard/store/store.ts';
-import { wrap } from '../src/dashboard/text.ts';
-import { Lines } from './frame.tsx';
+import { wrap } from '../src/dashboard/text/width.ts';
+import { DetailPane } from './detail-pane.tsx';
+import { Docked } from './dialogs/docked.tsx';
+import { Footer } from './footer.tsx';
+import { Header } from './header.tsx';
+import { Lines } from './lines.tsx';
 import { ListPane } from './list-pane.tsx';
-import { TextPane } from './text-pane.tsx';
 
-export function Dashboard({ store }: { store: Store }): ReactElement {
-  const { header, footer, panes, detail, dock, theme } = useScene(store);
-  const { isAscii: ascii, screen } = store;
-  const { columns, rows } = screen;
+interface DashboardProps {
+  /** Holds all state. Keys go to it, and the scene comes from it. */
+  store: Store;
+}
+
+export function Dashboard({ store }: DashboardProps): ReactElement {
+  const { columns, rows } = useScreen();
+  const { theme, summaries, waiting, readOnly, panes, detail, dock, footer } = useScene(store);
+  const ascii = store.isAscii;
+  const appearance = useMemo(() => ({ theme, ascii }), [theme, ascii]);
+  useKeys((key) => handleKey(store, key));
+
   if (columns < SMALLEST.columns || rows < SMALLEST.rows) {
     return <Lines lines={wrap('Too small. q quits.', columns).slice(0, rows)} width={columns} />;
   }
   return (
-    <Box width={columns} height={rows} flexDirection="column" justifyContent="space-between">
-      <Lines lines={[header]} width={columns} />
-      {panes.map((view) => (
-        <ListPane key={view.id} view={view} theme={theme} ascii={ascii} />
-      ))}
-      {detail.rect && (
-        <TextPane
-          rect={detail.rect}
-          title={detail.title}
-          note={detail.note}
-          lines={detail.lines}
-          focused={detail.focused}
-          paintBorder={detail.focused ? theme.accent : theme.muted}
-          ascii={ascii}
-        />
-      )}
-      {dock && (
-        <TextPane
-          rect={dock.rect}
-          title={theme.bold(dock.title)}
-          lines={dock.lines}
-          focused
-          paintBorder={theme[dock.tone]}
-          ascii={ascii}
-        />
-      )}
-      <Lines lines={[footer]} width={columns} />
-    </Box>
+    <ThemeProvider value={appearance}>
+      <Box width={columns} height={rows} flexDirection="column" justifyContent="space-between">
+        <Header summaries={summaries} waiting={waiting} demo={store.options.demo} readOnly={readOnly} width={columns} />
+        {panes.map((view) => (
+          <ListPane key={view.id} view={view} />
+        ))}
+        <DetailPane view={detail} />
+        {dock && <Docked dock={dock} />}
+        <Footer {...footer} width={columns} />
+      </Box>
+    </ThemeProvider>
   );
 }

@@ -1,27 +1,33 @@
 import { Box, Text, Transform } from 'ink';
 import { memo, type ReactElement, type ReactNode } from 'react';
-import { fit, textWidth } from '../src/dashboard/text.ts';
+import { useTheme } from '../hooks/use-theme.ts';
+import type { Paint } from '../src/dashboard/text/theme.ts';
+import { fit, textWidth } from '../src/dashboard/text/width.ts';
 
 export interface FrameProps {
+  /** From the corner of the screen. */
   left: number;
   top: number;
   /** Outer size. Children get two columns and two rows less, and must not need more. */
   width: number;
   height: number;
+  /** Set into the left of the top border, and cut if it is too long. */
   title?: string;
   /** Set into the right of the top border, when it fits beside the title. */
   note?: string;
   /** Marks the border without colour: bold, or `=` in ASCII. */
   focused?: boolean;
-  paintBorder?: (text: string) => string;
-  ascii?: boolean;
+  /** By default the theme's accent when focused, and muted otherwise. */
+  paintBorder?: Paint;
   /** Blanks what lies under the frame, for a dialog whose lines do not fill it. */
   opaque?: boolean;
   children?: ReactNode;
 }
 
 const ROUNDED = { top: ['╭', '╮'], bottom: ['╰', '╯'], rule: '─', side: '│', ellipsis: '…' } as const;
+
 const ASCII = { top: ['+', '+'], bottom: ['+', '+'], rule: '-', side: '|', ellipsis: '~' } as const;
+
 const ASCII_FOCUSED = { ...ASCII, rule: '=' } as const;
 
 /** A label takes a space on each side and one stretch of rule towards its corner. */
@@ -30,7 +36,9 @@ const LABEL_MARGIN = 3;
 type BorderProps = Omit<FrameProps, 'left' | 'top' | 'children'>;
 
 const Border = memo(function Border(props: BorderProps): ReactElement {
-  const { width, height, title = '', note = '', focused, paintBorder = String, ascii, opaque } = props;
+  const { theme, ascii } = useTheme();
+  const { width, height, title = '', note = '', focused, opaque } = props;
+  const { paintBorder = focused ? theme.accent : theme.muted } = props;
   const { top, bottom, rule, side, ellipsis } = ascii ? (focused ? ASCII_FOCUSED : ASCII) : ROUNDED;
   const paint = (text: string): string => paintBorder(focused && !ascii ? `\x1b[1m${text}\x1b[22m` : text);
   const inner = width - 2;
@@ -62,25 +70,6 @@ export function Frame({ left, top, children, ...border }: FrameProps): ReactElem
     <Box position="absolute" left={left} top={top} width={width} height={height} padding={1} flexDirection="column">
       <Border {...border} />
       {children}
-    </Box>
-  );
-}
-
-interface LinesProps {
-  lines: readonly string[];
-  width: number;
-  /** Blank columns on the left, within `width`. */
-  margin?: number;
-}
-
-/** One row for each line, padded or cut to `width`. */
-export function Lines({ lines, width, margin = 0 }: LinesProps): ReactElement | null {
-  // The lines are fitted already. As a transform of blank rows they cost Ink one node, and no new layout for new text.
-  const draw = (_blank: string, row: number): string => fit(' '.repeat(margin) + lines[row], width, { ellipsis: '' });
-  if (lines.length === 0) return null;
-  return (
-    <Box flexShrink={0} width={width} height={lines.length}>
-      <Transform transform={draw}>{`${' \n'.repeat(lines.length - 1)} `}</Transform>
     </Box>
   );
 }

@@ -1,36 +1,30 @@
 import { memo, type ReactElement } from 'react';
-import type { PaneView } from '../src/dashboard/pane-view.ts';
-import type { Theme } from '../src/dashboard/theme.ts';
-import { Frame, Lines } from './frame.tsx';
+import type { PaneView } from '../src/dashboard/scene/pane-view.ts';
+import { Frame } from './frame.tsx';
+import { Lines } from './lines.tsx';
+import { List } from './list.tsx';
 import { Table } from './table.tsx';
 
 interface ListPaneProps {
+  /** The scene keeps its identity while nothing in it changes. */
   view: PaneView;
-  theme: Theme;
-  ascii: boolean;
 }
 
-export const ListPane = memo(function ListPane({ view, theme, ascii }: ListPaneProps): ReactElement {
+/** One of the panes on the left: a frame, a line or a few of words, and the rows. */
+export const ListPane = memo(function ListPane({ view }: ListPaneProps): ReactElement {
   const { rect, title, note, focused, lines, columns, rows, header, selectedKey } = view;
+  const Rows = view.table ? Table : List;
+  const width = rect.width - 2;
   return (
-    <Frame
-      {...rect}
-      title={title}
-      note={note}
-      focused={focused}
-      ascii={ascii}
-      paintBorder={focused ? theme.accent : theme.muted}
-    >
-      {lines.length > 0 && <Lines lines={lines} width={rect.width - 2} margin={1} />}
+    <Frame {...rect} title={title} note={note} focused={focused}>
+      <Lines lines={lines} width={width} margin={1} />
       {rows.length > 0 && (
-        <Table
+        <Rows
           columns={columns}
           rows={rows}
           header={header}
-          width={rect.width - 2}
+          width={width}
           selected={focused ? selectedKey : undefined}
-          paintSelected={theme.selected}
-          paintHeader={theme.muted}
         />
       )}
     </Frame>

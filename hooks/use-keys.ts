@@ -1,5 +1,5 @@
 import { useInput, usePaste } from 'ink';
-import { type Key, keyFromPaste, keysFromInput } from '../src/dashboard/keys.ts';
+import { type Key, keyFromPaste, keysFromInput } from '../src/dashboard/input/keys.ts';
 import { useScreen } from './use-screen.ts';
 
 /**

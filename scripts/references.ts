@@ -1,7 +1,8 @@
 import { ENTRIES } from '../src/cli/entries.ts';
 import { optionRows, usageOf } from '../src/cli/help.ts';
-import { keyLabel, keymapWith } from '../src/dashboard/keymap.ts';
-import { helpSections } from '../src/dashboard/pages/guides.ts';
+import { keyLabel } from '../src/dashboard/input/keys.ts';
+import { helpSections } from '../src/dashboard/pages/help.ts';
+import { BINDINGS, PANES } from '../src/dashboard/parts.ts';
 
 const NOTICE = '<!-- `npm run docs` writes the rest of this page. -->';
 
@@ -13,7 +14,11 @@ function table(header: string[], rows: string[][]): string {
 }
 
 function keyReference(): string[] {
-  return helpSections(keymapWith(), 'sessions').map(({ title, rows }) => {
+  return helpSections(
+    BINDINGS,
+    PANES.map(({ list }) => list),
+    'sessions',
+  ).map(({ title, rows }) => {
     const cells = rows.map(({ keys, help, id, command }) => [
       keys.map(keyLabel).map(code).join(' '),
       help,

@@ -1,8 +1,12 @@
 import { Writable } from 'node:stream';
+import type { Screen } from '../../src/dashboard/screen.ts';
 import { lineDiff } from './line-diff.ts';
 
 /** Alternate screen, hidden cursor, no auto-wrap, bracketed paste. */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
+const BEGIN_UPDATE = '\x1b[?2026h';
+const END_UPDATE = '\x1b[?2026l';
+const HIDE_CURSOR = '\x1b[?25l';
 const LEAVE = '\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 
 /** The stream that Ink writes whole frames to. While it holds the terminal, it sends on the lines that changed. */
@@ -10,6 +14,9 @@ export class Display extends Writable {
   #isEntered = false;
   #frame: string[] = [];
   #shown: string[] = [];
+  /** Moves the cursor to the caret and shows it, or hides it. */
+  #cursor = HIDE_CURSOR;
+  #shownCursor = HIDE_CURSOR;
 
   constructor(private readonly translate: (frame: string) => string = String) {
     super({ decodeStrings: false });
@@ -34,8 +41,18 @@ export class Display extends Writable {
     if (!this.#isEntered) return;
     const changes = lineDiff(this.#shown, this.#frame, this);
     this.#shown = this.#frame;
-    if (changes) process.stdout.write(changes);
+    // Drawing moves the cursor, so it is put back before the terminal shows the frame.
+    const cursor = this.#cursor !== this.#shownCursor || (changes && this.#cursor !== HIDE_CURSOR) ? this.#cursor : '';
+    this.#shownCursor = this.#cursor;
+    if (changes || cursor) process.stdout.write(BEGIN_UPDATE + changes + cursor + END_UPDATE);
   }
+
+  readonly placeCursor: Screen['placeCursor'] = (cell) => {
+    this.#cursor = cell ? `\x1b[${cell.row + 1};${cell.column + 1}H\x1b[?25h` : HIDE_CURSOR;
+    if (cell) this.paint();
+    // A caret that only moves is taken away and placed again within one render.
+    else queueMicrotask(() => this.paint());
+  };
 
   /** Makes the next paint draw every line. */
   forgetScreen(): void {

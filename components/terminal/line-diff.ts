@@ -1,7 +1,5 @@
-import { isNarrow, textWidth } from '../../src/dashboard/text.ts';
+import { isNarrow, textWidth } from '../../src/dashboard/text/width.ts';
 
-const BEGIN_UPDATE = '\x1b[?2026h';
-const END_UPDATE = '\x1b[?2026l';
 const RESET = '\x1b[0m';
 const ERASE_TO_END = '\x1b[K';
 /** Before a border, and at the end of padding or of a rule. */
@@ -49,5 +47,5 @@ export function lineDiff(
     const line = lines[row] ?? '';
     if (line !== shown[row]) changes += drawLine(row, line, shown[row] ?? '', columns);
   }
-  return changes && BEGIN_UPDATE + changes + END_UPDATE;
+  return changes;
 }

@@ -1,7 +1,8 @@
 import type { EventEmitter } from 'node:events';
 import { Box, type Instance, render } from 'ink';
 import type { ReactElement } from 'react';
-import { type Screen, ScreenProvider } from '../../hooks/use-screen.ts';
+import { ScreenProvider } from '../../hooks/use-screen.ts';
+import type { Screen } from '../../src/dashboard/screen.ts';
 import { Display } from './display.ts';
 import { onHangUp } from './hang-up.ts';
 
@@ -59,7 +60,7 @@ export async function runFullScreen(element: ReactElement, { translate }: FullSc
 
   function tree(): ReactElement {
     const { columns, rows } = display;
-    const screen: Screen = { columns, rows, quit, writeRaw, handOver, suspend };
+    const screen: Screen = { columns, rows, quit, writeRaw, handOver, suspend, placeCursor: display.placeCursor };
     return (
       <ScreenProvider value={screen}>
         <Box width={columns} height={rows} flexDirection="column">

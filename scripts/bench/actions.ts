@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createContext } from '../../src/base/context.ts';
-import { type ActionId, keymapWith } from '../../src/dashboard/keymap.ts';
+import { BINDINGS } from '../../src/dashboard/parts.ts';
 import { listRoutines } from '../../src/routines/list-routines.ts';
 import type { Expectation } from '../../test/helpers/terminal.ts';
 import { FAILING, failedDelivery, untilAsking, withAskingRuns } from './engines.ts';
@@ -9,22 +9,22 @@ import { ARKA, clock, type Home } from './home.ts';
 import { type Bench, median, milliseconds, repeat } from './report.ts';
 import { type Screen, withDashboard } from './screen.ts';
 
-const KEYS = new Map(keymapWith().map(({ id, keys }) => [id, keys[0] as string]));
+const KEYS = new Map(BINDINGS.map(({ id, keys }) => [id, keys[0] as string]));
 
 /** Takes actions on a dashboard, and notes how long each took. */
 class Hand {
   constructor(
     readonly screen: Screen,
-    private readonly note: (id: ActionId, ms: number) => void,
+    private readonly note: (id: string, ms: number) => void,
   ) {}
 
   /** Actions that only change the view, each to its finished paint. */
-  async view(...ids: ActionId[]): Promise<void> {
+  async view(...ids: string[]): Promise<void> {
     for (const id of ids) this.note(id, (await this.screen.timeKey(KEYS.get(id) as string)).last);
   }
 
   /** An action that does work, from the last key of its form or question until `outcome` shows. */
-  async work(id: ActionId, typed: string, outcome: Expectation): Promise<void> {
+  async work(id: string, typed: string, outcome: Expectation): Promise<void> {
     const keys = [KEYS.get(id) as string, ...typed];
     const last = keys.pop() as string;
     if (keys.length > 0) await this.screen.timeKey(...keys);

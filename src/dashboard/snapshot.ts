@@ -1,13 +1,13 @@
 import type { Overview } from '../app/overview/overview.ts';
 import { withCommas } from '../base/text.ts';
-import { summaries } from './bars.ts';
-import { safeLine } from './format.ts';
-import { keymapWith } from './keymap.ts';
-import { type ItemOf, type List, listsOf, PANES } from './lists.ts';
-import { lookOf } from './scene.ts';
-import { FIRST_STATE, MAIN_PANES, type PaneId } from './state.ts';
-import { fit, textWidth } from './text.ts';
-import { UNSTYLED } from './theme.ts';
+import { type List, listsOf } from './list.ts';
+import { BINDINGS, PANES } from './parts.ts';
+import { lookOf } from './scene/look.ts';
+import { summaries } from './scene/summaries.ts';
+import { FIRST_STATE } from './state.ts';
+import { safeLine } from './text/format.ts';
+import { UNSTYLED } from './text/theme.ts';
+import { fit, textWidth } from './text/width.ts';
 
 const ROWS = 20;
 const WIDEST_CELL = 60;
@@ -15,14 +15,11 @@ const WIDEST_CELL = 60;
 /** The dashboard as plain text, for when there is no terminal. */
 export function snapshotLines(overview: Overview, now: number): string[] {
   const marks = { since: now, read: {}, dismissed: {} };
-  const look = lookOf({ overview, marks, now, theme: UNSTYLED, keymap: keymapWith(), ui: FIRST_STATE });
-  const lists = listsOf({ overview, marks, now, ui: FIRST_STATE, sort: 'recent' }, undefined);
-  const totals: Partial<Record<PaneId, number>> = { sessions: overview.sessionCount, subagents: overview.runCount };
+  const look = lookOf({ overview, marks, now, theme: UNSTYLED, keymap: BINDINGS, ui: FIRST_STATE });
+  const lists = listsOf(PANES, { overview, marks, now, ui: FIRST_STATE, sort: 'recent' });
 
-  function section<Id extends PaneId>(id: Id): string[] {
-    const pane = PANES[id];
-    const { items } = lists[id] as List<ItemOf[Id]>;
-    const columns = id === 'attention' ? pane.columns.slice(0, 2) : pane.columns.filter(({ under }) => !under);
+  function section({ spec: pane, items }: List): string[] {
+    const columns = pane.aside ? pane.columns.slice(0, 2) : pane.columns.filter(({ under }) => !under);
     const rows = [
       columns.map(({ title }) => title),
       ...items.slice(0, ROWS).map((item) => columns.map(({ cell }) => cell(item, look))),
@@ -35,13 +32,18 @@ export function snapshotLines(overview: Overview, now: number): string[] {
         .map((cell, index) => fit(cell, widths[index] ?? 0, columns[index]))
         .filter(Boolean)
         .join('  ');
-    const more = items.length > ROWS ? [`… and ${withCommas((totals[id] ?? items.length) - ROWS)} more`] : [];
-    const body = [pane.lead?.(look, 80) ?? [], items.length > 0 ? rows.map(line) : 'None.', more].flat();
+    const more =
+      items.length > ROWS ? [`… and ${withCommas((pane.total?.(overview) ?? items.length) - ROWS)} more`] : [];
+    const body = [pane.lead?.(look)?.(80) ?? [], items.length > 0 ? rows.map(line) : 'None.', more].flat();
     const note = pane.note(look);
     return ['', note ? `${pane.title} (${note})` : pane.title, ...body.map((each) => `  ${each}`.trimEnd())];
   }
 
-  const panes: PaneId[] = lists.attention.all.length > 0 ? ['attention', ...MAIN_PANES] : [...MAIN_PANES];
+  const all = [...lists.values()];
+  const panes = [
+    ...all.filter(({ spec, items }) => spec.aside && items.length > 0),
+    ...all.filter(({ spec }) => !spec.aside),
+  ];
   return [
     `arka  ${summaries(look)[0]}`,
     ...panes.flatMap(section),

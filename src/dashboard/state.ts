@@ -1,57 +1,34 @@
-import type { TextField } from './text-field.ts';
-import type { Anchor } from './viewport.ts';
+import type { Form } from './input/form.ts';
+import type { TextField } from './input/text-field.ts';
+import type { Anchor } from './pages/viewport.ts';
 
-export const MAIN_PANES = ['sessions', 'subagents', 'routines', 'webhook', 'processes'] as const;
-
-/** `attention` is the "Needs you" list, which takes the place of the other five while it is open. */
-export type PaneId = (typeof MAIN_PANES)[number] | 'attention';
+/** The `id` of a pane's list. */
+export type PaneId = string;
 
 /** Where the person is looking. Esc returns to earlier places. */
 export interface Place {
   pane: PaneId;
   /** Whether the movement keys go to the list or scroll the detail. */
   focus: 'list' | 'detail';
-  /** What the detail pane shows: the selected item, or a page of its own. */
-  page: 'item' | 'context' | 'heartbeat' | 'help';
+  /** What the detail pane shows: 'item', another view of the item such as 'context', or the id of a `FullPage`. */
+  page: string;
   /** The key of each pane's selected item. A selection follows its item, wherever that moves in the list. */
   selected: Partial<Record<PaneId, string>>;
   scroll: Anchor | undefined;
-  /** The turn that following and copying act on. */
+  /** The block, such as a turn, that following and copying act on. */
   marked: string | undefined;
 }
 
-export interface FormField {
-  label: string;
-  placeholder: string;
-  value: TextField;
-  multiline?: boolean;
-}
-
-export interface Form {
-  kind: 'form';
-  /** Names the form's history. */
-  name: string;
-  title: string;
-  verb: string;
-  fields: FormField[];
-  active: number;
-  choice?: { label: string; options: string[]; index: number };
-  /** Why the last try was refused. */
-  error?: string;
-  /** Gives the words for the footer, or throws a refusal. */
-  submit(values: string[], choice: number): Promise<string>;
-}
-
-export interface Question {
-  kind: 'question';
+export interface Confirmation {
+  kind: 'confirmation';
   text: string;
-  /** The item that was asked about. If it leaves its list, the question goes with it. */
+  /** The item that was asked about. If it leaves its list, the confirmation goes with it. */
   about?: { pane: PaneId; key: string };
   agree(): Promise<string>;
 }
 
 export type Dialog =
-  Form | Question | { kind: 'filter'; field: TextField } | { kind: 'palette'; field: TextField; index: number };
+  Form | Confirmation | { kind: 'filter'; field: TextField } | { kind: 'palette'; field: TextField; index: number };
 
 export interface Notice {
   text: string;
@@ -62,13 +39,13 @@ export interface Notice {
 export interface UiState extends Place {
   zoom: boolean;
   filters: Partial<Record<PaneId, string>>;
-  /** The files of the chats whose transcripts hold the Sessions filter's text. */
+  /** The keys of the items in which a search has found the filter's text. */
   found: ReadonlySet<string>;
   searching: boolean;
   dialog: Dialog | undefined;
   notice: Notice | undefined;
   trail: Place[];
-  /** Where Esc returns to from the heartbeat or the help. */
+  /** Where Esc returns to from a `FullPage`. */
   underPage: Place | undefined;
 }
 

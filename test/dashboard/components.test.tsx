@@ -5,16 +5,16 @@ import { render } from 'ink-testing-library';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Dashboard } from '../../components/dashboard.tsx';
 import { ScreenProvider } from '../../hooks/use-screen.ts';
-import { keymapWith } from '../../src/dashboard/keymap.ts';
-import { SGR_CODE } from '../../src/dashboard/sgr.ts';
-import { handleKey } from '../../src/dashboard/store/handle-key.ts';
+import { handleKey } from '../../src/dashboard/actions/handle-key.ts';
+import { BINDINGS, PARTS } from '../../src/dashboard/parts.ts';
 import { Store } from '../../src/dashboard/store/store.ts';
-import { textWidth } from '../../src/dashboard/text.ts';
+import { SGR_CODE } from '../../src/dashboard/text/sgr.ts';
+import { textWidth } from '../../src/dashboard/text/width.ts';
 import { storeChat, storeRun } from '../helpers/dashboard.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
 
 const plain = (frame = '') => frame.replace(SGR_CODE, '');
-const newStore = (home: Home) => new Store(home.context(), { readOnly: false, ascii: false, demo: false });
+const newStore = (home: Home) => new Store(home.context(), { readOnly: false, ascii: false, demo: false }, PARTS);
 
 function tree(store: Store, columns: number, rows: number, quit = () => {}) {
   return (
@@ -84,7 +84,7 @@ test('help lists every action', async () => {
   const { type, shows, frame } = mount(makeHome(), 110);
   type('?');
   await shows().toContain('In a text field');
-  for (const { help } of keymapWith()) expect(frame()).toContain(help);
+  for (const { help } of BINDINGS) expect(frame()).toContain(help);
 });
 
 test('any keys at any size give a frame that fits', async () => {
@@ -92,7 +92,7 @@ test('any keys at any size give a frame that fits', async () => {
   home.copyPythonHome();
   storeChat(home, 'wide', ['日本語 ✅ 👨‍👩‍👧‍👦\t'.repeat(40), `| a | b |\n|-|-|\n| 1 | 2 |\n\n> - ${'w'.repeat(500)}`]);
   // Left out: the keys that would start a server, stop a process that is not the test's, or use the clipboard.
-  const names = [...keymapWith().flatMap(({ keys }) => keys), 'backspace', 'ctrl+j', '日'].filter(
+  const names = [...BINDINGS.flatMap(({ keys }) => keys), 'backspace', 'ctrl+j', '日'].filter(
     (name) => !['S', 'x', 'Y', ':'].includes(name),
   );
   const key = fc.oneof(

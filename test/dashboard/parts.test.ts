@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { belongsIn, keymapWith } from '../../src/dashboard/keymap.ts';
-import { PANES } from '../../src/dashboard/lists.ts';
-import { markdownLines } from '../../src/dashboard/markdown.ts';
-import { proseBlocks } from '../../src/dashboard/prose.ts';
-import { textWidth } from '../../src/dashboard/text.ts';
-import { edited, fieldWith } from '../../src/dashboard/text-field.ts';
-import { fieldLines } from '../../src/dashboard/text-field-lines.ts';
-import { THEMES, UNSTYLED } from '../../src/dashboard/theme.ts';
+import { belongsIn } from '../../src/dashboard/binding.ts';
+import { edited, fieldWith } from '../../src/dashboard/input/text-field.ts';
+import { fieldLines } from '../../src/dashboard/input/text-field-lines.ts';
+import { BINDINGS, PANES } from '../../src/dashboard/parts.ts';
+import { markdownLines } from '../../src/dashboard/text/markdown.ts';
+import { proseBlocks } from '../../src/dashboard/text/prose.ts';
+import { THEMES, UNSTYLED } from '../../src/dashboard/text/theme.ts';
+import { textWidth } from '../../src/dashboard/text/width.ts';
 
 describe('the text field', () => {
   /** `|` is the cursor. */
@@ -35,10 +35,14 @@ describe('the text field', () => {
   });
 
   test('keeps its cursor in view', () => {
-    const look = { width: 10, height: 2, active: true, placeholder: '' };
-    const theme = { ...UNSTYLED, inverse: (text: string) => `[${text}]` };
-    expect(fieldLines(fieldWith('one two three four five'), look, theme)).toEqual(['three ', 'four five[ ]']);
-    expect(fieldLines({ text: 'a\nb\nc', cursor: 1 }, look, theme)).toEqual(['a[ ]', 'b']);
+    expect(fieldLines(fieldWith('one two three four five'), 10, 2)).toEqual({
+      lines: ['three ', 'four five'],
+      caret: { column: 9, row: 1 },
+    });
+    expect(fieldLines({ text: '日\nb\nc', cursor: 1 }, 10, 2)).toEqual({
+      lines: ['日', 'b'],
+      caret: { column: 2, row: 0 },
+    });
   });
 });
 
@@ -105,8 +109,8 @@ describe('Markdown', () => {
 });
 
 test('no key means two things in one pane', () => {
-  for (const pane of Object.keys(PANES)) {
-    const keys = keymapWith().flatMap((action) => (belongsIn(action, pane) ? action.keys : []));
+  for (const pane of PANES.map(({ list }) => list.id)) {
+    const keys = BINDINGS.flatMap((action) => (belongsIn(action, pane) ? action.keys : []));
     expect(keys).toEqual([...new Set(keys)]);
   }
 });

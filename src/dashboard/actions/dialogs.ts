@@ -1,33 +1,35 @@
-import type { ActionId } from '../keymap.ts';
-import type { Form, FormField } from '../state.ts';
+import type { FieldValue, Form, FormField } from '../input/form.ts';
+import { listIn } from '../list.ts';
 import type { Store } from '../store/store.ts';
-import { fieldWith } from '../text-field.ts';
 
-export type Handlers = Partial<Record<ActionId, (store: Store) => void>>;
-
-export function textField(placeholder: string, label = ''): FormField {
-  return { label, placeholder, value: fieldWith(), multiline: true };
+interface FormRequest<Fields> extends Pick<Form, 'name' | 'title' | 'verb'> {
+  /** In the order that they are shown. */
+  fields: Fields;
+  /** Gives the words for the footer, or throws a refusal. */
+  submit(values: { [Name in keyof Fields]: FieldValue<Fields[Name]> }): Promise<string>;
 }
 
-export function lineField(placeholder: string, label = ''): FormField {
-  return { label, placeholder, value: fieldWith() };
-}
-
-export function openForm(store: Store, form: Omit<Form, 'kind' | 'active'>): void {
-  const { page } = store.ui;
+/** A field that is undefined is left out of the form. */
+export function openForm<Fields extends Record<string, FormField | undefined>>(
+  store: Store,
+  request: FormRequest<Fields>,
+): void {
+  const shown = Object.entries(request.fields).filter((entry): entry is [string, FormField] => entry[1] !== undefined);
+  const submit = (values: unknown[]): Promise<string> =>
+    request.submit(Object.fromEntries(shown.map(([name], index) => [name, values[index]])) as never);
   store.update({
-    dialog: { ...form, kind: 'form', active: 0 },
-    ...(page === 'help' && { page: 'item', focus: 'list' }),
+    dialog: { ...request, kind: 'form', active: 0, fields: shown.map(([, field]) => field), submit },
+    ...(store.ui.page === 'help' && { page: 'item', focus: 'list' }),
   });
 }
 
 /** Asks about the selected item. `agree` must name its target itself, and not look at the selection again. */
-export function askAboutSelected(store: Store, text: string, agree: () => Promise<string>): void {
+export function confirmForSelected(store: Store, text: string, agree: () => Promise<string>): void {
   const { pane } = store.ui;
-  const key = store.scene.lists[pane].selectedKey;
-  store.update({ dialog: { kind: 'question', text, agree, about: key === undefined ? undefined : { pane, key } } });
+  const key = listIn(store.scene.lists, pane).selectedKey;
+  store.update({ dialog: { kind: 'confirmation', text, agree, about: key === undefined ? undefined : { pane, key } } });
 }
 
-export function ask(store: Store, text: string, agree: () => Promise<string>): void {
-  store.update({ dialog: { kind: 'question', text, agree } });
+export function confirm(store: Store, text: string, agree: () => Promise<string>): void {
+  store.update({ dialog: { kind: 'confirmation', text, agree } });
 }

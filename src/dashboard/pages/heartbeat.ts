@@ -1,7 +1,8 @@
 import { plural, withCommas } from '../../base/text.ts';
 import { localStamp, roughSpan } from '../../base/time.ts';
 import { activeRuns } from '../../runs/run.ts';
-import { ago, barChart, facts, histogram, safeLine, spread } from '../format.ts';
+import type { FullPage } from '../pane.ts';
+import { ago, barChart, facts, histogram, safeLine, spread } from '../text/format.ts';
 import { type Page, type PageLook, plainPage } from './page.ts';
 
 const CHART_ROWS = 3;
@@ -15,7 +16,7 @@ function activityChart({ overview, theme, width, now }: PageLook): string[] {
   return [...barChart(histogram(times, now, span, columns), CHART_ROWS, theme), axis];
 }
 
-export function heartbeatPage(look: PageLook): Page {
+function heartbeatFacts(look: PageLook): Page {
   const { overview, theme, width, now } = look;
   const { heartbeat, runs, routines, settings } = overview;
   const { security, memory, history } = heartbeat;
@@ -52,3 +53,9 @@ export function heartbeatPage(look: PageLook): Page {
     [settings.config, settings.cache].map(safeLine),
   ]);
 }
+
+export const heartbeatPage: FullPage = {
+  id: 'heartbeat',
+  title: 'Heartbeat',
+  detail: { page: (_, look) => heartbeatFacts(look) },
+};

@@ -1,10 +1,20 @@
-import type { ListedSession, Session } from '../../chats/session.ts';
-import type { LogSegment } from '../../runs/log-window.ts';
-import type { Run } from '../../runs/run.ts';
-import type { LoggedEvent } from '../../runs/run-events.ts';
-import type { Look } from '../panes/pane.ts';
-import { wrap } from '../text.ts';
-import { fixedBlock, type Scrollable } from '../viewport.ts';
+import type { Binding } from '../binding.ts';
+import type { Look } from '../list.ts';
+import { wrap } from '../text/width.ts';
+import { fixedBlock, type Scrollable } from './viewport.ts';
+
+/** A stretch of something too long to hold whole. It slides along before scrolling reaches its edge. */
+export interface SlidingWindow {
+  atStart: boolean;
+  atEnd: boolean;
+  toStart(): void;
+  toEnd(): void;
+  earlier(): void;
+  later(): void;
+}
+
+/** One line of a column of the help. */
+export type HelpLine = { heading: string } | { keys: string; help: string };
 
 /** What the detail pane shows. */
 export interface Page extends Scrollable {
@@ -12,28 +22,16 @@ export interface Page extends Scrollable {
   note?: string;
   /** Lines that stay while the rest scrolls. */
   head?: string[];
+  window?: SlidingWindow;
+  /** More is being written, so the title says whether the view follows it. */
+  live?: boolean;
+  /** Text to mark wherever it shows. */
+  highlight?: string;
+  /** Drawn by the `Help` component, in place of the blocks' lines. */
+  helpColumns?: HelpLine[][];
 }
 
-export type PageLook = Look & { width: number };
-
-/** The part of a run's log that is in memory. */
-export interface LogView {
-  segments: readonly LogSegment<LoggedEvent>[];
-  atStart: boolean;
-  atEnd: boolean;
-}
-
-/** The selected item, when it has more to it than the overview holds. */
-export interface Subject {
-  session?: ListedSession;
-  run?: Run;
-}
-
-/** What is read from disk for the subject only. */
-export interface Sources {
-  session?: Session;
-  log?: LogView;
-}
+export type PageLook = Look & { width: number; keymap: readonly Binding[] };
 
 /** A page of lines that are short enough to lay out at once. Each is wrapped if it needs to be. */
 export function plainPage(title: string, width: number, lines: (string | string[] | false | undefined)[]): Page {

@@ -2,12 +2,10 @@ import { marksStamp, mergedMarks, readMarks, saveMarks } from '../../app/prefere
 import { readPreferences } from '../../app/preferences/preferences.ts';
 import type { Marks, Preferences } from '../../app/preferences/schema.ts';
 import type { Context } from '../../base/context.ts';
-import { type Action, keymapWith } from '../keymap.ts';
 
 /** What outlasts a dashboard: preferences and marks. An editor or another dashboard may change them meanwhile. */
 export class Remembered {
   preferences: Preferences;
-  keymap: Action[];
   marks: Marks;
   #hasUnsavedMarks: boolean;
   #storedPreferences: string;
@@ -15,7 +13,6 @@ export class Remembered {
 
   constructor(context: Context) {
     this.preferences = readPreferences(context).preferences;
-    this.keymap = keymapWith(this.preferences.keys);
     this.#storedPreferences = JSON.stringify(this.preferences);
     this.#storedMarks = marksStamp(context);
     const marks = readMarks(context);
@@ -29,7 +26,6 @@ export class Remembered {
     if (!damage && JSON.stringify(preferences) !== this.#storedPreferences) {
       this.#storedPreferences = JSON.stringify(preferences);
       this.preferences = preferences;
-      this.keymap = keymapWith(preferences.keys);
     }
     const stamp = marksStamp(context);
     if (stamp !== this.#storedMarks) this.marks = mergedMarks(this.marks, readMarks(context));

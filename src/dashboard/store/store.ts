@@ -1,4 +1,3 @@
-import type { Screen } from '../../../hooks/use-screen.ts';
 import { LiveOverview } from '../../app/overview/live-overview.ts';
 import type { Overview } from '../../app/overview/overview.ts';
 import { Pacer } from '../../app/overview/pacer.ts';
@@ -6,17 +5,18 @@ import { savePreferences } from '../../app/preferences/preferences.ts';
 import type { Marks, Preferences } from '../../app/preferences/schema.ts';
 import type { Context } from '../../base/context.ts';
 import { explainInFull } from '../../base/refusal.ts';
-import { unknownActions } from '../keymap.ts';
-import { SMALLEST } from '../layout.ts';
-import type { Sources, Subject } from '../pages/page.ts';
-import { fingerprintOf, isUnread } from '../panes/sessions.ts';
-import { composeScene, type Scene } from '../scene.ts';
-import { FIRST_STATE, FRESH_DETAIL, type Notice, type UiState } from '../state.ts';
-import { THEMES } from '../theme.ts';
-import { announce } from './announce.ts';
+import { type Binding, keymapWith } from '../binding.ts';
+import { listsOf } from '../list.ts';
+import { rememberFor } from '../pages/page.ts';
+import { detailOf, focusedPane, openPage, type Pane, type Parts } from '../pane.ts';
+import type { Size } from '../scene/layout.ts';
+import { composeScene, type Scene, type SceneInputs } from '../scene/scene.ts';
+import type { Screen } from '../screen.ts';
+import type { Selection } from '../situation.ts';
+import { FIRST_STATE, type Notice, type UiState } from '../state.ts';
+import { THEMES } from '../text/theme.ts';
 import { Remembered } from './remembered.ts';
-import { SourceReader } from './source-reader.ts';
-import { TranscriptSearch } from './transcript-search.ts';
+import { settled } from './settle.ts';
 
 export interface DashboardOptions {
   readOnly: boolean;
@@ -32,20 +32,15 @@ const REREAD_MS = 4000;
 
 /** All that the dashboard holds. Keys and watchers change it; React reads `scene` from it. */
 export class Store {
-  ui: UiState = FIRST_STATE;
   readonly remembered: Remembered;
   readonly openedAt: number;
   readonly live: LiveOverview;
-  readonly sources: SourceReader = new SourceReader();
-  readonly search: TranscriptSearch = new TranscriptSearch(this);
   /** What was typed into each form before, oldest first. It is never written to disk. */
   readonly history = new Map<string, string[]>();
-  /** The last press of the approve key, which must not run on into a request that nobody has read. */
-  lastApproval: { id: string | undefined; at: number } | undefined;
   #screen: Screen | undefined;
   #overview: Overview;
-  #scene: Scene | undefined;
-  #isStale = true;
+  #inputs: SceneInputs;
+  #composed: (Size & { inputs: SceneInputs; scene: Scene }) | undefined;
   #lastReread = Date.now();
   /** Set on quitting. It gathers the refusals that come too late for the screen. */
   #unseenRefusals: string[] | undefined;
@@ -63,6 +58,7 @@ export class Store {
   constructor(
     context: Context,
     readonly options: DashboardOptions,
+    readonly parts: Parts<Store>,
   ) {
     this.openedAt = context.now();
     this.remembered = new Remembered(context);
@@ -71,8 +67,24 @@ export class Store {
       onChange: (overview): void => this.#take(overview),
     });
     this.#overview = this.live.overview;
-    const unknown = unknownActions(this.remembered.preferences.keys);
+    this.#inputs = this.#gather(FIRST_STATE, undefined);
+    const unknown = Object.keys(this.remembered.preferences.keys).filter(
+      (id) => !parts.bindings.some((each) => each.id === id),
+    );
     if (unknown.length > 0) this.tell(`dashboard.json has keys for no such action: ${unknown.join(', ')}`, 'info');
+  }
+
+  get ui(): UiState {
+    return this.#inputs.ui;
+  }
+
+  get keymap(): readonly Binding<Store>[] {
+    const { keys } = this.remembered.preferences;
+    return rememberFor(keys, [this], () => keymapWith(this.parts.bindings, keys));
+  }
+
+  get pane(): Pane<Store> {
+    return focusedPane(this.parts, this.ui);
   }
 
   get context(): Context {
@@ -92,18 +104,20 @@ export class Store {
   }
 
   set screen(screen: Screen) {
-    this.#isStale ||= screen.columns !== this.#screen?.columns || screen.rows !== this.#screen.rows;
     this.#screen = screen;
   }
 
   /** Worked out when asked for, so that several keys in one chunk each see the last one's effect. */
   get scene(): Scene {
-    if (this.#scene && !this.#isStale) return this.#scene;
-    this.#scene = this.#compose(this.ui);
-    // What the scene settles (a selection, a chat now read) can change it once more.
-    if (this.#settle(this.#scene)) this.#scene = this.#compose(this.ui);
-    this.#isStale = false;
-    return this.#scene;
+    return this.sceneAt(this.screen);
+  }
+
+  /** A pure function of the state and the size, which gives the same object until either changes. */
+  sceneAt({ columns, rows }: Size): Scene {
+    const [last, inputs] = [this.#composed, this.#inputs];
+    if (last?.inputs === inputs && last.columns === columns && last.rows === rows) return last.scene;
+    this.#composed = { inputs, columns, rows, scene: composeScene(inputs, { columns, rows }, last?.scene) };
+    return this.#composed.scene;
   }
 
   readonly subscribe = (listener: () => void): (() => void) => {
@@ -111,17 +125,23 @@ export class Store {
     return () => this.#listeners.delete(listener);
   };
 
+  /** Changes the state, and reads what it now shows. */
   update(changes: Partial<UiState> = {}): void {
-    this.ui = { ...this.ui, ...changes };
+    this.#inputs = this.#gather({ ...this.ui, ...changes }, this.#inputs);
     this.live.processesWatched = this.ui.pane === 'processes';
-    this.#isStale = true;
     for (const listener of this.#listeners) listener();
   }
 
-  /** Between keys, reads and lays out the chat that the next one is likely to show, so that it has only to be drawn. */
-  prepareChat(file: string): void {
+  /** Takes note that a scene has been drawn. */
+  shown(scene: Scene): void {
+    if (scene.ui === this.ui && scene.detail.rect && !openPage(this.parts, this.ui)) this.pane.onShown?.(this);
+  }
+
+  /** Between keys, reads and lays out the item that the next one is likely to select, so that it has only to be drawn. */
+  prepare(key: string): void {
     clearTimeout(this.#prepareTimer);
-    const prepare = (): Scene => this.#compose({ ...this.ui, selected: { ...this.ui.selected, sessions: file } });
+    const ui = { ...this.ui, selected: { ...this.ui.selected, [this.ui.pane]: key } };
+    const prepare = (): Scene => composeScene(this.#gather(ui, { lists: this.#inputs.lists }), this.screen, this.scene);
     this.#prepareTimer = setTimeout(prepare, PREPARE_MS).unref();
   }
 
@@ -157,6 +177,7 @@ export class Store {
   setMarks(marks: Marks): void {
     this.remembered.mark(marks);
     this.#marksSaver.request();
+    this.update();
   }
 
   prefer(changes: Partial<Preferences>, words: string): void {
@@ -169,7 +190,6 @@ export class Store {
   async close(): Promise<void> {
     this.#unseenRefusals = [];
     this.#beginClosing();
-    this.search.stop();
     this.#marksSaver.cancel();
     this.#saveMarks();
     while (this.#working.size > 0) await Promise.all(this.#working);
@@ -185,40 +205,31 @@ export class Store {
       this.remembered.reread(this.context);
     }
     this.update();
-    announce(this, before, overview);
-    if (before.loading && !overview.loading) this.search.restart();
+    for (const pane of this.parts.panes) pane.onOverview?.(this, before, overview);
   }
 
   #saveMarks(): void {
     if (!this.options.readOnly) this.perform(() => this.remembered.saveMarks(this.context));
   }
 
-  #compose(ui: UiState): Scene {
-    const { context, screen } = this;
-    const { marks, keymap, preferences } = this.remembered;
+  #gather(wanted: UiState, previous: Partial<SceneInputs> | undefined): SceneInputs {
+    const { context, parts, keymap } = this;
+    const { marks, preferences } = this.remembered;
+    const [overview, now] = [this.#overview, context.now()];
+    const lists = listsOf(parts.panes, { overview, ui: wanted, marks, sort: preferences.sort, now }, previous?.lists);
+    const selection = { overview, lists, ui: settled(wanted, lists) };
     const theme = THEMES[context.settings.env.NO_COLOR ? 'mono' : preferences.theme];
-    const size = { columns: Math.max(SMALLEST.columns, screen.columns), rows: Math.max(SMALLEST.rows, screen.rows) };
-    const read = (subject: Subject): Sources => this.sources.read(context, subject, ui.scroll === undefined);
-    const inputs = { ...this.options, overview: this.#overview, ui, marks, keymap, theme, size, read };
-    return composeScene({ ...inputs, sort: preferences.sort, now: context.now() }, this.#scene);
+    const source = this.#read(selection, previous?.source);
+    return { ...selection, parts, keymap, marks, theme, now, source, readOnly: this.options.readOnly };
   }
 
-  /** Pins the focused list's selection to its item, and says whether anything on screen has changed by it. */
-  #settle({ lists, detail, sources }: Scene): boolean {
-    const { ui } = this;
-    const { marks } = this.remembered;
-    const selected = { ...ui.selected, [ui.pane]: lists[ui.pane].selectedKey };
-    const hasMoved = ui.selected[ui.pane] !== undefined && selected[ui.pane] !== ui.selected[ui.pane];
-    const about = ui.dialog?.kind === 'question' ? ui.dialog.about : undefined;
-    const isOrphaned = about !== undefined && lists[about.pane].selectedKey !== about.key;
-    this.ui = { ...ui, selected };
-    if (hasMoved && ui.page === 'item') this.ui = { ...this.ui, ...FRESH_DETAIL };
-    if (isOrphaned)
-      this.ui = { ...this.ui, dialog: undefined, notice: { text: 'It is gone, so nothing was done.', tone: 'info' } };
-
-    const chat = sources.session && detail.rect ? lists.sessions.selected : undefined;
-    const isRead = chat !== undefined && isUnread(chat, marks);
-    if (isRead) this.setMarks({ ...marks, read: { ...marks.read, [fingerprintOf(chat)]: chat.lastActivity } });
-    return (hasMoved && (ui.scroll ?? ui.marked) !== undefined) || isOrphaned || isRead;
+  #read(selection: Selection, previous: unknown): unknown {
+    const reading = { context: this.context, previous, following: selection.ui.scroll === undefined };
+    try {
+      return detailOf(this.parts, selection.ui).read?.(selection, reading);
+    } catch {
+      // The file has gone bad since it was listed. The watcher is about to say so.
+      return undefined;
+    }
   }
 }

@@ -2,8 +2,13 @@ import { stripVTControlCharacters } from 'node:util';
 import { Box } from 'ink';
 import { render } from 'ink-testing-library';
 import { expect, test } from 'vitest';
-import { Frame, Lines } from '../../../components/frame.tsx';
-import { type Column, Table } from '../../../components/table.tsx';
+import { Frame } from '../../../components/frame.tsx';
+import { Lines } from '../../../components/lines.tsx';
+import { List } from '../../../components/list.tsx';
+import { Table } from '../../../components/table.tsx';
+import { ThemeProvider } from '../../../hooks/use-theme.ts';
+import type { Column } from '../../../src/dashboard/text/cells.ts';
+import { UNSTYLED } from '../../../src/dashboard/text/theme.ts';
 
 function draw(element, height = 4) {
   const { lastFrame, unmount } = render(<Box height={height}>{element}</Box>);
@@ -27,20 +32,28 @@ test('a frame sets its title and note into the border', () => {
 });
 
 test('a narrow frame drops its note and cuts its title', () => {
-  const frame = <Frame left={0} top={0} width={12} height={2} title="Sub-agents" note="12" ascii focused />;
+  const frame = (
+    <ThemeProvider value={{ theme: UNSTYLED, ascii: true }}>
+      <Frame left={0} top={0} width={12} height={2} title="Sub-agents" note="12" focused />
+    </ThemeProvider>
+  );
   expect(draw(frame, 2)).toEqual(['+= Sub-a~ =+', '+==========+']);
 });
 
-test.each([1, 'b'])('a table fits its cells, and paints all of row %j', (selected) => {
+test.each([Table, List])('%o fits its cells, and paints all of the selected row', (Rows) => {
   const columns: Column[] = [
     { title: 'CHAT', width: 'fill' },
-    { title: 'N', width: 3, align: 'right' },
+    { title: 'N', width: 'fit', align: 'right' },
   ];
   const rows = [
-    { key: 'a', cells: ['日本語のチャット', '14'] },
+    { key: 'a', cells: ['日本語のチャット', '\x1b[1m140\x1b[22m'] },
     { key: 'b', cells: ['cli', '6'] },
   ];
-  const paint = (line) => line.replaceAll(' ', '_');
-  const table = <Table columns={columns} rows={rows} selected={selected} width={12} header paintSelected={paint} />;
-  expect(draw(table, 3)).toEqual(['CHAT       N', '日本語…   14', 'cli________6']);
+  const theme = { ...UNSTYLED, selected: (line) => line.replaceAll(' ', '_') };
+  const table = (
+    <ThemeProvider value={{ theme, ascii: false }}>
+      <Rows columns={columns} rows={rows} selected="b" width={12} header />
+    </ThemeProvider>
+  );
+  expect(draw(table, 3)).toEqual(['CHAT       N', '日本語…  140', 'cli________6']);
 });

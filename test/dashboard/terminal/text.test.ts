@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
-import { fit, graphemes, isNarrow, textWidth, wrap } from '../../../src/dashboard/text.ts';
+import { fit, graphemes, isNarrow, textWidth, wrap } from '../../../src/dashboard/text/width.ts';
 
 const red = (text) => `\x1b[31m${text}\x1b[39m`;
 const pieces = [

@@ -1,0 +1,29 @@
+import type { ReactElement } from 'react';
+import { useTheme } from '../hooks/use-theme.ts';
+import type { DetailView } from '../src/dashboard/scene/detail-view.ts';
+import { textWidthIn } from '../src/dashboard/scene/layout.ts';
+import { Frame } from './frame.tsx';
+import { Help } from './help.tsx';
+import { Lines } from './lines.tsx';
+
+interface DetailPaneProps {
+  /** The page, and the part of it that is in view. */
+  view: DetailView;
+}
+
+/** The selected item or a full page, when the screen has room for it. */
+export function DetailPane({ view }: DetailPaneProps): ReactElement | null {
+  const { theme } = useTheme();
+  const { rect, page, note, focused, lines, viewport, height } = view;
+  if (!rect) return null;
+  const title = focused ? theme.bold(theme.accent(page.title)) : page.title;
+  return (
+    <Frame {...rect} title={title} note={theme.muted(note)} focused={focused}>
+      {page.helpColumns ? (
+        <Help columns={page.helpColumns} top={viewport.top.line} width={textWidthIn(rect)} height={height} />
+      ) : (
+        <Lines lines={lines} width={rect.width - 2} margin={1} />
+      )}
+    </Frame>
+  );
+}

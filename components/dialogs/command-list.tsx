@@ -1,0 +1,56 @@
+import { Text } from 'ink';
+import type { ReactElement } from 'react';
+import { useTheme } from '../../hooks/use-theme.ts';
+import type { Binding } from '../../src/dashboard/binding.ts';
+import { keyLabel } from '../../src/dashboard/input/keys.ts';
+import type { TextField } from '../../src/dashboard/input/text-field.ts';
+import { textWidthIn } from '../../src/dashboard/scene/layout.ts';
+import { safeLine } from '../../src/dashboard/text/format.ts';
+import { fit } from '../../src/dashboard/text/width.ts';
+import { DialogBox, type DialogBoxProps } from './dialog-box.tsx';
+import { TextInput } from './text-input.tsx';
+
+interface CommandProps {
+  binding: Binding;
+  isSelected: boolean;
+  width: number;
+}
+
+function Command({ binding, isSelected, width }: CommandProps): ReactElement {
+  const { theme } = useTheme();
+  const commandWidth = width >= 70 ? 26 : width >= 44 ? 19 : 0;
+  const scopeWidth = width >= 100 ? 12 : 0;
+  const line = [
+    isSelected ? '▸ ' : '  ',
+    theme.accent(fit(safeLine(keyLabel(binding.keys[0] ?? '')), 6)),
+    theme.muted(fit(binding.scope ?? '', scopeWidth)),
+    fit(binding.help, width - 9 - commandWidth - scopeWidth),
+    ` ${theme.muted(fit(binding.command ?? '', commandWidth))}`,
+  ].join('');
+  return <Text>{isSelected ? theme.selected(line) : line}</Text>;
+}
+
+interface CommandListProps extends Pick<DialogBoxProps, 'rect'> {
+  /** What has been typed. */
+  query: TextField;
+  /** The bindings that it finds, best first. */
+  matches: readonly Binding[];
+  /** The one that Enter would run. The list scrolls to keep it in view. */
+  index: number;
+}
+
+/** Finds a binding by its words, and shows its key and its command. */
+export function CommandList({ rect, query, matches, index }: CommandListProps): ReactElement {
+  const { theme } = useTheme();
+  const [width, rows] = [textWidthIn(rect), rect.height - 3];
+  const top = Math.max(0, index - rows + 1);
+  return (
+    <DialogBox rect={rect} title="Commands">
+      <TextInput value={query} prompt=": " placeholder="Type to search" width={width} />
+      {matches.slice(top, top + rows).map((binding, row) => (
+        <Command key={binding.id} binding={binding} isSelected={top + row === index} width={width} />
+      ))}
+      {matches.length === 0 && rows > 0 && <Text>{theme.muted('No action matches.')}</Text>}
+    </DialogBox>
+  );
+}

@@ -1,0 +1,25 @@
+import { Text } from 'ink';
+import type { ReactElement } from 'react';
+import { useTheme } from '../../hooks/use-theme.ts';
+import { textWidthIn } from '../../src/dashboard/scene/layout.ts';
+import { dotted } from '../../src/dashboard/text/format.ts';
+import { Lines } from '../lines.tsx';
+import { DialogBox, type DialogBoxProps } from './dialog-box.tsx';
+
+interface ConfirmationDialogProps extends Pick<DialogBoxProps, 'rect'> {
+  /** What is asked, wrapped to the box. */
+  lines: readonly string[];
+}
+
+/** Asks for a yes or a no. The two keys are shown if a line is left for them. */
+export function ConfirmationDialog({ rect, lines }: ConfirmationDialogProps): ReactElement {
+  const { theme } = useTheme();
+  return (
+    <DialogBox rect={rect} title="Are you sure?" tone="warn">
+      <Lines lines={lines} width={textWidthIn(rect)} />
+      {lines.length < rect.height - 2 && (
+        <Text>{dotted(theme, `${theme.accent('y')} yes`, `${theme.accent('n')} no`)}</Text>
+      )}
+    </DialogBox>
+  );
+}

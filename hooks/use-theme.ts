@@ -1,0 +1,17 @@
+import { createContext, use } from 'react';
+import { THEMES, type Theme } from '../src/dashboard/text/theme.ts';
+
+interface Appearance {
+  theme: Theme;
+  /** Whether borders are drawn in ASCII. */
+  ascii: boolean;
+}
+
+const ThemeContext = createContext<Appearance>({ theme: THEMES.mono, ascii: false });
+
+export const ThemeProvider = ThemeContext.Provider;
+
+/** The paints that the person has chosen. With no provider above, those that use no colour. */
+export function useTheme(): Appearance {
+  return use(ThemeContext);
+}

@@ -1,0 +1,83 @@
+import { LIMITS } from '../../base/limits.ts';
+import { firstChars } from '../../base/text.ts';
+import { type Binding, belongsIn, obstacle, reachable } from '../binding.ts';
+import { type Key, keyLabel } from '../input/keys.ts';
+import { paletteMatches } from '../input/palette.ts';
+import { edited, fieldWith } from '../input/text-field.ts';
+import type { Confirmation, Dialog } from '../state.ts';
+import type { Store } from '../store/store.ts';
+import { formKey } from './form-keys.ts';
+import { focusPane, setFilter } from './navigation.ts';
+import { moveSelection } from './scrolling.ts';
+
+const STEPS: Record<string, number> = {
+  down: 1,
+  'ctrl+n': 1,
+  tab: 1,
+  up: -1,
+  'ctrl+p': -1,
+  'shift+tab': -1,
+  pagedown: 10,
+  pageup: -10,
+};
+
+function take(store: Store, binding: Binding<Store>): void {
+  const reason = obstacle(binding, store.scene);
+  if (reason) store.tell(reason, 'info');
+  else binding.run(store);
+}
+
+function confirmationKey(store: Store, confirmation: Confirmation, { name }: Key): void {
+  if (!['y', 'Y', 'n', 'N', 'escape', 'q'].includes(name)) return;
+  store.update({ dialog: undefined });
+  if (name.toLowerCase() === 'y') store.perform(confirmation.agree);
+}
+
+function filterKey(store: Store, dialog: Extract<Dialog, { kind: 'filter' }>, key: Key): void {
+  const step = STEPS[key.name];
+  if (step) moveSelection(store, step);
+  else if (key.name === 'enter' || key.name === 'escape') {
+    store.update({ dialog: undefined });
+    if (key.name === 'escape') setFilter(store, '');
+  } else {
+    const typed = edited(dialog.field, key);
+    const field =
+      typed.text.length > LIMITS.searchChars ? fieldWith(firstChars(typed.text, LIMITS.searchChars)) : typed;
+    store.update({ dialog: { ...dialog, field } });
+    setFilter(store, field.text);
+  }
+}
+
+function paletteKey(store: Store, dialog: Extract<Dialog, { kind: 'palette' }>, key: Key): void {
+  const matches = paletteMatches(store.keymap, dialog.field.text, store.ui);
+  const [step, binding] = [STEPS[key.name], matches[dialog.index]];
+  if (step)
+    store.update({ dialog: { ...dialog, index: Math.max(0, Math.min(matches.length - 1, dialog.index + step)) } });
+  else if (key.name === 'escape') store.update({ dialog: undefined });
+  else if (key.name !== 'enter') store.update({ dialog: { ...dialog, field: edited(dialog.field, key), index: 0 } });
+  else if (binding) {
+    store.update({ dialog: undefined });
+    const home = !belongsIn(binding, store.ui.pane) && binding.panes?.[0];
+    if (home) focusPane(store, home);
+    // The item that it would change has not been on screen yet.
+    if (home && binding.writes && binding.unless)
+      store.tell(`Choose one, then press ${keyLabel(binding.keys[0] ?? ':')}`, 'info');
+    else take(store, binding);
+  }
+}
+
+export function handleKey(store: Store, key: Key): void {
+  const { dialog, notice } = store.ui;
+  if (key.name === 'ctrl+c') store.screen.quit();
+  else if (dialog?.kind === 'form') formKey(store, dialog, key);
+  else if (dialog?.kind === 'confirmation') confirmationKey(store, dialog, key);
+  else if (dialog?.kind === 'filter') filterKey(store, dialog, key);
+  else if (dialog?.kind === 'palette') paletteKey(store, dialog, key);
+  else {
+    if (notice) store.update({ notice: undefined });
+    if (notice?.tone === 'refused' && key.name === 'escape') return;
+    const binding = reachable(store.keymap, store.scene).find(({ keys }) => keys.includes(key.name));
+    if (binding) take(store, binding);
+    else if (key.name === 'paste') store.tell('Nothing was pasted: open a form first.', 'info');
+  }
+}

@@ -1,0 +1,77 @@
+import type { Preferences } from '../app/preferences/schema.ts';
+import type { Situation } from './situation.ts';
+import type { PaneId } from './state.ts';
+
+/** False when there is nothing to say. */
+export type Words = string | false;
+
+/** A key's row. `Target` is the store, which is left out where bindings are only shown. */
+interface BindingRow<Target> {
+  keys: readonly string[];
+  /** Other panes in which it works, beside the one that declares it. */
+  alsoIn?: readonly PaneId[];
+  /** It works in every pane. */
+  anywhere?: true;
+  help: string;
+  /** The word in the footer. One that has none, or gives none now, stays out of the footer. */
+  label?: string | ((situation: Situation) => Words);
+  /** The same on the command line. */
+  command?: string;
+  /** It changes something, and so is off in a read-only dashboard. */
+  writes?: true;
+  /** Only moves the cursor, and so is left out of the command list. */
+  motion?: true;
+  /** Why it cannot be done now. */
+  unless?(situation: Situation): Words;
+  run(store: Target): void;
+}
+
+/** By id, which is what `keys` in dashboard.json overrides. */
+export type BindingTable<Target = never> = Record<string, BindingRow<Target>>;
+
+export interface Binding<Target = never> extends BindingRow<Target> {
+  id: string;
+  /** The panes that it belongs to. */
+  panes?: readonly PaneId[];
+  /** The full page that it belongs to. With no pane and no page, it works anywhere. */
+  page?: string;
+  /** The title of its first pane, or of its page. */
+  scope?: string;
+}
+
+/** The bindings, with the user's keys in place of their own. */
+export function keymapWith<Target>(
+  bindings: readonly Binding<Target>[],
+  overrides: Preferences['keys'],
+): readonly Binding<Target>[] {
+  if (Object.keys(overrides).length === 0) return bindings;
+  const chosen = (id: string): string[] | undefined =>
+    Object.hasOwn(overrides, id) ? [overrides[id] ?? []].flat() : undefined;
+  const meet = (a: Binding, b: Binding): boolean =>
+    !a.scope || !b.scope || (a.panes ? a.panes.some((pane) => b.panes?.includes(pane)) : a.page === b.page);
+  // A key that the user has given to one binding no longer belongs to any other that it could be mistaken for.
+  const taken = (binding: Binding, key: string): boolean =>
+    bindings.some((other) => chosen(other.id)?.includes(key) && meet(binding, other));
+  return bindings.map((binding) => ({
+    ...binding,
+    keys: chosen(binding.id) ?? binding.keys.filter((key) => !taken(binding, key)),
+  }));
+}
+
+export function belongsIn({ panes, page }: Binding, pane: PaneId): boolean {
+  return panes?.includes(pane) ?? page === undefined;
+}
+
+/** The bindings that keys reach now. A page's own come first, and so win. */
+export function reachable<Target>(keymap: readonly Binding<Target>[], { ui, covered }: Situation): Binding<Target>[] {
+  return [
+    ...keymap.filter(({ page }) => page === ui.page),
+    ...keymap.filter((binding) => (covered ? !binding.scope : belongsIn(binding, ui.pane))),
+  ];
+}
+
+/** Why a binding cannot be used now, if it cannot. */
+export function obstacle(binding: Binding, situation: Situation): string | undefined {
+  if (binding.writes && situation.readOnly) return 'This dashboard is read-only.';
+  return binding.unless?.(situation) || undefined;
+}

@@ -1,0 +1,73 @@
+import { graphemes } from '../text/width.ts';
+
+/**
+ * One key press. `name` is the character itself ('j', 'G', '?'), or 'space', 'enter', 'escape', 'tab', 'shift+tab',
+ * 'backspace', 'delete', 'up', 'down', 'left', 'right', 'pageup', 'pagedown', 'home' or 'end', after any 'ctrl+' and
+ * 'alt+'; or 'paste'. Only a key that types something has `text`.
+ */
+export interface Key {
+  name: string;
+  text?: string;
+}
+
+const NAME_BY_FLAG = {
+  upArrow: 'up',
+  downArrow: 'down',
+  leftArrow: 'left',
+  rightArrow: 'right',
+  pageUp: 'pageup',
+  pageDown: 'pagedown',
+  home: 'home',
+  end: 'end',
+  return: 'enter',
+  tab: 'tab',
+  backspace: 'backspace',
+  delete: 'delete',
+} as const;
+
+type NamedFlag = keyof typeof NAME_BY_FLAG;
+
+/** What Ink reports beside the input. */
+export type KeyFlags = Record<NamedFlag | 'escape' | 'ctrl' | 'meta' | 'shift', boolean>;
+
+function typedKey(character: string): Key {
+  if (character === ' ') return { name: 'space', text: ' ' };
+  if (character === '\r') return { name: 'enter' };
+  if (character === '\t') return { name: 'tab' };
+  if (character > ' ') return { name: character, text: character };
+  return { name: `ctrl+${String.fromCharCode(character.charCodeAt(0) + 64).toLowerCase()}` };
+}
+
+/** The keys in one of Ink's input events, which holds several when they were typed faster than they were read. */
+export function keysFromInput(input: string, flags: KeyFlags): Key[] {
+  // Two quick presses of Escape look like Alt-Escape.
+  if (flags.escape) return flags.meta ? [{ name: 'escape' }, { name: 'escape' }] : [{ name: 'escape' }];
+  if (flags.tab && flags.shift) return [{ name: 'shift+tab' }];
+
+  const prefix = (flags.ctrl ? 'ctrl+' : '') + (flags.meta ? 'alt+' : '');
+  const flag = (Object.keys(NAME_BY_FLAG) as NamedFlag[]).find((candidate) => flags[candidate]);
+  if (flag) return [{ name: prefix + NAME_BY_FLAG[flag] }];
+
+  // Splitting at controls keeps them away from the segmenter, which would join CR and LF.
+  const runs = input.split(/([^ -\uffff])/);
+  const keys = runs.flatMap((run, index) => (index % 2 === 1 ? run : graphemes(run))).map(typedKey);
+  return prefix ? keys.map(({ name }) => ({ name: prefix + name })) : keys;
+}
+
+export function keyFromPaste(text: string): Key {
+  return { name: 'paste', text: text.replace(/\r\n?/g, '\n') };
+}
+
+const KEY_LABELS: Record<string, string> = {
+  escape: 'esc',
+  up: '↑',
+  down: '↓',
+  left: '←',
+  right: '→',
+  pageup: 'pgup',
+  pagedown: 'pgdn',
+};
+
+export function keyLabel(name: string): string {
+  return name.replace(/[a-z]{2,}$/, (word) => KEY_LABELS[word] ?? word);
+}

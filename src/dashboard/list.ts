@@ -1,0 +1,111 @@
+import type { Overview } from '../app/overview/overview.ts';
+import type { Marks, Preferences } from '../app/preferences/schema.ts';
+import { searchPattern } from '../base/text.ts';
+import type { PaneId, UiState } from './state.ts';
+import type { Column } from './text/cells.ts';
+import type { Theme } from './text/theme.ts';
+
+/** What is needed to put anything into words. */
+export interface Look {
+  overview: Overview;
+  marks: Marks;
+  now: number;
+  theme: Theme;
+  /** The key of the item whose page is on screen. */
+  shown?: string;
+  /** The key of a binding, painted. It is the user's own if they have chosen one. */
+  key(binding: string): string;
+}
+
+export interface PaneColumn<Item> extends Column {
+  /** The column is left out of panes that are narrower than this. */
+  needs?: number;
+  /** It is left out of panes that are this wide or wider. */
+  under?: number;
+  cell(item: Item, look: Look): string;
+}
+
+export interface ListInputs {
+  overview: Overview;
+  ui: UiState;
+  marks: Marks;
+  sort: Preferences['sort'];
+  now: number;
+}
+
+/** How one kind of item is listed. */
+export interface PaneList<Item = unknown> {
+  id: PaneId;
+  title: string;
+  /** Its columns are figures to compare, and are drawn as a table. */
+  table?: true;
+  /** It has no number, and takes the place of the numbered panes while it is open. The header counts its items. */
+  aside?: true;
+  /** Set if the filter also searches what the items hold: the words in its empty field. */
+  searches?: string;
+  /** `gather` is called again only when one of these has changed. */
+  dependsOn(inputs: ListInputs): unknown[];
+  gather(inputs: ListInputs): readonly Item[];
+  /** How many there are, if not all may have been read. */
+  total?(overview: Overview): number;
+  columns: PaneColumn<Item>[];
+  keyOf(item: Item): string;
+  /** What the filter looks through. */
+  textOf(item: Item): string;
+  /** Set into the top border. */
+  note(look: Look): string;
+  /** Draws a line above the rows, if there is one now. */
+  lead?(look: Look): ((width: number) => string) | undefined;
+  /** Which key fills the pane, then what it is for. The first line must do alone. */
+  empty(look: Look): string[];
+}
+
+/** A pane's items as they are now. */
+export interface List<Item = unknown> {
+  spec: PaneList<Item>;
+  /** Before the filter. */
+  all: readonly Item[];
+  items: readonly Item[];
+  index: number;
+  selected: Item | undefined;
+  selectedKey: string | undefined;
+  /** What `all` and `items` were worked out from, so that they are worked out again only when that changes. */
+  sources: readonly unknown[];
+  filter: string;
+  found: unknown;
+}
+
+export type Lists = ReadonlyMap<PaneId, List>;
+
+export function listIn<Item = unknown>(lists: Lists, pane: PaneList<Item> | PaneId): List<Item> {
+  return lists.get(typeof pane === 'string' ? pane : pane.id) as List<Item>;
+}
+
+export function numberedPanes(lists: Lists): PaneId[] {
+  return [...lists.values()].flatMap(({ spec }) => (spec.aside ? [] : spec.id));
+}
+
+function listOf(spec: PaneList, inputs: ListInputs, before: List | undefined): List {
+  const { ui } = inputs;
+  const sources = spec.dependsOn(inputs);
+  const all = before?.sources.every((source, index) => source === sources[index]) ? before.all : spec.gather(inputs);
+  const filter = ui.filters[spec.id]?.trim() ?? '';
+  const found = spec.searches ? ui.found : undefined;
+  let items = all;
+  if (before?.all === all && before.filter === filter && before.found === found) items = before.items;
+  else if (filter) {
+    const pattern = searchPattern(filter);
+    items = all.filter((item) => found?.has(spec.keyOf(item)) || pattern.test(spec.textOf(item)));
+  }
+  const wanted = ui.selected[spec.id];
+  const at = wanted === undefined ? 0 : items.findIndex((item) => spec.keyOf(item) === wanted);
+  // When the selected item is gone, the one that took its row is selected.
+  const index = Math.max(0, at >= 0 ? at : Math.min(before?.index ?? 0, items.length - 1));
+  const selected = items[index];
+  const selectedKey = selected === undefined ? undefined : spec.keyOf(selected);
+  return { spec, all, items, index, selected, selectedKey, sources, filter, found };
+}
+
+export function listsOf(panes: readonly { list: PaneList }[], inputs: ListInputs, previous?: Lists): Lists {
+  return new Map(panes.map(({ list }) => [list.id, listOf(list, inputs, previous?.get(list.id))]));
+}

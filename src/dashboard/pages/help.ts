@@ -1,0 +1,67 @@
+import type { Binding } from '../binding.ts';
+import { keyLabel } from '../input/keys.ts';
+import { FIELD_KEYS } from '../input/text-field.ts';
+import type { PaneList } from '../list.ts';
+import type { FullPage } from '../pane.ts';
+import type { Selection } from '../situation.ts';
+import type { PaneId } from '../state.ts';
+import { safeLine } from '../text/format.ts';
+import { fit, textWidth, wrap } from '../text/width.ts';
+import type { HelpLine, Page, PageLook } from './page.ts';
+import { fixedBlock } from './viewport.ts';
+
+const HELP_COLUMN = 58;
+
+export interface HelpSection {
+  title: string;
+  rows: { keys: readonly string[]; help: string; id?: string; command?: string }[];
+}
+
+/** The keys by where they work, those of `first` ahead of the other panes'. The key reference is made from this too. */
+export function helpSections(keymap: readonly Binding[], lists: readonly PaneList[], first: PaneId): HelpSection[] {
+  const ofPane = ({ id, title }: PaneList): HelpSection => ({
+    title,
+    rows: keymap.filter(({ panes }) => panes?.includes(id)),
+  });
+  const ofPages = keymap.filter(({ page }) => page);
+  const pageTitles = [...new Set(ofPages.map(({ scope = '' }) => scope))];
+  return [
+    ...lists.filter(({ id }) => id === first).map(ofPane),
+    { title: 'Anywhere', rows: keymap.filter(({ scope }) => !scope) },
+    ...lists.filter(({ id }) => id !== first).map(ofPane),
+    ...pageTitles.map((title) => ({ title, rows: ofPages.filter(({ scope }) => scope === title) })),
+    { title: 'In a text field', rows: FIELD_KEYS },
+  ];
+}
+
+function sectionLines({ title, rows }: HelpSection, width: number): HelpLine[] {
+  const labels = rows.map(({ keys }) => safeLine(keys.slice(0, 2).map(keyLabel).join(' ')));
+  const keyWidth = Math.max(5, ...labels.map(textWidth)) + 2;
+  const lines = rows.flatMap(({ help }, index) =>
+    wrap(help, width - keyWidth).map((line, row) => ({
+      keys: fit(row === 0 ? (labels[index] ?? '') : '', keyWidth),
+      help: line,
+    })),
+  );
+  return [{ heading: title }, ...lines, { heading: '' }];
+}
+
+function keysInColumns({ ui, lists }: Selection, { keymap, width }: PageLook): Page {
+  const count = Math.max(1, Math.floor(width / HELP_COLUMN));
+  const sections = helpSections(
+    keymap,
+    [...lists.values()].map(({ spec }) => spec),
+    ui.pane,
+  );
+  const lines = sections.flatMap((section) => sectionLines(section, Math.floor(width / count) - 2));
+  const height = Math.ceil(lines.length / count);
+  return {
+    title: 'Keys',
+    rests: 'start',
+    // Blank lines stand in for the columns, which scroll together.
+    blocks: [fixedBlock('all', new Array<string>(height).fill(''))],
+    helpColumns: Array.from({ length: count }, (_, column) => lines.slice(column * height, (column + 1) * height)),
+  };
+}
+
+export const helpPage: FullPage = { id: 'help', title: 'Keys', covers: true, detail: { page: keysInColumns } };

@@ -1,0 +1,73 @@
+import type { Overview } from '../app/overview/overview.ts';
+import type { Context } from '../base/context.ts';
+import type { Binding, BindingTable } from './binding.ts';
+import type { PaneList } from './list.ts';
+import type { Page, PageLook } from './pages/page.ts';
+import type { Link, Selection } from './situation.ts';
+import type { Place } from './state.ts';
+
+export interface Reading {
+  context: Context;
+  /** What was read for the frame before, whichever page that showed. */
+  previous: unknown;
+  /** Whether the page rests where it opened, and has not been scrolled. */
+  following: boolean;
+}
+
+/** What fills the detail pane. */
+export interface Detail<Source = unknown> {
+  /** Reads what the page needs beyond the overview. The store calls it on each change, so it reuses what it can. */
+  read?(selection: Selection, reading: Reading): Source | undefined;
+  /** Reads nothing and changes nothing. Without a page, the pane says what it is for. */
+  page(selection: Selection, look: PageLook, source: Source | undefined): Page | undefined;
+}
+
+/** All that the dashboard knows of a pane. `Target` is the store, which is left out where panes are only drawn. */
+export interface Pane<Target = never> {
+  list: PaneList;
+  detail: Detail;
+  bindings: BindingTable<Target>;
+  /** The command that lists the same. */
+  command?: string;
+  /** Where the selected item leads. `inView` holds the keys of its page's blocks that are on screen. */
+  link?(selection: Selection, source: unknown, inView: string[]): Link | undefined;
+  textToCopy?(store: Target): string | undefined;
+  /** A frame with the selected item's page in it has been drawn. */
+  onShown?(store: Target): void;
+  /** A key has moved the selection by so many rows; 0 for a jump to an end. */
+  onMoved?(store: Target, by: number): void;
+  onFiltered?(store: Target): void;
+  /** A link has led here, and its item is selected. */
+  onArrived?(store: Target, link: Link): void;
+  /** Files have changed. It is called whichever pane has the focus. */
+  onOverview?(store: Target, before: Overview, after: Overview): void;
+}
+
+/** A page that is no view of the selected item. `togglePage` opens it, and Esc returns to where that was. */
+export interface FullPage<Target = never> {
+  id: string;
+  title: string;
+  detail: Detail;
+  /** It takes the whole screen, and the panes' keys are off. */
+  covers?: true;
+  /** These work while it is open, ahead of any others. */
+  bindings?: BindingTable<Target>;
+}
+
+export interface Parts<Target = never> {
+  panes: readonly Pane<Target>[];
+  pages: readonly FullPage<Target>[];
+  bindings: readonly Binding<Target>[];
+}
+
+export function focusedPane<Target>({ panes }: Parts<Target>, { pane }: Place): Pane<Target> {
+  return panes.find(({ list }) => list.id === pane) as Pane<Target>;
+}
+
+export function openPage<Target>({ pages }: Parts<Target>, { page }: Place): FullPage<Target> | undefined {
+  return pages.find(({ id }) => id === page);
+}
+
+export function detailOf(parts: Parts, place: Place): Detail {
+  return (openPage(parts, place) ?? focusedPane(parts, place)).detail;
+}

@@ -1,0 +1,66 @@
+import { setAsideDamaged } from '../../../app/doctor/set-aside.ts';
+import { mergeStrandedCache } from '../../../app/doctor/stranded-cache.ts';
+import { type Concern, isDismissible } from '../../../app/overview/concerns.ts';
+import { fingerprint, plural } from '../../../base/text.ts';
+import { settleRun } from '../../../runs/settle-run.ts';
+import { listIn } from '../../list.ts';
+import type { Store } from '../../store/store.ts';
+import { runRoutineNow, startScheduler } from '../routines/actions.ts';
+import { continueRun, extendRun } from '../subagents/actions.ts';
+import { replayNow, startWebhook } from '../webhook/actions.ts';
+import { concernList } from './list.ts';
+
+function dismiss(store: Store, concerns: readonly Concern[]): void {
+  const { context } = store;
+  const { marks } = store.remembered;
+  const added = Object.fromEntries(concerns.map(({ id }) => [fingerprint(id), context.now()]));
+  store.setMarks({ ...marks, dismissed: { ...marks.dismissed, ...added } });
+}
+
+async function fix(store: Store, concern: Concern): Promise<string | undefined> {
+  const { context, live } = store;
+  switch (concern.kind) {
+    case 'deadline':
+      return extendRun(store, concern.run);
+    case 'failed':
+      return continueRun(store, concern.run);
+    case 'undelivered':
+      await settleRun(context, concern.run.id);
+      live.refresh({ runId: concern.run.id });
+      return context.settings.sessions.enabled ? 'Delivered' : 'Not delivered: MESSAGE_SESSIONS is off';
+    case 'missed':
+    case 'routine':
+      return runRoutineNow(store, concern.view.routine.id).then((words) => {
+        dismiss(store, [concern]);
+        return words;
+      });
+    case 'unanswered':
+      return replayNow(store, concern.delivery.id);
+    case 'webhook':
+      return startWebhook(store);
+    case 'scheduler':
+      return startScheduler(store);
+    case 'damaged': {
+      const aside = await setAsideDamaged(context, concern.damage.path);
+      live.refresh();
+      return `Kept as ${aside.slice(aside.lastIndexOf('/') + 1)}`;
+    }
+    case 'stranded': {
+      const { subagents, routines, notes } = await mergeStrandedCache(context);
+      live.refresh();
+      return [`Merged ${plural(subagents, 'sub-agent')} and ${plural(routines, 'routine')}.`, ...notes].join(' ');
+    }
+    default:
+      return undefined;
+  }
+}
+
+const selected = (store: Store): Concern => listIn(store.scene.lists, concernList).selected as Concern;
+
+export const fixSelected = (store: Store): void => store.perform(() => fix(store, selected(store)));
+
+export const dismissSelected = (store: Store): void => dismiss(store, [selected(store)]);
+
+export function dismissAll(store: Store): void {
+  dismiss(store, listIn(store.scene.lists, concernList).items.filter(isDismissible));
+}

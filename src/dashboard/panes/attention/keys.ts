@@ -1,0 +1,19 @@
+import { isDismissible } from '../../../app/overview/concerns.ts';
+import type { BindingTable, Words } from '../../binding.ts';
+import { listIn } from '../../list.ts';
+import type { Situation } from '../../situation.ts';
+import type { Store } from '../../store/store.ts';
+import { dismissAll, dismissSelected, fixSelected } from './actions.ts';
+import { concernList, fixOf } from './list.ts';
+
+function notDismissible({ lists }: Situation): Words {
+  const { selected } = listIn(lists, concernList);
+  return selected ? !isDismissible(selected) && 'This stays until it is dealt with.' : 'Nothing needs you.';
+}
+
+// biome-ignore format: one binding to a line reads as the table that it is
+export const CONCERN_KEYS: BindingTable<Store> = {
+  fix: { keys: ['r'], label: ({ lists }): Words => fixOf(listIn(lists, concernList).selected), help: 'Apply the fix', command: 'arka doctor --fix', writes: true, unless: ({ lists }): Words => !fixOf(listIn(lists, concernList).selected) && 'There is no one-key fix here.', run: fixSelected },
+  dismiss: { keys: ['d'], label: 'dismiss', help: 'Dismiss the entry', writes: true, unless: notDismissible, run: dismissSelected },
+  'dismiss-all': { keys: ['D'], label: 'dismiss all', help: 'Dismiss all that can be', writes: true, unless: ({ lists }): Words => !listIn(lists, concernList).selected && 'Nothing needs you.', run: dismissAll },
+};

@@ -1,0 +1,78 @@
+import { type Concern, concernsOf } from '../../../app/overview/concerns.ts';
+import { fingerprint } from '../../../base/text.ts';
+import type { ListInputs, Look, PaneList } from '../../list.ts';
+import { age, safeLine } from '../../text/format.ts';
+
+/** The one-key fix for each kind of concern that has one. An approval has its own two keys. */
+const FIXES: Partial<Record<Concern['kind'], string>> = {
+  deadline: 'extend',
+  failed: 'continue',
+  undelivered: 'deliver',
+  unanswered: 'replay',
+  missed: 'run now',
+  routine: 'run now',
+  webhook: 'restart',
+  scheduler: 'restart',
+  damaged: 'set aside',
+  stranded: 'merge',
+};
+
+export function fixOf(concern: Concern | undefined): string | false {
+  return (concern && !concern.byHand && FIXES[concern.kind]) ?? false;
+}
+
+function fixCell(concern: Concern, { key }: Look): string {
+  if (concern.kind === 'approval') return `${key('approve')} / ${key('deny')}`;
+  return fixOf(concern) ? `${key('fix')} ${fixOf(concern)}` : '';
+}
+
+function glyph({ kind }: Concern, { theme }: Look): string {
+  if (kind === 'approval') return theme.warn('◆');
+  return ['deadline', 'missed', 'stranded'].includes(kind) ? theme.warn('!') : theme.bad('✗');
+}
+
+/** A first dashboard does not open on failures from long before it. */
+const FAILURES_LOOK_BACK = 7 * 86_400;
+
+function openConcerns({ overview, marks, now }: ListInputs): Concern[] {
+  const anyDismissed = Object.keys(marks.dismissed).length > 0;
+  const concerns = concernsOf(overview, now, marks.since - FAILURES_LOOK_BACK);
+  return anyDismissed ? concerns.filter(({ id }) => !(fingerprint(id) in marks.dismissed)) : concerns;
+}
+
+export const concernList: PaneList<Concern> = {
+  id: 'attention',
+  title: 'Needs you',
+  aside: true,
+  dependsOn: ({ overview, marks, now }) => [
+    overview.runs,
+    overview.routines,
+    overview.deliveries,
+    overview.damaged,
+    overview.webhook,
+    overview.scheduler,
+    overview.strandedCache,
+    overview.fault,
+    marks.dismissed,
+    Math.floor(now),
+  ],
+  gather: openConcerns,
+  columns: [
+    { title: '', width: 1, cell: glyph },
+    { title: 'WHAT', width: 'fill', cell: ({ text }) => safeLine(text) },
+    {
+      title: 'FIX',
+      width: 11,
+      needs: 48,
+      cell: fixCell,
+    },
+    { title: 'AGO', width: 3, align: 'right', cell: ({ ts }, { now, theme }) => (ts ? theme.muted(age(ts, now)) : '') },
+  ],
+  keyOf: ({ id }) => id,
+  textOf: ({ kind, text }) => `${kind} ${text}`,
+  note: () => '',
+  empty: ({ key }) => [
+    `Nothing needs you. ${key('back')} goes back.`,
+    'Approvals, failed runs, missed routines and damaged files gather here, also while the dashboard is closed.',
+  ],
+};

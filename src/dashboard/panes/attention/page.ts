@@ -1,0 +1,46 @@
+import type { Concern } from '../../../app/overview/concerns.ts';
+import type { LogWindow } from '../../../runs/log-window.ts';
+import { listIn } from '../../list.ts';
+import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
+import type { Selection } from '../../situation.ts';
+import { safeLine } from '../../text/format.ts';
+import { routinePage } from '../routines/page.ts';
+import { runPage } from '../subagents/page.ts';
+import { webhookPage } from '../webhook/page.ts';
+import { concernList } from './list.ts';
+
+function advicePage(concern: Concern, { overview, theme, width, key }: PageLook): Page {
+  const words = (): string[] => {
+    switch (concern.kind) {
+      case 'damaged':
+        return [
+          `${safeLine(concern.damage.path)}: ${safeLine(concern.damage.reason)}.`,
+          concern.byHand
+            ? 'Edit the file. Its other routines still work.'
+            : `Repair it by hand, or press ${key('fix')} to move it aside, whole, under another name.`,
+        ];
+      case 'stranded':
+        return [
+          `${safeLine(concern.folder)} holds sub-agents, routines or history, but Arka uses ${safeLine(overview.settings.cache)}.`,
+          `${key('fix')} merges them into the folder in use, and overwrites nothing.`,
+        ];
+      case 'fault':
+        return ['The dashboard shows what it last read, and tries again every few seconds.'];
+      default:
+        return [
+          'Its process ended without cleaning up, as after a kill or a restart.',
+          `${key('fix')} starts it again.`,
+        ];
+    }
+  };
+  return plainPage('Needs you', width, [theme.bold(safeLine(concern.text)), words().flatMap((line) => ['', line])]);
+}
+
+/** A concern about something that another pane lists gets that pane's page. */
+export function concernPage({ lists }: Selection, look: PageLook, log: LogWindow | undefined): Page | undefined {
+  const concern = listIn(lists, concernList).selected;
+  if (!concern) return undefined;
+  if ('run' in concern) return runPage(concern.run, log, look);
+  if ('delivery' in concern) return webhookPage(concern.delivery, look, 'fix');
+  return 'view' in concern ? routinePage(concern.view, look) : advicePage(concern, look);
+}

@@ -1,0 +1,15 @@
+import type { ArkaProcess } from '../../../base/processes/process.ts';
+import { confirmForSelected } from '../../actions/dialogs.ts';
+import { refreshed, stopWords } from '../../actions/services.ts';
+import { listIn } from '../../list.ts';
+import type { Store } from '../../store/store.ts';
+import { safeLine } from '../../text/format.ts';
+import { processList } from './list.ts';
+
+export function stopSelectedProcess(store: Store): void {
+  const process = listIn(store.scene.lists, processList).selected as ArkaProcess;
+  confirmForSelected(store, `Stop ${process.role} process ${process.pid} (${safeLine(process.command)})?`, async () => {
+    const { stopProcess } = await import('../../../app/background/stop-process.ts');
+    return refreshed(store, stopWords(`Process ${process.pid}`, await stopProcess(store.context, process)));
+  });
+}

@@ -1,0 +1,76 @@
+import { startService, stopService } from '../../../base/processes/control-service.ts';
+import { localStamp } from '../../../base/time.ts';
+import type { Routine } from '../../../routines/routine.ts';
+import { confirm, confirmForSelected, openForm } from '../../actions/dialogs.ts';
+import { select } from '../../actions/navigation.ts';
+import { refreshed, stopWords } from '../../actions/services.ts';
+import { lineField } from '../../input/form.ts';
+import { listIn } from '../../list.ts';
+import type { Store } from '../../store/store.ts';
+import { safeLine, shortId } from '../../text/format.ts';
+import { routineList } from './list.ts';
+
+// These operations are seldom used and bring libraries with them, so each is loaded when its key is pressed.
+const routineChanges = (): Promise<typeof import('../../../routines/change-routines.ts')> =>
+  import('../../../routines/change-routines.ts');
+
+const selectedRoutine = (store: Store): Routine => listIn(store.scene.lists, routineList).selected?.routine as Routine;
+
+export function newRoutine(store: Store): void {
+  openForm(store, {
+    name: 'routine',
+    title: 'New routine',
+    verb: 'add',
+    fields: {
+      task: lineField('What the agent should do', 'Task'),
+      schedule: lineField('daily 9am, every 2h, or cron', 'When'),
+    },
+    submit: async ({ task, schedule }) => {
+      const { routine, nextRun } = await (await routineChanges()).addRoutine(store.context, { task, schedule });
+      store.live.refresh();
+      select(store, 'routines', routine.id);
+      return `Added routine ${routine.id}${nextRun ? `, next due ${localStamp(nextRun, ' ').slice(0, 16)}` : ''}`;
+    },
+  });
+}
+
+export function toggleRoutine(store: Store): void {
+  const { id, enabled } = selectedRoutine(store);
+  store.perform(async () => {
+    const { warning } = await (await routineChanges()).setRoutineEnabled(store.context, id, !enabled);
+    return refreshed(store, `Routine ${id} is ${enabled ? 'off' : 'on'}`, warning);
+  });
+}
+
+export async function runRoutineNow(store: Store, id: string): Promise<string> {
+  const { runRoutineInBackground } = await import('../../../routines/run-routine.ts');
+  const { runId } = await runRoutineInBackground(store.context, id);
+  if (runId) store.live.refresh({ runId });
+  return refreshed(store, `Routine ${id} started${runId ? ` sub-agent ${shortId(runId)}` : ''}`);
+}
+
+export function deleteRoutine(store: Store): void {
+  const { id, action } = selectedRoutine(store);
+  confirmForSelected(store, `Delete routine ${id} (${safeLine(action)})?`, async () => {
+    const { warning } = await (await routineChanges()).removeRoutine(store.context, id);
+    return refreshed(store, `Deleted routine ${id}`, warning);
+  });
+}
+
+export async function startScheduler(store: Store): Promise<string> {
+  await startService(store.context, 'scheduler');
+  return refreshed(store, 'The scheduler is on, and stays on after you quit');
+}
+
+export function toggleScheduler(store: Store): void {
+  const { state, pid } = store.scene.overview.scheduler;
+  const stop = async (): Promise<string> =>
+    refreshed(store, stopWords('The scheduler', await stopService(store.context, 'scheduler')));
+  if (state === 'running')
+    confirm(store, `Stop the scheduler (pid ${pid})? No routine runs until it is on again.`, stop);
+  else store.perform(() => startScheduler(store));
+}
+
+export function runSelectedRoutine(store: Store): void {
+  store.perform(() => runRoutineNow(store, selectedRoutine(store).id));
+}

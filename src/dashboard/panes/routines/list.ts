@@ -1,0 +1,62 @@
+import { roughSpan } from '../../../base/time.ts';
+import type { RoutineView } from '../../../routines/routine.ts';
+import { agentTask } from '../../../routines/routine-action.ts';
+import type { Look, PaneList } from '../../list.ts';
+import { safeLine } from '../../text/format.ts';
+import type { Theme } from '../../text/theme.ts';
+
+export function outcomeGlyph(outcome: NonNullable<RoutineView['last']>['outcome'], theme: Theme): string {
+  return { running: theme.accent('●'), done: theme.good('✓'), failed: theme.bad('✗'), blocked: theme.bad('⊘') }[
+    outcome
+  ];
+}
+
+function nextCell({ routine, runner, problem, nextRun }: RoutineView, { theme, now }: Look): string {
+  if (!routine.enabled) return theme.muted('off');
+  if (problem) return theme.bad('broken');
+  if (runner === 'python-timer') return theme.muted('Python');
+  const next = nextRun === undefined ? 'never' : `in ${roughSpan(nextRun - now)}`;
+  return runner === 'nobody' ? theme.muted(theme.strike(next)) : next;
+}
+
+function lastCell({ last, missed }: RoutineView, { theme }: Look): string {
+  const misses = missed ? theme.warn(`${Math.min(missed.count, 99)}!`) : '';
+  return [misses, last && outcomeGlyph(last.outcome, theme)].filter(Boolean).join(' ');
+}
+
+const scheduleCell = ({ routine }: RoutineView): string => safeLine(routine.schedule);
+
+const wouldNotRun = ({ overview }: Look): boolean =>
+  overview.routines.some(({ routine, runner }) => routine.enabled && runner === 'nobody');
+
+export const routineList: PaneList<RoutineView> = {
+  id: 'routines',
+  title: 'Routines',
+  table: true,
+  dependsOn: ({ overview }) => [overview.routines],
+  gather: ({ overview }) => overview.routines,
+  columns: [
+    { title: '', width: 1, cell: ({ routine }, { theme }) => (routine.enabled ? theme.good('●') : theme.muted('○')) },
+    {
+      title: 'ROUTINE',
+      width: 'fill',
+      cell: ({ routine }, { theme }) =>
+        `${safeLine(routine.id)} ${theme.muted(safeLine(agentTask(routine.action) ?? routine.action))}`,
+    },
+    { title: 'SCHEDULE', width: 9, needs: 46, under: 60, cell: scheduleCell },
+    { title: 'SCHEDULE', width: 14, needs: 60, cell: scheduleCell },
+    { title: 'NEXT', width: 6, cell: nextCell },
+    { title: 'LAST', width: 4, align: 'right', cell: lastCell },
+  ],
+  keyOf: ({ routine }) => routine.id,
+  textOf: ({ routine }) => `${routine.id} ${routine.schedule} ${routine.action}`,
+  note: (look) => {
+    const { theme, overview } = look;
+    if (overview.scheduler.state === 'running') return theme.good('scheduler on');
+    return wouldNotRun(look) ? theme.warn('nothing runs them') : theme.muted('scheduler off');
+  },
+  empty: ({ key }) => [
+    `No routines. ${key('new-routine')} adds one.`,
+    'A routine gives your agent a task on a schedule, such as "daily 9am".',
+  ],
+};

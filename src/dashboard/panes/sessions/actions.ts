@@ -1,0 +1,129 @@
+import { SORT_ORDERS } from '../../../app/preferences/schema.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { plural } from '../../../base/text.ts';
+import { type Chat, chatKey, defaultChat, parseChatLabel } from '../../../chats/chat.ts';
+import { createSession } from '../../../chats/create-session.ts';
+import { pushTurn } from '../../../chats/push-turn.ts';
+import { resetSession, undoReset } from '../../../chats/reset-session.ts';
+import { type ListedSession, ROLES } from '../../../chats/session.ts';
+import { confirmForSelected, openForm } from '../../actions/dialogs.ts';
+import { select } from '../../actions/navigation.ts';
+import { after } from '../../actions/preferences.ts';
+import { choiceField, lineField, textField } from '../../input/form.ts';
+import { listIn } from '../../list.ts';
+import { FRESH_DETAIL } from '../../state.ts';
+import type { Store } from '../../store/store.ts';
+import { chatLabel } from '../../text/format.ts';
+import { chatList, listedChat } from './list.ts';
+
+const selectedChat = (store: Store): ListedSession => listIn(store.scene.lists, chatList).selected as ListedSession;
+
+/** With no chat to select, a turn goes where `arka ask` would put it. */
+function target(store: Store): { chat: Chat; label: string } {
+  const usual = defaultChat(store.context.settings);
+  const session = listIn(store.scene.lists, chatList).selected ?? { chat: usual, key: chatKey(usual) };
+  return { chat: session.chat, label: chatLabel(session) };
+}
+
+export function push(store: Store): void {
+  const { chat, label } = target(store);
+  store.update({ scroll: undefined, marked: undefined });
+  openForm(store, {
+    name: 'turn',
+    title: `Push a turn to ${label}`,
+    verb: 'push',
+    fields: {
+      text: textField('It is stored, and not answered'),
+      role: choiceField(
+        'Role',
+        ROLES.map((role) => ({ label: role, value: role })),
+      ),
+    },
+    submit: async ({ text, role }) => {
+      const { keptAside } = await pushTurn(store.context, { chat, text, role });
+      store.live.refresh({ chat });
+      return `Pushed to ${label}${keptAside ? '; its damaged file is kept aside' : ''}`;
+    },
+  });
+}
+
+export function askAgent(store: Store): void {
+  const { chat, label } = target(store);
+  store.update(FRESH_DETAIL);
+  openForm(store, {
+    name: 'turn',
+    title: `Ask the agent in ${label}`,
+    verb: 'ask',
+    fields: { text: textField('Your message') },
+    submit: async ({ text }) => {
+      const { answerInBackground } = await import('../../../chats/answer/answer-in-background.ts');
+      await answerInBackground(store.context, chat, text);
+      return `Asked in ${label}`;
+    },
+  });
+}
+
+export function newChat(store: Store): void {
+  openForm(store, {
+    name: 'chat',
+    title: 'New chat',
+    verb: 'create',
+    fields: { name: lineField('A name, or channel:chat_id') },
+    submit: async ({ name }) => {
+      if (name.trim() === '') throw new Refusal('invalid', 'A chat needs a name, such as notes or telegram:987654321.');
+      const chat = parseChatLabel(name);
+      const isNew = await createSession(store.context, chat);
+      store.live.refresh({ chat });
+      const session = listedChat(store.scene.overview, chat);
+      if (session) select(store, 'sessions', session.file);
+      return `${isNew ? 'Started' : 'There already is a chat'} ${session ? chatLabel(session) : name}`;
+    },
+  });
+}
+
+export function reset(store: Store): void {
+  const { chat, turns } = selectedChat(store);
+  const label = chatLabel(selectedChat(store));
+  confirmForSelected(
+    store,
+    `Reset ${label}? Its agent forgets ${plural(turns, 'turn')}. You can undo this.`,
+    async () => {
+      await resetSession(store.context, chat);
+      store.live.refresh({ chat });
+      return `Reset ${label}`;
+    },
+  );
+}
+
+export function undo(store: Store): void {
+  const session = selectedChat(store);
+  store.perform(async () => {
+    const { turns } = await undoReset(store.context, session.chat);
+    store.live.refresh({ chat: session.chat });
+    return `Restored ${plural(turns, 'turn')} to ${chatLabel(session)}`;
+  });
+}
+
+export function deleteChat(store: Store): void {
+  const session = selectedChat(store);
+  confirmForSelected(
+    store,
+    `Delete ${chatLabel(session)} and its ${plural(session.turns, 'turn')}? This cannot be undone.`,
+    async () => {
+      const { deleteSession } = await import('../../../app/delete-session.ts');
+      await deleteSession(store.context, session.chat);
+      store.live.refresh({ chat: session.chat });
+      return `Deleted ${chatLabel(session)}`;
+    },
+  );
+}
+
+export function toggleContext(store: Store): void {
+  const page = store.ui.page === 'context' ? 'item' : 'context';
+  store.update({ ...FRESH_DETAIL, page, ...(!store.scene.detail.rect && { focus: 'detail' }) });
+}
+
+export function nextSort(store: Store): void {
+  const sort = after(SORT_ORDERS, store.remembered.preferences.sort);
+  store.prefer({ sort }, `Chats are sorted by ${sort === 'recent' ? 'activity' : sort}`);
+}

@@ -1,0 +1,47 @@
+import { listIn } from '../../list.ts';
+import type { Page, PageLook } from '../../pages/page.ts';
+import type { Pane } from '../../pane.ts';
+import type { Selection } from '../../situation.ts';
+import type { Store } from '../../store/store.ts';
+import { contextPage } from './context-page.ts';
+import { SESSION_KEYS } from './keys.ts';
+import { linkFromChat } from './link.ts';
+import { chatList } from './list.ts';
+import { markedTurn, markRead, showLinkedTurn } from './marks.ts';
+import { transcriptPage } from './page.ts';
+import { restartSearch, showSearchHit } from './search.ts';
+import { readTranscript, type Transcript } from './transcript.ts';
+import { welcomePage } from './welcome-page.ts';
+
+function page({ ui, lists }: Selection, look: PageLook, transcript: Transcript | undefined): Page | undefined {
+  const { all, filter } = listIn(lists, chatList);
+  if (!transcript) return all.length === 0 ? welcomePage(look) : undefined;
+  const { session } = transcript;
+  return {
+    ...(ui.page === 'context' ? contextPage(session, look) : transcriptPage(session, ui.marked, look)),
+    highlight: filter,
+  };
+}
+
+function onMoved(store: Store, by: number): void {
+  showSearchHit(store);
+  const { items, index } = listIn(store.scene.lists, chatList);
+  const next = items[index + by];
+  if (next && by !== 0) store.prepare(next.file);
+}
+
+export const sessionsPane: Pane<Store> = {
+  list: chatList,
+  detail: { read: readTranscript, page },
+  bindings: SESSION_KEYS,
+  command: 'arka session list',
+  link: linkFromChat,
+  textToCopy: (store) => markedTurn(store)?.text,
+  onShown: markRead,
+  onMoved,
+  onFiltered: restartSearch,
+  onArrived: showLinkedTurn,
+  onOverview(store, before, after): void {
+    if (before.loading && !after.loading) restartSearch(store);
+  },
+};

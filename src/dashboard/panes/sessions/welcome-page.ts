@@ -1,0 +1,27 @@
+import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
+import { facts, safeLine } from '../../text/format.ts';
+
+export function welcomePage({ overview, theme, width, key }: PageLook): Page {
+  const engine =
+    overview.engine === null
+      ? [
+          `No engine is set up yet. Add one line to ${safeLine(overview.settings.config)}/.env:`,
+          theme.code('  AGENT_COMMAND="claude -p"'),
+          theme.code('  ANTHROPIC_API_KEY=…'),
+          `Other providers' keys work too, as does a running Ollama. ${theme.code('arka doctor')} checks it.`,
+        ]
+      : [overview.engine ? `Your engine is ${safeLine(overview.engine)}.` : ''];
+  return plainPage('Welcome', width, [
+    "Your agent's chats and background work appear here as they happen.",
+    '',
+    `For a tour with no set-up, quit and run ${theme.code('arka tui --demo')}`,
+    '',
+    engine,
+    '',
+    facts(theme, width, [
+      [key('ask'), 'ask the agent'],
+      [key('spawn'), 'spawn a sub-agent'],
+      [key('help'), 'all keys'],
+    ]),
+  ]);
+}

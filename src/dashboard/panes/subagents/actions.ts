@@ -1,0 +1,143 @@
+import { firstChars, plural } from '../../../base/text.ts';
+import { clockSpan, parseDuration, roughSpan } from '../../../base/time.ts';
+import { cancelSubagent } from '../../../runs/cancel-subagent.ts';
+import { deleteSubagent, pruneSubagents } from '../../../runs/delete-subagent.ts';
+import { resumeSubagent } from '../../../runs/resume-subagent.ts';
+import { isActive, type Run, secondsLeft } from '../../../runs/run.ts';
+import { spawnSubagent } from '../../../runs/spawn-subagent.ts';
+import { extendSubagent, sendToSubagent } from '../../../runs/steer-subagent.ts';
+import { confirm, confirmForSelected, openForm } from '../../actions/dialogs.ts';
+import { goTo, select } from '../../actions/navigation.ts';
+import { choiceField, lineField, textField } from '../../input/form.ts';
+import { listIn } from '../../list.ts';
+import { FRESH_DETAIL } from '../../state.ts';
+import type { Store } from '../../store/store.ts';
+import { chatLabel, safeLine, shortId } from '../../text/format.ts';
+import { chatList } from '../sessions/list.ts';
+import { linkToChat } from './link.ts';
+import { selectedRun } from './selected-run.ts';
+
+export const current = (store: Store): Run => selectedRun(store.scene) as Run;
+
+const runName = (run: Run): string => `${shortId(run.id)} ("${firstChars(safeLine(run.task), 60)}")`;
+
+/** Takes in a run that an operation has just changed, and gives the words for it. */
+export function changed(store: Store, { id }: Run, words: string): string {
+  store.live.refresh({ runId: id });
+  return `Sub-agent ${shortId(id)} ${words}`;
+}
+
+export function spawn(store: Store): void {
+  const { pane } = store.ui;
+  const session = pane === 'sessions' ? listIn(store.scene.lists, chatList).selected : undefined;
+  // A result in a bot's chat is there for its next stranger to ask about, so only the person's own start attached.
+  const chat =
+    session &&
+    choiceField(
+      'Chat',
+      [
+        { label: `attach ${chatLabel(session)}`, value: session.chat },
+        { label: 'none', value: undefined },
+      ],
+      session.chat.channel === 'cli' ? 0 : 1,
+    );
+  openForm(store, {
+    name: 'task',
+    title: 'Spawn a sub-agent',
+    verb: 'spawn',
+    fields: { task: textField('Its task'), chat },
+    submit: async ({ task, chat }) => {
+      const run = await spawnSubagent(store.context, { task, chat });
+      const words = changed(store, run, 'started');
+      // Unless the person has moved on meanwhile, the run is shown.
+      if (store.ui.dialog || store.ui.pane !== pane || pane === 'subagents') select(store, 'subagents', run.id);
+      else goTo(store, { label: 'sub-agent', pane: 'subagents', key: run.id });
+      return words;
+    },
+  });
+}
+
+export async function continueRun(store: Store, run: Run, message?: string): Promise<string> {
+  return changed(store, await resumeSubagent(store.context, run.id, { message }), 'resumed');
+}
+
+export function resume(store: Store): void {
+  const run = current(store);
+  store.update({ ...FRESH_DETAIL, focus: 'detail' });
+  if (isActive(run) || store.options.readOnly) return;
+  const canPickUp = run.status === 'failed';
+  openForm(store, {
+    name: 'task',
+    title: `Resume ${shortId(run.id)}`,
+    verb: canPickUp ? 'continue' : 'follow up',
+    fields: { text: textField(canPickUp ? 'Enter picks up where it stopped' : 'A follow-up; it keeps its history') },
+    submit: async ({ text }) =>
+      text.trim() || canPickUp ? continueRun(store, run, text.trim() ? text : undefined) : 'Left as it is',
+  });
+}
+
+export async function extendRun(store: Store, run: Run, seconds?: number): Promise<string> {
+  const extended = await extendSubagent(store.context, run.id, seconds);
+  return changed(store, run, `has ${clockSpan(secondsLeft(extended, store.context.now()) ?? 0)} left`);
+}
+
+export function extend(store: Store): void {
+  const run = current(store);
+  openForm(store, {
+    name: 'time',
+    title: `More time for ${shortId(run.id)}`,
+    verb: 'extend',
+    fields: { time: lineField(`${roughSpan(store.context.settings.subagents.timeout)}, or another such as 90s or 1h`) },
+    submit: async ({ time }) => extendRun(store, run, time.trim() ? parseDuration(time, 's') : undefined),
+  });
+}
+
+export function send(store: Store): void {
+  const run = current(store);
+  openForm(store, {
+    name: 'task',
+    title: `Message ${shortId(run.id)}`,
+    verb: 'send',
+    fields: { text: textField('It reads this before its next step') },
+    submit: async ({ text }) => changed(store, await sendToSubagent(store.context, run.id, text), 'has your message'),
+  });
+}
+
+export function cancel(store: Store): void {
+  const run = current(store);
+  confirmForSelected(store, `Stop sub-agent ${runName(run)}? Its output so far is kept.`, async () =>
+    changed(store, await cancelSubagent(store.context, run.id), 'stopped'),
+  );
+}
+
+export function deleteRun(store: Store): void {
+  const run = current(store);
+  confirmForSelected(store, `Delete sub-agent ${runName(run)} and its result? This cannot be undone.`, async () => {
+    await deleteSubagent(store.context, run.id);
+    return changed(store, run, 'deleted');
+  });
+}
+
+export function prune(store: Store): void {
+  openForm(store, {
+    name: 'age',
+    title: 'Delete the runs older than',
+    verb: 'count them',
+    fields: { age: lineField('Such as 12h or 30d') },
+    submit: async ({ age }) => {
+      const seconds = parseDuration(age);
+      const many = (await pruneSubagents(store.context, seconds, true)).length;
+      const agree = async (): Promise<string> =>
+        `Deleted ${plural((await pruneSubagents(store.context, seconds)).length, 'sub-agent')}`;
+      if (many > 0)
+        confirm(store, `Delete ${plural(many, 'sub-agent')} that ended over ${age} ago? This cannot be undone.`, agree);
+      return `${plural(many, 'sub-agent')} ended that long ago`;
+    },
+  });
+}
+
+export function toChat(store: Store): void {
+  const link = linkToChat(store.scene.overview, current(store));
+  if (link) goTo(store, isActive(current(store)) ? { ...link, turn: undefined } : link);
+  else store.tell('Its chat has no turns yet.', 'info');
+}

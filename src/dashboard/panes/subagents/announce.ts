@@ -1,0 +1,30 @@
+import type { Overview } from '../../../app/overview/overview.ts';
+import { isActive, pendingApproval, type Run } from '../../../runs/run.ts';
+import type { Store } from '../../store/store.ts';
+import { shortId } from '../../text/format.ts';
+import { UNSTYLED } from '../../text/theme.ts';
+import { runLook } from './list.ts';
+
+function news(before: Run | undefined, run: Run, openedAt: number): string | undefined {
+  const approval = pendingApproval(run);
+  if (approval)
+    return approval.id !== before?.approval?.id && approval.asked > openedAt ? 'asks for approval' : undefined;
+  // A quick run can begin and end between two looks.
+  const wasLive = before ? isActive(before) || before.finished !== run.finished : (run.finished ?? 0) > openedAt;
+  if (isActive(run) || !wasLive || run.outcome === 'cancelled') return undefined;
+  const { word } = runLook(run, UNSTYLED);
+  return word === 'done' || word === 'lost' ? `is ${word}` : word;
+}
+
+/** Rings the bell and sends a terminal notification when a run ends or asks. Neither holds anyone's text. */
+export function announce(store: Store, before: Overview, after: Overview): void {
+  if (before.runs === after.runs) return;
+  const earlier = new Map(before.runs.map((run) => [run.id, run]));
+  const [latest] = after.runs.flatMap((run) => {
+    const what = earlier.get(run.id) !== run && news(earlier.get(run.id), run, store.openedAt);
+    return what ? `Sub-agent ${shortId(run.id)} ${what}` : [];
+  });
+  if (!latest) return;
+  if (store.ui.notice?.tone !== 'refused') store.tell(latest, 'info');
+  if (store.remembered.preferences.notify) store.screen.writeRaw(`\x07\x1b]9;Arka: ${latest}\x1b\\`);
+}

@@ -1,0 +1,18 @@
+import type { Overview } from '../../../app/overview/overview.ts';
+import { attachedChat, isActive, type Run } from '../../../runs/run.ts';
+import { listIn } from '../../list.ts';
+import type { Link, Selection } from '../../situation.ts';
+import { listedChat } from '../sessions/list.ts';
+import { runList } from './list.ts';
+
+export function linkToChat(overview: Overview, run: Run): Link | undefined {
+  const chat = attachedChat(run);
+  const session = chat && listedChat(overview, chat);
+  return session && { label: 'chat', pane: 'sessions', key: session.file, turn: (turn) => turn.run_id === run.id };
+}
+
+export function linkFromRun({ lists }: Selection): Link | undefined {
+  const run = listIn(lists, runList).selected;
+  if (run?.pid !== undefined && isActive(run)) return { label: 'process', pane: 'processes', key: String(run.pid) };
+  return run?.routine_id ? { label: 'routine', pane: 'routines', key: run.routine_id } : undefined;
+}

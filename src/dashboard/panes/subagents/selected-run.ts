@@ -1,0 +1,30 @@
+import { Refusal } from '../../../base/refusal.ts';
+import { LogWindow } from '../../../runs/log-window.ts';
+import { readResult, readSubagent } from '../../../runs/read-subagent.ts';
+import { isActive, type Run } from '../../../runs/run.ts';
+import { listIn } from '../../list.ts';
+import type { Reading } from '../../pane.ts';
+import type { Selection } from '../../situation.ts';
+import type { Store } from '../../store/store.ts';
+import { concernList } from '../attention/list.ts';
+import { runList } from './list.ts';
+
+/** Needs you shows runs too, and shares their page and some of their keys. */
+export function selectedRun({ ui, lists }: Selection): Run | undefined {
+  if (ui.pane !== concernList.id) return listIn(lists, runList).selected;
+  const concern = listIn(lists, concernList).selected;
+  return concern && 'run' in concern ? concern.run : undefined;
+}
+
+export function readLog(selection: Selection, { context, previous, following }: Reading): LogWindow | undefined {
+  const run = selectedRun(selection);
+  if (!(previous instanceof LogWindow) || previous.runId !== run?.id) return run && new LogWindow(context, run.id);
+  previous.catchUp(following);
+  return previous;
+}
+
+export function resultToCopy({ scene, context }: Store): string | undefined {
+  const run = scene.source instanceof LogWindow ? selectedRun(scene) : undefined;
+  if (run && isActive(run)) throw new Refusal('conflict', 'This sub-agent has no result yet.');
+  return run && readResult(context, readSubagent(context, run.id));
+}

@@ -1,0 +1,73 @@
+import type { Delivery, DeliveryResult } from '../../../webhook/webhook.ts';
+import { confirm, openForm } from '../../actions/dialogs.ts';
+import { select } from '../../actions/navigation.ts';
+import { refreshed, stopWords } from '../../actions/services.ts';
+import { textField } from '../../input/form.ts';
+import { listIn } from '../../list.ts';
+import type { Store } from '../../store/store.ts';
+import { deliveryList } from './list.ts';
+
+// It is seldom used and brings libraries with it, so it is loaded when a key needs it.
+const webhookControl = (): Promise<typeof import('../../../webhook/control-webhook.ts')> =>
+  import('../../../webhook/control-webhook.ts');
+
+export async function startWebhook(store: Store): Promise<string> {
+  const { url } = await (await webhookControl()).startWebhook(store.context);
+  return refreshed(store, `The webhook is listening at ${url}`);
+}
+
+export function toggleWebhook(store: Store): void {
+  store.live.refresh();
+  const { webhook, settings } = store.scene.overview;
+  const stop = async (): Promise<string> =>
+    refreshed(store, stopWords('The webhook', await (await webhookControl()).stopWebhook(store.context)));
+  const setUp = async (): Promise<string> => {
+    await (await import('../../../webhook/init-webhook.ts')).initWebhook(store.context);
+    store.live.refresh();
+    return startWebhook(store);
+  };
+  if (webhook.state === 'running')
+    confirm(store, `Stop the webhook (pid ${webhook.pid})? Bots get no replies until it is on again.`, stop);
+  else if (webhook.ready) store.perform(() => startWebhook(store));
+  else
+    confirm(
+      store,
+      `The webhook needs WEBHOOK_ENABLED=1 and a token. Save both in ${settings.config}/.env and start it?`,
+      setUp,
+    );
+}
+
+/** The server sees a request through by itself, so quitting need not wait for the reply. */
+function awaitDelivery(store: Store, sent: Promise<DeliveryResult>): Promise<string> {
+  const shown = sent.then(({ id, outcome, detail }) => {
+    store.live.refresh();
+    const delivery = store.scene.overview.deliveries.find((each) => each.id === id);
+    if (delivery && store.ui.dialog?.kind !== 'confirmation') select(store, 'webhook', deliveryList.keyOf(delivery));
+    return `The message was ${outcome === 'failed' ? 'not answered' : outcome}${detail ? `: ${detail}` : ''}`;
+  });
+  return store.scene.overview.webhook.state === 'running' ? Promise.race([shown, store.closing.then(() => '')]) : shown;
+}
+
+export function testWebhook(store: Store): void {
+  openForm(store, {
+    name: 'turn',
+    title: 'Test message to webhook:test',
+    verb: 'send',
+    fields: { text: textField('Hello') },
+    submit: async ({ text }) => {
+      const { sendTestMessage } = await import('../../../webhook/send-test.ts');
+      store.perform(() => awaitDelivery(store, sendTestMessage(store.context, text || 'Hello')));
+      return 'Sent; waiting for the reply';
+    },
+  });
+}
+
+export async function replayNow(store: Store, id: string): Promise<string> {
+  store.tell('Replaying…', 'info');
+  const { replayDelivery } = await import('../../../webhook/replay-delivery.ts');
+  return awaitDelivery(store, replayDelivery(store.context, id));
+}
+
+export function replaySelected(store: Store): void {
+  store.perform(() => replayNow(store, (listIn(store.scene.lists, deliveryList).selected as Delivery).id));
+}

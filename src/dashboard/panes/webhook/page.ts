@@ -1,0 +1,63 @@
+import { plural } from '../../../base/text.ts';
+import { localStamp } from '../../../base/time.ts';
+import type { Delivery } from '../../../webhook/webhook.ts';
+import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
+import { facts, safeLine } from '../../text/format.ts';
+import { proseBlocks } from '../../text/prose.ts';
+import { deliveryChat, outcomeLabel, took, trafficLine } from './list.ts';
+
+function serverFacts(look: PageLook): string[] {
+  const { overview, theme, width, key } = look;
+  const { state, pid, url, ready } = overview.webhook;
+  const start = `${key('toggle-webhook')} ${ready ? 'starts it' : 'makes a token and starts it'}.`;
+  const server = {
+    running: `${theme.good('● listening')}, pid ${safeLine(pid)}`,
+    dead: `${theme.bad('✗ died')} without cleaning up. ${start}`,
+    stopped: `○ off. ${start}`,
+  }[state];
+  return facts(theme, width, [
+    ['Server', server],
+    ['Inbox', safeLine(url)],
+    ['Traffic', overview.deliveries.length > 0 && trafficLine(look, width)],
+  ]);
+}
+
+const MEANINGS: Record<Delivery['outcome'], string> = {
+  answered: 'The reply went back to the bridge.',
+  silent: 'The agent chose to say nothing. The turn is stored.',
+  duplicate: 'A retry. It got the first reply again, and made no turn.',
+  blocked: 'The prompt gate refused the text. Nothing is stored.',
+  unauthorised: 'The token was missing or wrong.',
+  rejected: 'The request was refused before it reached a chat.',
+  failed: 'The engine gave no answer.',
+};
+
+export function webhookPage(delivery: Delivery | undefined, look: PageLook, replay = 'replay'): Page {
+  const { theme, width, key } = look;
+  if (!delivery) {
+    return plainPage('Webhook', width, [
+      serverFacts(look),
+      '',
+      'Chat bots post each message to the inbox, and get the reply back. Every request is listed here with what became of it.',
+      '',
+      `${theme.code('arka webhook init')} prints a curl example.`,
+    ]);
+  }
+  const again = delivery.outcome === 'failed' && `${key(replay)} replays it.`;
+  const page = plainPage(`Request ${safeLine(delivery.id)}`, width, [
+    `${outcomeLabel(delivery, theme)}  ${MEANINGS[delivery.outcome] ?? ''}`,
+    again,
+    '',
+    facts(theme, width, [
+      ['Why', delivery.detail && safeLine(delivery.detail)],
+      ['Chat', deliveryChat(delivery)],
+      ['When', localStamp(delivery.ts, ' ')],
+      ['Status', `HTTP ${Number(delivery.status)} after ${took(delivery.ms)}`],
+      ['Count', delivery.count !== undefined && plural(delivery.count, 'request')],
+    ]),
+    '',
+    serverFacts(look),
+    !!delivery.text && ['', theme.bold('Message')],
+  ]);
+  return { ...page, blocks: [...page.blocks, ...proseBlocks('text', delivery.text ?? '', 'plain', width, theme)] };
+}

@@ -1,0 +1,29 @@
+import type { Overview } from '../../../app/overview/overview.ts';
+import { chatOf } from '../../../chats/chat.ts';
+import type { Turn } from '../../../chats/session.ts';
+import { type Delivery, requestIdOf } from '../../../webhook/webhook.ts';
+import { listIn } from '../../list.ts';
+import type { Pane } from '../../pane.ts';
+import { type Link, onEnter } from '../../situation.ts';
+import type { Store } from '../../store/store.ts';
+import { listedChat } from '../sessions/list.ts';
+import { WEBHOOK_KEYS } from './keys.ts';
+import { deliveryList } from './list.ts';
+import { webhookPage } from './page.ts';
+
+function fromDelivery(overview: Overview, delivery: Delivery | undefined): Link | undefined {
+  if (delivery?.channel === undefined || !['answered', 'silent', 'duplicate', 'failed'].includes(delivery.outcome))
+    return undefined;
+  const session = listedChat(overview, chatOf(delivery.channel, delivery.chat_id));
+  const turn = ({ request_id, role }: Turn): boolean => role === 'user' && request_id === requestIdOf(delivery);
+  return session && { label: 'its turn', pane: 'sessions', key: session.file, turn };
+}
+
+export const webhookPane: Pane<Store> = {
+  list: deliveryList,
+  detail: { page: ({ lists }, look) => webhookPage(listIn(lists, deliveryList).selected, look) },
+  bindings: WEBHOOK_KEYS,
+  command: 'arka webhook log',
+  link: ({ overview, lists }) => onEnter(fromDelivery(overview, listIn(lists, deliveryList).selected)),
+  textToCopy: ({ scene }) => listIn(scene.lists, deliveryList).selected?.text,
+};

@@ -1,0 +1,97 @@
+import type { Situation } from '../situation.ts';
+import type { PaneId, UiState } from '../state.ts';
+
+export interface Rect {
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+}
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+export interface Layout {
+  /** The lists that are on screen. */
+  panes: Partial<Record<PaneId, Rect>>;
+  detail?: Rect;
+  /** A form, confirmation or refusal sits under the detail, so it hides nothing. */
+  dock?: Rect;
+}
+
+export const SMALLEST: Size = { columns: 24, rows: 7 };
+
+/** A border above and below, and one line between. */
+const LEAST_HEIGHT = 3;
+export const SIDE_BY_SIDE_COLUMNS = 76;
+
+/** The numbered panes in order, each with the lines that it could fill. */
+type Wanted = ReadonlyMap<PaneId, number>;
+
+/** What is left for text inside a frame, with a column of air on each side. */
+export function textWidthIn(rect: Pick<Rect, 'width'>): number {
+  return rect.width - 4;
+}
+
+export function bodyOf({ columns, rows }: Size): Rect {
+  return { left: 0, top: 1, width: columns, height: rows - 2 };
+}
+
+/** Every pane gets a line. Spare rows go round those that want more, the focused one first and most, and it keeps the rest. */
+function stack(area: Rect, focused: PaneId, wanted: Wanted): Layout['panes'] {
+  const panes = [...wanted.keys()];
+  const heights = new Map<PaneId, number>(panes.map((pane) => [pane, LEAST_HEIGHT]));
+  const height = (pane: PaneId): number => heights.get(pane) ?? 0;
+  let spare = area.height - panes.length * LEAST_HEIGHT;
+  for (let before = -1; spare !== before; ) {
+    before = spare;
+    for (const pane of [focused, focused, focused, focused, ...panes]) {
+      if (spare === 0 || height(pane) >= (wanted.get(pane) ?? 0) + 2) continue;
+      heights.set(pane, height(pane) + 1);
+      spare--;
+    }
+  }
+  heights.set(focused, height(focused) + spare);
+  let top = area.top;
+  return Object.fromEntries(
+    panes.map((pane) => {
+      top += height(pane);
+      return [pane, { ...area, top: top - height(pane), height: height(pane) }];
+    }),
+  );
+}
+
+function lists(area: Rect, ui: UiState, wanted: Wanted): Layout['panes'] {
+  const alone = ui.zoom || !wanted.has(ui.pane) || area.height < wanted.size * LEAST_HEIGHT + 2;
+  return alone ? { [ui.pane]: area } : stack(area, ui.pane, wanted);
+}
+
+/** `dockLines` gives the lines of the dock at a text width; 0 for none. */
+export function layoutOf(
+  size: Size,
+  { ui, covered }: Pick<Situation, 'ui' | 'covered'>,
+  wanted: Wanted,
+  dockLines: (width: number, mostLines: number) => number,
+): Layout {
+  const body = bodyOf(size);
+  const sideBySide = size.columns >= SIDE_BY_SIDE_COLUMNS && !ui.zoom && !covered;
+  const listWidth = sideBySide ? Math.min(76, Math.max(38, Math.round(size.columns * 0.43))) : 0;
+  const rightOf = (area: Rect): Rect => ({ ...area, left: listWidth, width: area.width - listWidth });
+
+  // The command list needs the whole width for its columns.
+  const spansBody = !sideBySide || ui.dialog?.kind === 'palette';
+  const shared = spansBody ? body : rightOf(body);
+  const lines = dockLines(textWidthIn(shared), shared.height - 2);
+  const roomLeft = shared.height - (lines && lines + 2) >= LEAST_HEIGHT;
+  const dockHeight = roomLeft ? lines && lines + 2 : shared.height;
+  const above = { ...body, height: body.height - dockHeight };
+  const dock = lines === 0 ? undefined : { ...shared, top: above.top + above.height, height: dockHeight };
+
+  if (spansBody && !roomLeft) return { panes: {}, dock };
+  if (!sideBySide)
+    return ui.focus === 'detail' ? { panes: {}, detail: above, dock } : { panes: lists(above, ui, wanted), dock };
+  const panes = lists({ ...(spansBody ? above : body), width: listWidth }, ui, wanted);
+  return { panes, detail: roomLeft ? rightOf(above) : undefined, dock };
+}

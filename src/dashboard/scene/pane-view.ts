@@ -1,0 +1,109 @@
+import { withCommas } from '../../base/text.ts';
+import { type List, type Lists, type Look, listIn, numberedPanes } from '../list.ts';
+import type { PaneId, UiState } from '../state.ts';
+import type { Column, Row } from '../text/cells.ts';
+import { safeLine } from '../text/format.ts';
+import { wrap } from '../text/width.ts';
+import { type Rect, textWidthIn } from './layout.ts';
+import { sameItems } from './same.ts';
+
+/** One list as it is drawn. Parts that have not changed keep their identity, so they are not drawn again. */
+export interface PaneView {
+  id: PaneId;
+  rect: Rect;
+  title: string;
+  note: string;
+  focused: boolean;
+  /** Above the rows: a summary, or what an empty pane is for. */
+  lines: string[];
+  columns: Column[];
+  table: boolean;
+  header: boolean;
+  /** The visible rows only. */
+  rows: Row[];
+  top: number;
+  selectedKey: string | undefined;
+}
+
+const MARKER = { title: '', width: 1 } as const;
+
+/** The gap before it keeps the last column off the border. */
+const MARGIN = { title: '', width: 0 } as const;
+
+/** The lines that a pane could fill, which the layout shares the rows by. */
+export function linesWanted({ spec, items: { length } }: List, look: Look): number {
+  return Math.max(1, (spec.lead?.(look) ? 1 : 0) + length + (length > 0 ? 1 : 0));
+}
+
+function titleOf(id: PaneId, ui: UiState, lists: Lists, alone: boolean, { theme }: Look): string {
+  const numbered = numberedPanes(lists);
+  const number = numbered.indexOf(id) + 1;
+  const title = `${number || '!'} ${listIn(lists, id).spec.title}`;
+  const name = id === ui.pane ? theme.bold(theme.accent(title)) : title;
+  // With one pane on screen, the other numbers stand for the rest.
+  const tabs = numbered.map((each, index) => (each === id ? name : theme.muted(String(index + 1)))).join(' ');
+  const filter = ui.filters[id] ? theme.warn(` /${safeLine(ui.filters[id])}`) : '';
+  return (alone && number > 0 ? tabs : name) + filter;
+}
+
+export function paneView(
+  id: PaneId,
+  rect: Rect,
+  scene: { ui: UiState; lists: Lists; look: Look; alone: boolean },
+  before: PaneView | undefined,
+): PaneView {
+  const { ui, lists, look, alone } = scene;
+  const { spec: pane, items, all, index, selectedKey } = listIn(lists, id);
+  const [width, height] = [textWidthIn(rect), rect.height - 2];
+  const searching = pane.searches !== undefined && ui.searching;
+
+  const lead = pane.lead?.(look)?.(width);
+  const nothing =
+    all.length > 0
+      ? [searching ? 'Searching…' : `No match. ${look.key('back')} clears the filter.`]
+      : pane.empty(look).slice(0, 1);
+  const leadLines = lead ? wrap(lead, width).slice(0, items.length > 0 ? 1 : height) : [];
+  const leadGivesWay = id === ui.pane && height === 1 && items.length > 0;
+  const lines = leadGivesWay
+    ? []
+    : lead || items.length > 0
+      ? leadLines
+      : nothing.flatMap((line) => wrap(line, width)).slice(0, height);
+  const header = items.length > 0 && height - lines.length > Math.min(items.length, 3);
+  const room = height - lines.length - (header ? 1 : 0);
+  // A list that is not focused shows its newest rows, wherever its selection was left.
+  const nearest = Math.min(Math.max(before?.top ?? 0, index - room + 1), index, items.length - room);
+  const top = id === ui.pane ? Math.max(0, nearest) : 0;
+
+  const shown = pane.columns.filter(
+    ({ needs = 0, under = Number.POSITIVE_INFINITY }) => rect.width >= needs && rect.width < under,
+  );
+  const known = new Map(before?.rows.map((row) => [row.key, row]));
+  const rows = items.slice(top, top + room).map((item) => {
+    const key = pane.keyOf(item);
+    const cells = [
+      key === selectedKey && id === ui.pane ? '▸' : ' ',
+      ...shown.map((column) => column.cell(item, look)),
+    ];
+    const old = known.get(key);
+    return old && sameItems(old.cells, cells) ? old : { key, cells };
+  });
+
+  const matches = `${withCommas(items.length)} of ${withCommas(all.length)}${searching ? '…' : ''}`;
+  const more = id === ui.pane ? `${top > 0 ? '↑' : ''}${top + room < items.length ? '↓' : ''}` : '';
+  const view: PaneView = {
+    id,
+    rect: before && sameItems(Object.values(before.rect), Object.values(rect)) ? before.rect : rect,
+    title: titleOf(id, ui, lists, alone, look),
+    note: `${ui.filters[id] ? look.theme.muted(matches) : pane.note(look)} ${look.theme.muted(more)}`.trim(),
+    focused: id === ui.pane && ui.focus === 'list',
+    lines: before && sameItems(before.lines, lines) ? before.lines : lines,
+    columns: before?.rect.width === rect.width ? before.columns : [MARKER, ...shown, MARGIN],
+    table: pane.table ?? false,
+    header,
+    rows: before && sameItems(before.rows, rows) ? before.rows : rows,
+    top,
+    selectedKey,
+  };
+  return before && sameItems(Object.values(before), Object.values(view)) ? before : view;
+}

@@ -1,0 +1,86 @@
+import type { Marks } from '../../app/preferences/schema.ts';
+import type { Binding } from '../binding.ts';
+import { listIn, numberedPanes } from '../list.ts';
+import { detailOf, focusedPane, openPage, type Parts } from '../pane.ts';
+import type { Selection, Situation } from '../situation.ts';
+import type { PaneId } from '../state.ts';
+import type { Theme } from '../text/theme.ts';
+import { type DetailView, detailView, emptyPage } from './detail-view.ts';
+import { type Dock, dockOf } from './dock.ts';
+import { type FooterView, footerOf } from './footer.ts';
+import { bodyOf, layoutOf, type Rect, type Size, SMALLEST, textWidthIn } from './layout.ts';
+import { lookOf } from './look.ts';
+import { linesWanted, type PaneView, paneView } from './pane-view.ts';
+import { summaries } from './summaries.ts';
+
+/** All that a frame shows. The store has done the reading. */
+export interface SceneInputs extends Selection {
+  parts: Parts;
+  keymap: readonly Binding[];
+  marks: Marks;
+  theme: Theme;
+  now: number;
+  readOnly: boolean;
+  /** What `Detail.read` gave. */
+  source: unknown;
+}
+
+/** One frame of the dashboard as plain data. Components draw it, and keys act on it. */
+export interface Scene extends Situation {
+  theme: Theme;
+  source: unknown;
+  /** For the header, from the fullest wording to the shortest. */
+  summaries: string[];
+  /** How many things need the person. */
+  waiting: number;
+  panes: PaneView[];
+  detail: DetailView;
+  dock: (Dock & { rect: Rect }) | undefined;
+  footer: FooterView;
+}
+
+/** Reads nothing and changes nothing. `previous` gives the lists their scroll, and unchanged parts their identity. */
+export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene | undefined): Scene {
+  const { overview, ui, lists, parts, keymap, theme, source, readOnly } = inputs;
+  const size = { columns: Math.max(SMALLEST.columns, screen.columns), rows: Math.max(SMALLEST.rows, screen.rows) };
+  const look = lookOf(inputs);
+  const selection = { overview, ui, lists };
+  const covered = openPage(parts, ui)?.covers ?? false;
+
+  let dock = undefined as Dock | undefined;
+  const wanted = new Map(numberedPanes(lists).map((id) => [id, linesWanted(listIn(lists, id), look)]));
+  const layout = layoutOf(size, { ui, covered }, wanted, (width, room) => {
+    dock = dockOf(ui, keymap, width, room);
+    return dock?.height ?? 0;
+  });
+  const placed = Object.entries(layout.panes) as [PaneId, Rect][];
+  const shown = layout.detail && !openPage(parts, ui) ? listIn(lists, ui.pane).selectedKey : undefined;
+  const shared = { ui, lists, look: { ...look, shown }, alone: placed.length === 1 };
+  const panes = placed.map(([id, rect]) =>
+    paneView(
+      id,
+      rect,
+      shared,
+      previous?.panes.find((pane) => pane.id === id),
+    ),
+  );
+
+  const area = layout.detail ?? bodyOf(size);
+  const pageLook = { ...look, keymap, width: Math.max(1, textWidthIn(area)) };
+  const page = detailOf(parts, ui).page(selection, pageLook, source) ?? emptyPage(listIn(lists, ui.pane), pageLook);
+  const detail = detailView(page, layout.detail, area.height, ui, theme);
+
+  const link = ui.page === 'item' ? focusedPane(parts, ui).link?.(selection, source, detail.viewport.keys) : undefined;
+  const situation = { ...selection, readOnly, link, covered };
+  return {
+    ...situation,
+    theme,
+    source,
+    summaries: summaries(look),
+    waiting: [...lists.values()].reduce((sum, { spec, all }) => sum + (spec.aside ? all.length : 0), 0),
+    panes,
+    detail,
+    dock: dock && layout.dock && { ...dock, rect: layout.dock },
+    footer: footerOf(situation, keymap, size.columns),
+  };
+}

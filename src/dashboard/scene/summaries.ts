@@ -1,0 +1,25 @@
+import { plural, withCommas } from '../../base/text.ts';
+import { activeRuns } from '../../runs/run.ts';
+import type { Look } from '../list.ts';
+import { ago, dotted, safeLine } from '../text/format.ts';
+
+/** The heartbeat and the counts, from the fullest wording to the shortest. */
+export function summaries({ overview, theme, now }: Look): string[] {
+  const { heartbeat, runs, routines, sessionCount, runCount } = overview;
+  const running = activeRuns(runs).length;
+  const heart = now - heartbeat.ts < 60 ? theme.bad('♥') : theme.muted('♥');
+  const beat = heartbeat.ts
+    ? `${heart} ${safeLine(heartbeat.last_activity)} ${ago(heartbeat.ts, now)}`
+    : `${heart} no activity yet`;
+  const shortBeat = heartbeat.ts ? `${heart} ${ago(heartbeat.ts, now)}` : heart;
+  const sessions = plural(sessionCount, 'session');
+  const subagents = `${running} running / ${plural(runCount, 'sub-agent')}`;
+  const enabled = plural(routines.filter(({ routine }) => routine.enabled).length, 'routine');
+  return [
+    dotted(theme, beat, sessions, subagents, enabled),
+    dotted(theme, shortBeat, sessions, subagents, enabled),
+    dotted(theme, shortBeat, sessions, subagents),
+    dotted(theme, shortBeat, sessions, `${running} running`),
+    dotted(theme, `${heart} ${sessions}`, `${running}/${withCommas(runCount)}`),
+  ];
+}

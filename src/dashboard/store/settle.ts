@@ -1,0 +1,16 @@
+import { type Lists, listIn } from '../list.ts';
+import { FRESH_DETAIL, type UiState } from '../state.ts';
+
+/** Pins the focused list's selection to its item, and drops what was about an item that has gone. */
+export function settled(ui: UiState, lists: Lists): UiState {
+  const key = listIn(lists, ui.pane).selectedKey;
+  const hasMoved = ui.selected[ui.pane] !== undefined && key !== ui.selected[ui.pane];
+  const about = ui.dialog?.kind === 'confirmation' ? ui.dialog.about : undefined;
+  const isOrphaned = about !== undefined && listIn(lists, about.pane).selectedKey !== about.key;
+  return {
+    ...ui,
+    selected: { ...ui.selected, [ui.pane]: key },
+    ...(hasMoved && ui.page === 'item' && FRESH_DETAIL),
+    ...(isOrphaned && { dialog: undefined, notice: { text: 'It is gone, so nothing was done.', tone: 'info' } }),
+  };
+}

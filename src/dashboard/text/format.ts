@@ -1,0 +1,98 @@
+import { firstChars, harmless, oneLine } from '../../base/text.ts';
+import { localStamp, roughSpan } from '../../base/time.ts';
+import type { SessionSummary } from '../../chats/session.ts';
+import type { Paint, Theme } from './theme.ts';
+import { fit, textWidth, wrap } from './width.ts';
+
+/** Wider than any terminal, so that a huge text costs no more than a line of it. */
+const LINE_CHARS = 400;
+const LEVELS = '▁▂▃▄▅▆▇█';
+
+/** Anyone's text, made safe to draw. Newlines stay. */
+export function safeText(text: string): string {
+  return harmless(text).replaceAll('\t', '    ');
+}
+
+/** Anyone's text, made safe to draw on one line. */
+export function safeLine(text: string): string {
+  return harmless(oneLine(firstChars(text, LINE_CHARS)));
+}
+
+/** The key, as `arka session list` has it, unless that turned the letters of the id into underscores. */
+export function chatLabel({ key, chat }: Pick<SessionSummary, 'key' | 'chat'>): string {
+  return safeLine(/^[ -~]*$/.test(chat.chatId) ? key : `${chat.channel.toLowerCase()}:${chat.chatId}`);
+}
+
+export function shortId(id: string): string {
+  return safeLine(id.slice(0, 6));
+}
+
+export function age(seconds: number, now: number): string {
+  if (seconds === 0) return '—';
+  return now - seconds < 5 ? 'now' : roughSpan(now - seconds);
+}
+
+export function ago(seconds: number, now: number): string {
+  return now - seconds < 1 ? 'just now' : `${roughSpan(now - seconds)} ago`;
+}
+
+/** The time of day, with the date if that is not today's. */
+export function clockTime(seconds: number, now: number): string {
+  const [stamp, today] = [localStamp(seconds, ' '), localStamp(now)];
+  return stamp.slice(stamp.startsWith(today.slice(0, 10)) ? 11 : 0, 16);
+}
+
+export function byteSize(bytes: number): string {
+  return bytes < 1000 * 2 ** 20 ? `${Math.round(bytes / 2 ** 20)}M` : `${(bytes / 2 ** 30).toFixed(1)}G`;
+}
+
+export function progressBar(fraction: number, width: number, paint: Paint, theme: Theme): string {
+  const full = Math.ceil(Math.min(1, Math.max(0, fraction)) * width);
+  return paint('▓'.repeat(full)) + theme.muted('░'.repeat(width - full));
+}
+
+/** How many of `times` fall in each of `buckets` equal parts of the `span` seconds before `now`. */
+export function histogram(times: number[], now: number, span: number, buckets: number): number[] {
+  const counts = new Array<number>(buckets).fill(0);
+  for (const time of times) {
+    const bucket = Math.min(buckets - 1, Math.floor((1 - (now - time) / span) * buckets));
+    if (bucket >= 0) counts[bucket] = (counts[bucket] ?? 0) + 1;
+  }
+  return counts;
+}
+
+/** A bar chart, top row first. With one row it is a sparkline. */
+export function barChart(counts: number[], rows: number, theme: Theme): string[] {
+  const most = Math.max(1, ...counts);
+  const eighths = counts.map((value) => (value === 0 ? 0 : Math.max(2, Math.round((value / most) * rows * 8))));
+  return Array.from({ length: rows }, (_, row) => {
+    const floor = (rows - 1 - row) * 8;
+    const empty = floor === 0 ? theme.muted('▁') : ' ';
+    return eighths
+      .map((level) => (level > floor ? theme.accent(LEVELS.charAt(Math.min(8, level - floor) - 1)) : empty))
+      .join('');
+  });
+}
+
+export function dotted(theme: Theme, ...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(theme.muted(' · '));
+}
+
+/** Wraps text beside a lead, such as a bullet or a label, and keeps later lines clear of the lead. */
+export function hanging(lead: string, text: string, width: number): string[] {
+  const indent = textWidth(lead);
+  return wrap(text, width - indent).map((line, index) => (index === 0 ? lead : ' '.repeat(indent)) + line);
+}
+
+/** Labelled values, one under another. Those without a value are left out. */
+export function facts(theme: Theme, width: number, rows: [string, string | false | undefined][]): string[] {
+  const shown = rows.filter((row): row is [string, string] => !!row[1]);
+  const labelWidth = Math.max(0, ...shown.map(([label]) => label.length)) + 2;
+  return shown.flatMap(([label, value]) => hanging(theme.muted(label.padEnd(labelWidth)), value, width));
+}
+
+/** One line with `right` at its end. `left` gives way when both do not fit. */
+export function spread(left: string, right: string, width: number): string {
+  const end = right && ` ${fit(right, Math.min(textWidth(right), Math.floor(width / 2)))}`;
+  return fit(left, width - textWidth(end)) + end;
+}
