@@ -1,5 +1,9 @@
-import { charCount } from '../base/text.ts';
-import { isIdle, type Session, type Turn } from './session.ts';
+import { charCount, oneLine } from '../base/text.ts';
+import { isIdle, type Session } from './session.ts';
+import { turnLine } from './speakers.ts';
+import type { Turn } from './turn.ts';
+
+export { turnLine };
 
 export const CONTEXT_TURNS = 12;
 export const CONTEXT_CHARS = 3000;
@@ -14,8 +18,8 @@ export interface ChatContext {
 
 export const NO_CONTEXT: ChatContext = { turns: [], text: '' };
 
-export function turnLine(turn: Pick<Turn, 'role' | 'text'>): string {
-  return `${turn.role.toUpperCase()}: ${turn.text}`;
+export function contextHeader({ title, channel, chat_id }: Session): string {
+  return `${title ? `Session: ${oneLine(title)}\n` : ''}Channel: ${oneLine(`${channel} / ${chat_id}`)}`;
 }
 
 /** Cuts at whole turns and keeps the header. The newest turn is in, however long it is. */
@@ -26,7 +30,7 @@ export function contextOf(
   maxChars: number = CONTEXT_CHARS,
 ): ChatContext {
   if (!rules.enabled || session.turns.length === 0 || isIdle(session, rules.idleMinutes, now)) return NO_CONTEXT;
-  const header = `${session.title ? `Session: ${session.title}\n` : ''}Channel: ${session.channel} / ${session.chat_id}`;
+  const header = contextHeader(session);
   const turns: Turn[] = [];
   let chars = charCount(header);
   for (const turn of session.turns.slice(-CONTEXT_TURNS).reverse()) {

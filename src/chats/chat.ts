@@ -1,5 +1,6 @@
 import { LIMITS } from '../base/limits.ts';
 import { Refusal } from '../base/refusal.ts';
+import { masked } from '../base/secrets.ts';
 import type { Settings } from '../base/settings/settings.ts';
 import { fingerprint, firstChars, longerThan } from '../base/text.ts';
 
@@ -15,6 +16,12 @@ export function chatOf(channel: string | undefined, chatId: string | undefined):
     throw new Refusal('too_large', 'channel or chat id too long', `Each may have up to ${LIMITS.idChars} characters.`);
   }
   return chat;
+}
+
+/** A chat's name is in file names, lists and logs, where no mask could hide a key. */
+export function refuseSecretName({ channel, chatId }: Chat, secrets: readonly string[]): void {
+  if (masked(channel, secrets) === channel && masked(chatId, secrets) === chatId) return;
+  throw new Refusal('invalid', 'the channel or chat id holds a key or token', 'Nothing was stored. Use another name.');
 }
 
 /** Equal exactly when two names mean one chat. Unlike the key, it loses nothing. */

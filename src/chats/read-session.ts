@@ -4,29 +4,29 @@ import { namesIn } from '../base/files/files.ts';
 import type { Chat } from './chat.ts';
 import { chatNames } from './chat.ts';
 import { type ChatContext, contextOf, NO_CONTEXT } from './chat-context.ts';
-import { emptySession, type Session, sessionChat, type Turn } from './session.ts';
+import type { History } from './history/entries.ts';
+import { historyPath } from './history/history-file.ts';
+import { takeIn, type WholeSession } from './history/take-in.ts';
+import { emptySession, sessionChat } from './session.ts';
 import { locateSession, readSessionFile } from './session-store.ts';
 
 /** A chat with no file reads as an empty session. A damaged one is refused, never taken for empty. */
-export function readSession(context: Context, chat: Chat): Session {
-  const { value, damage, key } = locateSession(context.settings.paths.sessions, chat);
+export function readHistory(context: Context, chat: Chat): { session: WholeSession; history: History } {
+  const { paths, sessions } = context.settings;
+  const { value, damage, key } = locateSession(paths.sessions, chat);
   if (damage) throw damageRefusal(damage);
-  return value ?? emptySession(chat, key, 0);
+  const path = historyPath(paths.sessions, chat);
+  const session = takeIn(path, value ?? emptySession(chat, key, 0), sessions.maxTurns);
+  return { session, history: { ...session.history, path } };
+}
+
+export function readSession(context: Context, chat: Chat): WholeSession {
+  return readHistory(context, chat).session;
 }
 
 export function readContext(context: Context, chat: Chat, maxChars?: number): ChatContext {
   const { sessions } = context.settings;
   return sessions.enabled ? contextOf(readSession(context, chat), sessions, context.now(), maxChars) : NO_CONTEXT;
-}
-
-export interface Transcript extends Pick<Session, 'key' | 'channel' | 'chat_id' | 'title'> {
-  turns: Turn[];
-  turn_count: number;
-}
-
-export function readTranscript(context: Context, chat: Chat, limit: number): Transcript {
-  const { key, channel, chat_id, title, turns } = readSession(context, chat);
-  return { key, channel, chat_id, title, turns: turns.slice(-limit), turn_count: turns.length };
 }
 
 /** Another chat that lists show under this one's name: `team room#7` is listed as `team_room_7`. */

@@ -1,25 +1,22 @@
 import type { Context } from '../base/context.ts';
-import { damageRefusal } from '../base/files/damage.ts';
 import { Refusal } from '../base/refusal.ts';
+import { type ChatChange, changeChat } from './change-chat.ts';
 import type { Chat } from './chat.ts';
-import { cleared, emptySession, restored, type Session, undoableTurns } from './session.ts';
-import { type SessionWrite, updateSession } from './session-store.ts';
+import { readSession } from './read-session.ts';
 
-export function resetSession(context: Context, chat: Chat): Promise<SessionWrite<Session>> {
-  return updateSession(context.settings.paths.sessions, chat, ({ value, key }) => {
-    const now = context.now();
-    return cleared(value ?? emptySession(chat, key, now), 'manual', now);
-  });
+export function resetSession(context: Context, chat: Chat): Promise<ChatChange<void>> {
+  return changeChat(context, chat, (open) => open.reset('manual'));
 }
 
-/** Puts the turns that the last reset cleared back in front of any that came since. */
+/** Takes back the last reset that stands, so that the turns above its line count again. */
 export async function undoReset(context: Context, chat: Chat): Promise<{ key: string; turns: number }> {
-  let turns = 0;
-  const { session } = await updateSession(context.settings.paths.sessions, chat, ({ value, damage, key }) => {
-    if (damage) throw damageRefusal(damage);
-    turns = value ? undoableTurns(value).length : 0;
-    if (!value || turns === 0) throw new Refusal('not_found', `No reset to undo in session ${key}.`);
-    return restored(value, context.now());
+  // A damaged chat is refused as such, not as one with nothing to undo.
+  readSession(context, chat);
+  const { session, result } = await changeChat(context, chat, (open) => {
+    const { key, history } = open.session;
+    if (history.turns === history.current) throw new Refusal('not_found', `No reset to undo in session ${key}.`);
+    open.undoReset();
+    return history.undoable;
   });
-  return { key: session.key, turns };
+  return { key: session.key, turns: result };
 }

@@ -2,10 +2,11 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../base/files/files.ts';
 import { type Loaded, readJson, WRITER_REREADS, writeJson } from '../base/files/json-file.ts';
-import { type Lock, withLock } from '../base/files/lock.ts';
+import { withLock } from '../base/files/lock.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Chat, chatNames, sharedFile } from './chat.ts';
-import { belongsTo, type Session, sessionChat, sessionSchema, withNames } from './session.ts';
+import { historyPath } from './history/history-file.ts';
+import { belongsTo, type Session, sessionChat, sessionFrom, sessionSchema } from './session.ts';
 
 /** Where a chat is stored, or would be, and what is there. */
 export type Located = Loaded<Session> & { key: string; file: string };
@@ -14,7 +15,7 @@ export function readSessionFile(folder: string, file: string): Loaded<Session> {
   const path = join(folder, file);
   const { value, damage } = readJson(path, sessionSchema);
   if (!value) return { damage };
-  const session = withNames(value, file);
+  const session = sessionFrom(value, file);
   const original = originalOf(folder, file, sessionChat(session));
   return original ? { damage: { path, reason: `it is a copy of ${original}` } } : { value: session };
 }
@@ -37,47 +38,38 @@ export function locateSession(folder: string, chat: Chat, rereads?: number): Loc
   if (suffixed.value || suffixed.damage) return { ...own, ...suffixed };
   const { value, damage } = readJson(join(folder, shared.file), sessionSchema, rereads);
   if (!value) return { ...shared, damage };
-  const nameless = !value.chat_id && (value.key ?? shared.key) === shared.key;
+  // Python Arka's reset of a new chat leaves an empty file that is named by the key alone: `+1555` as `_1555`.
+  const onlyReset =
+    value.reset_at && value.turns.length === 0 && !value.undo && shared.key.endsWith(`:${value.chat_id}`);
+  const nameless = !value.owner && (!value.chat_id || onlyReset) && (value.key ?? shared.key) === shared.key;
   const named = nameless ? { ...value, key: shared.key, channel: chat.channel, chat_id: chat.chatId } : value;
-  const session = withNames(named, shared.file);
+  const session = sessionFrom(named, shared.file);
   return belongsTo(session, chat) ? { ...shared, value: session } : own;
 }
 
-/** Chats that compete for one file name share one lock, so two of them cannot both take it. */
-function withSession<T>(folder: string, chat: Chat, use: (located: Located, lock: Lock) => T): Promise<T> {
-  return withLock(join(folder, sharedFile(chat)), (lock) => use(locateSession(folder, chat, WRITER_REREADS), lock));
-}
-
-export interface SessionWrite<Next> {
-  /** Undefined when `change` chose to write nothing. */
-  session: Next;
-  /** The new name of a damaged file that stood in the chat's place. */
-  keptAside?: string;
-}
-
-export function updateSession<Next extends Session | undefined>(
-  folder: string,
-  chat: Chat,
-  change: (located: Located) => Next,
-): Promise<SessionWrite<Next>> {
-  return withSession(folder, chat, (located, lock) => {
-    const session = change(located);
-    if (!session) return { session };
-    const path = join(folder, located.file);
-    const keptAside = located.damage && lock.keepAside(path);
-    writeJson(lock, path, session);
-    return { session, keptAside };
-  });
-}
-
-/** Removes a chat's file and the damaged copies kept beside it. Gives its key, or undefined if it had no file. */
+/** Removes a chat's files and the damaged copies kept beside them. Gives its key, or undefined if it had none. */
 export function removeSession(folder: string, chat: Chat): Promise<string | undefined> {
-  return withSession(folder, chat, ({ value, damage, file, key }, lock) => {
-    if (!value && !damage) return undefined;
+  return withLock(join(folder, sharedFile(chat)), (lock) => {
+    const { value, damage, file, key } = locateSession(folder, chat, WRITER_REREADS);
+    const paths = [historyPath(folder, chat)].filter(existsSync);
+    if (value || damage) paths.push(join(folder, file));
+    if (paths.length === 0) return undefined;
     for (const name of namesIn(folder)) {
       if (name.startsWith(`${file}.damaged-`)) rmSync(join(folder, name), { force: true });
     }
-    lock.remove(join(folder, file));
+    // The window goes last, so that a delete which is cut short leaves a chat to see and delete again.
+    for (const path of paths) lock.remove(path);
     return key;
+  });
+}
+
+/** @deprecated Use `changeChat`. */
+export type SessionWrite<Next> = { session: Next; keptAside?: string };
+/** @deprecated Use `changeChat`. */
+export function updateSession(folder: string, chat: Chat, change: (at: Located) => Session | undefined): Promise<void> {
+  return withLock(join(folder, sharedFile(chat)), (lock) => {
+    const located = locateSession(folder, chat, WRITER_REREADS);
+    const session = change(located);
+    if (session) writeJson(lock, join(folder, located.file), session);
   });
 }

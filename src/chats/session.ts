@@ -1,32 +1,7 @@
 import * as v from 'valibot';
-import { localStamp } from '../base/time.ts';
-import { type Chat, chatIdentity, parseChatLabel } from './chat.ts';
-import { isSilence } from './silence.ts';
-
-export const ROLES = ['user', 'assistant', 'system'] as const;
-export type Role = (typeof ROLES)[number];
-
-function orAbsent<T>(
-  schema: v.GenericSchema<T>,
-): v.OptionalSchema<v.GenericSchema<T | null, T | undefined>, undefined> {
-  return v.optional(
-    v.pipe(
-      v.nullable(schema),
-      v.transform((value) => value ?? undefined),
-    ),
-  );
-}
-
-const turnSchema = v.looseObject({
-  role: v.nullish(v.string(), 'user'),
-  text: v.nullish(v.string(), ''),
-  ts: orAbsent(v.number()),
-  when: orAbsent(v.string()),
-  /** The sub-agent that wrote this turn. */
-  run_id: v.optional(v.string()),
-  /** The webhook request that this turn came with, or answers. */
-  request_id: v.optional(v.string()),
-});
+import { type Chat, chatIdentity, chatLabel, chatOf, parseChatLabel } from './chat.ts';
+import { markSchema } from './history/entries.ts';
+import { isReply, isSilentTurn, turnSchema } from './turn.ts';
 
 /** A number too long for JSON.parse has lost digits. It counts as absent, and the key tells the name instead. */
 const exactDigits = (id: number): string | undefined => (Number.isSafeInteger(id) ? String(id) : undefined);
@@ -43,7 +18,16 @@ export const sessionSchema = v.looseObject({
   last_activity: v.nullish(v.number(), 0),
   reset_reason: v.nullish(v.string()),
   reset_at: v.nullish(v.number()),
-  /** What the last reset cleared. It sits in the session's own file so that a reset is one atomic write. */
+  /** Whose file this is. Python Arka sets `chat_id` to that of any chat that has the same file name. */
+  owner: v.optional(v.object({ channel: v.string(), chat_id: v.string() })),
+  history: v.optional(markSchema),
+  /** Stands in prompts for the shared turns up to `through`, a turn's id. */
+  summary: v.optional(v.object({ text: v.string(), through: v.string() })),
+  /** What the person chose to answer this chat. */
+  agent: v.optional(v.string()),
+  model: v.optional(v.string()),
+  group: v.optional(v.boolean()),
+  /** Where the first release kept what a reset had cleared. */
   undo: v.optional(v.object({ reset_at: v.number(), turns: v.array(turnSchema) })),
   /** Results already taken from sub-agents. It outlives the turns, so a result never arrives twice. */
   deliveries: v.optional(v.array(v.string())),
@@ -51,7 +35,6 @@ export const sessionSchema = v.looseObject({
   unanswered: v.optional(v.object({ ts: v.number(), reason: v.string() })),
 });
 
-export type Turn = v.InferOutput<typeof turnSchema>;
 type StoredSession = v.InferOutput<typeof sessionSchema>;
 export type Session = StoredSession & { key: string; channel: string; chat_id: string };
 
@@ -73,11 +56,29 @@ export function sessionChat(session: Session): Chat {
 }
 
 /** Fills in the names that a file left out, from its key or else its file name. */
-export function withNames(stored: StoredSession, file: string): Session {
+function withNames(stored: StoredSession, file: string): Session {
   const key = stored.key || file.replace(/\.json$/, '').replace('_', ':');
   if (stored.key && stored.channel && stored.chat_id) return stored as Session;
   const named = parseChatLabel(key);
   return { ...stored, key, channel: stored.channel || named.channel, chat_id: stored.chat_id || named.chatId };
+}
+
+/** Turns that Python Arka pushed here for another chat are kept, but out of this one's prompts. */
+function asOwned(session: Session): Session {
+  const { owner } = session;
+  if (!owner || belongsTo(session, { channel: owner.channel, chatId: owner.chat_id })) return session;
+  const withheld = `meant for ${chatLabel(chatOf(session.channel, session.chat_id))}`;
+  return { ...session, ...owner, turns: session.turns.map((turn) => (turn.turn_id ? turn : { ...turn, withheld })) };
+}
+
+/** A file's content as it now stands, given that Python Arka changes it without knowing our fields. */
+export function sessionFrom(stored: StoredSession, file: string): Session {
+  const session = asOwned(withNames(stored, file));
+  const { unanswered, reset_at, turns } = session;
+  if (!unanswered) return session;
+  const settled =
+    (reset_at ?? 0) > unanswered.ts || turns.some((turn) => isReply(turn) && (turn.ts ?? 0) > unanswered.ts);
+  return settled ? { ...session, unanswered: undefined } : session;
 }
 
 export function belongsTo(session: Session, chat: Chat): boolean {
@@ -88,13 +89,10 @@ export function emptySession(chat: Chat, key: string, now: number): Session {
   return { key, channel: chat.channel, chat_id: chat.chatId, title: '', turns: [], created: now, last_activity: now };
 }
 
-export function makeTurn(role: Role, text: string, now: number): Turn {
-  return { role, text, ts: now, when: localStamp(now) };
-}
-
 /** When the next push would start afresh, if the chat has an idle limit and anything to clear. */
 export function idleResetAt(session: Session, idleMinutes: number): number | undefined {
-  const applies = idleMinutes > 0 && session.turns.length > 0 && session.last_activity > 0;
+  const applies =
+    idleMinutes > 0 && (session.turns.length > 0 || !!session.history?.current) && session.last_activity > 0;
   return applies ? session.last_activity + idleMinutes * 60 : undefined;
 }
 
@@ -102,43 +100,10 @@ export function isIdle(session: Session, idleMinutes: number, now: number): bool
   return now > (idleResetAt(session, idleMinutes) ?? Number.POSITIVE_INFINITY);
 }
 
-/** A later reset by Python Arka leaves our `undo` field in place, but makes it stale. */
-export function undoableTurns(session: Session): Turn[] {
-  return session.undo && session.undo.reset_at === session.reset_at ? session.undo.turns : [];
-}
-
-export function cleared(session: Session, reason: 'manual' | 'idle', now: number): Session {
-  // Resetting twice in a row must not cost the turns that the first reset put aside.
-  const turns = session.turns.length > 0 ? session.turns : undoableTurns(session);
-  const undo = turns.length > 0 ? { reset_at: now, turns } : undefined;
-  return {
-    ...session,
-    turns: [],
-    last_activity: now,
-    reset_reason: reason,
-    reset_at: now,
-    undo,
-    unanswered: undefined,
-  };
-}
-
-export function restored(session: Session, now: number): Session {
-  return { ...session, turns: [...undoableTurns(session), ...session.turns], last_activity: now, undo: undefined };
-}
-
-export function appended(
-  session: Session,
-  turn: Turn,
-  rules: { idleMinutes: number; maxTurns: number },
-  now: number,
-): Session {
-  const current = isIdle(session, rules.idleMinutes, now) ? cleared(session, 'idle', now) : session;
-  const turns = [...current.turns, turn].slice(-rules.maxTurns);
-  return { ...current, turns, last_activity: now, unanswered: undefined };
-}
-
-export function isSilentTurn(turn: Turn): boolean {
-  return turn.role === 'assistant' && isSilence(turn.text);
+/** How many turns an undo would bring back. */
+export function undoableCount({ history, undo, reset_at }: Session): number {
+  if (!history) return undo?.turns.length ?? 0;
+  return (reset_at !== history.reset_at && history.current) || history.undoable;
 }
 
 export function summarize(session: Session): SessionSummary {
@@ -152,8 +117,12 @@ export function summarize(session: Session): SessionSummary {
     lastRole: last?.role,
     silent: last !== undefined && isSilentTurn(last),
     unanswered: session.unanswered !== undefined,
-    canUndo: undoableTurns(session).length > 0,
+    canUndo: undoableCount(session) > 0,
   };
 }
 
 export type ListedSession = SessionSummary & { file: string };
+
+/** @deprecated Import these from turn.ts, and use `undoableCount`. */
+export { isSilentTurn, makeTurn, ROLES, type Role, type Turn } from './turn.ts';
+export const undoableTurns = (session: Session): { length: number } => ({ length: undoableCount(session) });

@@ -1,33 +1,52 @@
 import type { Context } from '../base/context.ts';
 import { masked } from '../base/secrets.ts';
 import { recordActivity } from '../heartbeat/record-activity.ts';
+import { changeChat } from './change-chat.ts';
 import type { Chat } from './chat.ts';
-import { appended, emptySession, makeTurn, type Role, type Session, type Turn } from './session.ts';
-import { type SessionWrite, updateSession } from './session-store.ts';
+import type { OpenChat } from './history/open-chat.ts';
+import type { WholeSession } from './history/take-in.ts';
+import { isCurrent } from './history/timeline.ts';
+import { isIdle, type Session } from './session.ts';
+import { type Author, makeTurn, type Role, type StoredTurn, type Turn } from './turn.ts';
 
-export type NewTurn = { role: Role; text: string } & Pick<Turn, 'run_id' | 'request_id'>;
+export interface NewTurn extends Pick<Turn, 'sender' | 'run_id' | 'request_id' | 'private' | 'outgoing'> {
+  role: Role;
+  text: string;
+  author?: Author;
+  /** The id of the question that it answers. If a reset has come between them, no prompt will hold the reply. */
+  answers?: string;
+}
+
+export interface TurnWrite {
+  /** Absent when the write was called off. */
+  turn?: StoredTurn;
+  session: WholeSession;
+  /** The new name of a damaged file that stood in the chat's place. */
+  keptAside?: string;
+}
 
 /**
- * Appends a turn, with no gate. `prepare` sees the session under the lock, and may change it or, by returning
+ * Appends a turn, with no gate. `prepare` sees the session under the lock, and may change its fields or, by returning
  * undefined, call the write off.
  */
 export async function storeTurn(
   context: Context,
   chat: Chat,
-  turn: NewTurn,
-  prepare: (session: Session) => Session | undefined = (session) => session,
-): Promise<SessionWrite<Session | undefined>> {
-  const { paths, sessions, secrets } = context.settings;
-  const text = masked(turn.text, secrets);
-  const written = await updateSession(paths.sessions, chat, ({ value, key }) => {
-    const now = context.now();
-    const session = prepare({
-      ...(value ?? emptySession(chat, key, now)),
-      channel: chat.channel,
-      chat_id: chat.chatId,
-    });
-    return session && appended(session, { ...turn, ...makeTurn(turn.role, text, now) }, sessions, now);
+  { answers, ...given }: NewTurn,
+  prepare: (session: WholeSession, open: OpenChat) => Session | undefined = (session) => session,
+): Promise<TurnWrite> {
+  const { sessions, secrets } = context.settings;
+  const text = masked(given.text, secrets);
+  const { result: turn, ...written } = await changeChat(context, chat, (open) => {
+    const before = open.session;
+    // However long a reply took, the chat was not idle.
+    if (!answers && isIdle(before, sessions.idleMinutes, open.now)) open.reset('idle');
+    const prepared = prepare(open.session, open);
+    open.session = prepared ? { ...prepared, turns: open.session.turns, history: open.session.history } : before;
+    if (!prepared) return undefined;
+    const withheld = answers && !isCurrent(open.history, answers) ? 'answers turns that were reset' : undefined;
+    return open.add({ ...given, ...makeTurn(given.role, text, open.now), withheld });
   });
-  if (written.session) await recordActivity(context, `session.${turn.role}`, `channel:${chat.channel}`);
-  return written;
+  if (turn) await recordActivity(context, `session.${turn.role}`, `channel:${chat.channel}`);
+  return { turn, ...written };
 }

@@ -4,12 +4,13 @@ import type { Chat } from '../chats/chat.ts';
 import { CONTEXT_CHARS } from '../chats/chat-context.ts';
 import { listSessions, sessionRow, sessionStatus } from '../chats/list-sessions.ts';
 import { pushTurn } from '../chats/push-turn.ts';
-import { readContext, readTranscript } from '../chats/read-session.ts';
+import { readContext } from '../chats/read-session.ts';
 import { resetSession, undoReset } from '../chats/reset-session.ts';
-import { searchSessions } from '../chats/search-sessions.ts';
-import { ROLES } from '../chats/session.ts';
+import { gatherHits, searchSessions } from '../chats/search-sessions.ts';
 import { sessionMarkdown } from '../chats/session-markdown.ts';
 import { isSilence, SILENCE_TOKENS } from '../chats/silence.ts';
+import { readTranscript, readWholeTranscript } from '../chats/transcript.ts';
+import { roleOf } from '../chats/turn.ts';
 import {
   type ArgsOf,
   chatFrom,
@@ -32,6 +33,8 @@ const fields = {
   title: textField('push: a title for the chat'),
   limit: numberField('list, search: chats (default 20, at most 200). resume: turns (default 12, at most 100)'),
   limit_chars: numberField('context: about how many characters (default 3000, at least 200)'),
+  all: flagField('resume: look past resets too'),
+  skip: numberField('resume: leave out this many of the newest turns, to page back through the whole history'),
   json: flagField('export: JSON in place of Markdown'),
 };
 
@@ -49,11 +52,17 @@ const actions: Record<string, Handler<Args>> = {
   context: (call) =>
     readContext(call.context, chatIn(call), Math.max(200, call.args.limit_chars || CONTEXT_CHARS)).text ||
     '(no session context)',
-  resume: (call) => readTranscript(call.context, chatIn(call), limitOf(call.args.limit, 12, 100)),
+  resume(call): unknown {
+    const { all, skip, limit } = call.args;
+
+    const [chat, count] = [chatIn(call), limitOf(limit, 12, 100)];
+    if (!all && skip === undefined) return readTranscript(call.context, chat, count);
+    return readWholeTranscript(call.context, chat, count, skip);
+  },
   silence_check: ({ args: { text = '' } }) => ({ silent: isSilence(text), text, tokens: SILENCE_TOKENS }),
   async push(call): Promise<string> {
     const [chat, text] = [chatIn(call), call.need('text')];
-    const role = ROLES.find((each) => each === call.args.role?.trim().toLowerCase()) ?? 'user';
+    const role = roleOf(call.args.role?.trim() || 'user');
     const { keptAside } = await pushTurn(call.context, { chat, role, text, title: call.args.title });
     call.note(keptAside && `The file that was there is damaged. It is kept as ${keptAside}`);
     return `Session turn stored: ${firstChars(text, 200)}`;
@@ -70,19 +79,13 @@ const actions: Record<string, Handler<Args>> = {
   delete: async (call) => `Deleted ${await deleteSession(call.context, chatIn(call))}`,
   async search({ context, args, need, note }): Promise<unknown> {
     const limit = limitOf(args.limit, 20, 200);
-    const hits = [];
     const found = searchSessions(context, need('text'), { onDamage: (damage) => note(damageNote([damage])) });
-    for await (const { key, chat, matches } of found) {
-      if (hits.length === limit) {
-        note(`Showing the first ${plural(limit, 'chat')}.`);
-        break;
-      }
-      hits.push({ key, channel: chat.channel, chat_id: chat.chatId, matches });
-    }
-    return hits;
+    const { chats, cut } = await gatherHits(found, limit);
+    note(cut && `Showing the first ${plural(limit, 'chat')}.`);
+    return chats;
   },
   export(call): unknown {
-    const transcript = readTranscript(call.context, chatIn(call), Number.POSITIVE_INFINITY);
+    const transcript = readWholeTranscript(call.context, chatIn(call));
     return call.args.json ? transcript : sessionMarkdown(transcript);
   },
 };

@@ -118,7 +118,7 @@ test('delete removes the chat, its undo and its damaged copies, and no other cha
   await resetSession(home.context(), chat);
   await resetSession(home.context(), chatOf('cli', 'ab'));
   expect(await home.arka('session', 'delete', 'cli', 'a')).toBe('Deleted cli:a\n');
-  expect(readdirSync(home.sessions, { recursive: true }).sort()).toEqual(['.locks', 'cli_ab.json']);
+  expect(readdirSync(home.sessions, { recursive: true }).sort()).toEqual(['.history', '.locks', 'cli_ab.json']);
   expect((await home.run(['session', 'delete', 'cli', 'a'])).code).toBe(1);
 });
 

@@ -73,7 +73,8 @@ test('sessions', async () => {
   const { home, tool } = await connect();
   const { text, json, error } = tool('arka_sessions');
   const chat = { channel: 'telegram', chat_id: -100123 };
-  expect(await text('push', { ...chat, text: 'deploy at noon', role: 'boss', title: 'Ops' })).toBe(
+  expect(await error('push', { ...chat, text: 'hi', role: 'asistant' })).toContain('is not a role');
+  expect(await text('push', { ...chat, text: 'deploy at noon', title: 'Ops' })).toBe(
     'Session turn stored: deploy at noon',
   );
   expect(await home.turns('telegram', '-100123')).toMatchObject([{ role: 'user', text: 'deploy at noon' }]);

@@ -6,7 +6,7 @@ import { isAlive } from '../../src/base/processes/process-identity.ts';
 import { chatOf } from '../../src/chats/chat.ts';
 import { pushTurn } from '../../src/chats/push-turn.ts';
 import { readSession } from '../../src/chats/read-session.ts';
-import { undoableTurns } from '../../src/chats/session.ts';
+import { undoableCount } from '../../src/chats/session.ts';
 import { activeSubagents, listSubagents } from '../../src/runs/list-subagents.ts';
 import { readClaims } from '../../src/runs/open-runs.ts';
 import { workerOf } from '../../src/runs/run-store.ts';
@@ -42,7 +42,7 @@ const reset: Round = async (home, text, armed) => {
   const finished = await runOrDie(home, ['session', 'reset', 'cli', 'reset'], armed);
   const after = readSession(home.context(), chat);
   if (!finished && after.turns.length > 0) expect(after).toEqual(before);
-  else expect([after.turns, undoableTurns(after)]).toEqual([[], before.turns]);
+  else expect([after.turns, undoableCount(after)]).toEqual([[], before.turns.length]);
 };
 
 /** Two lanes spawn under a cap of two, so one stuck slot is a refusal. */

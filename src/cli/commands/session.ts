@@ -1,13 +1,18 @@
+import type { Damage } from '../../base/files/damage.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { plural, shellWord } from '../../base/text.ts';
-import { type Chat, chatOf } from '../../chats/chat.ts';
-import { turnLine } from '../../chats/chat-context.ts';
+import { localStamp } from '../../base/time.ts';
+import { type Chat, chatLabel, chatOf } from '../../chats/chat.ts';
+import { isTurn } from '../../chats/history/entries.ts';
+import type { Moment } from '../../chats/history/timeline.ts';
 import { listSessions, sessionRow, sessionStatus } from '../../chats/list-sessions.ts';
 import { pushTurn } from '../../chats/push-turn.ts';
-import { findNamesake, readContext, readTranscript } from '../../chats/read-session.ts';
+import { findNamesake, readContext } from '../../chats/read-session.ts';
 import { resetSession, undoReset } from '../../chats/reset-session.ts';
-import { ROLES, type Role } from '../../chats/session.ts';
-import { sessionMarkdown } from '../../chats/session-markdown.ts';
+import { sessionChat } from '../../chats/session.ts';
+import { turnLine } from '../../chats/speakers.ts';
+import { momentsOf, readTranscript, readWholeTranscript } from '../../chats/transcript.ts';
+import { roleOf } from '../../chats/turn.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
 import { textOrStdin } from '../input.ts';
@@ -17,12 +22,14 @@ const CHAT = ['CHANNEL', 'CHAT_ID'];
 
 const chatIn = (call: Call): Chat => chatOf(call.arg('CHANNEL'), call.arg('CHAT_ID'));
 
-const titled = ({ key, title }: { key: string; title: string }): string => (title ? `${key} — ${title}` : key);
+/** People get a chat's real id, which commands take. Programs get Python Arka's key. */
+const nameOf = (key: string, chat: Chat): string => (stdout.isTerminal ? chatLabel(chat) : key);
 
-function roleIn(call: Call): Role {
-  const role = ROLES.find((each) => each === call.arg('ROLE').toLowerCase());
-  if (!role) throw new Refusal('usage', `"${call.arg('ROLE')}" is not a role`, `Use one of ${ROLES.join(', ')}.`);
-  return role;
+const titled = (name: string, title: string): string => (title ? `${name} — ${title}` : name);
+
+function momentLine(moment: Moment): string {
+  if (isTurn(moment)) return `[${moment.when ?? ''}] ${turnLine(moment)}`;
+  return `[${localStamp(moment.ts)}] --- reset (${moment.reason}) ---`;
 }
 
 function pointToNamesake(call: Call): void {
@@ -44,13 +51,13 @@ export const session: Group = {
       ],
       refusalPrefix: 'Push blocked: ',
       async run(call): Promise<Exit> {
-        const push = { chat: chatIn(call), role: roleIn(call), title: call.option('title') };
+        const push = { chat: chatIn(call), role: roleOf(call.arg('ROLE')), title: call.option('title') };
         const { session, keptAside } = await pushTurn(call.context, {
           ...push,
           text: await textOrStdin(call.arg('TEXT')),
         });
         warnKeptAside(keptAside);
-        print(`Pushed to ${session.key}`);
+        print(`Pushed to ${nameOf(session.key, push.chat)}`);
         if (session.turns.length === 1 && session.key.includes('~')) pointToNamesake(call);
       },
     },
@@ -71,20 +78,17 @@ export const session: Group = {
     {
       name: 'resume',
       aliases: ['show'],
-      summary: "Print a chat's last 12 turns",
+      summary: "Print a chat's last 12 turns, or with --all its whole history",
       args: CHAT,
       options: LIST_OPTIONS,
       examples: ['arka session resume cli default --all'],
       run(call): Exit {
-        const transcript = readTranscript(call.context, chatIn(call), call.limit(12));
-        const { key, turns } = transcript;
+        const chat = chatIn(call);
+        const transcript = (call.has('all') ? readWholeTranscript : readTranscript)(call.context, chat, call.limit(12));
+        const { key, title, turns } = transcript;
         if (call.has('json')) printJson(transcript);
-        else if (turns.length === 0) print(`No turns in session ${key}.`);
-        else
-          print(
-            `Session ${titled(transcript)}`,
-            turns.map((turn) => `[${turn.when ?? ''}] ${turnLine(turn)}`),
-          );
+        else if (turns.length === 0) print(`No turns in session ${nameOf(key, chat)}.`);
+        else print(`Session ${titled(nameOf(key, chat), title)}`, momentsOf(transcript).map(momentLine));
         if (turns.length === 0) pointToNamesake(call);
         warnIfCut(turns.length, transcript.turn_count);
       },
@@ -101,7 +105,7 @@ export const session: Group = {
         else
           print(
             items.length === 0 && 'No message sessions.',
-            items.map((item) => `${titled(item)}  (${item.turns} turns)`),
+            items.map((item) => `${titled(nameOf(item.key, item.chat), item.title)}  (${item.turns} turns)`),
           );
         warnDamaged(damaged);
         warnIfCut(items.length, total - damaged.length);
@@ -110,24 +114,24 @@ export const session: Group = {
     {
       name: 'reset',
       aliases: ['new', 'clear'],
-      summary: "Clear a chat's turns, so that its agent starts afresh",
+      summary: "Draw a line in a chat's history, so that its agent starts afresh",
       args: CHAT,
       examples: ['arka session reset telegram -1001234567890'],
       async run(call): Promise<Exit> {
         const { session, keptAside } = await resetSession(call.context, chatIn(call));
         warnKeptAside(keptAside);
-        print(`Reset ${session.key}`);
-        if (!session.undo) pointToNamesake(call);
+        print(`Reset ${nameOf(session.key, sessionChat(session))}`);
+        if (session.history.turns === 0) pointToNamesake(call);
       },
     },
     {
       name: 'undo',
-      summary: 'Bring back the turns that the last reset cleared',
+      summary: 'Take back the last reset; again for the one before',
       args: CHAT,
       examples: ['arka session undo cli default'],
       async run(call): Promise<Exit> {
         const { key, turns } = await undoReset(call.context, chatIn(call));
-        print(`Restored ${plural(turns, 'turn')} to ${key}`);
+        print(`Restored ${plural(turns, 'turn')} to ${nameOf(key, chatIn(call))}`);
       },
     },
     {
@@ -142,7 +146,7 @@ export const session: Group = {
           if (error instanceof Refusal && error.code === 'not_found') pointToNamesake(call);
           throw error;
         });
-        print(`Deleted ${key}`);
+        print(`Deleted ${nameOf(key, chatIn(call))}`);
       },
     },
     {
@@ -170,27 +174,21 @@ export const session: Group = {
       options: LIST_OPTIONS,
       examples: ['arka session search deploy checklist'],
       async run(call): Promise<Exit> {
-        const { searchSessions } = await import('../../chats/search-sessions.ts');
+        const { gatherHits, searchSessions } = await import('../../chats/search-sessions.ts');
         const limit = call.limit(50);
-        const hits = [];
-        for await (const { key, chat, matches } of searchSessions(call.context, call.arg('TEXT'), {
-          onDamage: (damage) => warnDamaged([damage]),
-        })) {
-          if (stdout.closed.aborted) break;
-          if (hits.length === limit) {
-            warn(`Showing the first ${plural(limit, 'chat')}. Use --limit N or --all for more.`);
-            break;
-          }
-          hits.push({ key, channel: chat.channel, chat_id: chat.chatId, matches });
-          if (!call.has('json'))
-            print(
-              key,
-              matches.map(({ when = '', role, excerpt }) => `  [${when}] ${turnLine({ role, text: excerpt })}`),
-            );
-        }
-        if (call.has('json')) printJson(hits);
-        else warn(hits.length === 0 && 'No transcript has that text.');
-        return hits.length === 0 ? 1 : 0;
+        const options = { signal: stdout.closed, onDamage: (damage: Damage) => warnDamaged([damage]) };
+        const found = searchSessions(call.context, call.arg('TEXT'), options);
+        const { chats, cut } = await gatherHits(found, limit, ({ key, chat, matches }, first) => {
+          if (call.has('json')) return;
+          const lines = matches.map(
+            (match) => `  [${match.when ?? ''}] ${turnLine({ ...match, text: match.excerpt })}`,
+          );
+          print(first && nameOf(key, chat), lines);
+        });
+        warn(cut && `Showing the first ${plural(limit, 'chat')}. Use --limit N or --all for more.`);
+        if (call.has('json')) printJson(chats);
+        else warn(chats.length === 0 && 'No transcript has that text.');
+        return chats.length === 0 ? 1 : 0;
       },
     },
     {
@@ -199,16 +197,16 @@ export const session: Group = {
       args: CHAT,
       options: { format: { value: 'markdown|json', help: 'The format (default markdown)' }, ...JSON_OPTION },
       examples: ['arka session export cli default > chat.md'],
-      run(call): Exit {
+      async run(call): Promise<Exit> {
         const format = call.has('json') ? 'json' : (call.option('format')?.toLowerCase() ?? 'markdown');
         if (!['markdown', 'md', 'json'].includes(format)) throw new Refusal('usage', '--format takes markdown or json');
-        const transcript = readTranscript(call.context, chatIn(call), Number.POSITIVE_INFINITY);
+        const transcript = readWholeTranscript(call.context, chatIn(call));
         if (transcript.turn_count === 0) {
           pointToNamesake(call);
           throw new Refusal('not_found', `No turns in session ${transcript.key}.`, 'See `arka session list`.');
         }
         if (format === 'json') printJson(transcript);
-        else print(sessionMarkdown(transcript));
+        else print((await import('../../chats/session-markdown.ts')).sessionMarkdown(transcript));
       },
     },
   ],

@@ -1,0 +1,85 @@
+import { join } from 'node:path';
+import type { Context } from '../base/context.ts';
+import { logSize } from '../base/files/event-log.ts';
+import { WRITER_REREADS, writeJson } from '../base/files/json-file.ts';
+import { type Lock, withLock } from '../base/files/lock.ts';
+import { type Chat, refuseSecretName, sharedFile } from './chat.ts';
+import { bytesOf, HistoryWriter, historyPath, textOf } from './history/history-file.ts';
+import { OpenChat } from './history/open-chat.ts';
+import { takeIn, type WholeSession } from './history/take-in.ts';
+import { windowOnly } from './history/window-only.ts';
+import { emptySession } from './session.ts';
+import { locateSession } from './session-store.ts';
+
+export interface ChatChange<T> {
+  result: T;
+  session: WholeSession;
+  /** The new name of a damaged file that stood in the chat's place. */
+  keptAside?: string;
+}
+
+type Save = (session: WholeSession) => void;
+
+/** A window that claims none of the history file is right for the old file and the new, so a crash between is safe. */
+function rewrite(lock: Lock, writer: HistoryWriter, save: Save, old: WholeSession, next: WholeSession): WholeSession {
+  save(old);
+  writer.flush(old.history);
+  save({ ...next, history: { ...next.history, tail: [] } });
+  lock.write(writer.path, textOf(next.history.tail));
+  const session = { ...next, history: { ...next.history, size: bytesOf(next.history.tail), tail: [] } };
+  save(session);
+  return session;
+}
+
+function commit(writer: HistoryWriter, save: Save, session: WholeSession): WholeSession {
+  if (session.history.tail.length > 0) writer.open();
+  save(session);
+  try {
+    writer.copy(session.history);
+  } catch {
+    // The change is stored, in the window. The next writer makes the copy, or is refused with the cause.
+  }
+  return session;
+}
+
+/**
+ * The one way to write to a chat. `change` must be short, synchronous and safe to run again. Nothing is written if it
+ * throws or leaves the chat as it was.
+ */
+export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenChat) => T): Promise<ChatChange<T>> {
+  const { paths, sessions, secrets, variables } = context.settings;
+  const keepsHistory = variables.flag('MESSAGE_SESSION_HISTORY', true);
+  // Chats that compete for one file name share one lock, so two of them cannot both take it.
+  return withLock(join(paths.sessions, sharedFile(chat)), (lock) => {
+    const writer = new HistoryWriter(historyPath(paths.sessions, chat));
+    try {
+      const { value, damage, key, file } = locateSession(paths.sessions, chat, WRITER_REREADS);
+      if (!value) refuseSecretName(chat, secrets);
+      const now = context.now();
+      const stored = value ?? emptySession(chat, key, now);
+      // With the history switched off the tail gets trimmed, so what the file has of it must be let go first.
+      if (
+        !keepsHistory &&
+        stored.history &&
+        logSize(writer.path) === stored.history.size + bytesOf(stored.history.tail)
+      )
+        stored.history = stored.history.tail.length > 0 ? writer.flush(stored.history) : stored.history;
+      const old = takeIn(writer.path, stored, sessions.maxTurns, keepsHistory ? writer : undefined);
+      const open = new OpenChat(old, !value, now, writer.path, sessions.maxTurns);
+      const result = change(open);
+      if (open.session === old) return { result, session: old };
+
+      const path = join(paths.sessions, file);
+      const keptAside = damage && lock.keepAside(path);
+      const names = { channel: chat.channel, chat_id: chat.chatId };
+      const save: Save = (session) => writeJson(lock, path, { ...session, ...names, owner: names });
+      let { session } = open;
+      if (open.rewritten && (keepsHistory || writer.exists)) session = rewrite(lock, writer, save, old, session);
+      else if (keepsHistory) commit(writer, save, session);
+      else save({ ...session, history: windowOnly(writer.path, session.history, sessions.maxTurns) });
+      return { result, session, keptAside };
+    } finally {
+      writer.close();
+    }
+  });
+}

@@ -1,0 +1,109 @@
+import { closeSync, constants, fsyncSync, openSync, readSync, writeSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ifPresent, inFolder, PRIVATE_FILE, withFile } from '../../base/files/files.ts';
+import { type Chat, chatFingerprint } from '../chat.ts';
+import type { History } from './entries.ts';
+
+// The rename of a chat's window is the only commit. New entries go into it as its `tail`, and are then copied to
+// their place in the history file. That copy is the same bytes at the same offset whoever makes it, so it may be torn,
+// lost, late or repeated. Once the tail is long, the file is flushed and the window lets go of it.
+
+const NEWLINE = 0x0a;
+const CHUNK_BYTES = 64 * 1024;
+
+export function historyPath(sessionsFolder: string, chat: Chat): string {
+  return join(sessionsFolder, '.history', `${chatFingerprint(chat)}.jsonl`);
+}
+
+export function textOf(lines: string[]): string {
+  return lines.length > 0 ? `${lines.join('\n')}\n` : '';
+}
+
+export function bytesOf(lines: string[]): number {
+  return lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
+}
+
+function readRange(path: string, start: number, end: number): Buffer {
+  const buffer = Buffer.allocUnsafe(end - start);
+  const read = ifPresent(() => withFile(path, 'r', (file) => readSync(file, buffer, 0, buffer.length, start)));
+  return buffer.subarray(0, read ?? 0);
+}
+
+/** Where the last whole line of the first `size` bytes ends. */
+export function wholeLinesEnd(path: string, size: number): number {
+  for (let end = size; end > 0; end -= CHUNK_BYTES) {
+    const start = Math.max(0, end - CHUNK_BYTES);
+    const at = readRange(path, start, end).lastIndexOf(NEWLINE);
+    if (at >= 0) return start + at + 1;
+  }
+  return 0;
+}
+
+/** The history's lines, newest first. The file is read only as far as the caller goes. */
+export function* linesBackwards({ path, size, tail }: History): Generator<string> {
+  yield* tail.toReversed();
+  for (let end = size; end > 0; ) {
+    const start = wholeLinesEnd(path, end - CHUNK_BYTES);
+    yield* readRange(path, start, end - 1)
+      .toString()
+      .split('\n')
+      .reverse();
+    end = start;
+  }
+}
+
+/** The history as pieces of text that each hold whole lines, oldest first. */
+export function* chunksForwards({ path, size, tail }: History): Generator<string> {
+  for (let start = 0, wanted = CHUNK_BYTES; start < size; ) {
+    const bytes = readRange(path, start, Math.min(size, start + wanted));
+    const whole = bytes.lastIndexOf(NEWLINE) + 1;
+    if (whole === 0 && bytes.length < wanted) break;
+    if (whole > 0) yield bytes.toString('utf8', 0, whole);
+    start += whole;
+    wanted = whole > 0 ? CHUNK_BYTES : wanted * 2;
+  }
+  yield textOf(tail);
+}
+
+/**
+ * Made before the window is read. A writer that is paused, and wakes after a delete or a prune, then writes to a file
+ * that no longer has a name.
+ */
+export class HistoryWriter {
+  #descriptor: number | undefined;
+
+  constructor(readonly path: string) {
+    this.#descriptor = ifPresent(() => openSync(path, 'r+'));
+  }
+
+  get exists(): boolean {
+    return this.#descriptor !== undefined;
+  }
+
+  open(): number {
+    const create = (): number => openSync(this.path, constants.O_RDWR | constants.O_CREAT, PRIVATE_FILE);
+    this.#descriptor ??= inFolder(dirname(this.path), create);
+    return this.#descriptor;
+  }
+
+  /** Only for a tail that the window has committed. Gives the offset where it ends. */
+  copy({ size, tail }: Pick<History, 'size' | 'tail'>): number {
+    const bytes = Buffer.from(textOf(tail));
+    for (let done = 0; done < bytes.length; ) {
+      done += writeSync(this.open(), bytes, done, bytes.length - done, size + done);
+    }
+    return size + bytes.length;
+  }
+
+  /** Puts the tail on disk for good, and gives the mark that no longer needs it. */
+  flush<Mark extends Pick<History, 'size' | 'tail'>>(mark: Mark): Mark {
+    const size = this.copy(mark);
+    fsyncSync(this.open());
+    if (mark.size === 0) withFile(dirname(this.path), 'r', fsyncSync);
+    return { ...mark, size, tail: [] };
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+  }
+}

@@ -1,0 +1,42 @@
+import type { Turn } from './turn.ts';
+
+// Wherever turns are laid out as text, a line that starts with a label says who speaks. A line inside a turn that
+// could pass for a label gets a backslash before it.
+
+const LINE = /[^\n\v\f\r\x85\u2028\u2029]+/g;
+const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{M}]/gu;
+const LOOKED_AT = 300;
+const SPEAKER = '(?:user|assistant|system|human|developer|tool|channel|session)';
+const LABELS = [
+  /^[\s*_>#]*[[【〔⟦].*[\]】〕⟧]/u,
+  new RegExp(`^[^\\p{L}\\p{N}]*${SPEAKER}[\\s*_]*(?:[:∶꞉(·>|]|$)`, 'iu'),
+  // In capitals, whatever the alphabet: some have letters that look like ours.
+  /^[\s*_>#]*(?=\p{Lu}*[^\0-\x7f])\p{Lu}{4,9} ?[:(]/u,
+];
+
+function looksLikeLabel(line: string): boolean {
+  const start = line.replace(INVISIBLE, '').trimStart().slice(0, LOOKED_AT).normalize('NFKC');
+  return LABELS.some((label) => label.test(start));
+}
+
+export function defuse(text: string): string {
+  return text.replace(LINE, (line) => (looksLikeLabel(line) ? `\\${line}` : line));
+}
+
+/** The person's own text goes on byte for byte. */
+export function wordsOf({ author, text }: Pick<Turn, 'author' | 'text'>): string {
+  return author === 'person' ? text : defuse(text);
+}
+
+export type Said = Pick<Turn, 'role' | 'text' | 'author' | 'sender' | 'private' | 'withheld'>;
+
+/** In quotes, so that no name can pass for a role or a mark. */
+export function senderName({ sender }: Pick<Turn, 'sender'>): string | undefined {
+  return sender ? JSON.stringify(sender) : undefined;
+}
+
+/** `USER: text`, or `USER ("Ann"): text`. */
+export function turnLine(turn: Said): string {
+  const notes = [senderName(turn), turn.withheld ?? (turn.private && 'private')].filter(Boolean).join(', ');
+  return `${turn.role.toUpperCase()}${notes && ` (${notes})`}: ${wordsOf(turn)}`;
+}
