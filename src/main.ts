@@ -1,4 +1,5 @@
-import { type Context, createContext } from './base/context.ts';
+import { type Context, createContext, leaveFolder } from './base/context.ts';
+import type { Job, JobKind } from './base/processes/background-job.ts';
 import type { Launchers } from './cli/call.ts';
 import { reportFailure, runCli } from './cli/run-cli.ts';
 
@@ -11,9 +12,9 @@ export interface Invocation {
 }
 
 const launchers: Omit<Launchers, 'demo'> = {
-  scheduler: async (context, say) => (await import('./routines/scheduler.ts')).runScheduler(context, say),
+  scheduler: async (context, say) => (await import('./routines/scheduler.ts')).runScheduler(leaveFolder(context), say),
   mcp: async (context) => (await import('./mcp/serve.ts')).serveMcp(context),
-  webhook: async (context, say) => (await import('./webhook/http/serve.ts')).serveWebhook(context, say),
+  webhook: async (context, say) => (await import('./webhook/http/serve.ts')).serveWebhook(leaveFolder(context), say),
   dashboard: async (context, options) =>
     (await import('../components/open-dashboard.tsx')).openDashboard(context, options),
   snapshot: async (context) => {
@@ -21,6 +22,12 @@ const launchers: Omit<Launchers, 'demo'> = {
     const { snapshotLines } = await import('./dashboard/snapshot.ts');
     return snapshotLines(await readOverview(context), context.now());
   },
+};
+
+/** What the worker of each kind of background job does. */
+const jobs: Record<JobKind, (context: Context, job: Job<never>) => Promise<void>> = {
+  run: async (context, job) => (await import('./runs/worker/run-subagent.ts')).runSubagent(context, job),
+  routine: async (context, job) => (await import('./routines/run-routine.ts')).runOrderedCommand(context, job),
 };
 
 function arkaArguments({ name, args }: Invocation): string[] {
@@ -37,13 +44,10 @@ export async function main(invocation: Invocation): Promise<void> {
     return loaded;
   };
   const args = arkaArguments(invocation);
-  if (args[0] === 'worker' && args[1]) {
-    const { runWorker } = await import('./runs/worker.ts');
-    return runWorker(context(), args[1]);
-  }
-  if (args[0] === 'routine-worker' && args[1]) {
-    const { runRoutineWorker } = await import('./routines/scheduler.ts');
-    return runRoutineWorker(context(), args[1]);
+  const [first, kind = '', name] = args;
+  if (first === 'worker' && Object.hasOwn(jobs, kind) && name) {
+    const { serveJob } = await import('./base/processes/background-job.ts');
+    return serveJob<never>(kind, name, (job) => jobs[kind as JobKind](context(), job));
   }
   if (args[0] === 'demo-director') return (await import('./demo/director.ts')).runDirector(invocation.program);
   const demo: Launchers['demo'] = async (use) =>

@@ -25,7 +25,7 @@ const ORDER = [
 ];
 
 /** These still import upwards or in a circle. */
-const TANGLED = /^src\/(dashboard\/|runs\/mend-runs|chats\/(push-turn|answer\/answer-message))/;
+const TANGLED = /^src\/dashboard\//;
 
 const IMPORT = /(?:^(?:import|export|\}) (?:[^'\n]* )?from |^import |\bimport\(\s*)'([^']+)'/gm;
 /** The symbol that React tags its elements with, which minifying leaves alone. */

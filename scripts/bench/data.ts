@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeTurn, type Session } from '../../src/chats/session.ts';
-import type { Run } from '../../src/runs/run.ts';
 import type { RunEvent } from '../../src/runs/run-events.ts';
+import type { RunRecord } from '../../src/runs/run-record.ts';
 import type { Home } from './home.ts';
 import { SampleText } from './sample-text.ts';
 
@@ -52,7 +52,7 @@ export function storeRun(home: Home, index: number, time: number, logChars = 1):
     log += line({ type: 'text', text: `${sample.answer()}\n` });
   }
   const failure = index % 20 === 9 ? ({ outcome: 'error', error: 'it exited with 1' } as const) : undefined;
-  const run: Partial<Run> = {
+  const run: Partial<RunRecord> = {
     id,
     task: sample.words(4, 20),
     status: failure ? 'failed' : 'done',

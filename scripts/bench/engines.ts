@@ -1,6 +1,6 @@
 import { shellWord } from '../../src/base/text.ts';
 import { sleep } from '../../src/base/wait.ts';
-import { isActive, pendingApproval, type Run } from '../../src/runs/run.ts';
+import type { RunRecord } from '../../src/runs/run-record.ts';
 import { startProvider } from '../../test/helpers/provider.ts';
 import type { Env, Home } from './home.ts';
 
@@ -29,9 +29,9 @@ export async function withAskingRuns(home: Home, use: (start: () => Promise<stri
 
 export async function untilAsking(home: Home, id: string): Promise<void> {
   for (;;) {
-    const run = await home.json<Run>(['subagent', 'status', id]);
-    if (pendingApproval(run)) return;
-    if (!isActive(run)) throw new Error(`The run ended without asking: ${run.error}`);
+    const run = await home.json<RunRecord>(['subagent', 'status', id]);
+    if (run.approval && run.approval.approved === undefined) return;
+    if (run.finished) throw new Error(`The run ended without asking: ${run.error}`);
     await sleep(50);
   }
 }

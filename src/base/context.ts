@@ -1,4 +1,6 @@
-import type { Env } from './settings/paths.ts';
+import { existsSync } from 'node:fs';
+import { Refusal } from './refusal.ts';
+import { type Env, homeOf, startFolder } from './settings/paths.ts';
 import { loadSettings, type Settings } from './settings/settings.ts';
 import type { OnBadValue } from './settings/variables.ts';
 
@@ -15,8 +17,35 @@ export interface Context {
   visiblePids?(): number[];
 }
 
+function currentFolder(env: Env): string {
+  const started = startFolder(env);
+  if (started) return existsSync(started) ? started : homeOf(env);
+  try {
+    return process.cwd();
+  } catch {
+    throw new Refusal('invalid', 'the current folder has been removed', 'Change to another one, and try again.');
+  }
+}
+
 export function createContext(env: Env, program: string, onBad?: OnBadValue): Context {
-  return { settings: loadSettings(env, onBad), program, cwd: () => process.cwd(), now: () => Date.now() / 1000 };
+  return { settings: loadSettings(env, onBad), program, cwd: () => currentFolder(env), now: () => Date.now() / 1000 };
+}
+
+/** The variables for a process that leaves this one's folder, and is no part of this one's job. */
+export function lastingEnv(context: Context): Env {
+  const { ARKA_JOB, ...env } = context.settings.processEnv;
+  try {
+    return { ...env, ARKA_START_FOLDER: startFolder(context.settings.processEnv) ?? context.cwd() };
+  } catch {
+    return { ...env, ARKA_START_FOLDER: homeOf(env) };
+  }
+}
+
+/** Takes a service out of the folder that it was started in, so that removing or unmounting that breaks nothing. */
+export function leaveFolder(context: Context): Context {
+  const left = createContext(lastingEnv(context), context.program);
+  process.chdir('/');
+  return left;
 }
 
 /** For processes that run long enough for the settings files, or the choice of folders, to change under them. */

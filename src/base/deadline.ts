@@ -1,5 +1,3 @@
-import { timerDelay } from './wait.ts';
-
 export interface TimeLimit {
   /** Without it, only `signal` or `abort` ends the work. */
   seconds?: number;
@@ -14,22 +12,36 @@ export interface Deadline {
   abort(reason: unknown): void;
   /** Starts the whole time again, which makes it a limit on idleness. */
   restart(): void;
+  extend(seconds: number): void;
+  /** The seconds that the work still has. */
+  left(): number;
   /** The clock stands still during `wait`, as while a person decides. */
   paused<T>(wait: () => Promise<T>): Promise<T>;
 }
 
-/** Runs `work` with a signal that aborts when its time is up. Setting the wall clock makes no difference to it. */
+/** Time is counted in steps of at most this, however long one takes: some systems' clocks run on through sleep. */
+const STEP_SECONDS = 2;
+
+/** Runs `work` with a signal that aborts when its time is up. Sleep, or setting the wall clock, costs it no time. */
 export async function withDeadline<T>(limit: TimeLimit, work: (deadline: Deadline) => Promise<T>): Promise<T> {
-  const { seconds, late, signal } = limit;
+  const { seconds = Number.POSITIVE_INFINITY, late, signal } = limit;
   const stop = new AbortController();
   let timer: NodeJS.Timeout | undefined;
-  let endsAt = 0;
-  const now = (): number => process.uptime();
-  const allow = (left: number | undefined): void => {
+  let pauses = 0;
+  let leftAtStep = seconds;
+  let stepBegan = process.uptime();
+  const left = (): number => leftAtStep - (pauses > 0 ? 0 : Math.min(process.uptime() - stepBegan, STEP_SECONDS));
+  const allow = (time: number): void => {
     clearTimeout(timer);
-    if (left === undefined || seconds === undefined) return;
-    endsAt = now() + left;
-    timer = setTimeout(() => stop.abort(late), timerDelay(Math.max(0, left)));
+    [leftAtStep, stepBegan] = [time, process.uptime()];
+    if (pauses > 0 || time === Number.POSITIVE_INFINITY) return;
+    const step = (): void => (time <= STEP_SECONDS ? stop.abort(late) : allow(left()));
+    timer = setTimeout(step, Math.max(0, Math.min(time, STEP_SECONDS)) * 1000);
+  };
+  const pause = (change: 1 | -1): void => {
+    const time = left();
+    pauses += change;
+    allow(time);
   };
   // Not AbortSignal.any, which on Node 20 leaks for as long as a server's signal lives.
   const passOn = (): void => stop.abort(signal?.reason);
@@ -41,14 +53,15 @@ export async function withDeadline<T>(limit: TimeLimit, work: (deadline: Deadlin
       signal: stop.signal,
       abort: (reason) => stop.abort(reason),
       restart: () => allow(seconds),
+      extend: (more) => allow(left() + more),
+      left,
       paused: (wait) => {
-        const left = endsAt - now();
-        allow(undefined);
-        return wait().finally(() => allow(left));
+        pause(1);
+        return wait().finally(() => pause(-1));
       },
     });
   } finally {
-    allow(undefined);
+    pause(1);
     signal?.removeEventListener('abort', passOn);
   }
 }

@@ -8,9 +8,9 @@ export function sleepBlocking(milliseconds: number): void {
 
 /** Looks until `condition` holds or the time is up, and says which. */
 export async function waitUntil(condition: () => boolean, milliseconds: number, every = 20): Promise<boolean> {
-  const end = Date.now() + milliseconds;
+  const end = process.uptime() + milliseconds / 1000;
   while (!condition()) {
-    if (Date.now() >= end) return false;
+    if (process.uptime() >= end) return false;
     await sleep(every);
   }
   return true;

@@ -3,7 +3,6 @@ import { Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
 import { firstChars, oneLine } from '../base/text.ts';
 import { admitTurn, screenText } from '../gates/screen-text.ts';
-import { mendRuns } from '../runs/mend-runs.ts';
 import type { Chat } from './chat.ts';
 import type { Role, Session } from './session.ts';
 import type { SessionWrite } from './session-store.ts';
@@ -26,7 +25,6 @@ export async function pushTurn(context: Context, { chat, role, text, title }: Pu
   const newTitle = firstChars(oneLine(masked(title ?? '', context.settings.secrets)), TITLE_CHARS);
   // The title and the chat's name head every context, so they reach the model too.
   screenText(context, `${newTitle}\n${chat.channel} / ${chat.chatId}`);
-  await mendRuns(context);
   const retitle = (session: Session): Session => ({ ...session, title: newTitle || session.title });
   return (await storeTurn(context, chat, { role, text }, retitle)) as SessionWrite<Session>;
 }

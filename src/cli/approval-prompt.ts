@@ -1,22 +1,20 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
-import { Refusal } from '../base/refusal.ts';
-import { type ApprovalRequest, GRANTS, type Grant } from '../gates/approval.ts';
+import { oneLine } from '../base/text.ts';
+import { type ApprovalRequest, type Decision, describeGrant, type Grant, parseGrants } from '../gates/approval.ts';
 import type { Call, Option } from './call.ts';
 import { stderr, warn } from './output.ts';
 
 export const ALLOW_OPTION = {
-  allow: { value: 'write,shell', help: 'Let the model write files, run commands, or both, without asking' },
+  allow: { value: 'GRANTS', help: 'What the model may do without asking: write, shell, "shell:npm test", mcp:SERVER' },
 } satisfies Record<string, Option>;
 
 export function grantsIn(call: Call): Grant[] {
-  const words = (call.option('allow') ?? '')
-    .toLowerCase()
-    .split(/[\s,]+/)
-    .filter(Boolean);
-  const unknown = words.find((word) => !GRANTS.includes(word as Grant));
-  if (unknown)
-    throw new Refusal('usage', `--allow does not know "${unknown}"`, 'It takes write, shell or write,shell.');
-  return GRANTS.filter((grant) => words.includes(grant));
+  return parseGrants(call.options('allow'));
+}
+
+/** The whole of a request, and where it would happen. */
+export function requestLines({ detail, folder }: ApprovalRequest): string[] {
+  return [...detail.split('\n').map((line) => `  │ ${line}`), ...(folder ? [`  in ${oneLine(folder)}`] : [])];
 }
 
 /** Whether a person is there to see a question and answer it. Stdin may be a pipe, so the terminal is opened anew. */
@@ -41,23 +39,32 @@ function discardTypedLines(): void {
   }
 }
 
-/** Shows the request and reads one line. Undefined if `signal` withdraws the question first. */
-export async function askForApproval(request: ApprovalRequest, signal: AbortSignal): Promise<boolean | undefined> {
+function decisionIn(line: string, always: boolean): Decision {
+  const [, word = '', reason] = /^(\w*)[\s,:.]*(.*)$/s.exec(line.trim()) ?? [];
+  if (!reason && /^(y|yes|a|always)$/i.test(word)) return { approved: true, always: always || /^a/i.test(word) };
+  return { approved: false, reason: (/^no?$/i.test(word) && reason) || undefined };
+}
+
+/** Shows the request and reads one line. With `always`, a yes is for good. Undefined if `signal` withdraws it first. */
+export async function askForApproval(
+  request: ApprovalRequest,
+  signal: AbortSignal,
+  always = false,
+): Promise<Decision | undefined> {
   const { ReadStream } = await import('node:tty');
   if (signal.aborted) return undefined;
   discardTypedLines();
-  warn(
-    '',
-    `It wants to ${request.summary}:`,
-    request.detail.split('\n').map((line) => `  │ ${line}`),
-  );
+  const standing =
+    request.always &&
+    `${always ? 'A yes also allows' : 'Answer a to allow'} ${describeGrant(request.always)} from now on.`;
+  warn('', `It wants to ${request.summary}:`, requestLines(request), standing);
   stderr.write('Allow this? [y/N] ');
   const terminal = new ReadStream(openSync('/dev/tty', 'r'));
   const listening = new AbortController();
   try {
     return await new Promise((resolve) => {
-      terminal.once('data', (line) => resolve(/^y(es)?$/i.test(String(line).trim())));
-      for (const event of ['end', 'error']) terminal.once(event, () => resolve(false));
+      terminal.once('data', (line) => resolve(decisionIn(String(line), always)));
+      for (const event of ['end', 'error']) terminal.once(event, () => resolve({ approved: false }));
       signal.addEventListener('abort', () => resolve(undefined), { signal: listening.signal });
     });
   } finally {

@@ -39,7 +39,7 @@ export interface Host {
 /** A parsed command line. */
 export class Call {
   readonly words: string[] = [];
-  readonly #options = new Map<string, string>();
+  readonly #options = new Map<string, string[]>();
 
   /**
    * Only `--name` and a command's own short options are options. Anything else that starts with a dash is a value,
@@ -60,7 +60,7 @@ export class Call {
       const [, long, inline] = /^--([a-z][a-z-]*)(?:=(.*))?$/s.exec(word) ?? [];
       const name = long ?? Object.keys(options).find((each) => `-${options[each]?.short}` === word);
       if (name === undefined) this.words.push(word);
-      else this.#options.set(name, this.#optionValue(name, inline, rest));
+      else this.#options.set(name, [...this.options(name), this.#optionValue(name, inline, rest)]);
       if (command.passesOn && this.words.length > 0) this.words.push(...rest.splice(0));
     }
     this.#checkWordCount();
@@ -90,7 +90,12 @@ export class Call {
   }
 
   option(name: string): string | undefined {
-    return this.#options.get(name);
+    return this.options(name).at(-1);
+  }
+
+  /** Every value of an option that may be given more than once. */
+  options(name: string): string[] {
+    return this.#options.get(name) ?? [];
   }
 
   /** `--limit`, or no limit with `--all`. */

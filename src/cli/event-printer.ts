@@ -1,6 +1,14 @@
 import type { RunEvent } from '../runs/run-events.ts';
 import { stderr, stdout } from './output.ts';
 
+const FAILURE_LINES = 40;
+
+/** What a failed step printed last, unless its summary has said it all. */
+function endOf(output: string, summary: string): string {
+  const lines = summary.includes(output.trim()) ? [] : output.trim().split('\n').slice(-FAILURE_LINES);
+  return lines.map((line) => `\n  ${line}`).join('');
+}
+
 function describe(event: RunEvent): string | undefined {
   switch (event.type) {
     case 'start':
@@ -10,9 +18,12 @@ function describe(event: RunEvent): string | undefined {
     case 'tool_call':
       return `[tool] ${event.summary}`;
     case 'tool_result':
-      return `[${event.ok ? 'ok' : 'failed'}] ${event.summary}`;
-    case 'approval':
-      return `[approval ${event.state}] ${event.summary}${event.detail && `\n${event.detail}`}`;
+      return `[${event.ok ? 'ok' : 'failed'}] ${event.summary}${event.ok ? '' : endOf(event.output, event.summary)}`;
+    case 'approval': {
+      const where = event.state === 'asked' && event.folder ? ` (in ${event.folder})` : '';
+      const more = event.detail || event.reason;
+      return `[approval ${event.state}] ${event.summary}${where}${more ? `\n${more}` : ''}`;
+    }
     case 'usage':
       return `[usage] ${event.input} tokens in, ${event.output} out`;
     case 'note':

@@ -1,5 +1,6 @@
 import { version } from '../../package.json';
 import { explain, Refusal } from '../base/refusal.ts';
+import { mendRuns } from '../runs/mend-runs.ts';
 import { Call, type Host } from './call.ts';
 import { type Command, isNamed } from './command.ts';
 import { ENTRIES } from './entries.ts';
@@ -33,7 +34,9 @@ async function runCommand(path: string, command: Command, argv: string[], host: 
     return 0;
   }
   try {
-    return (await command.run(new Call(command, argv, host))) ?? 0;
+    const call = new Call(command, argv, host);
+    if (!command.onlyLooks) await mendRuns(call.context);
+    return (await command.run(call)) ?? 0;
   } catch (error) {
     const code = reportFailure(error, command.refusalPrefix);
     warn(code === 2 && `Usage: ${usageOf(path, command)}`);

@@ -1,6 +1,7 @@
 import { openToolbox } from '../agents/tools/toolbox.ts';
 import type { Context } from '../base/context.ts';
 import { LogWriter } from '../base/files/event-log.ts';
+import { thisProcess } from '../base/processes/process-identity.ts';
 import { randomId } from '../base/text.ts';
 import { localStamp } from '../base/time.ts';
 import type { Chat } from '../chats/chat.ts';
@@ -51,14 +52,15 @@ async function pastRun(context: Context, script: Script, chat: Chat): Promise<vo
   const run: Run = {
     id,
     task: script.cue,
+    phase: 'running',
     status: 'running',
+    deadline: created + settings.subagents.timeout,
     session_channel: chat.channel,
     session_chat_id: chat.chatId,
     created,
     started: created,
     when: localStamp(created),
-    pid: process.pid,
-    engine: MODEL,
+    attempt: { number: 1, worker: thisProcess(), engine: MODEL },
     cwd,
   };
   await createRun(settings.paths.subagents, run);

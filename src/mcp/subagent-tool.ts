@@ -1,15 +1,21 @@
+import { realpathSync } from 'node:fs';
+import { relative } from 'node:path';
+import * as v from 'valibot';
 import { Refusal } from '../base/refusal.ts';
+import type { AttemptOptions } from '../runs/admit-attempt.ts';
 import { cancelSubagent } from '../runs/cancel-subagent.ts';
 import { deleteSubagent } from '../runs/delete-subagent.ts';
 import { followSubagent, readEvents } from '../runs/follow-subagent.ts';
 import { listSubagents, subagentSummary } from '../runs/list-subagents.ts';
-import { mendRuns } from '../runs/mend-runs.ts';
-import { readMendedSubagent, resultReport } from '../runs/read-subagent.ts';
+import { dependentsOf, readClaims } from '../runs/queue/open-runs.ts';
+import { queueStandings, runReport } from '../runs/queue/queue-standing.ts';
+import { readSettledSubagent } from '../runs/read-settled.ts';
+import { lookAtRun, resultReport } from '../runs/read-subagent.ts';
 import { resumeSubagent } from '../runs/resume-subagent.ts';
 import { isActive, pendingApproval, type Run, runRow } from '../runs/run.ts';
 import type { LoggedEvent } from '../runs/run-events.ts';
-import { spawnSubagent } from '../runs/spawn-subagent.ts';
-import { extendSubagent, sendToSubagent } from '../runs/steer-subagent.ts';
+import { spawnSubagent, workFolder } from '../runs/spawn-subagent.ts';
+import { extendSubagent, releaseSubagent, sendToSubagent } from '../runs/steer-subagent.ts';
 import {
   type ArgsOf,
   chatFrom,
@@ -33,8 +39,17 @@ const fields = {
   id: idField('The same as agent_id'),
   task: textField('spawn: what to do'),
   message: textField('send: words for a live run. continue: what an ended run should do next'),
-  sync: flagField('spawn, continue: wait for the result'),
-  session_channel: textField("spawn: give it this chat's context, and deliver the result there"),
+  sync: flagField(`spawn, continue: wait up to ${WAIT_SECONDS} s for the result`),
+  queue: flagField('spawn, continue: wait for a slot when none is free'),
+  timeout: numberField('spawn, continue: the seconds that it may work'),
+  after: v.optional(
+    v.pipe(
+      v.union([v.array(v.string()), v.string()]),
+      v.description('spawn: start when these runs are done, with their results'),
+    ),
+  ),
+  cwd: textField("spawn: a folder inside this server's to work in"),
+  session_channel: textField("spawn: give it this chat's context, and post the result there"),
   session_chat_id: idField('spawn: the chat within that channel'),
   seconds: numberField(`extend: the extra time. wait: how long to wait (default ${WAIT_SECONDS})`),
   limit: numberField('list: runs (default 20, at most 100). logs: the last events (default 100, at most 1000)'),
@@ -44,7 +59,7 @@ type Call = McpCall<ArgsOf<typeof fields>>;
 
 function lookUp({ context, args, need }: Call): Promise<Run> {
   const id = need(args.id && !args.agent_id ? 'id' : 'agent_id');
-  return readMendedSubagent(context, id).catch((error) => {
+  return readSettledSubagent(context, id).catch((error) => {
     const unknown = error instanceof Refusal && error.code === 'not_found';
     throw unknown ? new Refusal('not_found', `unknown sub-agent: ${id}`) : error;
   });
@@ -53,13 +68,36 @@ function lookUp({ context, args, need }: Call): Promise<Run> {
 /** Words or time for a run that needs no approval would put its grants in the client's hands. */
 async function lookUpUngranted(call: Call): Promise<Run> {
   const run = await lookUp(call);
-  if (!isActive(run) || !run.allow?.length) return run;
+  // A result is words too, for the runs that are queued to get it.
+  const claims = readClaims(call.context.settings.paths.subagents);
+  const reached = new Set([run.id]);
+  for (const id of reached) for (const next of dependentsOf(claims, id)) reached.add(next);
+  const granted = [...reached]
+    .map((id) => lookAtRun(call.context, id).value)
+    .find((each) => each && isActive(each) && each.attempt.allow?.length);
+  if (!granted) return run;
+  const holder = granted.id === run.id ? run.id : `${run.id} feeds ${granted.id}, which`;
   throw new Refusal(
     'blocked',
-    `sub-agent ${run.id} holds grants (${run.allow.join(', ')}), so it cannot be steered over MCP`,
+    `sub-agent ${holder} holds grants (${granted.attempt.allow?.join(', ')}), so it cannot be steered over MCP`,
     'A person can, with `arka subagent` or the dashboard.',
   );
 }
+
+/** A run reads its folder without asking, so a client gets none that the person did not start the server in. */
+function folderIn({ context, args }: Call): string | undefined {
+  if (!args.cwd) return undefined;
+  const folder = realpathSync(workFolder(context, args.cwd));
+  if (!/(^|\/)\./.test(relative(realpathSync(context.cwd()), folder))) return folder;
+  const hint = 'A person can choose any folder, with `subagent spawn --cwd`.';
+  throw new Refusal('blocked', `cwd must be inside ${context.cwd()}, and not a hidden folder`, hint);
+}
+
+function attemptOptions({ args, note }: Call): AttemptOptions {
+  return { asker: 'program', queue: args.queue, timeout: args.timeout, onNote: note };
+}
+
+const report = ({ context }: Call, run: Run): unknown => runReport(context, run);
 
 /** Gives up when the run needs a person, since the client may be the only one who can tell them. */
 async function waitFor({ context, abandoned, stepAside, note }: Call, id: string, seconds: number): Promise<Run> {
@@ -67,34 +105,37 @@ async function waitFor({ context, abandoned, stepAside, note }: Call, id: string
   const end = context.now() + seconds;
   const enough = { aborted: false };
   const onLook = (run: Run): void => {
-    enough.aborted = abandoned() || context.now() >= end || pendingApproval(run) !== undefined;
+    enough.aborted = abandoned() || context.now() >= end || Boolean(pendingApproval(run) ?? run.held);
   };
   const run = await followSubagent(context, id, { onLook, signal: enough });
   const approval = pendingApproval(run);
-  note(approval && `It wants to ${approval.summary}. A person must answer: arka subagent approve ${id} (or deny)`);
+  if (approval) note(`It wants to ${approval.summary}. A person must answer: arka subagent approve ${id} (or deny)`);
+  else if (run.held) note(`It is held: ${run.held}. Continue that one, or release or cancel this one.`);
+  else note(isActive(run) && `It has not ended yet. Call wait with agent_id ${id}.`);
   return run;
 }
 
-function started(call: Call, run: Run): Run | Promise<Run> {
+async function started(call: Call, run: Run): Promise<unknown> {
   const sync = call.args.sync ?? call.context.settings.subagents.sync;
-  return sync ? waitFor(call, run.id, Number.POSITIVE_INFINITY) : run;
+  return report(call, sync ? await waitFor(call, run.id, WAIT_SECONDS) : run);
 }
 
 const actions: Record<string, Handler<Call['args']>> = {
   async list({ context, args, note }): Promise<unknown> {
-    await mendRuns(context);
     const { items, damaged } = listSubagents(context, limitOf(args.limit, 20, 100));
     note(damageNote(damaged));
-    return items.map(runRow);
+    const inQueue = queueStandings(context);
+    return items.map((run) => ({ ...runRow(run), ...inQueue(run) }));
   },
-  async spawn(call): Promise<Run> {
+  async spawn(call): Promise<unknown> {
     const { session_channel: channel, session_chat_id: chatId } = call.args;
     const chat = channel || chatId ? chatFrom(channel, chatId) : undefined;
-    return started(call, await spawnSubagent(call.context, { task: call.need('task'), chat }));
+    const after = [call.args.after ?? []].flat().flatMap((ids) => ids.split(/[\s,]+/).filter(Boolean));
+    const spawn = { ...attemptOptions(call), task: call.need('task'), chat, after, cwd: folderIn(call) };
+    return started(call, await spawnSubagent(call.context, spawn));
   },
   async status(call): Promise<unknown> {
-    if (call.args.agent_id || call.args.id) return lookUp(call);
-    await mendRuns(call.context);
+    if (call.args.agent_id || call.args.id) return runReport(call.context, await lookUp(call));
     return subagentSummary(call.context);
   },
   resume: async (call) => resultReport(call.context, await lookUp(call)),
@@ -113,16 +154,19 @@ const actions: Record<string, Handler<Call['args']>> = {
     call.note(cutNote(last.length, total));
     return last;
   },
-  async continue(call): Promise<Run> {
-    const { id } = await lookUp(call);
-    return started(call, await resumeSubagent(call.context, id, { message: call.args.message || undefined }));
+  async continue(call): Promise<unknown> {
+    const { id } = await lookUpUngranted(call);
+    const resume = { ...attemptOptions(call), message: call.args.message || undefined };
+    return started(call, await resumeSubagent(call.context, id, resume));
   },
   async send(call): Promise<string> {
     const { id } = await sendToSubagent(call.context, (await lookUpUngranted(call)).id, call.need('message'));
     return `Sent to ${id}`;
   },
-  extend: async (call) => extendSubagent(call.context, (await lookUpUngranted(call)).id, call.args.seconds),
-  cancel: async (call) => cancelSubagent(call.context, (await lookUp(call)).id),
+  extend: async (call) =>
+    report(call, await extendSubagent(call.context, (await lookUpUngranted(call)).id, call.args.seconds)),
+  release: async (call) => report(call, await releaseSubagent(call.context, (await lookUpUngranted(call)).id)),
+  cancel: async (call) => report(call, await cancelSubagent(call.context, (await lookUp(call)).id)),
   delete: async (call) => `Deleted sub-agent ${await deleteSubagent(call.context, (await lookUp(call)).id)}`,
 };
 
@@ -130,7 +174,7 @@ export const subagentTool: McpTool = {
   name: 'arka_subagent',
   description:
     'Background sub-agents, which go on after this connection ends. resume gives the whole result, and continue ' +
-    'starts an ended run again. Only a person can approve a shell command or a file change.',
+    'starts an ended run again. release starts a held run although one in its after failed. Only a person can approve a shell command or a file change.',
   fields,
   actions,
 };

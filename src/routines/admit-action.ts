@@ -3,7 +3,7 @@ import { findFish } from '../base/processes/programs.ts';
 import { Refusal } from '../base/refusal.ts';
 import { longerThan, plural } from '../base/text.ts';
 import { screenCommand } from '../gates/action-gate.ts';
-import { admitTask } from '../runs/start-attempt.ts';
+import { admitTask } from '../runs/admit-task.ts';
 import { agentTask } from './routine-action.ts';
 
 const ACTION_CHARS = 32_000;

@@ -1,16 +1,17 @@
 import type { Context } from '../base/context.ts';
+import { withDeadline } from '../base/deadline.ts';
 import { EXIT_CODES } from '../base/exit-codes.ts';
 import { mebibytes } from '../base/limits.ts';
 import { runProgram } from '../base/processes/run-program.ts';
 import { explain } from '../base/refusal.ts';
 import { StreamMask } from '../base/secrets.ts';
 import { firstChars, lastChars, oneLine, trimOutput } from '../base/text.ts';
-import { timerDelay } from '../base/wait.ts';
 import { logRoutine, recordRun } from './record-run.ts';
 
 const MOST_OUTPUT = 16 * 1024 * 1024;
 const LOGGED_CHARS = 16_000;
 const DETAIL_CHARS = 200;
+const STOPPED = { exitCode: EXIT_CODES.cancelled, error: 'it was stopped' };
 
 export interface Watcher {
   /** Stops the command and all that it started. */
@@ -24,52 +25,46 @@ export interface CommandEnd {
   error?: string;
 }
 
-async function runInFish(
-  { settings }: Context,
-  { fish, command, job }: { fish: string; command: string; job: string },
-  { signal, onOutput }: Watcher,
-): Promise<CommandEnd> {
-  const timeout = settings.variables.seconds('ROUTINES_TIMEOUT', 600);
-  const limit = new AbortController();
-  const stop = (exitCode: number, error: string): void => limit.abort({ exitCode, error });
-  const cancel = (): void => stop(EXIT_CODES.cancelled, 'it was stopped');
-  const late = `it ran longer than ROUTINES_TIMEOUT (${timeout} s)`;
-  const timer = setTimeout(() => stop(EXIT_CODES.timed_out, late), timerDelay(timeout));
-  if (signal?.aborted) cancel();
-  signal?.addEventListener('abort', cancel);
+type Command = { fish: string; command: string; job: string };
+
+function runInFish({ settings }: Context, { fish, command, job }: Command, watcher: Watcher): Promise<CommandEnd> {
+  const { signal, onOutput } = watcher;
+  const seconds = settings.variables.seconds('ROUTINES_TIMEOUT', 600);
+  const late = { exitCode: EXIT_CODES.timed_out, error: `it ran longer than ROUTINES_TIMEOUT (${seconds} s)` };
+  const loud = { exitCode: 1, error: `it printed more than ${mebibytes(MOST_OUTPUT)}` };
   const masks = { stdout: new StreamMask(settings.secrets), stderr: new StreamMask(settings.secrets) };
   let printed = 0;
-  try {
-    const exitCode = await runProgram({
-      file: fish,
-      // Interactive, as under Python Arka's timers: many people define their functions only for such shells.
-      args: ['-ic', command],
-      cwd: settings.paths.home,
-      // Fish complains without a TERM, which a service has none of. Its output goes to no terminal in any case.
-      env: { ...settings.env, TERM: 'dumb' },
-      job,
-      signal: limit.signal,
-      onOutput: (text, stream) => {
-        printed += Buffer.byteLength(text);
-        if (printed > MOST_OUTPUT) stop(1, `it printed more than ${mebibytes(MOST_OUTPUT)}`);
-        else onOutput?.(masks[stream].push(text), stream);
-      },
-    });
-    return { exitCode, error: exitCode === 0 ? undefined : `exit ${exitCode}` };
-  } catch (error) {
-    if (limit.signal.aborted) return limit.signal.reason as CommandEnd;
-    throw error;
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', cancel);
-    for (const stream of ['stdout', 'stderr'] as const) onOutput?.(masks[stream].flush(), stream);
-  }
+  return withDeadline({ seconds, late, signal }, async (deadline) => {
+    try {
+      const exitCode = await runProgram({
+        file: fish,
+        // Interactive, as under Python Arka's timers: many people define their functions only for such shells.
+        args: ['-ic', command],
+        cwd: settings.paths.home,
+        // Fish complains without a TERM, which a service has none of. Its output goes to no terminal in any case.
+        env: { ...settings.env, TERM: 'dumb' },
+        job,
+        signal: deadline.signal,
+        onOutput: (text, stream) => {
+          printed += Buffer.byteLength(text);
+          if (printed > MOST_OUTPUT) deadline.abort(loud);
+          else onOutput?.(masks[stream].push(text), stream);
+        },
+      });
+      return { exitCode, error: exitCode === 0 ? undefined : `exit ${exitCode}` };
+    } catch (error) {
+      if (!deadline.signal.aborted) throw error;
+      return [late, loud].find((end) => end === deadline.signal.reason) ?? STOPPED;
+    } finally {
+      for (const stream of ['stdout', 'stderr'] as const) onOutput?.(masks[stream].flush(), stream);
+    }
+  });
 }
 
 /** Runs the command of a run that has been begun, and records how it ended. */
 export async function runCommand(
   context: Context,
-  work: { id: string; job: string; fish: string; command: string },
+  work: Command & { id: string },
   watcher: Watcher,
 ): Promise<CommandEnd> {
   let tail = '';

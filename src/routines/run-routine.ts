@@ -1,6 +1,6 @@
 import type { Context } from '../base/context.ts';
-import { launchDetached } from '../base/processes/launch.ts';
-import { identify, type ProcessIdentity, thisProcess } from '../base/processes/process-identity.ts';
+import { type Job, startJob } from '../base/processes/background-job.ts';
+import { type ProcessIdentity, thisProcess } from '../base/processes/process-identity.ts';
 import { explain, Refusal } from '../base/refusal.ts';
 import { recordActivity } from '../heartbeat/record-activity.ts';
 import { spawnSubagent } from '../runs/spawn-subagent.ts';
@@ -9,11 +9,11 @@ import { readRoutine } from './list-routines.ts';
 import { beginRun, logRoutine, recordRun } from './record-run.ts';
 import { maskedRoutine, type Routine } from './routine.ts';
 import { agentTask } from './routine-action.ts';
-import { readStates } from './routine-state-store.ts';
 import { type CommandEnd, runCommand, type Watcher } from './run-command.ts';
 
+type Command = { runId?: undefined; id: string; job: string; fish: string; command: string };
 /** A sub-agent that is now at work, or a command that its owner is to run. */
-type Started = { runId: string } | { runId?: undefined; id: string; job: string; fish: string; command: string };
+type Started = { runId: string } | Command;
 
 async function recordRefusal(context: Context, id: string, job: string, error: unknown): Promise<void> {
   const outcome = error instanceof Refusal && error.code === 'blocked' ? 'blocked' : 'failed';
@@ -31,7 +31,12 @@ async function start(context: Context, routine: Routine, owner: ProcessIdentity)
     const work = admitAction(context, action);
     if (work.task === undefined) started = { id, job, ...work };
     else {
-      const run = await spawnSubagent(context, { task: work.task, cwd: context.settings.paths.home, routineId: id });
+      const run = await spawnSubagent(context, {
+        task: work.task,
+        cwd: context.settings.paths.home,
+        routineId: id,
+        queue: true,
+      });
       started = { runId: run.id };
     }
   } catch (error) {
@@ -60,20 +65,11 @@ export async function runRoutine(
 export async function runRoutineInBackground(context: Context, id: string): Promise<{ runId?: string }> {
   const routine = readRoutine(context, id);
   if (agentTask(routine.action) !== undefined) return { runId: (await start(context, routine, thisProcess())).runId };
-  const runner = await launchDetached(context.program, ['routine-worker', id], context.settings.processEnv);
-  try {
-    const started = await start(context, routine, identify(runner.pid ?? 0) ?? { pid: 0, start: '' });
-    runner.stdin?.write(JSON.stringify(started));
-    return {};
-  } finally {
-    runner.stdin?.end();
-  }
+  await startJob(context, { kind: 'routine', name: id }, (worker) => start(context, routine, worker));
+  return {};
 }
 
-/** The other half of `runRoutineInBackground`. `order` is the runner's stdin: empty if the run was refused. */
-export async function runOrderedCommand(context: Context, order: string, signal: AbortSignal): Promise<void> {
-  if (order === '') return;
-  const started = JSON.parse(order) as Exclude<Started, { runId: string }>;
-  const last = readStates(context.settings.paths.cache).get(started.id)?.last;
-  if (last?.job === started.job && last.owner?.pid === process.pid) await runCommand(context, started, { signal });
+/** The worker's half of `runRoutineInBackground`. It has no order if the run was refused. */
+export async function runOrderedCommand(context: Context, { order, terminated }: Job<Command>): Promise<void> {
+  if (order) await runCommand(context, order, { signal: terminated });
 }

@@ -3,6 +3,7 @@ import { type Context, reloadContext, withSubagents } from '../base/context.ts';
 import { damageRefusal } from '../base/files/damage.ts';
 import { claimService, readService, releaseService } from '../base/processes/service-file.ts';
 import { explain, Refusal } from '../base/refusal.ts';
+import { mendRuns } from '../runs/mend-runs.ts';
 import { runDueRoutines } from './run-due-routines.ts';
 
 /** Timers stand still while a machine sleeps, so the wait for a slot is made of short looks at the clock. */
@@ -65,8 +66,10 @@ export async function serveRoutines(first: Context, signal: AbortSignal, say: Sa
         if (error instanceof Refusal && error.code === 'conflict') throw error;
         report(`Waiting, since ${explain(error).message}`);
       }
-      do await pause(Math.max(10, Math.min(LOOK_MS, (next - context.now()) * 1000)), signal);
-      while (!signal.aborted && context.now() < next && context.now() >= began && stamps() === seen);
+      do {
+        await mendRuns(context);
+        await pause(Math.max(10, Math.min(LOOK_MS, (next - context.now()) * 1000)), signal);
+      } while (!signal.aborted && context.now() < next && context.now() >= began && stamps() === seen);
     }
   } finally {
     await releaseService(context.settings.paths.cache, 'scheduler');

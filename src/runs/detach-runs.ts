@@ -16,7 +16,7 @@ export async function detachRuns(context: Context, chat: Chat): Promise<boolean>
       ...run,
       session_channel: '',
       session_chat_id: '',
-      delivered: undefined,
+      posted: undefined,
     }));
   }
   return runs.length > 0;

@@ -1,13 +1,17 @@
 import type { Context } from '../base/context.ts';
 import { readLog, readLogSlice } from '../base/files/event-log.ts';
 import { sleep } from '../base/wait.ts';
-import { readMendedSubagent, readSubagent } from './read-subagent.ts';
+import { mendRuns } from './mend-runs.ts';
+import { readSettledSubagent } from './read-settled.ts';
+import { readSubagent } from './read-subagent.ts';
 import { isActive, type Run } from './run.ts';
 import type { LoggedEvent } from './run-events.ts';
 import { runPath } from './run-store.ts';
 
 const FIRST_LOOK_MS = 5;
 const SLOWEST_LOOK_MS = 50;
+/** The runs ahead of a queued one may be killed, and then its follower may be the only process left to start it. */
+const LOOKS_TO_MEND = 20;
 
 export function readEvents(context: Context, run: Run): Iterable<LoggedEvent> {
   return readLog(runPath(context.settings.paths.subagents, run.id, 'log'));
@@ -41,9 +45,11 @@ export async function followSubagent(context: Context, id: string, follower: Fol
     drain();
     if (follower.signal?.aborted) return run;
     follower.onLook?.(run);
+    if (run.phase === 'queued' && looks % LOOKS_TO_MEND === LOOKS_TO_MEND - 1) await mendRuns(context);
     await sleep(Math.min(SLOWEST_LOOK_MS, FIRST_LOOK_MS + looks / 4));
   }
-  const run = await readMendedSubagent(context, wholeId);
+  const run = await readSettledSubagent(context, wholeId);
   drain();
+  if (run.outcome === 'lost') await mendRuns(context);
   return run;
 }

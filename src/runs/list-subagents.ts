@@ -1,6 +1,6 @@
 import { type Context, withSubagents } from '../base/context.ts';
 import { jsonFilesByAge, type Listing, newestFirst } from '../base/files/newest-first.ts';
-import { readClaims } from './open-runs.ts';
+import { readClaims } from './queue/open-runs.ts';
 import { lookAtRun } from './read-subagent.ts';
 import { isActive, type Run } from './run.ts';
 import { runIdOf } from './run-store.ts';
@@ -11,14 +11,14 @@ export function listSubagents(context: Context, limit: number = Number.POSITIVE_
   return newestFirst(paths.subagents, limit, order, (file) => lookAtRun(context, runIdOf(file)));
 }
 
-/** Pending and running, newest first. Ours are in the open list; Python Arka's count only while they are recent. */
-export function activeSubagents(context: Context): { active: Run[]; total: number } {
+/** Those that have not ended, newest first. Ours are in the open list; Python Arka's count only while they are recent. */
+export function activeSubagents(context: Context, except?: Set<string>): { active: Run[]; total: number } {
   const { paths, subagents } = context.settings;
   const files = jsonFilesByAge(paths.subagents);
   const oldest = context.now() - subagents.timeout - 1;
   const recent = files.filter(({ modified }) => modified >= oldest).map(({ name }) => runIdOf(name));
   const ids = new Set([...recent, ...readClaims(paths.subagents).map(({ id }) => id)]);
-  const runs = [...ids].flatMap((id) => lookAtRun(context, id).value ?? []);
+  const runs = [...ids].flatMap((id) => (!except?.has(id) && lookAtRun(context, id).value) || []);
   return { active: runs.filter(isActive).sort((a, b) => b.created - a.created), total: files.length };
 }
 
@@ -27,6 +27,8 @@ export interface SubagentSummary {
   root: string;
   max_concurrent: number;
   running: number;
+  /** Present when any run is in the queue. */
+  queued?: number;
   total: number;
   by_status: Record<string, number>;
   /** Present when any failure has a known outcome. */
@@ -40,7 +42,7 @@ function tally(words: string[]): Record<string, number> {
 }
 
 export function summarizeRuns(
-  { items, total }: Listing<Run>,
+  { items, total }: Listing<Pick<Run, 'status' | 'outcome'>>,
   store: Pick<SubagentSummary, 'enabled' | 'root' | 'max_concurrent'>,
 ): SubagentSummary {
   const by_status = tally(items.map((run) => run.status));
@@ -51,5 +53,7 @@ export function summarizeRuns(
 
 export function subagentSummary(context: Context, listing: Listing<Run> = listSubagents(context)): SubagentSummary {
   const { paths, subagents } = context.settings;
-  return summarizeRuns(listing, { enabled: subagents.enabled, root: paths.subagents, max_concurrent: subagents.max });
+  const store = { enabled: subagents.enabled, root: paths.subagents, max_concurrent: subagents.max };
+  const queued = listing.items.filter(({ phase }) => phase === 'queued').length;
+  return { ...summarizeRuns(listing, store), queued: queued || undefined };
 }

@@ -1,21 +1,18 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
-import { readClaims } from './open-runs.ts';
+
+const EMPTY_LIST_BYTES = '[]'.length;
 
 /**
- * Records lost runs, ends what they started, and delivers results that are due. Every writer calls it first.
- * It never fails the caller's own work: what it cannot mend stays for the next writer, and `arka doctor` names it.
- * The runs in `ids` are seen to even if the list of open runs, damaged or left behind by a copy, has forgotten them.
+ * Does what killed workers left undone: records lost runs, ends what they started, posts results that are due, and
+ * starts queued runs. Each front end calls it before its own work, which it never fails: what cannot be mended stays
+ * for the next caller, and `arka doctor` names it. With no run open it loads nothing.
  */
-export async function mendRuns(context: Context, ids: string[] = []): Promise<void> {
+export async function mendRuns(context: Context): Promise<void> {
   try {
-    const claims = readClaims(context.settings.paths.subagents);
-    if (claims.length === 0 && ids.length === 0) return;
-    const { settleClaim, settleRun } = await import('./settle-run.ts');
-    const forgotten = ids.filter((id) => !claims.some((claim) => claim.id === id));
-    await Promise.allSettled([
-      ...claims.map((claim) => settleClaim(context, claim)),
-      ...forgotten.map((id) => settleRun(context, id)),
-    ]);
+    if (statSync(join(context.settings.paths.subagents, '.open-runs')).size <= EMPTY_LIST_BYTES) return;
+    await (await import('./settle-run.ts')).settleOpenRuns(context);
   } catch {
     // See above.
   }

@@ -2,7 +2,6 @@ import type { Context } from '../base/context.ts';
 import { damageRefusal } from '../base/files/damage.ts';
 import type { Loaded } from '../base/files/json-file.ts';
 import { Refusal } from '../base/refusal.ts';
-import { mendRuns } from './mend-runs.ts';
 import type { Run } from './run.ts';
 import { observeRun, runIdsIn, wholeResult } from './run-store.ts';
 
@@ -17,7 +16,7 @@ export function unknownRun(id: string): Refusal {
   return new Refusal('not_found', `No sub-agent ${id}.`);
 }
 
-export function undeliveredRun(id: string): Refusal {
+export function unpostedRun(id: string): Refusal {
   return new Refusal('conflict', `the result of ${id} has not reached its chat yet`, 'Run `arka doctor` to see why.');
 }
 
@@ -40,13 +39,6 @@ export function readSubagent(context: Context, id: string): Run {
   if (damage) throw damageRefusal(damage);
   if (!value) throw unknownRun(id);
   return value;
-}
-
-/** A run once all that was due has been recorded and delivered. */
-export async function readMendedSubagent(context: Context, id: string): Promise<Run> {
-  const wholeId = resolveRunId(context, id);
-  await mendRuns(context, [wholeId]);
-  return readSubagent(context, wholeId);
 }
 
 /** All of it, where the record holds only the end. */

@@ -2,34 +2,38 @@ import { existsSync } from 'node:fs';
 import type { Context } from '../base/context.ts';
 import { logSize } from '../base/files/event-log.ts';
 import { Refusal } from '../base/refusal.ts';
-import type { Grant } from '../gates/approval.ts';
-import { readMendedSubagent, undeliveredRun, unknownRun } from './read-subagent.ts';
-import { attemptOf, isActive, type Run } from './run.ts';
+import { type AttemptOptions, admitAttempt, agentFor, QUEUED } from './admit-attempt.ts';
+import { admitTask } from './admit-task.ts';
+import { readSettledSubagent } from './read-settled.ts';
+import { unknownRun, unpostedRun } from './read-subagent.ts';
+import { attachedChat, inPhase, isActive, isPythons, type Run } from './run.ts';
 import { runPath, updateRun } from './run-store.ts';
-import { admitTask, startAttempt } from './start-attempt.ts';
 
 export const CARRY_ON = 'You were interrupted. Continue the task from where you stopped, and give the complete result.';
 
-export interface Resume {
+export interface Resume extends AttemptOptions {
   /** What to do next. Without it, a run that did not finish picks up from its partial work. */
   message?: string;
-  /** Grants never carry over from an earlier attempt: whoever resumes may not be who gave them. */
-  allow?: Grant[];
 }
 
 /** Starts a new attempt of an ended run, which is given the earlier ones as its history. */
-export async function resumeSubagent(context: Context, id: string, { message, allow }: Resume): Promise<Run> {
-  const earlier = await readMendedSubagent(context, id);
+export async function resumeSubagent(context: Context, id: string, resume: Resume): Promise<Run> {
+  const { message } = resume;
+  const earlier = await readSettledSubagent(context, id);
   if (isActive(earlier)) {
     const hint = `Follow it with \`subagent logs ${earlier.id} -f\`, or talk to it with \`subagent send\`.`;
-    throw new Refusal('conflict', `sub-agent ${earlier.id} is still running`, hint);
+    throw new Refusal(
+      'conflict',
+      `sub-agent ${earlier.id} is still ${earlier.phase === 'queued' ? 'queued' : 'running'}`,
+      hint,
+    );
   }
   if (message === undefined && earlier.status === 'done') {
     const hint = `Say what to do next: subagent resume ${earlier.id} "message".`;
     throw new Refusal('conflict', `sub-agent ${earlier.id} has finished, so there is nothing to pick up`, hint);
   }
-  if (earlier.delivered === false) {
-    throw undeliveredRun(earlier.id);
+  if (earlier.posted === false) {
+    throw unpostedRun(earlier.id);
   }
   // An attempt that is bound to fail would only take the place of the earlier result.
   if (earlier.cwd !== undefined && !existsSync(earlier.cwd)) {
@@ -39,21 +43,29 @@ export async function resumeSubagent(context: Context, id: string, { message, al
   const followUp = admitTask(context, message ?? earlier.task);
 
   const folder = context.settings.paths.subagents;
-  return startAttempt(context, earlier.id, attemptOf(earlier) + 1, async (fields) => {
+  const number = earlier.attempt.number + 1;
+  // One that was cancelled in the queue has nothing to carry on from, and still waits for the runs that it was to follow.
+  const neverRan = !isPythons(earlier) && !earlier.attempt.worker && earlier.attempt.follow_up === undefined;
+  const after = earlier.attempt.worker ? undefined : earlier.after;
+  const isChosenAnew = resume.chosen?.agent ?? resume.chosen?.model;
+  const agent = (!isChosenAnew && earlier.agent) || (await agentFor(context, attachedChat(earlier), resume));
+  return admitAttempt(context, { id: earlier.id, number, agent, after }, resume, async (attempt) => {
     const run = await updateRun(folder, earlier.id, context.now(), (stored) => {
-      if (attemptOf(stored) !== attemptOf(earlier))
-        throw new Refusal('conflict', `sub-agent ${earlier.id} was just resumed`);
+      if (stored.attempt.number >= number) throw new Refusal('conflict', `sub-agent ${earlier.id} was just resumed`);
       const logStart = logSize(runPath(folder, stored.id, 'log'));
-      const { started, finished, exit_code, result, result_cut, outcome, error, deadline, delivered, ...kept } = stored;
+      const carryOn = neverRan ? undefined : CARRY_ON;
       return {
-        ...kept,
-        ...fields,
-        follow_up: message === undefined ? CARRY_ON : followUp,
-        log_start: logStart,
+        ...inPhase(stored, QUEUED),
+        attempt: {
+          ...attempt,
+          mcp: attempt.mcp ?? stored.attempt.mcp,
+          follow_up: message === undefined ? carryOn : followUp,
+          log_start: logStart,
+        },
+        agent,
         cwd: stored.cwd ?? context.cwd(),
-        allow: allow?.length ? allow : undefined,
         // A run from Python Arka has no log, so its result would otherwise be gone.
-        earlier_result: logStart === 0 ? (result ?? undefined) : stored.earlier_result,
+        earlier_result: logStart === 0 ? stored.result : stored.earlier_result,
       };
     });
     if (!run) throw unknownRun(id);

@@ -9,7 +9,7 @@ export type RunEvent =
   | { type: 'start'; attempt: number; engine: string }
   /** Words from the person: a follow-up, or a message sent to the live run. */
   | { type: 'message'; text: string }
-  | ({ type: 'approval'; state: 'asked' | 'approved' | 'denied' } & ApprovalRequest)
+  | ({ type: 'approval'; state: 'asked' | 'approved' | 'denied'; reason?: string } & ApprovalRequest)
   | { type: 'end'; outcome?: Outcome; error?: string; exitCode?: number };
 
 export type LoggedEvent = RunEvent & { ts: number };

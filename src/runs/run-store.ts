@@ -1,12 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { logSize, readLogSlice } from '../base/files/event-log.ts';
 import { ifPresent, namesIn } from '../base/files/files.ts';
 import { type Loaded, readJson, writeJson } from '../base/files/json-file.ts';
 import { type Lock, withLock } from '../base/files/lock.ts';
-import { isAlive, type ProcessIdentity } from '../base/processes/process-identity.ts';
-import { CANCELLED, type Ending, ended, isActive, LOST, type Run, runSchema } from './run.ts';
+import { isAlive } from '../base/processes/process-identity.ts';
+import { Refusal } from '../base/refusal.ts';
+import { recordOf, runOf } from './convert-record.ts';
+import { CANCELLED, type Ending, ended, isActive, LOST, type Run } from './run.ts';
 import type { RunEvent } from './run-events.ts';
+import { recordSchema } from './run-record.ts';
 
 const LOG_TAIL_BYTES = 64 * 1024;
 
@@ -24,27 +28,34 @@ export function runIdsIn(folder: string): string[] {
 
 export function readRunRecord(folder: string, id: string): Loaded<Run> {
   const path = runPath(folder, id, 'json');
-  const loaded = readJson(path, runSchema);
+  const { value, damage } = readJson(path, recordSchema);
+  if (!value) return { damage };
   // Every other file of a run is found by its id, which must therefore not lead anywhere else.
-  if (loaded.value && loaded.value.id !== id) return { damage: { path, reason: 'its id differs from its file name' } };
-  return loaded;
+  return value.id === id ? { value: runOf(value) } : { damage: { path, reason: 'its id differs from its file name' } };
 }
 
-export function workerOf(run: Run): ProcessIdentity | undefined {
-  return run.pid === undefined ? undefined : { pid: run.pid, start: run.pid_start ?? '' };
+/** A record that could not be read again is never written. */
+function writeRun(lock: Lock, path: string, run: Run): void {
+  const record = recordOf(run);
+  const [issue] = v.safeParse(recordSchema, record).issues ?? [];
+  if (issue)
+    throw new Refusal('invalid', `sub-agent ${run.id} cannot have that ${v.getDotPath(issue)}`, 'Nothing was changed.');
+  writeJson(lock, path, record);
 }
 
-/** A record from Python Arka has no pid, so its age has to tell. */
+export function hasLostWorker(run: Run): boolean {
+  return isActive(run) && run.attempt.worker !== undefined && !isAlive(run.attempt.worker);
+}
+
+/** A record from Python Arka names no process, so its age has to tell. */
 export function isAbandoned(run: Run, timeout: number, now: number): boolean {
-  if (!isActive(run)) return false;
-  const worker = workerOf(run);
-  return worker ? !isAlive(worker) : now - (run.started ?? run.created) > timeout;
+  return run.phase === 'python' ? now - (run.started ?? run.created) > timeout : hasLostWorker(run);
 }
 
 /** How the log says that this attempt ended. It is told first, so it knows of a worker that died just after. */
 export function loggedEnding(folder: string, run: Run): Ending | undefined {
   const log = runPath(folder, run.id, 'log');
-  const tail = Math.max(run.log_start ?? 0, logSize(log) - LOG_TAIL_BYTES);
+  const tail = Math.max(run.attempt.log_start ?? 0, logSize(log) - LOG_TAIL_BYTES);
   const last = readLogSlice<RunEvent>(log, tail).entries.at(-1);
   if (last?.type !== 'end') return undefined;
   return last.outcome ? { outcome: last.outcome, error: last.error ?? '', exitCode: last.exitCode ?? 1 } : {};
@@ -59,16 +70,16 @@ export function observeRun(folder: string, id: string, timeout: number, now: num
   const first = readRunRecord(folder, id);
   if (!first.value || !isAbandoned(first.value, timeout, now)) return first;
   // The worker may have finished, and left, between the read and the look at its pid.
-  const second = first.value.pid === undefined ? first : readRunRecord(folder, id);
+  const second = first.value.phase === 'python' ? first : readRunRecord(folder, id);
   const run = second.value;
-  return run && isActive(run) && run.pid === first.value.pid
+  return run && isActive(run) && run.attempt.number === first.value.attempt.number
     ? { value: ended(run, abandonedEnding(folder, run)) }
     : second;
 }
 
 export function createRun(folder: string, run: Run): Promise<void> {
   const path = runPath(folder, run.id, 'json');
-  return withLock(path, (lock) => writeJson(lock, path, run));
+  return withLock(path, (lock) => writeRun(lock, path, run));
 }
 
 /** Changes a record under its lock, unless `change` returns undefined. Gives the record as it then stands. */
@@ -84,7 +95,7 @@ export function updateRun(
     const changed = current && change(current, lock);
     if (!changed) return current;
     const run = { ...changed, updated: now };
-    writeJson(lock, path, run);
+    writeRun(lock, path, run);
     return run;
   });
 }

@@ -1,71 +1,90 @@
-import * as v from 'valibot';
+import type * as v from 'valibot';
 import { EXIT_CODES } from '../base/exit-codes.ts';
+import type { ProcessIdentity } from '../base/processes/process-identity.ts';
 import { type Chat, chatOf } from '../chats/chat.ts';
-import { GRANTS } from '../gates/approval.ts';
+import type { approvalSchema, attemptFields, OUTCOMES, pauseSchema, runFields } from './run-record.ts';
 
 // A run is one sub-agent. Each time that it is resumed, it makes a new attempt under the same id.
+//
+//   queued → starting → running ⇄ waiting, and from any of them → ended
 
-export const OUTCOMES = ['error', 'timed_out', 'cancelled', 'lost'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
-
-/** Python Arka keeps this much of a result in the record. The rest is in a file beside it. */
-export const RESULT_CHARS = 4000;
-
-const approvalSchema = v.object({
-  id: v.string(),
-  grant: v.picklist(GRANTS),
-  summary: v.string(),
-  /** The command, or a diff. */
-  detail: v.string(),
-  asked: v.number(),
-  approved: v.optional(v.boolean()),
-});
-
-export const runSchema = v.looseObject({
-  id: v.string(),
-  task: v.nullish(v.string(), ''),
-  status: v.picklist(['pending', 'running', 'done', 'failed']),
-  session_channel: v.nullish(v.string(), ''),
-  session_chat_id: v.nullish(v.union([v.string(), v.pipe(v.number(), v.transform(String))]), ''),
-  created: v.nullish(v.number(), 0),
-  when: v.nullish(v.string(), ''),
-  updated: v.nullish(v.number()),
-  started: v.nullish(v.number()),
-  finished: v.nullish(v.number()),
-  exit_code: v.nullish(v.number()),
-  result: v.nullish(v.string()),
-  // The fields below are ours. Python Arka keeps them when it rewrites a record.
-  outcome: v.optional(v.picklist(OUTCOMES)),
-  error: v.optional(v.string()),
-  /** Set when `result` is only the end of the result. */
-  result_cut: v.optional(v.boolean()),
-  pid: v.optional(v.number()),
-  pid_start: v.optional(v.string()),
-  attempt: v.optional(v.number()),
-  /** What this attempt was asked, when it is not the first. */
-  follow_up: v.optional(v.string()),
-  /** The result that the run had before it had a log, when Python Arka ran it. */
-  earlier_result: v.optional(v.string()),
-  /** Where this attempt begins in the log. */
-  log_start: v.optional(v.number()),
-  cwd: v.optional(v.string()),
-  engine: v.optional(v.string()),
-  takes_messages: v.optional(v.boolean()),
-  allow: v.optional(v.array(v.picklist(GRANTS))),
-  routine_id: v.optional(v.string()),
-  deadline: v.optional(v.number()),
-  cancel_requested: v.optional(v.boolean()),
-  approval: v.optional(approvalSchema),
-  inbox: v.optional(v.array(v.string())),
-  tokens: v.optional(v.number()),
-  /** The store that holds the attached chat. Whoever mends the run may be set up with another. */
-  sessions_dir: v.optional(v.string()),
-  /** False from the end of an attached run until its chat has the result. */
-  delivered: v.optional(v.boolean()),
-});
-
-export type Run = v.InferOutput<typeof runSchema>;
 export type Approval = v.InferOutput<typeof approvalSchema>;
+
+export type Attempt = v.InferOutput<typeof attemptFields> & {
+  number: number;
+  /** The process that it was given when it left the queue. */
+  worker?: ProcessIdentity;
+};
+
+/** Why a run stands still. Its clock is stopped, and its slot is free for another. */
+export type Wait = { on: 'approval'; since: number; approval: Approval } | v.InferOutput<typeof pauseSchema>;
+
+interface AtWork {
+  status: 'running';
+  started: number;
+  /** When its time will be up, as its worker last worked it out. */
+  deadline: number;
+  cancel_requested?: boolean;
+}
+
+interface Over {
+  phase: 'ended';
+  started?: number;
+  /** Absent when a reader has found the run lost, and no writer has recorded that yet. */
+  finished?: number;
+  exit_code?: number;
+  result?: string;
+  /** Set when `result` is only the end of the result. */
+  result_cut?: boolean;
+  /** False from the end of an attached run until its chat has the result. */
+  posted?: boolean;
+}
+
+/** `status` is Python Arka's word for the phase. */
+type Phases =
+  /** It has no process. `held` says why it will not start until a person acts. */
+  | { phase: 'queued'; status: 'pending'; held?: string }
+  | { phase: 'starting'; status: 'pending'; cancel_requested?: boolean }
+  | ({ phase: 'running' } & AtWork)
+  | ({ phase: 'waiting'; wait: Wait } & AtWork)
+  /** Python Arka is at work on it, as far as anyone can tell. */
+  | { phase: 'python'; status: 'pending' | 'running'; started?: number }
+  | ({ status: 'done' } & Over)
+  | ({ status: 'failed'; outcome?: Outcome; error?: string } & Over);
+
+/** Any phase's field can be read without a check first, and only its own phase can have it. */
+type Exclusive<Each, All = Each> = Each extends unknown
+  ? Each & { [Field in Exclude<All extends unknown ? keyof All : never, keyof Each>]?: undefined }
+  : never;
+
+export type Phase = Exclusive<Phases>;
+export type Run = v.InferOutput<typeof runFields> & { attempt: Attempt } & Phase & FlatFields;
+
+/** @deprecated The dashboard is the last to read these here, and not in `attempt` and `wait`. */
+type FlatFields = Pick<Attempt, 'engine' | 'allow' | 'inbox' | 'takes_messages'> & {
+  pid?: number;
+  approval?: Approval;
+};
+
+/** @deprecated Use `shownState`. */
+export const runState = (run: Run): Run['status'] | Outcome => run.outcome ?? run.status;
+
+/** The run without the fields of its phase. */
+export function lastingPart(run: Run): Omit<Run, keyof Phase> {
+  const { phase, status, held, started, deadline, cancel_requested, wait, ...rest } = run;
+  const { finished, exit_code, outcome, error, result, result_cut, posted, ...lasting } = rest;
+  return lasting;
+}
+
+/** Every change of phase goes through here, so that nothing of the one before stays behind. */
+export function inPhase(run: Run, phase: Phase): Run {
+  return { ...lastingPart(run), ...phase };
+}
+
+export function withAttempt(run: Run, change: Partial<Attempt>): Run {
+  return { ...run, attempt: { ...run.attempt, ...change } };
+}
 
 /** How an attempt ended. */
 export type Ending = { outcome?: undefined } | { outcome: Outcome; error: string; exitCode: number };
@@ -77,8 +96,25 @@ export const LOST: Ending = {
 };
 export const CANCELLED: Ending = { outcome: 'cancelled', error: 'it was cancelled', exitCode: EXIT_CODES.cancelled };
 
+export function ended(run: Run, ending: Ending, facts: Omit<Over, 'phase'> = {}): Run {
+  const over = { phase: 'ended', started: run.started, ...facts } as const;
+  if (!ending.outcome) return inPhase(run, { ...over, status: 'done', exit_code: 0 });
+  const { outcome, error, exitCode } = ending;
+  return inPhase(run, { ...over, status: 'failed', outcome, error, exit_code: exitCode });
+}
+
 export function isActive(run: Run): boolean {
-  return run.status === 'pending' || run.status === 'running';
+  return run.phase !== 'ended';
+}
+
+/** Whether it counts against SUBAGENT_MAX. */
+export function isWorking({ phase }: Run): boolean {
+  return phase === 'starting' || phase === 'running' || phase === 'python';
+}
+
+/** Whether Python Arka made its latest attempt. */
+export function isPythons({ attempt }: Pick<Run, 'attempt'>): boolean {
+  return attempt.admitted === undefined && attempt.worker === undefined;
 }
 
 const activeIn = new WeakMap<readonly Run[], Run[]>();
@@ -90,36 +126,33 @@ export function activeRuns(runs: readonly Run[]): readonly Run[] {
   return active;
 }
 
-/** The word that lists show: a failure's outcome stands in for its status. */
-export function runState(run: Run): Run['status'] | Outcome {
-  return (run.status === 'failed' && run.outcome) || run.status;
+/** The word that lists show: a failure's outcome, or a place in the queue, stands in for its status. */
+export function shownState(run: Run): Run['status'] | Outcome | 'queued' | 'held' {
+  if (run.phase === 'queued') return run.held ? 'held' : 'queued';
+  return run.outcome ?? run.status;
 }
 
-export function attemptOf(run: Run): number {
-  return run.attempt ?? 1;
+/** The name that the processes of its attempt carry. */
+export function jobOf(run: Run): string {
+  return `${run.id}-${run.attempt.number}`;
 }
 
 export function attachedChat(run: Run): Chat | undefined {
   return run.session_channel ? chatOf(run.session_channel, run.session_chat_id) : undefined;
 }
 
-export function pendingApproval(run: Run): Approval | undefined {
-  return isActive(run) && run.approval?.approved === undefined ? run.approval : undefined;
+export function pendingApproval({ wait }: Run): Approval | undefined {
+  return wait?.on === 'approval' && wait.approval.approved === undefined ? wait.approval : undefined;
 }
 
-/** The clock stands still while a run waits for an approval. */
-export function secondsLeft(run: Run, now: number): number | undefined {
-  return isActive(run) && run.deadline !== undefined ? run.deadline - (run.approval?.asked ?? now) : undefined;
+/** The clock starts when the run does, and stands still while it waits. */
+export function secondsLeft({ deadline, wait }: Run, now: number): number | undefined {
+  return deadline === undefined ? undefined : deadline - (wait?.since ?? now);
 }
 
-export function ended(run: Run, ending: Ending): Run {
-  const settled = { ...run, approval: undefined, cancel_requested: undefined };
-  if (!ending.outcome) return { ...settled, status: 'done', exit_code: 0 };
-  return { ...settled, status: 'failed', outcome: ending.outcome, error: ending.error, exit_code: ending.exitCode };
-}
+export type ListedRun = Pick<Run, 'id' | 'status' | 'task' | 'when' | 'outcome'> & { exit_code?: number | null };
 
 /** A run in Python Arka's list shape, which the background report and MCP share. */
-export function runRow(run: Run): Pick<Run, 'id' | 'status' | 'task' | 'when' | 'exit_code' | 'outcome'> {
-  const { id, status, task, when, outcome } = run;
-  return { id, status, task, when, exit_code: run.exit_code ?? null, outcome };
+export function runRow({ id, status, task, when, exit_code, outcome }: ListedRun): ListedRun {
+  return { id, status, task, when, exit_code: exit_code ?? null, outcome };
 }

@@ -1,35 +1,52 @@
 import type { Context } from '../base/context.ts';
+import { thisProcess } from '../base/processes/process-identity.ts';
 import { isPartOf } from '../base/processes/process-tree.ts';
-import { deliverResult } from './deliver-result.ts';
-import { finishRun, jobOf } from './finish-run.ts';
-import type { Claim } from './open-runs.ts';
-import { attemptOf, isActive, type Run } from './run.ts';
-import { abandonedEnding, isAbandoned, readRunRecord } from './run-store.ts';
-import { dropClaims, holdsSlot } from './slots.ts';
+import { finishRun } from './finish-run.ts';
+import { postResult } from './post-result.ts';
+import { advanceQueue } from './queue/advance-queue.ts';
+import { type Claim, readClaims, updateClaims } from './queue/open-runs.ts';
+import { standingOf } from './queue/slots.ts';
+import { isActive, jobOf, type Run } from './run.ts';
+import { abandonedEnding, hasLostWorker, readRunRecord } from './run-store.ts';
 
-/** Brings one run to rest if its worker has not. Unlike `mendRuns`, it says why when it cannot. */
-export async function settleRun(context: Context, id: string): Promise<void> {
-  const { paths, subagents, sessions } = context.settings;
-  const read = (): Run | undefined => readRunRecord(paths.subagents, id).value;
-  const seen = read();
-  if (seen?.pid !== undefined && isAbandoned(seen, subagents.timeout, context.now())) {
-    // One of the run's own leftovers cannot end them all, so it leaves the run to the next writer.
-    if (isPartOf(jobOf(seen))) return;
-    // Read again, now that the worker can write no more: it may have finished just before it left.
-    const run = read();
-    if (run && isActive(run) && run.pid === seen.pid)
-      await finishRun(context, run, abandonedEnding(paths.subagents, run));
-  }
-  const run = read();
-  if (run?.delivered === false && (run.sessions_dir || sessions.enabled)) await deliverResult(context, run);
+/** Puts a queued run back on a list of open runs that has forgotten it, being damaged or left behind by a copy. */
+async function requeue({ settings }: Context, { id, attempt, after }: Run): Promise<void> {
+  const isListed = (claims: Claim[]): boolean =>
+    claims.some((each) => each.id === id && each.attempt === attempt.number);
+  if (isListed(readClaims(settings.paths.subagents))) return;
+  const claim: Claim = { id, attempt: attempt.number, starter: thisProcess(), state: 'queued', after };
+  await updateClaims(settings.paths.subagents, (claims) => (isListed(claims) ? undefined : [...claims, claim]));
 }
 
-export async function settleClaim(context: Context, claim: Claim): Promise<void> {
-  await settleRun(context, claim.id);
-  const isOver = (each: Claim): boolean => {
-    if (each.id !== claim.id || holdsSlot(context, each)) return false;
-    const run = readRunRecord(context.settings.paths.subagents, each.id).value;
-    return !run || attemptOf(run) !== each.attempt || (!isActive(run) && run.delivered !== false);
+/** Brings one run to rest if its worker has not, and says why when it cannot. */
+export async function settleRun(context: Context, id: string): Promise<void> {
+  const { paths, sessions } = context.settings;
+  const read = (): Run | undefined => readRunRecord(paths.subagents, id).value;
+  let run = read();
+  if (run?.phase === 'queued') return requeue(context, run);
+  if (run && hasLostWorker(run)) {
+    const job = jobOf(run);
+    // One of the run's own leftovers cannot end them all, so it leaves the run to the next writer.
+    if (isPartOf(job)) return;
+    // Read again, now that the worker can write no more: it may have finished just before it left.
+    run = read();
+    if (run && isActive(run) && jobOf(run) === job)
+      await finishRun(context, run, abandonedEnding(paths.subagents, run));
+    run = read();
+  }
+  if (run?.posted === false && (run.attempt.sessions_dir || sessions.enabled)) await postResult(context, run);
+}
+
+/** Settles every open run, forgets those that need nothing more, and moves the queue on. */
+export async function settleOpenRuns(context: Context): Promise<void> {
+  const folder = context.settings.paths.subagents;
+  const isDone = (claim: Claim): boolean => {
+    const standing = standingOf(context, claim);
+    return standing.is === 'over' && standing.run?.posted !== false;
   };
-  if (isOver(claim)) await dropClaims(context, isOver);
+  const unsettled = readClaims(folder).filter(({ id }) => readRunRecord(folder, id).value?.phase !== 'queued');
+  await Promise.allSettled(unsettled.map(({ id }) => settleRun(context, id)));
+  const done = new Set(unsettled.filter(isDone).map(({ id }) => id));
+  if (done.size > 0) await updateClaims(folder, (all) => all.filter((claim) => !(done.has(claim.id) && isDone(claim))));
+  await advanceQueue(context);
 }

@@ -1,44 +1,74 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Context } from '../base/context.ts';
+import { Refusal } from '../base/refusal.ts';
+import { expandPath } from '../base/settings/paths.ts';
 import { randomId } from '../base/text.ts';
 import { localStamp } from '../base/time.ts';
 import type { Chat } from '../chats/chat.ts';
-import type { Grant } from '../gates/approval.ts';
 import { screenText } from '../gates/screen-text.ts';
+import { type AttemptOptions, admitAttempt, agentFor, QUEUED } from './admit-attempt.ts';
+import { admitTask } from './admit-task.ts';
+import { readSubagent } from './read-subagent.ts';
 import type { Run } from './run.ts';
 import { createRun } from './run-store.ts';
-import { admitTask, startAttempt } from './start-attempt.ts';
 
-export interface Spawn {
+const MOST_AFTER = 50;
+
+export interface Spawn extends AttemptOptions {
   task: string;
   /** The chat whose context the run gets, and where its result goes. */
   chat?: Chat;
-  allow?: Grant[];
   /** The folder to work in, when it is not the caller's. */
   cwd?: string;
+  /** Runs, by their ids or the starts of those. It is queued until they are done, and is given their results. */
+  after?: string[];
   routineId?: string;
+  send?: boolean;
+}
+
+/** The folder that a run would work in, as a whole path. */
+export function workFolder(context: Context, given: string | undefined): string {
+  if (given?.trim() === '') throw new Refusal('usage', 'the folder has no name', 'Name one, or leave it out.');
+  const named = given ?? '.';
+  const folder = /^[~/]/.test(named) ? expandPath(named, context.settings.env) : resolve(context.cwd(), named);
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
+  throw new Refusal('invalid', `there is no folder ${folder}`, 'Make it, or name another.');
+}
+
+function wholeIds(context: Context, ids: string[] = []): string[] | undefined {
+  if (ids.length > MOST_AFTER) {
+    throw new Refusal('too_large', `a run can wait for at most ${MOST_AFTER} others`, 'Gather them in two steps.');
+  }
+  return ids.length > 0 ? [...new Set(ids.map((id) => readSubagent(context, id).id))] : undefined;
 }
 
 export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run> {
-  const { chat, allow, cwd, routineId } = spawn;
+  const { chat } = spawn;
   const task = admitTask(context, spawn.task);
   // The chat's name heads its context, so it reaches the model too.
   if (chat && context.settings.subagents.security) screenText(context, `${chat.channel} / ${chat.chatId}`);
   const id = randomId();
-  const folder = cwd ?? context.cwd();
-  return startAttempt(context, id, 1, async (fields) => {
+  const agent = await agentFor(context, chat, spawn);
+  const cwd = workFolder(context, spawn.cwd);
+  const after = wholeIds(context, spawn.after);
+  return admitAttempt(context, { id, number: 1, agent, after }, spawn, async (attempt) => {
     const now = context.now();
     const run: Run = {
       id,
       task,
-      ...fields,
       session_channel: chat?.channel ?? '',
       session_chat_id: chat?.chatId ?? '',
       created: now,
       when: localStamp(now),
       updated: now,
-      cwd: folder,
-      allow: allow?.length ? allow : undefined,
-      routine_id: routineId,
+      cwd,
+      agent,
+      after,
+      routine_id: spawn.routineId,
+      send: spawn.send || undefined,
+      attempt,
+      ...QUEUED,
     };
     await createRun(context.settings.paths.subagents, run);
     return run;

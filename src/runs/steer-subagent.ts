@@ -1,75 +1,106 @@
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
-import { readMendedSubagent, unknownRun } from './read-subagent.ts';
-import { isActive, pendingApproval, type Run, runState, secondsLeft } from './run.ts';
+import type { Decision } from '../gates/approval.ts';
+import { admitTask, admitTime } from './admit-task.ts';
+import { advanceQueue } from './queue/advance-queue.ts';
+import { checkDependencies } from './queue/dependencies.ts';
+import { readSettledSubagent } from './read-settled.ts';
+import { readSubagent, unknownRun } from './read-subagent.ts';
+import { type Approval, pendingApproval, type Run, secondsLeft, shownState, withAttempt } from './run.ts';
 import { updateRun } from './run-store.ts';
-import { admitTask } from './start-attempt.ts';
 
 const MOST_UNREAD = 50;
 
-function requireLive(run: Run): void {
-  if (!isActive(run)) {
+type LiveRun = Exclude<Run, { phase: 'ended' | 'python' }>;
+
+function requireLive(run: Run): LiveRun {
+  if (run.phase === 'ended') {
     const hint = `See its result, or carry on, with \`subagent resume ${run.id}\`.`;
-    throw new Refusal('conflict', `sub-agent ${run.id} is not running (${runState(run)})`, hint);
+    throw new Refusal('conflict', `sub-agent ${run.id} is not running (${shownState(run)})`, hint);
   }
-  if (run.pid === undefined) {
+  if (run.phase === 'python') {
     const hint = 'Its record names no process. Stop the Python command that started it.';
     throw new Refusal('conflict', `sub-agent ${run.id} belongs to Python Arka`, hint);
   }
+  return run;
 }
 
 /** Changes the record of a live run, where its worker will see it. */
-export async function steerRun(context: Context, id: string, change: (run: Run) => Run): Promise<Run> {
-  const seen = await readMendedSubagent(context, id);
-  requireLive(seen);
-  const run = await updateRun(context.settings.paths.subagents, seen.id, context.now(), (stored) => {
-    requireLive(stored);
-    return change(stored);
-  });
+export async function steerRun(context: Context, id: string, change: (run: LiveRun) => Run): Promise<Run> {
+  const seen = requireLive(await readSettledSubagent(context, id));
+  const folder = context.settings.paths.subagents;
+  const run = await updateRun(folder, seen.id, context.now(), (stored) => change(requireLive(stored)));
   if (!run) throw unknownRun(id);
   return run;
 }
 
-export async function extendSubagent(
-  context: Context,
-  id: string,
-  seconds: number = context.settings.subagents.timeout,
-): Promise<Run> {
-  if (!(seconds > 0))
-    throw new Refusal('usage', 'the extra time must be more than nothing', 'Write it like 90s or 10m.');
+export async function extendSubagent(context: Context, id: string, given?: number): Promise<Run> {
+  const usual = context.settings.subagents.timeout;
+  const seconds = given === undefined ? usual : admitTime(given);
   return steerRun(context, id, (run) => {
     if ((secondsLeft(run, context.now()) ?? 1) <= 0) {
       const hint = `Once it has stopped, use \`subagent resume ${run.id} --continue\`.`;
       throw new Refusal('conflict', `sub-agent ${run.id} has already run out of time`, hint);
     }
-    const deadline = run.deadline ?? context.now() + context.settings.subagents.timeout;
-    return { ...run, deadline: deadline + seconds };
+    const timeout = (run.attempt.timeout ?? usual) + seconds;
+    const isTimed = run.phase === 'running' || run.phase === 'waiting';
+    return withAttempt(isTimed ? { ...run, deadline: run.deadline + seconds } : run, { timeout });
   });
 }
 
-/** Leaves a message that the run reads before its next step. */
+/** Leaves a message that the run reads before its next step. One that it never reads ends with the attempt. */
 export async function sendToSubagent(context: Context, id: string, message: string): Promise<Run> {
   const text = admitTask(context, message);
   return steerRun(context, id, (run) => {
-    if (!run.takes_messages) {
+    if (!run.attempt.takes_messages) {
       const hint = `Only a model can be messaged. Once this has ended, use \`subagent resume ${run.id} "message"\`.`;
-      throw new Refusal('conflict', `sub-agent ${run.id} runs a program that has already read its prompt`, hint);
+      const reads = run.phase === 'queued' ? 'reads nothing but' : 'has already read';
+      throw new Refusal('conflict', `sub-agent ${run.id} runs a program that ${reads} its prompt`, hint);
     }
-    const inbox = [...(run.inbox ?? []), text];
+    const inbox = [...(run.attempt.inbox ?? []), text];
     if (inbox.length > MOST_UNREAD)
       throw new Refusal('busy', `${MOST_UNREAD} messages are unread`, 'Wait for its next step.');
-    return { ...run, inbox };
+    return withAttempt(run, { inbox });
   });
 }
 
-/** With `approvalId`, the answer counts only for the request that the person was shown. */
-export function answerApproval(context: Context, id: string, approved: boolean, approvalId?: string): Promise<Run> {
+/** What a run is waiting for the person to answer. With `requestId`, it must be that request. */
+export function requireApproval(run: Run, requestId?: string): Approval {
+  const approval = pendingApproval(run);
+  if (!approval) throw new Refusal('conflict', `sub-agent ${run.id} is not waiting for an approval`);
+  if (requestId === undefined || approval.id === requestId) return approval;
+  const hint = `Read the new request first: subagent resume ${run.id}`;
+  throw new Refusal('conflict', `sub-agent ${run.id} now asks for something else`, hint);
+}
+
+/** The decision counts only for `requestId`, the request that the person was shown. */
+export function answerApproval(
+  context: Context,
+  id: string,
+  given: Decision | boolean,
+  requestId?: string,
+): Promise<Run> {
+  const decision = (typeof given === 'boolean' ? { approved: given } : given) as Decision;
+  const answer: Partial<Approval> = decision.approved
+    ? { approved: true, for_good: decision.always || undefined }
+    : { approved: false, reason: decision.reason?.trim() ? admitTask(context, decision.reason) : undefined };
   return steerRun(context, id, (run) => {
-    const approval = pendingApproval(run);
-    if (!approval) throw new Refusal('conflict', `sub-agent ${run.id} is not waiting for an approval`);
-    if (approvalId !== undefined && approval.id !== approvalId) {
-      throw new Refusal('conflict', `sub-agent ${run.id} now asks for something else`, 'Read the new request first.');
-    }
-    return { ...run, approval: { ...approval, approved } };
+    const approval = { ...requireApproval(run, requestId), ...answer };
+    const wait = { on: 'approval', since: approval.asked, approval } as const;
+    return run.phase === 'waiting' ? { ...run, wait } : run;
   });
+}
+
+/** Lets a held run start without the runs that failed. It still waits for any that have not ended. */
+export async function releaseSubagent(context: Context, id: string): Promise<Run> {
+  const released = await steerRun(context, id, (run) => {
+    const failed = checkDependencies(context, run.after).failed.map((each) => each.id);
+    if (run.phase !== 'queued' || !run.held) {
+      const hint = 'A run is held when one that it was to start after has failed.';
+      throw new Refusal('conflict', `sub-agent ${run.id} is not held (${shownState(run)})`, hint);
+    }
+    return withAttempt({ ...run, held: undefined }, { waived: failed });
+  });
+  await advanceQueue(context);
+  return readSubagent(context, released.id);
 }

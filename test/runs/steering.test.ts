@@ -40,21 +40,24 @@ test('extend moves the deadline that the worker keeps', async () => {
 });
 
 test('resume with a message continues a finished run with its history, and delivers again', async () => {
-  const home = makeHome({ AGENT_COMMAND: 'echo draft' });
+  const home = makeHome({ AGENT_COMMAND: 'if [ -e drafted ]; then cat; else touch drafted; echo draft; fi' });
   const id = await home.spawn('Write it', '--sync', ...ATTACHED);
   expect(await home.run(['subagent', 'resume', id, '--continue'])).toMatchObject(refusal('nothing to pick up'));
-  const { stdout } = await home.run(['subagent', 'resume', id, 'Shorter', '--sync'], { env: { AGENT_COMMAND: 'cat' } });
+  const { stdout } = await home.run(['subagent', 'resume', id, 'Shorter', '--sync']);
   expect(stdout).toContain('[Task]\nWrite it\n\n[Work so far]\nASSISTANT: draft\n\n[Message]\nShorter\n');
   expect(await chatTurns(home)).toMatchObject([{ text: 'draft' }, { text: expect.stringMatching(/Shorter$/) }]);
 });
 
 test('resume --continue picks up from the partial work, once', async () => {
-  const home = makeHome({ AGENT_COMMAND: HALF_THEN_SLEEP });
+  const home = makeHome({
+    AGENT_COMMAND: `if [ -e child ]; then ${untilFile('go')}; cat; else ${HALF_THEN_SLEEP}; fi`,
+  });
   const id = await home.spawn('Write it');
   await engineChild(home);
   expect(await home.run(['subagent', 'resume', id, '--continue'])).toMatchObject(refusal('still running'));
   await home.arka('subagent', 'cancel', id);
-  const env = { AGENT_COMMAND: `${untilFile('go')}; cat` };
+  // It keeps the agent that it had.
+  const env = { AGENT_COMMAND: 'echo another' };
   const resumes = await Promise.all([1, 2, 3].map(() => home.run(['subagent', 'resume', id, '--continue'], { env })));
   expect(resumes.map(({ code }) => code).sort()).toEqual([0, 1, 1]);
   home.write('go', '');

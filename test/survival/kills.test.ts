@@ -8,8 +8,7 @@ import { pushTurn } from '../../src/chats/push-turn.ts';
 import { readSession } from '../../src/chats/read-session.ts';
 import { undoableCount } from '../../src/chats/session.ts';
 import { activeSubagents, listSubagents } from '../../src/runs/list-subagents.ts';
-import { readClaims } from '../../src/runs/open-runs.ts';
-import { workerOf } from '../../src/runs/run-store.ts';
+import { readClaims } from '../../src/runs/queue/open-runs.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
 import { trips, tripwire } from './tripwire.ts';
 
@@ -50,7 +49,7 @@ const spawn: Round = async (home, text, armed, acknowledged) => {
   const args = ['subagent', 'spawn', text, '--session-channel', 'cli', '--session-chat-id', 'shared'];
   if (await runOrDie(home, args, armed)) acknowledged.push(`run ${text}`);
   const run = listSubagents(home.context(), 500).items.find(({ task }) => task === text);
-  if (run) await expect.poll(() => isAlive(workerOf(run))).toBe(false);
+  if (run) await expect.poll(() => isAlive(run.attempt.worker)).toBe(false);
 };
 
 /** As a bridge would, sends again under the same message id once a dead server is back. */

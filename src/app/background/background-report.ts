@@ -7,7 +7,7 @@ import { explain } from '../../base/refusal.ts';
 import { maskedRoutine, type Routine } from '../../routines/routine.ts';
 import { readRoutines } from '../../routines/routine-store.ts';
 import { listSubagents, type SubagentSummary, summarizeRuns } from '../../runs/list-subagents.ts';
-import { isActive, type Run, runRow } from '../../runs/run.ts';
+import { type ListedRun, runRow } from '../../runs/run.ts';
 import type { WebhookStatus } from '../../webhook/webhook.ts';
 import { webhookStatus } from '../../webhook/webhook-status.ts';
 import { julesStore, listJulesJobs } from './jules.ts';
@@ -43,10 +43,10 @@ function damageText([first, ...others]: (Damage | undefined)[]): string | undefi
   return first && damageRefusal(first).message + (others.length > 0 ? ` (and ${others.length} more)` : '');
 }
 
-function runsSection(store: Parameters<typeof summarizeRuns>[1], list: () => Listing<Run>): Promise<RunsSection> {
-  const describe = (listing: Listing<Run>): RunsSection => ({
+function runsSection(store: Parameters<typeof summarizeRuns>[1], list: () => Listing<ListedRun>): Promise<RunsSection> {
+  const describe = (listing: Listing<ListedRun>): RunsSection => ({
     summary: summarizeRuns(listing, store),
-    active: listing.items.filter(isActive).map(runRow),
+    active: listing.items.filter(({ status }) => status === 'pending' || status === 'running').map(runRow),
     error: damageText(listing.damaged),
   });
   return section(describe({ items: [], total: 0, damaged: [] }), () => describe(list()));

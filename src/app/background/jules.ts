@@ -3,13 +3,14 @@ import * as v from 'valibot';
 import type { Context } from '../../base/context.ts';
 import { type Loaded, readJson } from '../../base/files/json-file.ts';
 import { type Listing, newestFirst } from '../../base/files/newest-first.ts';
-import { type Run, runSchema } from '../../runs/run.ts';
+import type { ListedRun } from '../../runs/run.ts';
+import { recordSchema } from '../../runs/run-record.ts';
 
 // Jules is Python Arka's coding-job runner. Its records look like sub-agents', and we only ever read them.
 
 const JULES_SLOTS = 2;
 const jobSchema = v.looseObject({
-  ...v.pick(runSchema, ['id', 'task', 'created', 'when', 'exit_code']).entries,
+  ...v.pick(recordSchema, ['id', 'task', 'created', 'when', 'exit_code']).entries,
   status: v.string(),
 });
 
@@ -19,9 +20,9 @@ export function julesStore(context: Context): { enabled: boolean; root: string; 
   return { enabled: true, root: join(context.settings.paths.cache, 'jules'), max_concurrent: JULES_SLOTS };
 }
 
-export function listJulesJobs(context: Context): Listing<Run> {
+export function listJulesJobs(context: Context): Listing<ListedRun> {
   const { root } = julesStore(context);
   const order = { field: 'created', timeOf: (job: Job): number => job.created };
   const read = (name: string): Loaded<Job> => readJson(join(root, name), jobSchema);
-  return newestFirst(root, Number.POSITIVE_INFINITY, order, read) as Listing<Run>;
+  return newestFirst(root, Number.POSITIVE_INFINITY, order, read) as Listing<ListedRun>;
 }

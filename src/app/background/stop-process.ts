@@ -31,7 +31,7 @@ export async function stopProcess(context: Context, seen: ArkaProcess): Promise<
 
   const run = current.runId ? lookAtRun(context, current.runId).value : undefined;
   // A worker for another cache folder has no record here. It takes the signal as a cancel.
-  if (run?.pid === current.pid && isActive(run)) await cancelSubagent(context, run.id);
+  if (run?.attempt.worker?.pid === current.pid && isActive(run)) await cancelSubagent(context, run.id);
   else signalProcess(identity, 'SIGTERM');
   return (await waitUntil(() => !isAlive(identity), STOP_PATIENCE_MS)) ? 'stopped' : 'finishing';
 }

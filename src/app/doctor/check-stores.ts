@@ -53,18 +53,18 @@ const resumeCommand = (run: Run): string => `arka subagent resume ${shellWord(ru
 async function recordLost(context: Context, run: Run): Promise<string> {
   const { paths, subagents } = context.settings;
   const now = context.now();
-  if (run.pid !== undefined) await settleRun(context, run.id);
+  if (run.phase !== 'python') await settleRun(context, run.id);
   else {
     // Python Arka's may be months old, so its chat is not told.
     await updateRun(paths.subagents, run.id, now, (stored) =>
-      stored.pid === undefined && isAbandoned(stored, subagents.timeout, now) ? ended(stored, LOST) : undefined,
+      stored.phase === 'python' && isAbandoned(stored, subagents.timeout, now) ? ended(stored, LOST) : undefined,
     );
   }
   return `Recorded the end of sub-agent ${run.id}`;
 }
 
-/** A delivery is tried, as any command would try it: only its failure says why it is still due. */
-async function undelivered(context: Context, run: Run): Promise<Finding[]> {
+/** Posting is tried, as any command would try it: only its failure says why it is still due. */
+async function unposted(context: Context, run: Run): Promise<Finding[]> {
   const text = `${named(context, run)} has a result that ${run.session_channel}:${run.session_chat_id} has not been given`;
   const read = `arka subagent resume ${shellWord(run.id)}`;
   try {
@@ -72,7 +72,7 @@ async function undelivered(context: Context, run: Run): Promise<Finding[]> {
   } catch (error) {
     return [problem('undelivered', `${text}: ${explainInFull(error)}`, FIX_COMMAND, read)];
   }
-  if (readRunRecord(context.settings.paths.subagents, run.id).value?.delivered !== false) return [];
+  if (readRunRecord(context.settings.paths.subagents, run.id).value?.posted !== false) return [];
   return [problem('undelivered', `${text}: sessions are off.`, `env MESSAGE_SESSIONS=1 ${FIX_COMMAND}`, read)];
 }
 
@@ -87,7 +87,7 @@ async function checkRun(context: Context, id: string): Promise<Finding[]> {
     const text = `${named(context, run)} is lost: its record says ${run.status}, and its worker is gone.`;
     return [{ ...problem('lost', text, FIX_COMMAND, resumeCommand(run)), repair: () => recordLost(context, run) }];
   }
-  if (run.delivered === false) return undelivered(context, run);
+  if (run.posted === false) return unposted(context, run);
   const isRecentLoss = run.outcome === 'lost' && context.now() - (run.finished ?? 0) < RECENT_SECONDS;
   return isRecentLoss
     ? [advice('lost', `${named(context, run)} was lost, and can be picked up.`, resumeCommand(run))]

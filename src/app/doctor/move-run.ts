@@ -60,7 +60,7 @@ export async function moveRun(context: Context, from: string, id: string): Promi
   withFile(to, 'r', fsyncSync);
   await removeRun(from, id, (stored) => JSON.stringify(stored) === before);
   const moved = readRunRecord(to, newId).value;
-  if (moved && (isActive(moved) || moved.delivered === false)) {
+  if (moved && (isActive(moved) || moved.posted === false)) {
     const { settleRun } = await import('../../runs/settle-run.ts');
     // What cannot be settled now is safe where it is, and `arka doctor` names it.
     await settleRun(context, newId).catch(() => {});

@@ -1,7 +1,7 @@
 import type { Damage } from '../../base/files/damage.ts';
 import { plural } from '../../base/text.ts';
 import type { RoutineView } from '../../routines/routine.ts';
-import { attemptOf, pendingApproval, type Run, secondsLeft } from '../../runs/run.ts';
+import { pendingApproval, type Run, secondsLeft } from '../../runs/run.ts';
 import { type Delivery, requestIdOf } from '../../webhook/webhook.ts';
 import type { Overview } from './overview.ts';
 
@@ -38,12 +38,12 @@ const URGENCY: Concern['kind'][] = [
 ];
 
 const NEAR_DEADLINE_SECONDS = 60;
-/** A worker delivers its own result within moments. Only after this long is that a concern. */
-const DELIVERY_SECONDS = 5;
+/** A worker posts its own result within moments. Only after this long is that a concern. */
+const POSTING_SECONDS = 5;
 const FAILURE_WORDS = { error: 'Failed', timed_out: 'Timed out', lost: 'Lost' } as const;
 
 function runConcern(run: Run, now: number, since: number): Concern | undefined {
-  if (run.status === 'done' && run.delivered !== false) return undefined;
+  if (run.status === 'done' && run.posted !== false) return undefined;
   const about = (
     kind: 'approval' | 'deadline' | 'failed' | 'undelivered',
     text: string,
@@ -54,16 +54,16 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
     run,
     text,
     ts,
-    id: `${kind}:${run.id}:${attemptOf(run)}:${mark}`,
+    id: `${kind}:${run.id}:${run.attempt.number}:${mark}`,
   });
   const approval = pendingApproval(run);
   if (approval) return about('approval', `Wants to ${approval.summary}`, approval.asked, approval.id);
-  const allowed = (run.deadline ?? 0) - (run.started ?? 0);
+  const allowed = run.attempt.timeout ?? (run.deadline ?? 0) - (run.started ?? 0);
   if ((secondsLeft(run, now) ?? Number.POSITIVE_INFINITY) < Math.min(NEAR_DEADLINE_SECONDS, allowed / 4)) {
     return about('deadline', `Nearly out of time: ${run.task}`, run.started ?? now, String(run.deadline));
   }
   const ended = run.finished ?? run.updated ?? run.created;
-  if (run.delivered === false && now - ended > DELIVERY_SECONDS)
+  if (run.posted === false && now - ended > POSTING_SECONDS)
     return about('undelivered', `Not delivered: ${run.task}`, ended);
   if (run.status !== 'failed' || run.outcome === 'cancelled' || ended < since) return undefined;
   return about('failed', `${FAILURE_WORDS[run.outcome ?? 'error']}: ${run.task}`, ended);

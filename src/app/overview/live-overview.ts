@@ -109,7 +109,7 @@ export class LiveOverview {
     const pids = [
       overview.webhook.pid,
       overview.scheduler.pid,
-      ...activeRuns(overview.runs).map((run) => run.pid + run.status),
+      ...activeRuns(overview.runs).map((run) => run.attempt.worker?.pid + run.status),
     ].join();
     if (pids !== this.#livePids) this.#processLooks.request();
     this.#livePids = pids;

@@ -161,7 +161,7 @@ export class OverviewReader {
   #readRun(file: string): Loaded<Run> {
     const loaded = lookAtRun(this.context, runIdOf(file));
     // One of ours is shown from its log, so thousands of results need not stay in memory.
-    return loaded.value?.pid === undefined ? loaded : { value: { ...loaded.value, result: undefined } };
+    return !loaded.value?.attempt.worker ? loaded : { value: { ...loaded.value, result: undefined } };
   }
 }
 

@@ -13,14 +13,12 @@ const STOP_PATIENCE_MS = 10_000;
 
 /** Starts a service in the background and gives its pid. If it will not start, its own words become the refusal. */
 export async function startService(context: Context, name: ServiceName): Promise<number> {
-  const { paths, processEnv } = context.settings;
+  const { paths } = context.settings;
   const current = readService(paths.cache, name);
   if (current.state === 'running') throw new Refusal('conflict', `the ${name} is already running (pid ${current.pid})`);
   const outputPath = servicePath(paths.cache, name, 'out');
   const output = inFolder(paths.cache, () => openSync(outputPath, 'w', PRIVATE_FILE));
-  const child = await launchDetached(context.program, COMMANDS[name], processEnv, output).finally(() =>
-    closeSync(output),
-  );
+  const child = await launchDetached(context, COMMANDS[name], { output }).finally(() => closeSync(output));
   child.stdin?.destroy();
   const isUp = (): boolean => {
     const service = readService(paths.cache, name);

@@ -1,20 +1,20 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { type Context, lastingEnv } from '../context.ts';
 import type { Env } from '../settings/paths.ts';
-import { JOB_VARIABLE } from './process-tree.ts';
 
 /**
- * Starts another Arka process that outlives this one. It has the same variables and directory, so it finds the same
- * settings. The caller ends its stdin. Its output goes to the descriptor `output`, or nowhere.
+ * Starts another Arka process that outlives this one, and the folder that this one is in. It finds the same settings,
+ * with `env` added. The caller ends its stdin. Its output goes to the descriptor `output`, or nowhere.
  */
 export async function launchDetached(
-  program: string,
+  context: Context,
   args: string[],
-  env: Env,
-  output?: number,
+  { env, output }: { env?: Env; output?: number } = {},
 ): Promise<ChildProcess> {
-  const child = spawn(process.execPath, [program, ...args], {
-    env: { ...env, [JOB_VARIABLE]: undefined },
+  const child = spawn(process.execPath, [context.program, ...args], {
+    env: { ...lastingEnv(context), ...env },
+    cwd: '/',
     detached: true,
     stdio: ['pipe', output ?? 'ignore', output ?? 'ignore'],
   });

@@ -22,7 +22,7 @@ const ARKA_COMMANDS: [RegExp, ProcessRole][] = [
   [/^webhook (?:serve|start|run)$/, 'webhook'],
   [/^mcp serve$/, 'mcp'],
   [/^routines? (?:serve|start)$/, 'scheduler'],
-  [/^routines? run$|^routine-worker ./, 'routine'],
+  [/^routines? run$|^worker routine$/, 'routine'],
 ];
 
 const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
@@ -34,7 +34,8 @@ function ownership(program: string, args: string[]): Ownership | undefined {
     return role && args[0] !== 'status' ? { role } : undefined;
   }
   const [first, second = ''] = args;
-  if (first === 'worker' && /^[0-9a-f]{10}$/.test(second)) return { role: 'sub-agent', runId: second };
+  const runId = /^worker (?:run )?([0-9a-f]{10})(?: |$)/.exec(args.join(' '))?.[1];
+  if (runId) return { role: 'sub-agent', runId };
   const role = ARKA_COMMANDS.find(([words]) => words.test(`${first} ${second}`))?.[1];
   return role && { role };
 }

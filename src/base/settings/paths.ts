@@ -19,9 +19,20 @@ export function homeOf(env: Env): string {
   return env.HOME || process.getBuiltinModule('node:os').homedir();
 }
 
+/**
+ * The folder that a worker or a service was started from. It has left that folder, which may be removed. The programs
+ * that it runs, which have a job's name, inherit the variable and are where they are.
+ */
+export function startFolder(env: Env): string | undefined {
+  return env.ARKA_JOB ? undefined : env.ARKA_START_FOLDER;
+}
+
 /** A path from a setting: `~` is expanded, and so is a leading `$HOME`, which .env files often hold. */
 export function expandPath(path: string, env: Env): string {
-  return resolve(path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homeOf(env)));
+  return resolve(
+    startFolder(env) ?? '',
+    path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homeOf(env)),
+  );
 }
 
 function platformFolder(env: Env, variable: string, linux: string, mac: string): string {

@@ -14,7 +14,7 @@ export async function answerInBackground(context: Context, chat: Chat, text: str
   await chooseEngine(context.settings, 'answer');
   const timeout = context.settings.subagents.timeout;
   const args = ['ask', `--channel=${chat.channel}`, `--chat-id=${chat.chatId}`, `--timeout=${timeout}`, '-'];
-  const { stdin } = await launchDetached(context.program, args, context.settings.processEnv);
+  const { stdin } = await launchDetached(context, args);
   // The command drops one final newline from its input.
   await new Promise((resolve) => stdin?.end(`${text}\n`, () => resolve(undefined)));
 }

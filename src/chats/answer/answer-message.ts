@@ -5,7 +5,6 @@ import { withDeadline } from '../../base/deadline.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
 import { explain } from '../../base/refusal.ts';
 import { admitTurn, screenText } from '../../gates/screen-text.ts';
-import { mendRuns } from '../../runs/mend-runs.ts';
 import type { Chat } from '../chat.ts';
 import { type ChatContext, contextOf, NO_CONTEXT } from '../chat-context.ts';
 import type { Session } from '../session.ts';
@@ -61,7 +60,6 @@ export async function answerScreened(context: Context, question: Question): Prom
   const { chat, requestId: request_id } = question;
 
   return whenFree(context, question, async (draft) => {
-    await mendRuns(context);
     const answer = await generateReply(context, engine, question, await storeQuestion(context, question), draft);
     if (!answer.ok) await noteUnanswered(context, chat, answer.error);
     else if (question.stillWanted?.() !== false) {

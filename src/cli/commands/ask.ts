@@ -3,7 +3,7 @@ import { parseDuration } from '../../base/time.ts';
 import { answerMessage } from '../../chats/answer/answer-message.ts';
 import { answerReport } from '../../chats/answer/generate-reply.ts';
 import { chatOf, defaultChat } from '../../chats/chat.ts';
-import type { ApprovalRequest } from '../../gates/approval.ts';
+import type { ApprovalRequest, Decision } from '../../gates/approval.ts';
 import { ALLOW_OPTION, askForApproval, canAsk, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
@@ -55,8 +55,8 @@ export const ask: Command = {
     process.on('SIGHUP', () => {});
 
     const printer = new EventPrinter(stderr);
-    const approve = async (request: ApprovalRequest): Promise<boolean> =>
-      (await askForApproval(request, signal)) === true;
+    const approve = async (request: ApprovalRequest): Promise<Decision> =>
+      (await askForApproval(request, signal)) ?? { approved: false };
     try {
       const answer = await answerMessage(call.context, {
         chat,

@@ -54,6 +54,7 @@ export const doctor: Command = {
     ...JSON_OPTION,
   },
   examples: ['arka doctor', 'arka doctor --fix', 'arka doctor --merge-cache'],
+  onlyLooks: true,
   async run(call): Promise<Exit> {
     const remedies = { fix: call.has('fix'), mergeCache: call.has('merge-cache') };
     const diagnosis = await diagnose({ ...process.env } as Record<string, string>, remedies);

@@ -85,7 +85,9 @@ export const skills: Group = {
             call.context,
             call.arg('NAME'),
             call.words.slice(1),
-            canAsk() ? (request) => askForApproval(request, new AbortController().signal) : undefined,
+            canAsk()
+              ? async (request) => (await askForApproval(request, new AbortController().signal))?.approved
+              : undefined,
           );
           print(text);
           return exitCode;

@@ -3,24 +3,13 @@ import { plural } from '../../base/text.ts';
 import { clockSpan, parseDuration } from '../../base/time.ts';
 import { cancelSubagent } from '../../runs/cancel-subagent.ts';
 import { deleteSubagent, pruneSubagents } from '../../runs/delete-subagent.ts';
-import { runState, secondsLeft } from '../../runs/run.ts';
-import { answerApproval, extendSubagent, sendToSubagent } from '../../runs/steer-subagent.ts';
+import { secondsLeft, shownState } from '../../runs/run.ts';
+import { extendSubagent, releaseSubagent, sendToSubagent } from '../../runs/steer-subagent.ts';
 import type { Command, Exit } from '../command.ts';
 import { textOrStdin } from '../input.ts';
-import { print } from '../output.ts';
-
-function approvalCommand(name: string, approved: boolean, summary: string): Command {
-  return {
-    name,
-    summary,
-    args: ['ID'],
-    examples: [`subagent ${name} 3f9a1c`],
-    async run(call): Promise<Exit> {
-      const run = await answerApproval(call.context, call.arg('ID'), approved);
-      print(`${approved ? 'Approved' : 'Denied'} for ${run.id}: ${run.approval?.summary}`);
-    },
-  };
-}
+import { print, warn } from '../output.ts';
+import { queueNote } from '../run-words.ts';
+import { APPROVAL_COMMANDS } from './subagent-approvals.ts';
 
 export const STEERING_COMMANDS: Command[] = [
   {
@@ -31,7 +20,7 @@ export const STEERING_COMMANDS: Command[] = [
     examples: ['subagent cancel 3f9a1c'],
     async run(call): Promise<Exit> {
       const run = await cancelSubagent(call.context, call.arg('ID'));
-      print(`Sub-agent ${run.id} [${runState(run)}]`);
+      print(`Sub-agent ${run.id} [${shownState(run)}]`);
     },
   },
   {
@@ -46,7 +35,9 @@ export const STEERING_COMMANDS: Command[] = [
         call.arg('ID'),
         time === undefined ? undefined : parseDuration(time, 's'),
       );
-      print(`Sub-agent ${run.id} has ${clockSpan(secondsLeft(run, call.context.now()) ?? 0)} left`);
+      print(
+        `Sub-agent ${run.id} has ${clockSpan(secondsLeft(run, call.context.now()) ?? run.attempt.timeout ?? 0)} left`,
+      );
     },
   },
   {
@@ -59,8 +50,18 @@ export const STEERING_COMMANDS: Command[] = [
       print(`Sent to ${run.id}`);
     },
   },
-  approvalCommand('approve', true, 'Allow the command or file change that a run is waiting on'),
-  approvalCommand('deny', false, 'Refuse what a run is waiting on; the run goes on without it'),
+  ...APPROVAL_COMMANDS,
+  {
+    name: 'release',
+    summary: 'Let a held run start, although one that it was to follow has failed',
+    args: ['ID'],
+    examples: ['subagent release 3f9a1c'],
+    async run(call): Promise<Exit> {
+      const run = await releaseSubagent(call.context, call.arg('ID'));
+      print(`Sub-agent ${run.id} [${shownState(run)}]`);
+      warn(queueNote(call.context, run));
+    },
+  },
   {
     name: 'delete',
     aliases: ['rm'],

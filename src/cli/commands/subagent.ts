@@ -1,36 +1,61 @@
 import { findStrandedCache } from '../../app/doctor/stranded-cache.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { firstChars, oneLine } from '../../base/text.ts';
+import { parseDuration } from '../../base/time.ts';
 import { chatOf } from '../../chats/chat.ts';
+import type { AttemptOptions } from '../../runs/admit-attempt.ts';
 import { readEvents } from '../../runs/follow-subagent.ts';
 import { listSubagents, subagentSummary } from '../../runs/list-subagents.ts';
-import { mendRuns } from '../../runs/mend-runs.ts';
-import { readMendedSubagent, readResult, resultReport } from '../../runs/read-subagent.ts';
-import { isActive, pendingApproval, type Run, runRow, runState } from '../../runs/run.ts';
+import { queueStandings, runReport } from '../../runs/queue/queue-standing.ts';
+import { readSettledSubagent } from '../../runs/read-settled.ts';
+import { readResult, resultReport } from '../../runs/read-subagent.ts';
+import { isActive, pendingApproval, type Run, runRow, shownState } from '../../runs/run.ts';
 import type { LoggedEvent } from '../../runs/run-events.ts';
-import { ALLOW_OPTION, grantsIn } from '../approval-prompt.ts';
+import { AGENT_OPTIONS, agentNamesIn } from '../agent-options.ts';
+import { ALLOW_OPTION, grantsIn, requestLines } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
 import { EventPrinter } from '../event-printer.ts';
 import { textOrStdin } from '../input.ts';
 import { print, printJson, stdout, warn, warnDamaged, warnIfCut } from '../output.ts';
+import { approvalHint, queueNote, whyStill } from '../run-words.ts';
 import { STEERING_COMMANDS } from './subagent-steering.ts';
 
 const START_OPTIONS = {
   sync: { help: 'Wait, and print the result (also SUBAGENT_SYNC=1)' },
+  queue: { help: 'Wait for a slot when SUBAGENT_MAX are at work, instead of being refused' },
+  timeout: { value: 'TIME', help: 'How long it may work, such as 30m (default SUBAGENT_TIMEOUT)' },
+  ...AGENT_OPTIONS,
+  mcp: { value: 'SERVER,SERVER', help: 'Give it the tools of these servers in mcp.json' },
   ...ALLOW_OPTION,
   ...JSON_OPTION,
 };
 
+function attemptOptions(call: Call): AttemptOptions {
+  const time = call.option('timeout');
+  const timeout = time === undefined ? undefined : parseDuration(time, 's');
+  const tools = { allow: grantsIn(call), mcp: listIn(call, 'mcp') };
+  return { asker: 'person', chosen: agentNamesIn(call), ...tools, queue: call.has('queue'), timeout, onNote: warn };
+}
+
+/** The words of an option that takes several, with commas between them or by being repeated. */
+function listIn(call: Call, name: string): string[] {
+  return call.options(name).flatMap((list) => {
+    const words = list.split(/[\s,]+/).filter(Boolean);
+    if (words.length === 0) throw new Refusal('usage', `--${name} needs a value`);
+    return words;
+  });
+}
+
 /** An ordinary failure is headed `failed`, as in Python Arka. */
-const heading = (run: Run): string => `Sub-agent ${run.id} [${run.outcome === 'error' ? run.status : runState(run)}]`;
+const heading = (run: Run): string => `Sub-agent ${run.id} [${run.outcome === 'error' ? run.status : shownState(run)}]`;
 
 function warnIfFailed(run: Run): void {
   warn(run.error && `Sub-agent ${run.id} failed: ${run.error}`);
 }
 
 function lookUp(call: Call): Promise<Run> {
-  return readMendedSubagent(call.context, call.arg('ID'));
+  return readSettledSubagent(call.context, call.arg('ID'));
 }
 
 async function attend(call: Call, id: string, onEvents?: (events: LoggedEvent[]) => void): Promise<Run> {
@@ -40,8 +65,9 @@ async function attend(call: Call, id: string, onEvents?: (events: LoggedEvent[])
 
 async function reportStart(call: Call, started: Run): Promise<number> {
   const run = call.has('sync') || call.context.settings.subagents.sync ? await attend(call, started.id) : started;
-  if (call.has('json')) printJson(run);
+  if (call.has('json')) printJson(runReport(call.context, run));
   else print(heading(run), readResult(call.context, run) || undefined);
+  warn(queueNote(call.context, run));
   warnIfFailed(run);
   return run.status === 'failed' ? 1 : 0;
 }
@@ -52,13 +78,14 @@ function printReport(call: Call, run: Run): void {
   print(
     heading(run),
     `Task: ${run.task}`,
-    approval && [`Wants to ${approval.summary}:`, approval.detail],
+    approval && [`Wants to ${approval.summary}:`, ...requestLines(approval)],
     run.error && `Cause: ${run.error}`,
     result !== '' && ['Result:', result],
   );
-  warn(Boolean(run.log_start) && `Earlier results are in: subagent logs ${run.id}`);
+  warn(Boolean(run.attempt.log_start) && `Earlier results are in: subagent logs ${run.id}`);
   warn(run.earlier_result && `Its first result is earlier_result in: subagent status ${run.id}`);
-  warn(run.inbox && !isActive(run) && `It ended before reading your message. It gets it if you resume it.`);
+  warn(run.attempt.inbox && !isActive(run) && 'It ended before reading your message, and will not get it.');
+  warn(approval && approvalHint(run.id, approval), queueNote(call.context, run));
 }
 
 export const subagent: Group = {
@@ -70,21 +97,25 @@ export const subagent: Group = {
       summary: 'Start a task in a process of its own; - as the task reads it from stdin',
       args: ['TASK...'],
       options: {
-        'session-channel': { value: 'CHANNEL', help: "Give it this chat's context, and deliver the result there" },
+        'session-channel': { value: 'CHANNEL', help: "Give it this chat's context, and post the result there" },
         'session-chat-id': { value: 'CHAT_ID', help: 'The chat within that channel' },
+        cwd: { value: 'FOLDER', help: 'Work there, instead of in the current folder' },
+        after: { value: 'ID,ID', help: 'Start when those runs are done, and get their results' },
         ...START_OPTIONS,
       },
       examples: [
         `subagent spawn "Summarize today's git log"`,
         'subagent spawn "Check the staging logs" --session-channel telegram --session-chat-id -100123',
-        'subagent spawn "Fix the flaky test" --allow write,shell --sync',
+        'subagent spawn "Fix the flaky test" --allow "write,shell:npm test" --sync',
+        'subagent spawn "Review what they found" --after 3f9a1c,77b2e0',
       ],
       refusalPrefix: 'Spawn blocked: ',
       async run(call): Promise<Exit> {
         const { spawnSubagent } = await import('../../runs/spawn-subagent.ts');
         const [channel, chatId] = [call.option('session-channel'), call.option('session-chat-id')];
         const chat = channel || chatId ? chatOf(channel, chatId) : undefined;
-        const spawn = { chat, allow: grantsIn(call), task: await textOrStdin(call.arg('TASK')) };
+        const where = { chat, cwd: call.option('cwd'), after: listIn(call, 'after') };
+        const spawn = { ...attemptOptions(call), ...where, task: await textOrStdin(call.arg('TASK')) };
         return reportStart(call, await spawnSubagent(call.context, spawn));
       },
     },
@@ -95,13 +126,14 @@ export const subagent: Group = {
       options: LIST_OPTIONS,
       examples: ['subagent list'],
       async run(call): Promise<Exit> {
-        await mendRuns(call.context);
         const { items, total, damaged } = listSubagents(call.context, call.limit(20));
-        const lines = (run: Run): string[] => [
-          `[${runState(run)}] ${run.id}  ${run.when}${pendingApproval(run) ? '  (waits for your approval)' : ''}`,
-          `  ${firstChars(oneLine(run.task), 120)}`,
-        ];
-        if (call.has('json')) printJson(items.map(runRow));
+        const inQueue = queueStandings(call.context);
+        const lines = (run: Run): string[] => {
+          const why = whyStill(run, inQueue(run));
+          const head = `[${shownState(run)}] ${run.id}  ${run.when}${why ? `  (${why})` : ''}`;
+          return [head, `  ${firstChars(oneLine(run.task), 120)}`];
+        };
+        if (call.has('json')) printJson(items.map((run) => ({ ...runRow(run), ...inQueue(run) })));
         else print(items.length === 0 && 'No sub-agents.', items.flatMap(lines));
         warnDamaged(damaged);
         warnIfCut(items.length, total - damaged.length);
@@ -126,12 +158,13 @@ export const subagent: Group = {
       async run(call): Promise<Exit> {
         const typed = call.optionalArg('MESSAGE');
         if (typed === undefined && !call.has('continue')) {
-          if (call.has('allow')) throw new Refusal('usage', '--allow goes with a message or --continue');
+          const stray = ['allow', 'queue', 'timeout', 'agent', 'model', 'mcp'].find((name) => call.has(name));
+          if (stray) throw new Refusal('usage', `--${stray} goes with a message or --continue`);
           const run = await lookUp(call);
           return call.has('json') ? printJson(resultReport(call.context, run)) : printReport(call, run);
         }
         const { resumeSubagent } = await import('../../runs/resume-subagent.ts');
-        const resume = { allow: grantsIn(call), message: typed === undefined ? undefined : await textOrStdin(typed) };
+        const resume = { ...attemptOptions(call), message: typed === undefined ? undefined : await textOrStdin(typed) };
         return reportStart(call, await resumeSubagent(call.context, call.arg('ID'), resume));
       },
     },
@@ -142,8 +175,7 @@ export const subagent: Group = {
       options: JSON_OPTION,
       examples: ['subagent status', 'subagent status 3f9a1c'],
       async run(call): Promise<Exit> {
-        if (call.words.length > 0) return printJson(await lookUp(call));
-        await mendRuns(call.context);
+        if (call.words.length > 0) return printJson(runReport(call.context, await lookUp(call)));
         const listing = listSubagents(call.context);
         const summary = subagentSummary(call.context, listing);
         warnDamaged(listing.damaged);
@@ -157,6 +189,7 @@ export const subagent: Group = {
           `Sub-agents: ${summary.enabled ? 'on' : 'off'}`,
           `  Root: ${summary.root}`,
           `  Running: ${summary.running} / ${summary.max_concurrent}`,
+          summary.queued !== undefined && `  Queued: ${summary.queued}`,
           `  Stored: ${summary.total}`,
           listing.items.length > 0 && `  Status: ${counts(summary.by_status)}`,
           summary.by_outcome && `  Failures: ${counts(summary.by_outcome)}`,

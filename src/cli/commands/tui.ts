@@ -14,6 +14,7 @@ export const tui: Command = {
     ascii: { help: 'Draw with ASCII characters only' },
   },
   examples: ['arka tui', 'arka tui --demo', 'arka tui | head -20'],
+  onlyLooks: true,
   async run(call): Promise<void> {
     const { launchers } = call;
     const options = { demo: call.has('demo'), readOnly: call.has('read-only'), ascii: call.has('ascii') };

@@ -3,11 +3,11 @@ import { LIMITS } from '../base/limits.ts';
 import { firstChars, oneLine } from '../base/text.ts';
 import { type NewTurn, storeTurn } from '../chats/store-turn.ts';
 import { readResult } from './read-subagent.ts';
-import { attachedChat, attemptOf, type Run } from './run.ts';
+import { attachedChat, type Run } from './run.ts';
 import { readRunRecord, updateRun } from './run-store.ts';
 
-/** A receipt is needed only until the run's record says `delivered`, which the next writer sees to. */
-const RECEIPTS_KEPT = 50;
+/** A chat notes each attempt that has posted to it, which is needed only until the run's record says so too. */
+const MARKS_KEPT = 50;
 
 function turnFor(context: Context, run: Run): NewTurn {
   const named = `Sub-agent ${run.id} ("${firstChars(oneLine(run.task), 80)}")`;
@@ -21,24 +21,25 @@ function turnFor(context: Context, run: Run): NewTurn {
 
 function inStoreOf(run: Run, context: Context): Context {
   const { settings } = context;
-  const paths = { ...settings.paths, sessions: run.sessions_dir ?? settings.paths.sessions };
+  const paths = { ...settings.paths, sessions: run.attempt.sessions_dir ?? settings.paths.sessions };
   return { ...context, settings: { ...settings, paths } };
 }
 
-/** Safe to call again, and from several processes: the turn and its receipt are stored in one write. */
-export async function deliverResult(context: Context, run: Run): Promise<void> {
+/** Safe to call again, and from several processes: the turn and its mark are stored in one write. */
+export async function postResult(context: Context, run: Run): Promise<void> {
   const folder = context.settings.paths.subagents;
   const chat = attachedChat(run);
-  const receipt = `${run.id}.${attemptOf(run)}`;
-  const due = (stored: Run | undefined): boolean => stored?.delivered === false && attemptOf(stored) === attemptOf(run);
+  const mark = `${run.id}.${run.attempt.number}`;
+  const due = (stored: Run | undefined): boolean =>
+    stored?.posted === false && stored.attempt.number === run.attempt.number;
   if (chat) {
     await storeTurn(inStoreOf(run, context), chat, { ...turnFor(context, run), run_id: run.id }, (session) => {
-      const receipts = session.deliveries ?? [];
-      if (receipts.includes(receipt) || !due(readRunRecord(folder, run.id).value)) return undefined;
-      return { ...session, deliveries: [...receipts, receipt].slice(-RECEIPTS_KEPT) };
+      const marks = session.deliveries ?? [];
+      if (marks.includes(mark) || !due(readRunRecord(folder, run.id).value)) return undefined;
+      return { ...session, deliveries: [...marks, mark].slice(-MARKS_KEPT) };
     });
   }
   await updateRun(folder, run.id, context.now(), (stored) =>
-    due(stored) ? { ...stored, delivered: true } : undefined,
+    stored.phase === 'ended' && due(stored) ? { ...stored, posted: true } : undefined,
   );
 }

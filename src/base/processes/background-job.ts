@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import type { Context } from '../context.ts';
+import type { Env } from '../settings/paths.ts';
+import { launchDetached } from './launch.ts';
+import { identify, type ProcessIdentity } from './process-identity.ts';
+
+// A background job has a process of its own, its worker, which outlives whoever started it. The worker waits until its
+// stdin closes, and the starter records the worker's identity before it closes that. So whoever is killed when, no work
+// runs unrecorded, and a record whose worker is gone tells of a job that was lost.
+
+/** `main.ts` has the work for each. */
+export type JobKind = 'run' | 'routine';
+
+export interface Job<Order = undefined> {
+  name: string;
+  /** What the starter's `record` gave. Undefined if it threw, or if the starter died first. */
+  order?: Order;
+  /** Aborts when the worker is told to stop. */
+  terminated: AbortSignal;
+}
+
+/** Starts a worker, and lets it begin once `record` has stored its identity. `env` is added to the starter's own. */
+export async function startJob<Order>(
+  context: Context,
+  { kind, name, env }: { kind: JobKind; name: string; env?: Env },
+  record: (worker: ProcessIdentity) => Promise<Order>,
+): Promise<Order> {
+  const { pid = 0, stdin } = await launchDetached(context, ['worker', kind, name], { env });
+  try {
+    const order = await record(identify(pid) ?? { pid, start: '' });
+    await new Promise((resolve) => stdin?.write(JSON.stringify(order) ?? '', resolve));
+    return order;
+  } finally {
+    stdin?.destroy();
+  }
+}
+
+export function terminationSignal(): AbortSignal {
+  const terminated = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.on(signal, () => terminated.abort());
+  return terminated.signal;
+}
+
+function readOrder<Order>(): Order | undefined {
+  try {
+    return JSON.parse(readFileSync(0, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The whole life of a worker. */
+export async function serveJob<Order>(
+  kind: string,
+  name: string,
+  work: (job: Job<Order>) => Promise<void>,
+): Promise<void> {
+  process.title = `arka worker ${kind} ${name}`;
+  const terminated = terminationSignal();
+  await work({ name, terminated, order: readOrder() });
+  // A provider's idle connection must not keep the process alive.
+  process.exit();
+}

@@ -1,0 +1,22 @@
+import type { Context } from '../base/context.ts';
+import { type QueueStanding, queueStandings } from '../runs/queue/queue-standing.ts';
+import { type Approval, pendingApproval, type Run } from '../runs/run.ts';
+
+export function approvalHint(id: string, approval: Approval): string {
+  return `Answer with: subagent approve ${id} --request ${approval.id} (or deny)`;
+}
+
+/** What keeps a run from working, in a few words. */
+export function whyStill(run: Run, queued: QueueStanding | undefined): string | undefined {
+  if (run.phase === 'waiting') return pendingApproval(run) ? 'waits for your approval' : 'waits for a slot';
+  if (!queued) return undefined;
+  const { held, place, waits_for } = queued;
+  return held ?? [place && `place ${place}`, waits_for && `after ${waits_for.join(', ')}`].filter(Boolean).join(', ');
+}
+
+export function queueNote(context: Context, run: Run): string | undefined {
+  if (run.phase !== 'queued') return undefined;
+  if (!run.held) return `Sub-agent ${run.id} is queued: ${whyStill(run, queueStandings(context)(run))}.`;
+  const waysOut = `Resume that one, start this one anyway with \`subagent release ${run.id}\`, or cancel it.`;
+  return `Sub-agent ${run.id} is held: ${run.held}. ${waysOut}`;
+}

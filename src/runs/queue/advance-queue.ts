@@ -1,0 +1,40 @@
+import type { Context } from '../../base/context.ts';
+import { thisProcess } from '../../base/processes/process-identity.ts';
+import { readRunRecord, updateRun } from '../run-store.ts';
+import { checkDependencies, reasonToHold } from './dependencies.ts';
+import { type Claim, readClaims, updateClaims } from './open-runs.ts';
+import { shareSlots } from './slots.ts';
+import { startAttempt } from './start-attempt.ts';
+
+/** Keeps `held` true to the runs that this one waits for: resuming a failed one lifts it again. */
+async function noteHold(context: Context, { id, after }: Claim): Promise<void> {
+  const folder = context.settings.paths.subagents;
+  const run = readRunRecord(folder, id).value;
+  if (run?.phase !== 'queued') return;
+  const reasonFor = (waived?: string[]): string | undefined => reasonToHold(checkDependencies(context, after, waived));
+  if (reasonFor(run.attempt.waived) === run.held) return;
+  await updateRun(folder, id, context.now(), (stored) =>
+    stored.phase === 'queued' ? { ...stored, held: reasonFor(stored.attempt.waived) } : undefined,
+  );
+}
+
+/** Starts the queued runs whose turn has come. There is no daemon: whoever frees a slot, or finds one free, does it. */
+export async function advanceQueue(context: Context): Promise<void> {
+  const folder = context.settings.paths.subagents;
+  const seen = readClaims(folder);
+  for (const claim of seen) if (claim.after && claim.state === 'queued') await noteHold(context, claim);
+  const isQueued = ({ id, state }: Claim): boolean =>
+    state === 'queued' || readRunRecord(folder, id).value?.phase === 'queued';
+  if (!seen.some(isQueued) || shareSlots(context, seen).starting.length === 0) return;
+
+  let starting: Claim[] = [];
+  await updateClaims(folder, (claims) => {
+    ({ starting } = shareSlots(context, claims));
+    const withSlot = (claim: Claim): Claim => ({ ...claim, state: undefined, starter: thisProcess() });
+    return starting.length > 0
+      ? claims.map((claim) => (starting.includes(claim) ? withSlot(claim) : claim))
+      : undefined;
+  });
+  // One that cannot be started is back in the queue, and must not keep the others' slots from being used.
+  for (const claim of starting) await startAttempt(context, claim).catch(() => {});
+}

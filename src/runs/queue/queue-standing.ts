@@ -1,0 +1,30 @@
+import type { Context } from '../../base/context.ts';
+import { recordOf } from '../convert-record.ts';
+import type { Run } from '../run.ts';
+import type { RunRecord } from '../run-record.ts';
+import { checkDependencies } from './dependencies.ts';
+import { queuePlaces } from './open-runs.ts';
+
+export interface QueueStanding {
+  /** From 1. */
+  place?: number;
+  /** The runs that it is to start after, and that have not ended. */
+  waits_for?: string[];
+  held?: string;
+}
+
+/** Gives a function that says where a run stands in the queue, if it is in it. The queue is read once. */
+export function queueStandings(context: Context): (run: Run) => QueueStanding | undefined {
+  let places: Map<string, number> | undefined;
+  return (run) => {
+    if (run.phase !== 'queued') return undefined;
+    places ??= queuePlaces(context.settings.paths.subagents);
+    const { open } = checkDependencies(context, run.after);
+    return { place: places.get(run.id), waits_for: open.length > 0 ? open : undefined, held: run.held };
+  };
+}
+
+/** A run as commands and MCP give it: its record, and where it stands in the queue. */
+export function runReport(context: Context, run: Run): RunRecord {
+  return { ...recordOf(run), ...queueStandings(context)(run) };
+}

@@ -1,0 +1,81 @@
+import type { Context } from '../../base/context.ts';
+import { isAlive } from '../../base/processes/process-identity.ts';
+import { activeSubagents } from '../list-subagents.ts';
+import { isActive, isWorking, type Run } from '../run.ts';
+import { readRunRecord } from '../run-store.ts';
+import { checkDependencies } from './dependencies.ts';
+import type { Claim } from './open-runs.ts';
+
+/** A run that waits has no slot, but it has a process. With this many of them, the queue starts no more. */
+export const MOST_WAITING = 20;
+
+/** Where a claim stands, by its record. */
+export type Standing =
+  /** Its record is still to be written. */
+  | { is: 'admitting' }
+  /** Its attempt has ended, or was never recorded and never will be. */
+  | { is: 'over'; run?: Run }
+  | { is: 'queued' | 'aside' | 'working'; run: Run };
+
+export function standingOf({ settings }: Context, claim: Claim): Standing {
+  // In this order: a starter that has just left has written the record first.
+  const attended = isAlive(claim.starter);
+  const run = readRunRecord(settings.paths.subagents, claim.id).value;
+  if (!run || run.attempt.number < claim.attempt) return attended ? { is: 'admitting' } : { is: 'over' };
+  if (run.attempt.number > claim.attempt) return { is: 'over' };
+  if (!isActive(run)) return { is: 'over', run };
+  // A slot whose starter died before it recorded a worker is free again.
+  if (run.phase === 'queued') return { is: attended && !claim.state ? 'working' : 'queued', run };
+  // A lost run keeps its slot until it is recorded as lost, as what it started may live until then.
+  return { is: claim.state === 'aside' ? 'aside' : 'working', run };
+}
+
+function wantsSlotBack({ wait }: Run): boolean {
+  return wait?.on === 'slot' || wait?.approval.approved !== undefined;
+}
+
+function isReady(context: Context, claim: Claim): boolean {
+  const standing = standingOf(context, claim);
+  if (standing.is !== 'queued') return false;
+  const { open, failed } = checkDependencies(context, claim.after, standing.run.attempt.waived);
+  return open.length + failed.length === 0;
+}
+
+/** Python Arka's, and any that a damaged list has forgotten. */
+function countUnlisted(context: Context, claims: Claim[]): number {
+  return activeSubagents(context, new Set(claims.map(({ id }) => id))).active.filter(isWorking).length;
+}
+
+export interface Shares {
+  /** The runs whose wait is over and that may go on. */
+  returning: Claim[];
+  /** The queued runs that may start. */
+  starting: Claim[];
+  /** The slots that are left after those. */
+  free: number;
+}
+
+/** Shares out the free slots: first to runs that gave theirs up, then to the queue, oldest first. */
+export function shareSlots(context: Context, claims: Claim[]): Shares {
+  const shares: Shares = { returning: [], starting: [], free: context.settings.subagents.max };
+  const aside: Claim[] = [];
+  const queue: Claim[] = [];
+  for (const claim of claims) {
+    const standing = claim.state === 'queued' ? undefined : standingOf(context, claim);
+    if (!standing || standing.is === 'queued') queue.push(claim);
+    else if (standing.is === 'aside') {
+      aside.push(claim);
+      if (wantsSlotBack(standing.run)) shares.returning.push(claim);
+    } else if (standing.is !== 'over') shares.free--;
+  }
+  if (shares.free > 0) shares.free -= countUnlisted(context, claims);
+  shares.returning.splice(Math.max(0, shares.free));
+  shares.free -= shares.returning.length;
+  for (const claim of aside.length < MOST_WAITING ? queue : []) {
+    if (shares.free <= 0) break;
+    if (!isReady(context, claim)) continue;
+    shares.starting.push(claim);
+    shares.free--;
+  }
+  return shares;
+}

@@ -1,0 +1,30 @@
+import type { Context } from '../../base/context.ts';
+import { startJob } from '../../base/processes/background-job.ts';
+import { inPhase, type Run, withAttempt } from '../run.ts';
+import { readRunRecord, updateRun } from '../run-store.ts';
+import { type Claim, changeClaim } from './open-runs.ts';
+
+/** Gives a queued attempt its worker, on a slot that this process has taken for it. Gives the run as it then stands. */
+export async function startAttempt(context: Context, claim: Claim): Promise<Run | undefined> {
+  const { config, subagents: folder } = context.settings.paths;
+  const admittedIn = readRunRecord(folder, claim.id).value?.attempt.config_dir ?? config;
+  // The worker must find the keys and settings of whoever admitted the run.
+  const env = admittedIn === config ? undefined : { CONFIG_DIR: admittedIn, SUBAGENT_DIR: folder };
+  let run: Run | undefined;
+  try {
+    await startJob(context, { kind: 'run', name: claim.id, env }, async (worker) => {
+      run = await updateRun(folder, claim.id, context.now(), (stored) =>
+        stored.phase === 'queued' && stored.attempt.number === claim.attempt
+          ? inPhase(withAttempt(stored, { worker }), { phase: 'starting', status: 'pending' })
+          : undefined,
+      );
+    });
+  } catch (error) {
+    await changeClaim(folder, claim, { state: 'queued' });
+    throw error;
+  }
+  // A starter such as the dashboard lives on, and would hold the slot for good should the record be removed.
+  const starter = run?.attempt.worker;
+  if (starter) await changeClaim(folder, claim, { starter }).catch(() => {});
+  return run;
+}

@@ -1,0 +1,100 @@
+import * as v from 'valibot';
+import { agentSchema } from '../agents/agent.ts';
+
+// A run as it is on disk: Python Arka's flat record, with our fields added. It keeps them when it rewrites one, and
+// we keep the fields that we do not know. A new field goes into the group that it belongs to.
+
+export const OUTCOMES = ['error', 'timed_out', 'cancelled', 'lost'] as const;
+
+/** Python Arka keeps this much of a result in the record. The rest is in a file beside it. */
+export const RESULT_CHARS = 4000;
+
+/** JSON has no infinity, and would store it as null. */
+const number = v.pipe(v.number(), v.finite());
+
+/** What holds for all attempts. */
+export const runFields = v.object({
+  id: v.string(),
+  task: v.nullish(v.string(), ''),
+  session_channel: v.nullish(v.string(), ''),
+  session_chat_id: v.nullish(v.union([v.string(), v.pipe(number, v.transform(String))]), ''),
+  created: v.nullish(number, 0),
+  when: v.nullish(v.string(), ''),
+  updated: v.nullish(number),
+  cwd: v.optional(v.string()),
+  /** What does the work. Python Arka's runs, and the first release's, are given one when they are resumed. */
+  agent: v.optional(agentSchema),
+  routine_id: v.optional(v.string()),
+  /** The runs whose results it is given. */
+  after: v.optional(v.array(v.string())),
+  /** Its result goes to the outbox as well as to its chat. */
+  send: v.optional(v.boolean()),
+  tokens: v.optional(number),
+  /** The result that the run had before it had a log, when Python Arka ran it. */
+  earlier_result: v.optional(v.string()),
+});
+
+/** What a resume replaces. */
+export const attemptFields = v.object({
+  /** When it was admitted. Python Arka's records have neither this nor a pid. */
+  admitted: v.optional(number),
+  /** What it was asked, when it is not the first. */
+  follow_up: v.optional(v.string()),
+  /** Where it begins in the log. */
+  log_start: v.optional(number),
+  engine: v.optional(v.string()),
+  takes_messages: v.optional(v.boolean()),
+  allow: v.optional(v.array(v.string())),
+  mcp: v.optional(v.array(v.string())),
+  /** The seconds that it may work, extensions included. */
+  timeout: v.optional(number),
+  /** The runs in `after` that it need not wait to see done. */
+  waived: v.optional(v.array(v.string())),
+  /** Messages that it has not read. */
+  inbox: v.optional(v.array(v.string())),
+  /** Whoever starts or mends the attempt may be set up with other folders than whoever admitted it. */
+  config_dir: v.optional(v.string()),
+  sessions_dir: v.optional(v.string()),
+});
+
+export const approvalSchema = v.looseObject({
+  id: v.string(),
+  grant: v.string(),
+  summary: v.string(),
+  detail: v.string(),
+  folder: v.optional(v.string(), ''),
+  always: v.optional(v.string()),
+  asked: number,
+  // The person's decision, until the worker has read it.
+  approved: v.optional(v.boolean()),
+  for_good: v.optional(v.boolean()),
+  reason: v.optional(v.string()),
+});
+
+/** Why a run that has begun stands still, when it is not for an approval. */
+export const pauseSchema = v.object({ on: v.picklist(['slot']), since: number });
+
+export const recordSchema = v.looseObject({
+  ...runFields.entries,
+  ...attemptFields.entries,
+  attempt: v.optional(number),
+  pid: v.optional(number),
+  pid_start: v.optional(v.string()),
+  // The phase is read off the fields below.
+  status: v.picklist(['pending', 'running', 'done', 'failed']),
+  held: v.optional(v.string()),
+  started: v.nullish(number),
+  deadline: v.optional(number),
+  cancel_requested: v.optional(v.boolean()),
+  approval: v.optional(approvalSchema),
+  paused: v.optional(pauseSchema),
+  finished: v.nullish(number),
+  exit_code: v.nullish(number),
+  outcome: v.optional(v.picklist(OUTCOMES)),
+  error: v.optional(v.string()),
+  result: v.nullish(v.string()),
+  result_cut: v.optional(v.boolean()),
+  delivered: v.optional(v.boolean()),
+});
+
+export type RunRecord = v.InferOutput<typeof recordSchema>;

@@ -1,0 +1,74 @@
+import type { EngineRequest } from '../../agents/engines/engine.ts';
+import type { Message } from '../../agents/events.ts';
+import type { Context } from '../../base/context.ts';
+import { readLog } from '../../base/files/event-log.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { firstChars, lastChars, oneLine } from '../../base/text.ts';
+import { type ChatContext, NO_CONTEXT, turnLine } from '../../chats/chat-context.ts';
+import { readContext } from '../../chats/read-session.ts';
+import { fateOf } from '../queue/dependencies.ts';
+import { lookAtRun, readResult } from '../read-subagent.ts';
+import { attachedChat, type Run } from '../run.ts';
+import { historyOf, type RunEvent } from '../run-events.ts';
+import { runPath } from '../run-store.ts';
+
+/** How much of its earlier attempts a resumed run is told, newest first. */
+const HISTORY_CHARS = 100_000;
+const HISTORY_LOG_BYTES = 8 * 1024 * 1024;
+const RESULTS_CHARS = 100_000;
+
+function chatContext(context: Context, run: Run): ChatContext {
+  const chat = attachedChat(run);
+  try {
+    return chat ? readContext(context, chat) : NO_CONTEXT;
+  } catch (error) {
+    // A damaged chat has no context to give. Posting the result will keep its file aside.
+    if (error instanceof Refusal && error.code === 'damaged') return NO_CONTEXT;
+    throw error;
+  }
+}
+
+function earlierWork(context: Context, run: Run): Message[] {
+  const log = runPath(context.settings.paths.subagents, run.id, 'log');
+  const logged = historyOf(readLog<RunEvent>(log, Math.max(0, (run.attempt.log_start ?? 0) - HISTORY_LOG_BYTES)));
+  const all = run.earlier_result ? [{ role: 'assistant', text: run.earlier_result }, ...logged] : logged;
+  const kept: Message[] = [];
+  let room = HISTORY_CHARS;
+  for (const { role, text } of all.reverse()) {
+    if (room <= 0) break;
+    kept.unshift({ role, text: lastChars(text, room) });
+    room -= text.length;
+  }
+  return kept;
+}
+
+/** The task, after the results of the runs that it was to start after. Together they get a fixed share of the prompt. */
+function briefing(context: Context, { task, after = [] }: Run): string {
+  const results = after.map((id) => {
+    const run = lookAtRun(context, id).value;
+    const whole = run ? readResult(context, run) : '';
+    const fitting = firstChars(whole, Math.floor(RESULTS_CHARS / after.length));
+    const name = `sub-agent ${id}${run ? ` ("${firstChars(oneLine(run.task), 200)}")` : ''}`;
+    const fate = run?.status === 'done' ? '' : `, which ${fateOf(run)}`;
+    return `[Result of ${name}${fate}]\n${fitting}${fitting.length < whole.length ? '\n[Cut here.]' : ''}\n\n`;
+  });
+  return `${results.join('')}[Task]\n${task}`;
+}
+
+/** The chat's context is read afresh for each attempt and never logged, so turns that were reset stay out of it. */
+export function runPrompt(context: Context, run: Run): Pick<EngineRequest, 'history' | 'message' | 'prompt'> {
+  const chat = chatContext(context, run);
+  const headed = briefing(context, run);
+  const task = run.after ? headed : run.task;
+  const preamble = chat.text ? `[Sub-agent context]\n${chat.text}\n\n` : '';
+  const followUp = run.attempt.follow_up;
+  if (followUp === undefined)
+    return { history: chat.turns, message: task, prompt: preamble ? preamble + headed : task };
+  const work = earlierWork(context, run);
+  const soFar = work.length > 0 ? `[Work so far]\n${work.map(turnLine).join('\n')}\n\n` : '';
+  return {
+    history: [...chat.turns.filter((turn) => turn.run_id !== run.id), { role: 'user', text: task }, ...work],
+    message: followUp,
+    prompt: `${preamble}${headed}\n\n${soFar}[Message]\n${followUp}`,
+  };
+}

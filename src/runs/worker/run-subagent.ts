@@ -1,0 +1,36 @@
+import { type Context, reloadContext } from '../../base/context.ts';
+import type { Job } from '../../base/processes/background-job.ts';
+import { finishRun } from '../finish-run.ts';
+import { mendRuns } from '../mend-runs.ts';
+import { inPhase } from '../run.ts';
+import { updateRun } from '../run-store.ts';
+import { settleRun } from '../settle-run.ts';
+import { failure } from './live-attempt.ts';
+import { workAttempt } from './work-attempt.ts';
+
+/** A worker's whole life: works the attempt that the record gives this process, posts its end, and starts the next. */
+export async function runSubagent(context: Context, { name: id, terminated }: Job): Promise<void> {
+  const { paths, subagents } = context.settings;
+  const now = context.now();
+  const run = await updateRun(paths.subagents, id, now, (stored) => {
+    if (stored.phase !== 'starting' || stored.attempt.worker?.pid !== process.pid) return undefined;
+    const { cancel_requested, attempt } = stored;
+    const deadline = now + (attempt.timeout ?? subagents.timeout);
+    return inPhase(stored, { phase: 'running', status: 'running', started: now, deadline, cancel_requested });
+  });
+  if (run?.phase !== 'running' || run.attempt.worker?.pid !== process.pid) return;
+  const ending = await workAttempt(context, run, terminated).catch(failure);
+  await finishRun(context, run, ending);
+  await settleRun(context, id).catch(() => {});
+  await mendRuns(withLatestSettings(context));
+}
+
+/** SUBAGENT_MAX may have been changed during a long run. */
+function withLatestSettings(context: Context): Context {
+  try {
+    const reloaded = reloadContext(context);
+    return reloaded.settings.paths.subagents === context.settings.paths.subagents ? reloaded : context;
+  } catch {
+    return context;
+  }
+}

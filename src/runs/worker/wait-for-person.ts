@@ -1,0 +1,63 @@
+import { randomId } from '../../base/text.ts';
+import { sleep, waitUntil } from '../../base/wait.ts';
+import type { ApprovalRequest, Decision } from '../../gates/approval.ts';
+import { mendRuns } from '../mend-runs.ts';
+import { giveUpSlot, takeSlotBack } from '../queue/step-aside.ts';
+import { type Approval, inPhase, type Run, type Wait, withAttempt } from '../run.ts';
+import { type LiveAttempt, LOOK_MS } from './live-attempt.ts';
+
+const SLOT_LOOK_MS = 100;
+/** The run whose slot is wanted may have been killed. At every so many looks, that is seen to. */
+const LOOKS_TO_MEND = 20;
+
+function setWait(live: LiveAttempt, wait: Wait | undefined): Promise<void> {
+  return live.change((run) => {
+    if (run.phase !== 'running' && run.phase !== 'waiting') return undefined;
+    const { status, started, cancel_requested } = run;
+    const atWork = { status, started, cancel_requested, deadline: live.deadlineFor(run) };
+    return inPhase(run, wait ? { phase: 'waiting', ...atWork, wait } : { phase: 'running', ...atWork });
+  });
+}
+
+/** Stands still, with no slot and a stopped clock, until `outcomeIn` finds in the record what the run waits for. */
+export function standStill<T>(live: LiveAttempt, wait: Wait, outcomeIn: (run: Run) => T | undefined): Promise<T> {
+  const { context, clock } = live;
+  return clock.paused(async () => {
+    await setWait(live, wait);
+    await giveUpSlot(context, live.run);
+    await waitUntil(() => clock.signal.aborted || outcomeIn(live.run) !== undefined, Number.POSITIVE_INFINITY, LOOK_MS);
+    clock.signal.throwIfAborted();
+    const outcome = outcomeIn(live.run) as T;
+    await setWait(live, { on: 'slot', since: context.now() });
+    for (let looks = 1; !(await takeSlotBack(context, live.run)); looks++) {
+      await (looks % LOOKS_TO_MEND === 0 ? mendRuns(context) : sleep(SLOT_LOOK_MS));
+      clock.signal.throwIfAborted();
+    }
+    await setWait(live, undefined);
+    // Queued runs that were kept back for this one may have room now.
+    await mendRuns(context);
+    return outcome;
+  });
+}
+
+function decisionOn({ approved, for_good, reason }: Approval): Decision | undefined {
+  if (approved === undefined) return undefined;
+  return approved ? { approved, always: for_good } : { approved, reason };
+}
+
+/** The engine asks for one approval at a time. */
+export async function askPerson(live: LiveAttempt, request: ApprovalRequest): Promise<Decision> {
+  const asked = live.context.now();
+  const approval: Approval = { ...request, id: randomId(), asked };
+  live.note({ type: 'approval', state: 'asked', ...request });
+  const decision = await standStill(live, { on: 'approval', since: asked, approval }, ({ wait }) =>
+    wait?.on === 'approval' ? decisionOn(wait.approval) : undefined,
+  );
+  const granted = decision.approved && decision.always ? request.always : undefined;
+  if (granted) await live.change((run) => withAttempt(run, { allow: [...(run.attempt.allow ?? []), granted] }));
+  const answer = decision.approved
+    ? { state: 'approved' as const }
+    : { state: 'denied' as const, reason: decision.reason };
+  live.note({ type: 'approval', ...request, ...answer, detail: '', always: granted });
+  return decision;
+}

@@ -1,0 +1,42 @@
+import { runAgent } from '../../agents/engines/run-engine.ts';
+import type { Context } from '../../base/context.ts';
+import { withDeadline } from '../../base/deadline.ts';
+import { EXIT_CODES } from '../../base/exit-codes.ts';
+import { type Ending, jobOf, type Run } from '../run.ts';
+import { failure, LiveAttempt } from './live-attempt.ts';
+import { runPrompt } from './run-prompt.ts';
+import { askPerson } from './wait-for-person.ts';
+
+async function work(live: LiveAttempt): Promise<void> {
+  const { context, run, clock } = live;
+  const { attempt, agent } = run;
+  if (!agent) throw new Error('its record does not say what is to do the work');
+  const prompt = runPrompt(context, run);
+  live.note({ type: 'start', attempt: attempt.number, engine: agent.label });
+  if (attempt.follow_up !== undefined) live.note({ type: 'message', text: attempt.follow_up });
+  // A run that was cancelled while it was starting must not start its engine.
+  live.look();
+  clock.signal.throwIfAborted();
+  await runAgent(context.settings, agent, {
+    ...prompt,
+    cwd: run.cwd ?? context.cwd(),
+    job: jobOf(run),
+    signal: clock.signal,
+    emit: (event) => live.note(event),
+    tools: { allow: attempt.allow ?? [], mcp: attempt.mcp, approve: (request) => askPerson(live, request) },
+    takeMessages: () => live.takeMessages(),
+  });
+}
+
+/** Has the engine do a running attempt within its time, and says how that ended. */
+export function workAttempt(context: Context, run: Run, terminated: AbortSignal): Promise<Ending> {
+  const seconds = run.attempt.timeout ?? context.settings.subagents.timeout;
+  return withDeadline({ seconds, late: new Error('it timed out') }, async (clock) => {
+    const live = new LiveAttempt(context, run, clock, terminated);
+    const ending = await work(live).then((): Ending => ({}), failure);
+    live.close();
+    if (!clock.signal.aborted) return ending;
+    const error = `it timed out after ${Number(live.allowed.toFixed(1))} s`;
+    return live.cause ?? { outcome: 'timed_out', error, exitCode: EXIT_CODES.timed_out };
+  });
+}
