@@ -1,8 +1,13 @@
 import { Refusal } from '../base/refusal.ts';
-import { addRoutine, type Changed, removeRoutine, setRoutineEnabled } from '../routines/change-routines.ts';
+import {
+  addRoutine,
+  type Changed,
+  isPersonsOwn,
+  removeRoutine,
+  setRoutineEnabled,
+} from '../routines/change-routines.ts';
 import { listRoutines, readRoutine } from '../routines/list-routines.ts';
 import type { RoutineView } from '../routines/routine.ts';
-import { agentTask } from '../routines/routine-action.ts';
 import { runRoutineInBackground } from '../routines/run-routine.ts';
 import {
   type ArgsOf,
@@ -18,7 +23,7 @@ import {
 const fields = {
   id: idField('The routine. For add, the same as name'),
   name: textField('add: an id for it. A routine with the same id is replaced'),
-  schedule: textField('add: such as "daily 9am", "every 2 hours", "weekdays 08:00" or a cron line'),
+  schedule: textField('add: such as "daily 9am", "every 2 hours", "weekdays 08:00", "in 20m" or a cron line'),
   task: textField('add: what the agent should do, in words'),
   enabled_only: flagField('list: leave out those that are off'),
 };
@@ -29,11 +34,11 @@ const idIn = ({ args, need }: Call): string => need(args.name && !args.id ? 'nam
 
 /** Turning on or running a stored command is running a command, so that is left to a person too. */
 function agentRoutineIn(call: Call): string {
-  const { id, action } = readRoutine(call.context, idIn(call));
-  if (agentTask(action) !== undefined) return id;
+  const routine = readRoutine(call.context, idIn(call));
+  if (!isPersonsOwn(routine)) return routine.id;
   throw new Refusal(
     'blocked',
-    `routine ${id} is a shell command, which cannot be enabled or run over MCP`,
+    `routine ${routine.id} is a shell command or has grants, so it cannot be enabled or run over MCP`,
     'A person can, with `arka routines` or the dashboard.',
   );
 }
@@ -59,7 +64,13 @@ const actions: Record<string, Handler<Call['args']>> = {
   },
   async add(call): Promise<unknown> {
     const name = call.args.name || call.args.id?.toString();
-    const wanted = { schedule: call.need('schedule'), task: call.need('task'), name, agentOnly: true };
+    const wanted = {
+      schedule: call.need('schedule'),
+      task: call.need('task'),
+      name,
+      cwd: call.context.cwd(),
+      byProgram: true,
+    };
     const added = await addRoutine(call.context, wanted);
     call.note(added.replaced && `It replaces: ${added.replaced.schedule} → ${added.replaced.action}`);
     remarkOn(call, added);
@@ -82,7 +93,7 @@ export const routinesTool: McpTool = {
   name: 'arka_routines',
   description:
     'Tasks that the agent does on a schedule. run starts one now, as a sub-agent. A routine that is a shell ' +
-    'command can be listed, disabled or removed here, but not added, enabled or run.',
+    'command or has grants can be listed, disabled or removed here, but not added, enabled or run.',
   fields,
   actions,
 };

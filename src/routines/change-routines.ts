@@ -7,10 +7,11 @@ import { unknownRoutine, viewRoutine } from './list-routines.ts';
 import { pythonTimer } from './python-timer.ts';
 import { maskedRoutine, type Routine, type RoutineView } from './routine.ts';
 import { actionFor, agentTask } from './routine-action.ts';
+import { checkedOptions } from './routine-options.ts';
 import { startCounting, stopCounting } from './routine-state.ts';
 import { updateState, updateStates } from './routine-state-store.ts';
-import { hasId, updateRoutines } from './routine-store.ts';
-import { parseSchedule } from './schedule.ts';
+import { hasId, switched, updateRoutines } from './routine-store.ts';
+import { oneOffTime, readSchedule } from './schedule/schedule.ts';
 
 const MOST_ROUTINES = 1000;
 const NAME = /^[^\p{Cc}/]{1,64}$/u;
@@ -21,8 +22,13 @@ export interface NewRoutine {
   name?: string;
   /** Store `task` as it stands, as a fish command line. */
   command?: boolean;
-  /** Refuse anything but a plain agent task. */
-  agentOnly?: boolean;
+  /** No person asks for it, so it must be a plain task, and gets none of its agent's grants. */
+  byProgram?: boolean;
+  /** The folder to work in, relative to the caller's. */
+  cwd?: string;
+  /** Grants, as they are typed. */
+  allow?: string;
+  tz?: string;
 }
 
 export interface Changed {
@@ -37,10 +43,10 @@ function timerWarning(context: Context, id: string): string | undefined {
   );
 }
 
-function admittedAction(context: Context, { task, command, agentOnly }: NewRoutine): string {
+function admittedAction(context: Context, { task, command, byProgram }: NewRoutine): string {
   if (task.trim() === '') throw new Refusal('invalid', 'empty task');
   const action = command ? task.trim() : actionFor(task);
-  if (agentOnly && agentTask(action) === undefined) {
+  if (byProgram && agentTask(action) === undefined) {
     const hint = 'Describe the task in words. A person can add a command with `arka routines add --command`.';
     throw new Refusal('blocked', 'a routine added this way must be an agent task, not a shell command', hint);
   }
@@ -67,16 +73,32 @@ function idFor(name: string | undefined, schedule: string, action: string): stri
   throw new Refusal('invalid', 'a name has up to 64 characters on one line, and no slash', 'Try one like disk-check.');
 }
 
+/** Only a person may replace, enable or run such a routine, since nobody is asked about what it does. */
+export function isPersonsOwn({ action, allow }: Routine): boolean {
+  return agentTask(action) === undefined || Boolean(allow?.length);
+}
+
 /** A routine with the same id is replaced, and moves to the end. */
 export async function addRoutine(
   context: Context,
   wanted: NewRoutine,
 ): Promise<RoutineView & Changed & { replaced?: Routine }> {
   const { paths } = context.settings;
-  const schedule = parseSchedule(wanted.schedule).text;
   const action = admittedAction(context, wanted);
-  const id = idFor(wanted.name?.trim(), schedule, action);
-  let routine: Routine = { id, schedule, action, enabled: true, created: context.now() };
+  const options = checkedOptions(context, action, wanted);
+  const schedule = (await readSchedule(wanted.schedule, context.now(), options.tz ?? undefined)).text;
+  // The same task in another folder or zone is another routine. A program names neither, and gets Python's id.
+  const place = wanted.byProgram ? '' : (options.cwd ?? '') + (options.tz ?? '');
+  const id = idFor(wanted.name?.trim(), schedule, action + place);
+  let routine: Routine = {
+    id,
+    schedule,
+    action,
+    enabled: true,
+    created: context.now(),
+    ...options,
+    by_program: wanted.byProgram,
+  };
   let replaced: Routine | undefined;
   await updateRoutines(paths, (entries, routines) => {
     const others = entries.filter((entry) => !hasId(entry, id));
@@ -84,8 +106,11 @@ export async function addRoutine(
       throw new Refusal('too_large', `there are ${plural(others.length, 'routine')} already`, 'Remove one first.');
     }
     replaced = routines.find((each) => each.id === id);
+    if (wanted.byProgram && replaced && isPersonsOwn(replaced)) {
+      throw new Refusal('blocked', `routine ${id} is a shell command or has grants`, 'Choose another name.');
+    }
     routine = { ...replaced, ...routine };
-    return [...others, routine];
+    return [...others, switched(routine, true)];
   });
   await updateState(paths.cache, id, (state) => startCounting({ ...state, missed: undefined }, routine, context.now()));
   replaced &&= maskedRoutine(replaced, context.settings.secrets);
@@ -102,7 +127,10 @@ export async function setRoutineEnabled(
   await updateRoutines(paths, (entries, routines) => {
     before = routines.find((each) => each.id === id);
     if (!before || before.enabled === enabled) return undefined;
-    return entries.map((entry) => (hasId(entry, id) ? { ...entry, enabled } : entry));
+    if (enabled && (oneOffTime(before.schedule) ?? Number.POSITIVE_INFINITY) <= context.now()) {
+      throw new Refusal('invalid', `routine ${id} was for one time, which has passed`, 'Run it now, or add it again.');
+    }
+    return entries.map((entry) => (hasId(entry, id) ? switched(entry, enabled) : entry));
   });
   if (!before) throw unknownRoutine(id);
   const routine = { ...before, enabled };

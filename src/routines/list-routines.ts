@@ -2,14 +2,15 @@ import type { Context } from '../base/context.ts';
 import { type Damage, damageRefusal } from '../base/files/damage.ts';
 import { readService, type ServiceState } from '../base/processes/service-file.ts';
 import { explain, Refusal } from '../base/refusal.ts';
+import { parseGrants } from '../gates/approval.ts';
 import { admitAction } from './admit-action.ts';
 import { lastRun } from './last-run.ts';
-import { pythonTimer } from './python-timer.ts';
+import { pythonCanRun, pythonTimer } from './python-timer.ts';
 import { maskedRoutine, type Routine, type RoutineView } from './routine.ts';
-import { nextSlot, type RoutineState } from './routine-state.ts';
+import { routineFolder } from './routine-options.ts';
+import { countSlots, nextSlot, type RoutineState, scheduleOf } from './routine-state.ts';
 import { readStates, statePath } from './routine-state-store.ts';
 import { readRoutines } from './routine-store.ts';
-import { parseSchedule } from './schedule.ts';
 
 export interface RoutineListing {
   routines: RoutineView[];
@@ -38,14 +39,25 @@ function viewOf(context: Context, routine: Routine, state: RoutineState, schedul
   const view: RoutineView = { routine: shown, runner: 'nobody', last: lastRun(context, state), missed: state.missed };
   const timer = pythonTimer(context.settings.paths.home, routine.id);
   try {
-    const schedule = parseSchedule(routine.schedule);
+    const [schedule, now] = [scheduleOf(routine), context.now()];
     // Python's timers count an interval from a start that we do not know.
-    const known = timer ? schedule.kind === 'cron' : routine.enabled;
-    if (known) view.nextRun = nextSlot(state, routine, schedule, context.now());
+    const known = timer ? schedule.kind === 'cron' && pythonCanRun(routine) : routine.enabled;
+    const next = known ? nextSlot(state, routine, schedule, now) : Number.NaN;
+    if (Number.isFinite(next)) view.nextRun = next;
+    if (routine.enabled && !timer && scheduler.state !== 'running') {
+      // Nobody is there to record what is being missed, so it is counted here as a scheduler would count it.
+      const counted = countSlots(state, routine, schedule, { now, running: false });
+      if (counted.missed > 0) view.missed = counted.state.missed;
+    }
+    routineFolder(context, routine);
+    parseGrants(routine.allow ?? []);
     admitAction(context, routine.action);
   } catch (error) {
     // Python's timer asks neither our parser nor our gates.
     if (!timer) view.problem = explain(error).message;
+  }
+  if (timer && !pythonCanRun(routine)) {
+    view.problem = `Python Arka's timer cannot run it as it is set. Remove that timer with: ${timer.removal}`;
   }
   if (timer) view.runner = 'python-timer';
   else if (routine.enabled && !view.problem && scheduler.state === 'running') view.runner = 'scheduler';

@@ -9,6 +9,15 @@ export interface PythonTimer {
   removal: string;
 }
 
+/** Python's timers run any other schedule every day, at midnight or at 09:00. */
+const PYTHON_SCHEDULE = /^(?:\d{1,2}:\d\d|hourly|daily|every \d+[mhd])$/;
+const OWN_FIELDS = ['cwd', 'allow', 'tz', 'to'];
+
+/** Whether a timer of Python Arka's would run this entry when and how it is meant to run. */
+export function pythonCanRun(entry: Record<string, unknown>): boolean {
+  return PYTHON_SCHEDULE.test(String(entry.schedule)) && !OWN_FIELDS.some((field) => entry[field]);
+}
+
 export function pythonTimer(home: string, id: string): PythonTimer | undefined {
   const name = `arka-routine-${id}`;
   const unit = join(home, '.config/systemd/user', name);

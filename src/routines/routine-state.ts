@@ -1,6 +1,18 @@
 import * as v from 'valibot';
 import { ROUTINE_OUTCOMES, type Routine } from './routine.ts';
-import { dueSlots, nextRun, type Schedule } from './schedule.ts';
+import { checkedZone } from './routine-options.ts';
+import { parseSchedule } from './schedule/schedule.ts';
+import { dueSlots, nextRun, type Schedule } from './schedule/slots.ts';
+
+const storedRunSchema = v.object({
+  ts: v.number(),
+  outcome: v.picklist(ROUTINE_OUTCOMES),
+  detail: v.optional(v.string()),
+  runId: v.optional(v.string()),
+  /** The process that will record the outcome. */
+  owner: v.optional(v.object({ pid: v.number(), start: v.string() })),
+  job: v.optional(v.string()),
+});
 
 /** What we know of a routine beyond Python Arka's file, which holds no run data. */
 export const routineStateSchema = v.looseObject({
@@ -11,17 +23,9 @@ export const routineStateSchema = v.looseObject({
   counted: v.optional(v.number()),
   /** A slot is counted, and its run has not begun. */
   owed: v.optional(v.boolean()),
-  last: v.optional(
-    v.object({
-      ts: v.number(),
-      outcome: v.picklist(ROUTINE_OUTCOMES),
-      detail: v.optional(v.string()),
-      runId: v.optional(v.string()),
-      /** The process that will record the outcome. */
-      owner: v.optional(v.object({ pid: v.number(), start: v.string() })),
-      job: v.optional(v.string()),
-    }),
-  ),
+  last: v.optional(storedRunSchema),
+  /** The runs before the last, newest first. */
+  earlier: v.optional(v.array(storedRunSchema)),
   missed: v.optional(v.object({ count: v.number(), ts: v.number() })),
 });
 
@@ -30,9 +34,22 @@ export type StoredRun = NonNullable<RoutineState['last']>;
 
 /** A slot that is noticed later than this was missed, and its run is a catch-up. */
 const ON_TIME_SECONDS = 90;
+const KEPT_RUNS = 10;
 const DAY_SECONDS = 86_400;
 
-const versionOf = ({ schedule, created }: Routine): string => `${created ?? ''} ${schedule}`;
+const versionOf = ({ schedule, created, tz }: Routine): string => `${created ?? ''} ${schedule}${tz ? ` ${tz}` : ''}`;
+
+/** Refuses a schedule or a zone that cannot be read, as one that was edited by hand may be. */
+export function scheduleOf({ schedule, tz }: Routine): Schedule {
+  if (tz) checkedZone(tz);
+  return parseSchedule(schedule);
+}
+
+/** Makes `last` the routine's last run, and keeps those before it. */
+export function withNewRun(state: RoutineState, last: StoredRun): RoutineState {
+  const earlier = state.last && [state.last, ...(state.earlier ?? [])].slice(0, KEPT_RUNS - 1);
+  return { ...state, owed: undefined, last, earlier };
+}
 
 function anchorOf({ created }: Routine, now: number): number {
   return created && created <= now + DAY_SECONDS ? created : 0;
@@ -60,7 +77,12 @@ export function nextSlot(
   now: number,
   zone?: string,
 ): number {
-  return nextRun(schedule, Math.max(now, countedUntil(state, routine, now) ?? now), anchorOf(routine, now), zone);
+  return nextRun(
+    schedule,
+    Math.max(now, countedUntil(state, routine, now) ?? now),
+    anchorOf(routine, now),
+    routine.tz || zone,
+  );
 }
 
 export interface Counted {
@@ -74,9 +96,12 @@ export function countSlots(
   state: RoutineState,
   routine: Routine,
   schedule: Schedule,
-  { now, running, zone }: { now: number; running: boolean; zone?: string },
+  { now, running, zone: defaultZone }: { now: number; running: boolean; zone?: string },
 ): Counted {
-  const after = countedUntil(state, routine, now);
+  const zone = routine.tz || defaultZone;
+  // A one-off has no later slot, so it is owed its run even if the scheduler first sees it late.
+  const isUnrun = schedule.kind === 'once' && (state.last?.ts ?? 0) < schedule.at;
+  const after = countedUntil(state, routine, now) ?? (isUnrun ? 0 : undefined);
   if (after === undefined) return { state: startCounting(state, routine, now), missed: 0 };
   const anchor = anchorOf(routine, now);
   const { count, latest } = dueSlots(schedule, after, now, anchor, zone);
@@ -84,7 +109,7 @@ export function countSlots(
 
   const onTime = !running && !state.owed && now - latest <= ON_TIME_SECONDS;
   const missed = onTime ? count - 1 : count;
-  const next = { ...state, counted: now, owed: !running || undefined };
+  const next = { ...startCounting(state, routine, now), owed: !running || undefined };
   if (missed === 0) {
     const recent = state.missed && now - state.missed.ts < DAY_SECONDS;
     return { state: { ...next, missed: recent ? state.missed : undefined }, missed };

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { type Damage, damageRefusal } from '../base/files/damage.ts';
 import { readJson, updateJson } from '../base/files/json-file.ts';
 import type { Paths } from '../base/settings/paths.ts';
+import { pythonCanRun } from './python-timer.ts';
 import { type Routine, routineSchema } from './routine.ts';
 
 /** Entries are checked one by one, so that a slip in one hides no other, and is written back as it was. */
@@ -21,7 +22,10 @@ function usableRoutines(path: string, entries: unknown[]): StoredRoutines {
     const { success, output, issues } = v.safeParse(routineSchema, entry);
     if (!success) faults.push(`entry ${index + 1} has no usable ${v.getDotPath(issues[0]) ?? 'fields'}`);
     else if (routines.has(output.id)) faults.push(`entry ${index + 1} repeats the id ${output.id}`);
-    else routines.set(output.id, output);
+    else {
+      const { scheduler_only, ...routine } = output;
+      routines.set(output.id, { ...routine, enabled: routine.enabled || scheduler_only === true });
+    }
   });
   const reason = faults.slice(0, 3).join('; ') + (faults.length > 3 ? `; and ${faults.length - 3} more` : '');
   return { value: [...routines.values()], damage: reason ? { path, reason } : undefined };
@@ -30,6 +34,15 @@ function usableRoutines(path: string, entries: unknown[]): StoredRoutines {
 export function readRoutines(paths: Paths): StoredRoutines {
   const { value, damage } = readJson(paths.routines, entriesSchema);
   return value ? usableRoutines(paths.routines, value) : { damage };
+}
+
+/**
+ * An entry as it is stored, on or off. Python Arka installs a timer for each one that is `enabled`, so one that it
+ * would run wrongly is on under a name that only our scheduler reads.
+ */
+export function switched(entry: Record<string, unknown>, on: boolean): Record<string, unknown> {
+  const isShared = pythonCanRun(entry);
+  return { ...entry, enabled: on && isShared, scheduler_only: (on && !isShared) || undefined };
 }
 
 export function hasId(entry: unknown, id: string): entry is Record<string, unknown> {

@@ -1,6 +1,8 @@
 import * as v from 'valibot';
 import { masked } from '../base/secrets.ts';
 import { OFF_WORDS, ON_WORDS } from '../base/text.ts';
+import { localStamp } from '../base/time.ts';
+import { oneOffTime } from './schedule/schedule.ts';
 
 const switchSchema = v.pipe(
   v.union([v.boolean(), v.number(), v.string()]),
@@ -18,6 +20,14 @@ export const routineSchema = v.looseObject({
     v.nullish(v.union([v.number(), v.pipe(v.string(), v.decimal(), v.transform(Number))])),
     undefined,
   ),
+  /** The folder that it works in. */
+  cwd: v.nullish(v.string()),
+  /** What its sub-agent may do without asking. */
+  allow: v.nullish(v.union([v.array(v.string()), v.string()])),
+  /** The zone of its times of day, when it is not the system's. */
+  tz: v.nullish(v.string()),
+  /** An MCP client or a model added it. */
+  by_program: v.nullish(v.boolean()),
 });
 
 export type Routine = v.InferOutput<typeof routineSchema>;
@@ -48,6 +58,13 @@ export function maskedRoutine(routine: Routine, secrets: readonly string[]): Rou
   return { ...routine, action: masked(routine.action, secrets) };
 }
 
-export function routineLine({ id, schedule, action }: Routine, separator: string): string {
-  return `${id}${separator}${schedule} → ${action}`;
+/** Its schedule for a person: a one-off in local time, and times of day with their zone. */
+export function scheduleLabel({ schedule, tz }: Routine): string {
+  const at = oneOffTime(schedule);
+  if (at) return `once ${localStamp(at, ' ').slice(0, -':00'.length)}`;
+  return tz ? `${schedule} ${tz}` : schedule;
+}
+
+export function routineLine(routine: Routine, separator: string): string {
+  return `${routine.id}${separator}${scheduleLabel(routine)} → ${routine.action}`;
 }

@@ -6,13 +6,14 @@ import { activeSubagents } from '../runs/list-subagents.ts';
 import { isRunning } from './last-run.ts';
 import { pythonTimer } from './python-timer.ts';
 import { logRoutine } from './record-run.ts';
+import { retireOneOffs } from './retire-one-offs.ts';
 import type { Routine } from './routine.ts';
 import { agentTask } from './routine-action.ts';
-import { countSlots, nextSlot, stopCounting } from './routine-state.ts';
+import { countSlots, nextSlot, scheduleOf, stopCounting } from './routine-state.ts';
 import { type RoutineStates, updateState, updateStates } from './routine-state-store.ts';
 import { readRoutines } from './routine-store.ts';
 import { runRoutineInBackground } from './run-routine.ts';
-import { parseSchedule, type Schedule } from './schedule.ts';
+import type { Schedule } from './schedule/slots.ts';
 
 /** How soon to look again for a free sub-agent slot. */
 const RETRY_SECONDS = 5;
@@ -31,10 +32,10 @@ interface Plan extends Omit<Round, 'news'> {
 }
 
 /** Undefined for a routine that is not ours to run. */
-function scheduleOf(context: Context, routine: Routine): Schedule | undefined {
+function scheduleToKeep(context: Context, routine: Routine): Schedule | undefined {
   if (!routine.enabled || pythonTimer(context.settings.paths.home, routine.id)) return undefined;
   try {
-    return parseSchedule(routine.schedule);
+    return scheduleOf(routine);
   } catch {
     return undefined; // Lists show it as the routine's problem.
   }
@@ -50,7 +51,7 @@ function planRound(context: Context, states: RoutineStates, zone: string | undef
     const { id } = routine;
     gone.delete(id);
     const before = states.get(id) ?? { id };
-    const schedule = scheduleOf(context, routine);
+    const schedule = scheduleToKeep(context, routine);
     if (!schedule) {
       states.set(id, stopCounting(before));
       continue;
@@ -98,5 +99,6 @@ export async function runDueRoutines(context: Context, zone?: string): Promise<R
       news.push(`${id}: not run: ${explain(error).message}`);
     }
   }
+  await retireOneOffs(context);
   return { next: waiting ? Math.min(next, context.now() + RETRY_SECONDS) : next, news, damage };
 }

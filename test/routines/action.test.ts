@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { actionFor, agentAction, agentTask } from '../../src/routines/routine-action.ts';
-import { splitSchedule } from '../../src/routines/routine-words.ts';
 import { makeHome } from '../helpers/home.ts';
 import { needs } from '../helpers/needs.ts';
 
@@ -63,17 +62,4 @@ test('prose becomes an agent call, and only plain calls and skills stay as typed
   expect(actionFor('agent stretch')).toBe('agent stretch');
   expect(actionFor('daily_brief')).toBe('daily_brief');
   expect(() => actionFor('agent x; date')).toThrow(/shell syntax/);
-});
-
-test.each([
-  ['daily 9am', 'stretch'],
-  ['daily', '3 good things'],
-  ['9:30 pm', 'wind down'],
-  ['9am', 'daily summary'],
-  ['every 2 hours', 'drink water'],
-  ['every day at noon', 'eat'],
-  ['weekdays 8am', 'monday plan'],
-  ['banana', 'x'],
-])('unquoted, %j ends where %j begins', (schedule, task) => {
-  expect(splitSchedule(`${schedule} ${task}`.split(' '))).toEqual({ schedule, task });
 });

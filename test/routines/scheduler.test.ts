@@ -40,6 +40,33 @@ describe('a round', () => {
     expect(view()).toMatchObject({ last: { ts: jan4('09:00'), outcome: 'done' }, missed: undefined });
   });
 
+  test('runs a one-off once, late if need be, turns it off, and removes it a week later', async () => {
+    const { add, round, view, at } = clockwork();
+    await add(jan4('08:30'), 'in 20m');
+    expect([await round(jan4('08:49')), await round(jan4('11:00')), await round(jan4('11:01'))]).toEqual([0, 1, 0]);
+    expect(view()).toMatchObject({ routine: { enabled: false }, last: { outcome: 'done' } });
+    await expect(setRoutineEnabled(at(jan4('12:00')), 'job', true)).rejects.toThrow('has passed');
+    expect(await round(jan4('11:01') + 7 * 86_400)).toBe(0);
+    expect(view()).toBeUndefined();
+  });
+
+  test("keeps a routine's own zone, and goes on beside one whose zone is misspelt", async () => {
+    const { home, round, at } = clockwork();
+    home.write('cache/routines.json', [{ id: 'bad', schedule: '09:00', action: 'agent x', tz: 'Asia/Tokio' }]);
+    await addRoutine(at(jan4('08:30')), { schedule: '6pm', task: 'stretch', tz: 'asia/tokyo' });
+    expect([await round(jan4('08:59')), await round(jan4('09:00')), await round(jan4('18:00'))]).toEqual([0, 1, 0]);
+    expect(listRoutines(at(jan4('18:00'))).routines[0].problem).toContain('not a time zone');
+  });
+
+  test('is not needed for misses to show, and counts none of them again', async () => {
+    const { add, round, at } = clockwork();
+    await add(jan4('08:30'), 'hourly');
+    const missed = () => listRoutines(at(jan4('11:30'))).routines[0].missed;
+    expect(missed()).toEqual({ count: 3, ts: jan4('11:00') });
+    await round(jan4('11:30'));
+    expect(missed()).toEqual({ count: 3, ts: jan4('11:00') });
+  });
+
   test('records five slots missed in sleep, and runs one catch-up', async () => {
     const { home, add, round, view } = clockwork();
     await add(jan4('08:30'), 'hourly');

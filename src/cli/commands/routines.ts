@@ -2,9 +2,10 @@ import { Refusal } from '../../base/refusal.ts';
 import { plural } from '../../base/text.ts';
 import { localStamp, roughSpan } from '../../base/time.ts';
 import { addRoutine, removeRoutine, setRoutineEnabled } from '../../routines/change-routines.ts';
-import { listRoutines } from '../../routines/list-routines.ts';
+import { listRoutines, readRoutine, viewRoutine } from '../../routines/list-routines.ts';
 import { type RoutineView, routineLine } from '../../routines/routine.ts';
-import { splitSchedule } from '../../routines/routine-words.ts';
+import { type RoutineResult, routineResults } from '../../routines/routine-results.ts';
+import { splitSchedule } from '../../routines/schedule/split-schedule.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, type Group, JSON_OPTION } from '../command.ts';
 import { textOrStdin } from '../input.ts';
@@ -39,6 +40,31 @@ function detailLine(call: Call, { routine, nextRun, runner, last, missed }: Rout
   return facts.length > 0 ? `     ${facts.join('; ')}` : undefined;
 }
 
+function resultLines({ ts, outcome, detail, runId, text }: RoutineResult): string[] {
+  const heading = [minuteOf(ts), outcome, runId && `sub-agent ${runId}`, detail].filter(Boolean).join('  ');
+  return [heading, ...(text?.split('\n') ?? []).map((line) => `  ${line}`)];
+}
+
+function showRoutine(call: Call): Exit {
+  const view = viewRoutine(call.context, readRoutine(call.context, call.arg('ID')));
+  const results = routineResults(call.context, call.arg('ID'));
+  if (call.has('json')) {
+    return printJson({
+      ...routineRow(view),
+      results: results.map(({ runId, ...rest }) => ({ ...rest, run_id: runId })),
+    });
+  }
+  const { routine } = view;
+  print(
+    `[${routine.enabled ? 'on' : 'off'}] ${routineLine(routine, '  ')}`,
+    detailLine(call, view),
+    routine.cwd ? `     works in ${routine.cwd}` : undefined,
+    routine.allow ? `     allowed: ${[routine.allow].flat().join(', ')}` : undefined,
+    results.length === 0 ? 'It has not run yet.' : results.flatMap(resultLines),
+  );
+  warnIfIdle(view);
+}
+
 function switchCommand(name: 'enable' | 'disable', summary: string): Command {
   const enabled = name === 'enable';
   return {
@@ -60,25 +86,32 @@ export const routines: Group = {
   commands: [
     {
       name: 'add',
-      summary: 'Give a task to a sub-agent on a schedule; - as the task reads it from stdin',
+      summary: 'Give a task to a sub-agent on a schedule, or once; - as the task reads it from stdin',
       args: ['SCHEDULE', 'TASK...'],
       options: {
         name: { value: 'ID', help: 'Its id. A routine that has this id is replaced' },
         command: { help: 'TASK is a fish command line, not a task for the agent' },
+        cwd: { value: 'FOLDER', help: 'Work in this folder, not in your home folder' },
+        allow: { value: 'GRANTS', help: 'What its sub-agent may do without asking, as for `subagent spawn`' },
+        tz: { value: 'ZONE', help: 'The time zone of its schedule, such as Asia/Tokyo' },
         install: { help: "Python Arka's option. Here `routines serve` runs every routine" },
         ...JSON_OPTION,
       },
       examples: [
         'arka routines add "weekdays 08:00" "Summarize unread mail"',
         'arka routines add "every 15m" --name disk --command "df -h /"',
+        'arka routines add "tomorrow 9am" --cwd . --allow "shell:npm test" "Say which tests fail"',
       ],
       async run(call): Promise<Exit> {
-        const { schedule, task } = splitSchedule(call.words);
+        const { schedule, task } = await splitSchedule(call.words, call.context.now());
         const added = await addRoutine(call.context, {
           schedule,
           task: await textOrStdin(task),
           name: call.option('name'),
           command: call.has('command'),
+          cwd: call.option('cwd'),
+          allow: call.option('allow'),
+          tz: call.option('tz'),
         });
         if (call.has('json')) printJson(routineRow(added));
         else {
@@ -115,6 +148,14 @@ export const routines: Group = {
         const idle = enabled.filter(({ runner, problem }) => runner === 'nobody' && !problem).length;
         warn(idle > 0 && `Nothing would run ${plural(idle, 'enabled routine')}: the scheduler is off. ${START_HINT}`);
       },
+    },
+    {
+      name: 'show',
+      summary: 'Show a routine and its last results',
+      args: ['ID'],
+      options: JSON_OPTION,
+      examples: ['arka routines show disk'],
+      run: showRoutine,
     },
     switchCommand('enable', 'Turn a routine on; slots from while it was off are not caught up'),
     switchCommand('disable', 'Turn a routine off, and keep it'),

@@ -1,0 +1,39 @@
+import { looksOneOff, readDate } from './one-off.ts';
+import { parseSchedule } from './schedule.ts';
+
+const LONGEST_SCHEDULE = 10;
+/** A schedule that ends otherwise may have taken the start of the task, as in `9am monday meeting notes`. */
+const ENDS_SCHEDULE =
+  /(?:^| )(?:\d\S*|[ap]\.?m\.?|noon|midday|midnight|(?:min(?:ute)?|h(?:ou)?r|day|week)s?|[mhdw]|the (?:morning|afternoon|evening)|at night)$/i;
+const GOES_ON = /^(?:(?:daily|weekly|monthly) |\S+ (?:[ap]\.?m\.?|and|&|in the|at night)(?: |$))/i;
+
+function isSchedule(text: string): boolean {
+  try {
+    return Boolean(parseSchedule(text));
+  } catch {
+    return false;
+  }
+}
+
+/** Finds where an unquoted schedule ends, so that `daily 9am stretch` is not "9am stretch" at midnight. */
+export async function splitSchedule(words: string[], now: number): Promise<{ schedule: string; task: string }> {
+  const start = (count: number): string => words.slice(0, count).join(' ');
+  const cut = (count: number): { schedule: string; task: string } => ({
+    schedule: start(count),
+    task: words.slice(count).join(' '),
+  });
+  const isQuoted = start(1).includes(' ');
+  const isFollowedByDay = /^(?:today|tonight|tomorrow)$/i.test(words[1] ?? '');
+  if (
+    isQuoted
+      ? isSchedule(start(1)) || looksOneOff(start(1))
+      : isSchedule(start(1)) && !GOES_ON.test(start(3)) && !isFollowedByDay
+  )
+    return cut(1);
+  for (let count = Math.min(words.length, LONGEST_SCHEDULE); count > 1; count--) {
+    const text = start(count);
+    if (isSchedule(text) ? ENDS_SCHEDULE.test(text) : looksOneOff(text) && (await readDate(text, now)))
+      return cut(count);
+  }
+  return cut(1);
+}
