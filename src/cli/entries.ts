@@ -42,6 +42,12 @@ export const ENTRIES: Entry[] = [
     load: async () => (await import('./commands/routines.ts')).routines,
   },
   {
+    name: 'service',
+    aliases: ['services'],
+    summary: 'Keep the scheduler and the webhook running after a reboot',
+    load: async () => (await import('./commands/service.ts')).service,
+  },
+  {
     name: 'background',
     summary: 'Report all that Arka has going on',
     load: async () => (await import('./commands/background.ts')).background,

@@ -72,7 +72,7 @@ export function readText(path: string, maxBytes: number): string | undefined {
 }
 
 /** Gives a file a name that no scan picks up. A rename, as no link can be made to a folder or an unreadable file. */
-export function renameAside(path: string, why: 'damaged' | 'merged'): string {
+export function renameAside(path: string, why: 'damaged' | 'merged' | 'replaced'): string {
   let stamp = Date.now();
   while (existsSync(`${path}.${why}-${stamp}`)) stamp++;
   renameSync(path, `${path}.${why}-${stamp}`);

@@ -7,7 +7,10 @@ import { launchDetached } from './launch.ts';
 import { isAlive, signalProcess } from './process-identity.ts';
 import { readService, releaseService, type ServiceName, servicePath } from './service-file.ts';
 
-const COMMANDS: Record<ServiceName, string[]> = { webhook: ['webhook', 'serve'], scheduler: ['routines', 'serve'] };
+export const SERVICE_COMMANDS: Record<ServiceName, string[]> = {
+  webhook: ['webhook', 'serve'],
+  scheduler: ['routines', 'serve'],
+};
 const START_PATIENCE_MS = 15_000;
 const STOP_PATIENCE_MS = 10_000;
 
@@ -18,7 +21,7 @@ export async function startService(context: Context, name: ServiceName): Promise
   if (current.state === 'running') throw new Refusal('conflict', `the ${name} is already running (pid ${current.pid})`);
   const outputPath = servicePath(paths.cache, name, 'out');
   const output = inFolder(paths.cache, () => openSync(outputPath, 'w', PRIVATE_FILE));
-  const child = await launchDetached(context, COMMANDS[name], { output }).finally(() => closeSync(output));
+  const child = await launchDetached(context, SERVICE_COMMANDS[name], { output }).finally(() => closeSync(output));
   child.stdin?.destroy();
   const isUp = (): boolean => {
     const service = readService(paths.cache, name);

@@ -90,7 +90,7 @@ export const RUNNING_COMMANDS: Command[] = [
     summary: "Python Arka's command. Here it points to serve",
     examples: ['arka routines serve --background'],
     run(): Exit {
-      const hint = `${START_HINT} docs/routines.md has a systemd unit and a launchd plist that start it at login.`;
+      const hint = `${START_HINT} \`arka service install\` also starts it after a reboot.`;
       throw new Refusal('invalid', 'no timers are installed: one scheduler runs every enabled routine', hint);
     },
   },

@@ -1,0 +1,87 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { chmodSync, readdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { autostartStatus, installAutostart, removeAutostart } from '../../src/app/autostart/autostart.ts';
+import { launchd } from '../../src/app/autostart/launchd.ts';
+import { systemd } from '../../src/app/autostart/systemd.ts';
+import { shellWord } from '../../src/base/text.ts';
+import { makeHome } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
+
+const AWKWARD = 'my "100%" $files & <more>';
+const NO_OLLAMA = 'OLLAMA_HOST=127.0.0.1:0\n';
+const STAND_IN = [process.execPath, resolve('test/app/service-manager.cjs')].map(shellWord).join(' ');
+
+/** A home whose PATH leads to the stand-ins first, so that no test reaches the machine's own service manager. */
+function managedHome(manager?: typeof systemd) {
+  const home = makeHome({ GROQ_API_KEY: 'made-up-key-0123456789' });
+  Object.assign(home.env, { PATH: `${home.root}/bin:${home.env.PATH}`, CACHE_DIR: join(home.root, AWKWARD) });
+  for (const name of ['systemctl', 'loginctl', 'launchctl']) {
+    chmodSync(home.write(`bin/${name}`, `#!/bin/sh\nexec ${STAND_IN} ${name} "$@"\n`), 0o755);
+  }
+  home.write('config/.env', `${NO_OLLAMA}WEBHOOK_ENABLED=1\nWEBHOOK_TOKEN=made-up-token\nWEBHOOK_PORT=0\n`);
+  const context = () => [home.context(), manager?.(home.context().settings)] as const;
+  onTestFinished(async () => void (await removeAutostart(...context())));
+  return { home, context };
+}
+
+describe.each(Object.entries({ systemd, launchd }))('under %s', (_, manager) => {
+  test('install starts both from their files, can be repeated, and remove undoes it', async () => {
+    const { home, context } = managedHome(manager);
+    await home.arka('routines', 'serve', '--background');
+    const byHand = autostartStatus(...context())[0].pid;
+    home.adopt(byHand);
+    await installAutostart(...context());
+    const { services, notes } = await installAutostart(...context());
+    const running = { installed: true, enabled: true, pid: expect.any(Number) };
+    expect(services).toMatchObject([running, running]);
+    expect(services[0].pid).not.toBe(byHand);
+    expect(notes).toEqual([expect.stringContaining('GROQ_API_KEY')]);
+    for (const { path } of services) expect(home.read(path)).not.toContain('made-up');
+
+    expect((await removeAutostart(...context())).removed).toEqual(['scheduler', 'webhook']);
+    expect(readdirSync(dirname(services[0].path))).toEqual([]);
+    await expect.poll(() => autostartStatus(...context()).map(({ pid }) => pid)).toEqual([undefined, undefined]);
+  });
+});
+
+test('systemd finds no fault in the units', async () => {
+  const analyze = needs('systemd-analyze');
+  const { home, context } = managedHome(systemd);
+  const paths = (await installAutostart(...context())).services.map(({ path }) => path);
+  const env = { HOME: home.root, XDG_RUNTIME_DIR: home.root };
+  const verdict = spawnSync(analyze, ['verify', '--user', ...paths], { env, encoding: 'utf8' });
+  expect(verdict).toMatchObject({ status: 0, stdout: '', stderr: expect.not.stringContaining('arka-') });
+});
+
+test("Python's plist reader takes the launchd job", async () => {
+  const python = needs('python3');
+  const { home, context } = managedHome(launchd);
+  const [{ path }] = (await installAutostart(...context())).services;
+  const script = 'import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))';
+  expect(JSON.parse(execFileSync(python, ['-c', script, path], { encoding: 'utf8' }))).toMatchObject({
+    Label: 'com.arka.scheduler',
+    EnvironmentVariables: { CACHE_DIR: home.env.CACHE_DIR },
+  });
+});
+
+test('the commands leave out a webhook that is off, and keep a file that a person wrote', async () => {
+  const { home, context } = managedHome();
+  home.write('config/.env', NO_OLLAMA);
+  const { path } = autostartStatus(...context())[0];
+  home.write(path, 'my own');
+  const { code, stdout, stderr } = await home.run(['service', 'install']);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^scheduler: started by .*pid.*\nwebhook: not installed/)]);
+  expect(home.read(/kept as (.*)/.exec(stderr)[1])).toBe('my own');
+  expect(await home.arka('service')).toBe(stdout);
+  expect(await home.arka('service', 'remove')).toBe('Removed the scheduler.\n');
+});
+
+test('with no manager to reach, install says so and writes nothing', async () => {
+  const { home } = managedHome();
+  for (const name of ['systemctl', 'launchctl']) home.write(`bin/${name}`, '#!/bin/sh\necho No bus >&2; exit 1\n');
+  const { code, stderr } = await home.run(['service', 'install']);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/No bus\n.*arka routines serve/)]);
+  expect(['.config', 'Library'].filter(home.has)).toEqual([]);
+});
