@@ -3,8 +3,6 @@ import { Refusal } from '../base/refusal.ts';
 /** `write`, `shell`, `shell:PREFIX`, `mcp:SERVER` or `mcp:SERVER/TOOL`. Text from outside goes through `parseGrants`. */
 export type Grant = string;
 
-export const GRANTS: readonly Grant[] = ['write', 'shell'];
-
 /** What the person is asked to agree to. */
 export interface ApprovalRequest {
   /** `write`, `shell` or `mcp:SERVER/TOOL`. */

@@ -5,6 +5,7 @@ import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { processesWith } from '../../src/base/processes/process-tree.ts';
 import { makeHome } from '../helpers/home.ts';
+import { withModel } from './setup.ts';
 import { toolsIn } from './tools-in.ts';
 
 const script = (name) => resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
@@ -77,6 +78,22 @@ test('a server that does not start is a note', async () => {
     'NOT_SET is not set',
   ];
   expect(events.map(({ text }) => text).sort()).toEqual(causes.map((cause) => expect.stringContaining(cause)));
+});
+
+test("a run gets the servers that its agent and --mcp name, and logs a failing command's output", async () => {
+  const calls = [
+    ['all__echo', { message: 'hi' }],
+    ['files__list_allowed_directories', {}],
+    ['shell', { command: 'ls no-such-file' }],
+  ];
+  const { home, provider } = await withModel([{ calls }, 'Done.']);
+  home.write('config/mcp.json', { mcpServers: { all: stdio('everything'), files: stdio('filesystem', '.') } });
+  home.write('config/agents/default.md', '---\nmcp: [all]\nallow: [mcp:all/echo]\n---\n');
+  const id = await home.spawn('Go', '--mcp', 'files', '--allow', 'mcp:files,shell:ls');
+  expect(await home.arka('subagent', 'wait', id)).toBe('Done.\n');
+  expect(provider.toolOutputs().slice(0, 2)).toEqual(['Echo: hi', expect.stringContaining(home.root)]);
+  expect(await home.arka('subagent', 'logs', id)).toContain('No such file');
+  await expect.poll(() => processesWith(`HOME=${home.root}`)).toEqual([]);
 });
 
 test('mcp.json is read as VS Code saves it, and another shape is named', async () => {

@@ -123,7 +123,10 @@ test('an edit shows a diff, and keeps line ends, mark and mode', async () => {
   const file = home.write('w/run.sh', '\uFEFFa\r\nb\r\nb\r\n');
   chmodSync(file, 0o755);
   const asked = [];
-  const { call } = toolsIn(home, 'w', { allow: [], approve: async (request) => asked.push(request) > 0 });
+  const { call } = toolsIn(home, 'w', {
+    allow: [],
+    approve: async (request) => ({ approved: asked.push(request) > 0 }),
+  });
   expect((await call('edit_file', { path: 'run.sh', old_text: 'b', new_text: 'c' })).summary).toBe(
     'text found 2 times',
   );
@@ -138,7 +141,7 @@ test('an edit shows a diff, and keeps line ends, mark and mode', async () => {
 
 test('a file that changed while the approval waited is not overwritten', async () => {
   const home = makeHome();
-  const approve = async () => Boolean(home.write('w/a.txt', 'mine'));
+  const approve = async () => ({ approved: Boolean(home.write('w/a.txt', 'mine')) });
   const result = await toolsIn(home, 'w', { allow: [], approve }).call('write_file', {
     path: 'a.txt',
     content: 'model',

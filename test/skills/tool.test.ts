@@ -36,7 +36,7 @@ test('only skills that pass are offered, and a gated one cannot be run by name',
 test('it counts as a shell command: not offered without the grant, and asked for otherwise', async () => {
   expect((await toolboxWith({ mark: MARKS }, { allow: ['write'] })).tool).toBeUndefined();
   const asked = [];
-  const approve = async (request) => asked.push(request) > 1;
+  const approve = async (request) => ({ approved: asked.push(request) > 1 });
   const { run, ran } = await toolboxWith({ mark: MARKS }, { allow: [], approve });
   expect(await run('mark', ['a b'])).toMatchObject({ ok: false, summary: 'denied' });
   expect(asked).toMatchObject([{ grant: 'shell', summary: 'run the skill mark', detail: "touch ran 'a b'" }]);
@@ -46,7 +46,7 @@ test('it counts as a shell command: not offered without the grant, and asked for
 });
 
 test('a skill that becomes gated while the question waits does not run', async () => {
-  const approve = async () => Boolean(install('mark', { ...MARKS, requires: { env: 'NOT_SET' } }));
+  const approve = async () => ({ approved: Boolean(install('mark', { ...MARKS, requires: { env: 'NOT_SET' } })) });
   const { install, run, ran } = await toolboxWith({ mark: MARKS }, { allow: [], approve });
   expect((await run('mark')).summary).toBe('gated: missing env: NOT_SET');
   expect(ran('mark')).toBe(false);
