@@ -2,20 +2,26 @@ import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { sweepTickets } from '../chats/answer/answer-queue.ts';
 import { type Chat, chatKey } from '../chats/chat.ts';
+import { forgetOutgoing } from '../chats/outbox/outbox-store.ts';
+import { forgetPause } from '../chats/pause.ts';
 import { removeSession } from '../chats/session-store.ts';
 import { detachRuns } from '../runs/detach-runs.ts';
+import { isInInbox } from '../webhook/inbox/inbox-store.ts';
 import { forgetDeliveries } from '../webhook/record-delivery.ts';
 
 /** Removes every trace of a chat, and gives its key. */
 export async function deleteSession(context: Context, chat: Chat): Promise<string> {
   const folder = context.settings.paths.sessions;
-  if (sweepTickets(folder, chat).length > 0) {
+  if (sweepTickets(folder, chat).length > 0 || isInInbox(context, chat)) {
     throw new Refusal('busy', `${chatKey(chat)} is being answered`, 'Delete it once the reply has arrived.');
   }
   // First, so that no result can arrive afterwards and bring the chat back.
   const hadRuns = await detachRuns(context, chat);
   const hadDeliveries = await forgetDeliveries(context, chat);
-  const key = (await removeSession(folder, chat)) ?? ((hadRuns || hadDeliveries) && chatKey(chat));
+  const hadOutgoing = await forgetOutgoing(context, chat);
+  const hadPause = forgetPause(context, chat);
+  const hadTraces = hadRuns || hadDeliveries || hadOutgoing || hadPause;
+  const key = (await removeSession(folder, chat)) ?? (hadTraces && chatKey(chat));
   if (!key) throw new Refusal('not_found', `No session ${chatKey(chat)}.`, 'See `arka session list`.');
   return key;
 }

@@ -9,7 +9,7 @@ import { isCurrent } from './history/timeline.ts';
 import { isIdle, type Session } from './session.ts';
 import { type Author, makeTurn, type Role, type StoredTurn, type Turn } from './turn.ts';
 
-export interface NewTurn extends Pick<Turn, 'sender' | 'run_id' | 'request_id' | 'private' | 'outgoing'> {
+export interface NewTurn extends Pick<Turn, 'turn_id' | 'sender' | 'run_id' | 'request_id' | 'private' | 'outgoing'> {
   role: Role;
   text: string;
   author?: Author;

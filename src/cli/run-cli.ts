@@ -1,6 +1,6 @@
 import { version } from '../../package.json';
+import { mend } from '../app/mend.ts';
 import { explain, Refusal } from '../base/refusal.ts';
-import { mendRuns } from '../runs/mend-runs.ts';
 import { Call, type Host } from './call.ts';
 import { type Command, isNamed } from './command.ts';
 import { ENTRIES } from './entries.ts';
@@ -35,7 +35,7 @@ async function runCommand(path: string, command: Command, argv: string[], host: 
   }
   try {
     const call = new Call(command, argv, host);
-    if (!command.onlyLooks) await mendRuns(call.context);
+    if (!command.onlyLooks) await mend(call.context);
     return (await command.run(call)) ?? 0;
   } catch (error) {
     const code = reportFailure(error, command.refusalPrefix);

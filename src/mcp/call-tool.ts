@@ -1,10 +1,10 @@
 import type { CallToolResult, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
+import { mend } from '../app/mend.ts';
 import { type Context, reloadContext } from '../base/context.ts';
 import { explainInFull, Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
-import { mendRuns } from '../runs/mend-runs.ts';
 import type { Handler, McpCall, McpTool } from './tool.ts';
 
 type Args = Record<string, unknown>;
@@ -57,7 +57,7 @@ export async function callTool(
     context = reloadContext(first, { needsSubagents: false });
     const granting = GRANTING_ARGUMENTS.find((name) => args[name]);
     if (granting) throw new Refusal('blocked', `${granting} is not accepted: nothing sent over MCP can grant a tool`);
-    await mendRuns(context);
+    await mend(context);
     const action = tool.actions[String(args.action)] as Handler<Args>;
     const result = await action({ context, args, need, note, ...flow });
     const text = typeof result === 'string' ? result : JSON.stringify(result, null, 2);

@@ -74,12 +74,13 @@ async function lookUpUngranted(call: Call): Promise<Run> {
   for (const id of reached) for (const next of dependentsOf(claims, id)) reached.add(next);
   const granted = [...reached]
     .map((id) => lookAtRun(call.context, id).value)
-    .find((each) => each && isActive(each) && each.attempt.allow?.length);
+    .find((each) => each && isActive(each) && (each.attempt.allow?.length || each.send));
   if (!granted) return run;
   const holder = granted.id === run.id ? run.id : `${run.id} feeds ${granted.id}, which`;
+  const power = granted.send ? 'sends its result to a chat' : `holds grants (${granted.attempt.allow?.join(', ')})`;
   throw new Refusal(
     'blocked',
-    `sub-agent ${holder} holds grants (${granted.attempt.allow?.join(', ')}), so it cannot be steered over MCP`,
+    `sub-agent ${holder} ${power}, so it cannot be steered over MCP`,
     'A person can, with `arka subagent` or the dashboard.',
   );
 }

@@ -1,6 +1,8 @@
+import { chatStanding } from '../agents/chat-standing.ts';
 import type { Context } from '../base/context.ts';
 import { LIMITS } from '../base/limits.ts';
 import { firstChars, oneLine } from '../base/text.ts';
+import { sendOnce } from '../chats/outbox/send-turn.ts';
 import { type NewTurn, storeTurn } from '../chats/store-turn.ts';
 import { readResult } from './read-subagent.ts';
 import { attachedChat, type Run } from './run.ts';
@@ -32,8 +34,12 @@ export async function postResult(context: Context, run: Run): Promise<void> {
   const mark = `${run.id}.${run.attempt.number}`;
   const due = (stored: Run | undefined): boolean =>
     stored?.posted === false && stored.attempt.number === run.attempt.number;
-  if (chat) {
-    await storeTurn(inStoreOf(run, context), chat, { ...turnFor(context, run), run_id: run.id }, (session) => {
+  const turn = chat && { ...turnFor(context, run), run_id: run.id };
+  // Why a run failed may name local paths, which are not for a guest.
+  if (turn && run.send && (turn.role === 'assistant' || chatStanding(context.settings, chat) === 'owner')) {
+    if (due(readRunRecord(folder, run.id).value)) await sendOnce(inStoreOf(run, context), chat, `run ${mark}`, turn);
+  } else if (turn) {
+    await storeTurn(inStoreOf(run, context), chat, turn, (session) => {
       const marks = session.deliveries ?? [];
       if (marks.includes(mark) || !due(readRunRecord(folder, run.id).value)) return undefined;
       return { ...session, deliveries: [...marks, mark].slice(-MARKS_KEPT) };

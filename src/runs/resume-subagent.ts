@@ -63,6 +63,8 @@ export async function resumeSubagent(context: Context, id: string, resume: Resum
           log_start: logStart,
         },
         agent,
+        // Only what the person asked for goes out.
+        send: resume.asker === 'person' ? stored.send : undefined,
         cwd: stored.cwd ?? context.cwd(),
         // A run from Python Arka has no log, so its result would otherwise be gone.
         earlier_result: logStart === 0 ? stored.result : stored.earlier_result,

@@ -24,6 +24,7 @@ export interface Spawn extends AttemptOptions {
   /** Runs, by their ids or the starts of those. It is queued until they are done, and is given their results. */
   after?: string[];
   routineId?: string;
+  /** Its result also goes to the outbox. */
   send?: boolean;
 }
 
@@ -45,6 +46,7 @@ function wholeIds(context: Context, ids: string[] = []): string[] | undefined {
 
 export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run> {
   const { chat } = spawn;
+  if (spawn.send && !chat) throw new Refusal('usage', 'there is no chat to send the result to', 'Attach it to one.');
   const task = admitTask(context, spawn.task);
   // The chat's name heads its context, so it reaches the model too.
   if (chat && context.settings.subagents.security) screenText(context, `${chat.channel} / ${chat.chatId}`);

@@ -11,7 +11,3 @@ export function deliveryLogPaths(context: Context): string[] {
 export function readDeliveries(context: Context, limit: number): Delivery[] {
   return newestDeliveries(context.settings.paths.cache, limit);
 }
-
-export function deliveryLogPath(context: Context): string {
-  return webhookLogPaths(context.settings.paths.cache).deliveries;
-}

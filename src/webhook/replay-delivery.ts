@@ -6,7 +6,6 @@ import { watchPause } from '../chats/pause.ts';
 import { callServer } from './call-server.ts';
 import { deliverMessage, type Message } from './inbox/deliver-message.ts';
 import { Inbox } from './inbox/inbox.ts';
-import { mendInbox } from './inbox/mend-inbox.ts';
 import { readDeliveries } from './read-deliveries.ts';
 import { type DeliveryResult, requestIdOf } from './webhook.ts';
 import { webhookSettings } from './webhook-settings.ts';
@@ -40,7 +39,6 @@ export function failedMessage(context: Context, id: string): Message & { replayO
  * the work, so that it takes its place in the chat's line and outlives the caller.
  */
 export async function replayDelivery(context: Context, id: string, signal?: AbortSignal): Promise<DeliveryResult> {
-  await mendInbox(context);
   const message = failedMessage(context, id);
   if (readService(context.settings.paths.cache, 'webhook').state === 'running') {
     return callServer(context, '/v1/replay', { id }, signal);

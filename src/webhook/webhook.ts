@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Chat } from '../chats/chat.ts';
 
 export const VERDICTS = ['answered', 'silent', 'duplicate', 'blocked', 'unauthorised', 'failed', 'rejected'] as const;
@@ -97,6 +98,10 @@ export interface WebhookStatus {
 /** The `request_id` of the turns that a delivery belongs to. */
 export function requestIdOf(delivery: Delivery): string {
   return delivery.replay_of ?? delivery.id;
+}
+
+export function inboxFolder(cache: string): string {
+  return join(cache, 'webhook-inbox');
 }
 
 export function originOf(host: string, port: number): string {

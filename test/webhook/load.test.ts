@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { deliveryLogPath, readDeliveries } from '../../src/webhook/read-deliveries.ts';
+import { deliveryLogPaths, readDeliveries } from '../../src/webhook/read-deliveries.ts';
 import { recordDelivery } from '../../src/webhook/record-delivery.ts';
 import { WEBHOOK_LIMITS } from '../../src/webhook/webhook.ts';
 import { untilFile } from '../helpers/home.ts';
@@ -92,6 +92,6 @@ test('the log is bounded, and unauthorised lines push out only each other', asyn
   expect(readDeliveries(context, 80).at(-1).id).toBe('real');
 
   for (const id of times(60)) await record(id, 'failed', 'x'.repeat(100_000));
-  expect(statSync(deliveryLogPath(context)).size).toBeLessThanOrEqual(WEBHOOK_LIMITS.logBytes);
+  expect(statSync(deliveryLogPaths(context)[0]).size).toBeLessThanOrEqual(WEBHOOK_LIMITS.logBytes);
   expect(readDeliveries(context, 11).map(({ id }) => id)).toEqual(times(11).map((n) => String(59 - n)));
 });

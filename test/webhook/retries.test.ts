@@ -33,7 +33,7 @@ test('a message_id outlasts the turn cap, belongs to one chat, and to one text',
   expect((await post({ text: 'a', message_id: 'a' })).body).toMatchObject({ output: 're: a', duplicate: true });
   expect((await post({ text: 'edited', message_id: 'a' })).status).toBe(409);
   expect((await post({ text: 'z', message_id: 'a', chat_id: 'other' })).body.output).toBe('re: z');
-  expect(await texts(home, 'webhook', 'default')).toEqual(['b', 're: b', 'c', 're: c']);
+  expect(await texts(home, 'webhook', 'default')).toEqual(['a', 're: a', 'b', 're: b', 'c', 're: c']);
 });
 
 test('after a failure, the same message_id runs again without a second user turn', async () => {

@@ -1,4 +1,6 @@
 import { expect } from 'vitest';
+import { concernsOf } from '../../src/app/overview/concerns.ts';
+import { OverviewReader } from '../../src/app/overview/overview-reader.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
 
 export const TOKEN = 'test-token-0123456789';
@@ -10,6 +12,10 @@ export const engineCalls = (home: Home) => (home.has('calls') ? home.read('calls
 
 export const texts = async (home: Home, channel: string, chatId: string) =>
   (await home.turns(channel, chatId)).map((turn) => turn.text);
+
+/** What Needs you lists. */
+export const concernTexts = (home: Home) =>
+  concernsOf(new OverviewReader(home.context()).overview, Date.now() / 1000, 0).map(({ text }) => text);
 
 /** One command answers guests and the person, unless WEBHOOK_COMMAND is given too. */
 export function webhookHome(env: Record<string, string> = {}) {
@@ -34,6 +40,12 @@ export async function serve(home: Home, env: Record<string, string> = {}) {
         ...init,
       });
       return { status: response.status, headers: response.headers, body: await response.json() };
+    },
+    async fetchOutbox(source: string, wait = 0) {
+      const response = await fetch(new URL(`outbox?source=${source}&wait=${wait}`, url), {
+        headers: { 'x-arka-token': TOKEN },
+      });
+      return (await response.json()).messages;
     },
     log: (...args: string[]) => home.json('webhook', 'log', '--all', ...args),
     stop() {

@@ -2,13 +2,13 @@ import type { Damage } from '../../base/files/damage.ts';
 import { plural } from '../../base/text.ts';
 import type { RoutineView } from '../../routines/routine.ts';
 import { pendingApproval, type Run, secondsLeft } from '../../runs/run.ts';
-import { type Delivery, requestIdOf } from '../../webhook/webhook.ts';
+import { type ChatConcern, chatConcerns } from './chat-concerns.ts';
 import type { Overview } from './overview.ts';
 
 type Subject =
   | { kind: 'approval' | 'deadline' | 'failed' | 'undelivered'; run: Run }
   | { kind: 'missed' | 'routine'; view: RoutineView }
-  | { kind: 'unanswered'; delivery: Delivery }
+  | ChatConcern
   | { kind: 'damaged'; damage: Damage }
   | { kind: 'stranded'; folder: string }
   | { kind: 'webhook' | 'scheduler' | 'fault' };
@@ -28,9 +28,12 @@ const URGENCY: Concern['kind'][] = [
   'fault',
   'webhook',
   'scheduler',
+  'paused',
   'undelivered',
+  'unsent',
   'failed',
   'unanswered',
+  'refused',
   'missed',
   'routine',
   'damaged',
@@ -90,23 +93,12 @@ function routineConcern(view: RoutineView): Concern | undefined {
   return { kind: 'missed', view, id: `missed:${routine.id}:${missed.ts}`, text, ts: missed.ts };
 }
 
-/** The messages whose latest try failed. The log is newest first. */
-function deliveryConcerns(deliveries: readonly Delivery[], since: number): Concern[] {
-  const latest = new Map(deliveries.toReversed().map((delivery) => [requestIdOf(delivery), delivery]));
-  return [...latest.values()]
-    .filter(({ outcome, text, ts }) => outcome === 'failed' && text && ts >= since)
-    .map((delivery) => {
-      const { id, ts, channel, chat_id } = delivery;
-      return { kind: 'unanswered', delivery, id: `unanswered:${id}`, text: `No reply to ${channel}:${chat_id}`, ts };
-    });
-}
-
 /** Read off the files, so it covers what happened while no dashboard was open. Failures count from `since`. */
 export function concernsOf(overview: Overview, now: number, since: number): Concern[] {
   const { webhook, scheduler, strandedCache: folder, fault } = overview;
   const found: (Concern | false | undefined)[] = [
     ...overview.runs.map((run) => runConcern(run, now, since)),
-    ...deliveryConcerns(overview.deliveries, since),
+    ...chatConcerns(overview, now, since),
     ...overview.routines.map(routineConcern),
     ...overview.damaged.map((damage): Concern => {
       // One bad entry is no reason to set the working routines aside.

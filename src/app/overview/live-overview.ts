@@ -2,8 +2,8 @@ import { type Context, reloadContext } from '../../base/context.ts';
 import { explain } from '../../base/refusal.ts';
 import type { Chat } from '../../chats/chat.ts';
 import { locateSession } from '../../chats/session-store.ts';
-import { mendRuns } from '../../runs/mend-runs.ts';
 import { activeRuns } from '../../runs/run.ts';
+import { mend } from '../mend.ts';
 import type { Overview } from './overview.ts';
 import { OverviewReader } from './overview-reader.ts';
 import { Pacer } from './pacer.ts';
@@ -182,7 +182,7 @@ export class LiveOverview {
     this.#isQuiet = !this.#isLively(this.overview);
     clearTimeout(this.#tickTimer);
     this.#tickTimer = setTimeout(() => this.#tick(), this.#isQuiet ? QUIET_TICK_MS : LIVELY_TICK_MS);
-    if (!this.options.readOnly) void mendRuns(this.context);
+    if (!this.options.readOnly) void mend(this.context);
     if (now - this.#lastProcessLook > PROCESSES_MS[this.#processesWatched ? 'watched' : 'unwatched'])
       this.#processLooks.request();
     if (now - this.#lastSlowTick >= QUIET_TICK_MS - 100) {

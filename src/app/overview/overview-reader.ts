@@ -6,6 +6,9 @@ import type { Loaded } from '../../base/files/json-file.ts';
 import { explain } from '../../base/refusal.ts';
 import { readDrafts } from '../../chats/answer/answer-queue.ts';
 import { listSessions, readListedSession } from '../../chats/list-sessions.ts';
+import { readBridges } from '../../chats/outbox/bridges.ts';
+import { readOutbox } from '../../chats/outbox/outbox-store.ts';
+import { pausedChats } from '../../chats/pause.ts';
 import type { ListedSession } from '../../chats/session.ts';
 import { withCurrentState } from '../../heartbeat/record-activity.ts';
 import { listRoutines } from '../../routines/list-routines.ts';
@@ -13,7 +16,7 @@ import { listSubagents } from '../../runs/list-subagents.ts';
 import { lookAtRun } from '../../runs/read-subagent.ts';
 import { activeRuns, type Run } from '../../runs/run.ts';
 import { runIdOf } from '../../runs/run-store.ts';
-import { deliveryLogPath, readDeliveries } from '../../webhook/read-deliveries.ts';
+import { deliveryLogPaths, readDeliveries } from '../../webhook/read-deliveries.ts';
 import { webhookStatus } from '../../webhook/webhook-status.ts';
 import { findStrandedCache } from '../doctor/stranded-cache.ts';
 import { countMemory, readHeartbeat } from '../heartbeat-status.ts';
@@ -105,11 +108,21 @@ export class OverviewReader {
     const { state, pid, inbox_url: url, enabled, token_set } = webhookStatus(context);
     this.#set('webhook', { state, pid, url, ready: enabled && token_set });
     this.readDeliveries();
+    this.readOutbox();
+  }
+
+  /** With it, the bridges that fetch from it and the chats that the person has taken over. */
+  readOutbox(): void {
+    const { messages, damaged } = readOutbox(this.context);
+    this.#set('outbox', messages);
+    this.#damage.set('outbox', damaged[0]);
+    this.#set('bridges', readBridges(this.context));
+    this.#set('paused', pausedChats(this.context));
   }
 
   readDeliveries(): void {
-    const log = statSync(deliveryLogPath(this.context), { throwIfNoEntry: false });
-    const stamp = `${log?.size} ${log?.mtimeMs}`;
+    const logs = deliveryLogPaths(this.context).map((path) => statSync(path, { throwIfNoEntry: false }));
+    const stamp = logs.map((log) => `${log?.size} ${log?.mtimeMs}`).join();
     if (stamp !== this.#deliveryLogStamp) this.#parts.deliveries = readDeliveries(this.context, DELIVERIES_SHOWN);
     this.#deliveryLogStamp = stamp;
   }

@@ -1,6 +1,9 @@
 import type { McpServer } from '../../agents/mcp-servers/mcp-config.ts';
 import type { Damage } from '../../base/files/damage.ts';
 import type { ArkaProcess } from '../../base/processes/process.ts';
+import type { Bridge } from '../../chats/outbox/bridges.ts';
+import type { Outgoing } from '../../chats/outbox/outgoing.ts';
+import type { PausedChat } from '../../chats/pause.ts';
 import type { ListedSession } from '../../chats/session.ts';
 import type { Heartbeat } from '../../heartbeat/heartbeat.ts';
 import type { RoutineView } from '../../routines/routine.ts';
@@ -27,6 +30,10 @@ export interface Overview {
   scheduler: { state: ServiceCondition; pid?: number };
   webhook: { state: ServiceCondition; pid: string; url: string; ready: boolean };
   deliveries: readonly Delivery[];
+  /** What waits to be sent, in order. */
+  outbox: readonly Outgoing[];
+  bridges: readonly Bridge[];
+  paused: readonly PausedChat[];
   /** `list` is absent until the first look, and when that failed. */
   processes: { list?: readonly ArkaProcess[]; error?: string };
   mcpServers: readonly McpServer[];

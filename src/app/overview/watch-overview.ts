@@ -2,8 +2,11 @@ import { basename, dirname } from 'node:path';
 import { type Route, watchFolders } from '../../base/files/watch.ts';
 import { fishAgentFolder } from '../../base/settings/paths.ts';
 import { queueFolder } from '../../chats/answer/answer-queue.ts';
+import { bridgesPath } from '../../chats/outbox/bridges.ts';
+import { waitingFolder } from '../../chats/outbox/outbox-store.ts';
+import { pausesFolder } from '../../chats/pause.ts';
 import { routineStatePath } from '../../routines/list-routines.ts';
-import { deliveryLogPath } from '../../webhook/read-deliveries.ts';
+import { deliveryLogPaths } from '../../webhook/read-deliveries.ts';
 import type { OverviewReader } from './overview-reader.ts';
 
 interface Listener {
@@ -28,6 +31,7 @@ export function watchOverview(reader: OverviewReader, { onDue, onReady, onError 
     onChange,
   });
   const services = (): void => onDue('services', () => reader.readServices());
+  const outbox = (): void => onDue('outbox', () => reader.readOutbox());
   const run = (name: string): void => {
     onDue(`run ${name}`, () => reader.runs.reread(name));
     // A routine's last outcome is that of its sub-agent.
@@ -40,7 +44,10 @@ export function watchOverview(reader: OverviewReader, { onDue, onReady, onError 
     // The next frame reads the log that is on screen.
     among(paths.subagents, /\.log$/, () => onDue('log', () => {})),
     file(paths.heartbeat, () => onDue('heartbeat', () => reader.readHeartbeat())),
-    file(deliveryLogPath(context), () => onDue('deliveries', () => reader.readDeliveries())),
+    ...deliveryLogPaths(context).map((path) => file(path, () => onDue('deliveries', () => reader.readDeliveries()))),
+    among(waitingFolder(context), /\.json$/, outbox),
+    among(pausesFolder(context), /\.json$/, outbox),
+    file(bridgesPath(context), outbox),
     file(paths.routines, services),
     file(routineStatePath(context), services),
     among(paths.cache, /^arka_\w+\.(pid|service)$/, services),

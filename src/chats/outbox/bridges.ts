@@ -4,6 +4,7 @@ import type { Context } from '../../base/context.ts';
 import { readJson, updateJson } from '../../base/files/json-file.ts';
 import { masked } from '../../base/secrets.ts';
 import { outboxFolder } from './outbox-store.ts';
+import { OUTBOX_LIMITS } from './outgoing.ts';
 
 const MOST_BRIDGES = 50;
 /** A busy bridge fetches many times a second, and not each is worth a write. */
@@ -23,8 +24,13 @@ export function readBridges(context: Context): Bridge[] {
   return readJson(bridgesPath(context), bridgesSchema).value ?? [];
 }
 
-export function lastFetch(context: Context, channel: string): number | undefined {
+function lastFetch(context: Context, channel: string): number | undefined {
   return readBridges(context).find((bridge) => bridge.channel === channel.toLowerCase())?.fetched;
+}
+
+/** No bridge has fetched the channel for longer than one could have been waiting. */
+export function isBridgeAway(context: Context, channel: string): boolean {
+  return context.now() - (lastFetch(context, channel) ?? 0) > 2 * OUTBOX_LIMITS.fetchSeconds;
 }
 
 export async function noteFetch(context: Context, source: string): Promise<void> {

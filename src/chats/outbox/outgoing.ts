@@ -5,6 +5,8 @@ import { type Chat, chatIdentity } from '../chat.ts';
 export const OUTBOX_LIMITS = {
   messages: 1000,
   bytes: 16 * 1024 * 1024,
+  /** The longest that one fetch waits for a message. */
+  fetchSeconds: 60,
   /** How long a bridge has to acknowledge what it fetched. */
   offerSeconds: 60,
   offers: 5,

@@ -17,6 +17,7 @@ import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
 import { textOrStdin } from '../input.ts';
 import { print, printJson, stdout, warn, warnDamaged, warnIfCut, warnKeptAside } from '../output.ts';
+import { SENDING_COMMANDS } from './session-sending.ts';
 
 const CHAT = ['CHANNEL', 'CHAT_ID'];
 
@@ -209,5 +210,6 @@ export const session: Group = {
         else print((await import('../../chats/session-markdown.ts')).sessionMarkdown(transcript));
       },
     },
+    ...SENDING_COMMANDS,
   ],
 };

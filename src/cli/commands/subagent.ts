@@ -99,6 +99,7 @@ export const subagent: Group = {
       options: {
         'session-channel': { value: 'CHANNEL', help: "Give it this chat's context, and post the result there" },
         'session-chat-id': { value: 'CHAT_ID', help: 'The chat within that channel' },
+        send: { help: "Also queue the result for that chat's bridge" },
         cwd: { value: 'FOLDER', help: 'Work there, instead of in the current folder' },
         after: { value: 'ID,ID', help: 'Start when those runs are done, and get their results' },
         ...START_OPTIONS,
@@ -114,7 +115,7 @@ export const subagent: Group = {
         const { spawnSubagent } = await import('../../runs/spawn-subagent.ts');
         const [channel, chatId] = [call.option('session-channel'), call.option('session-chat-id')];
         const chat = channel || chatId ? chatOf(channel, chatId) : undefined;
-        const where = { chat, cwd: call.option('cwd'), after: listIn(call, 'after') };
+        const where = { chat, send: call.has('send'), cwd: call.option('cwd'), after: listIn(call, 'after') };
         const spawn = { ...attemptOptions(call), ...where, task: await textOrStdin(call.arg('TASK')) };
         return reportStart(call, await spawnSubagent(call.context, spawn));
       },

@@ -2,7 +2,6 @@ import { Refusal } from '../../base/refusal.ts';
 import { oneLine, pythonBoolean } from '../../base/text.ts';
 import { localStamp } from '../../base/time.ts';
 import { chatOf } from '../../chats/chat.ts';
-import { mendInbox } from '../../webhook/inbox/mend-inbox.ts';
 import { readDeliveries } from '../../webhook/read-deliveries.ts';
 import { type Delivery, type DeliveryResult, VERDICTS } from '../../webhook/webhook.ts';
 import { webhookStatus } from '../../webhook/webhook-status.ts';
@@ -22,6 +21,12 @@ function deliveryLine({ ts, id, outcome, status, ms, channel, chat_id, detail, t
   const about = [channel && `${channel}:${chat_id}`, detail ?? text, replay_of && `(repeats ${replay_of})`];
   const columns = [localStamp(ts, ' '), id.slice(0, 10), outcome.padEnd(12), status, `${ms} ms`.padStart(8)];
   return [...columns, ...about.flatMap((part) => (part ? oneLine(part) : []))].join('  ');
+}
+
+/** On stderr, so that scripts which read the address see nothing new. */
+async function sayWhoAnswers(call: Call): Promise<void> {
+  const { whoAnswersGuests } = await import('../../agents/who-answers-guests.ts');
+  warn((await whoAnswersGuests(call.context.settings)).text);
 }
 
 function report(call: Call, result: DeliveryResult): Exit {
@@ -54,6 +59,7 @@ export const webhook: Group = {
           '',
           curl,
         );
+        await sayWhoAnswers(call);
       },
     },
     {
@@ -63,10 +69,19 @@ export const webhook: Group = {
       options: { background: { short: 'd', help: 'Leave it running, and return once it is listening' } },
       examples: ['arka webhook serve --background', 'WEBHOOK_PORT=9000 arka webhook serve'],
       async run(call): Promise<Exit> {
-        if (!call.has('background')) return call.launchers.webhook(call.context, print);
+        if (!call.has('background')) {
+          let greeting: Promise<void> | undefined;
+          // Only once it listens: a server that cannot start has one thing to say.
+          await call.launchers.webhook(call.context, (line) => {
+            print(line);
+            greeting ??= sayWhoAnswers(call);
+          });
+          return greeting;
+        }
         const { startWebhook } = await import('../../webhook/control-webhook.ts');
         const { pid, url } = await startWebhook(call.context);
         print(`Webhook listening on ${url} (pid ${pid})`);
+        await sayWhoAnswers(call);
       },
     },
     {
@@ -101,8 +116,7 @@ export const webhook: Group = {
       summary: 'List the last 20 requests and what became of each, newest first',
       options: { outcome: { value: 'OUTCOME', help: `Only these: ${VERDICTS.join(', ')}` }, ...LIST_OPTIONS },
       examples: ['arka webhook log', 'arka webhook log --outcome failed --json'],
-      async run(call): Promise<Exit> {
-        await mendInbox(call.context);
+      run(call): Exit {
         const outcome = call.option('outcome')?.toLowerCase().replace('unauthorized', 'unauthorised');
         if (outcome !== undefined && !VERDICTS.some((known) => known === outcome)) {
           throw new Refusal('usage', `"${outcome}" is not an outcome`, `Use one of ${VERDICTS.join(', ')}.`);

@@ -2,7 +2,7 @@ import { exitCodeOf } from '../../agents/engines/engine.ts';
 import type { Context } from '../../base/context.ts';
 import type { Deadline } from '../../base/deadline.ts';
 import { LogWriter } from '../../base/files/event-log.ts';
-import { LIMITS, mebibytes } from '../../base/limits.ts';
+import { LIMITS } from '../../base/limits.ts';
 import { explain } from '../../base/refusal.ts';
 import { CANCELLED, type Ending, type Run, withAttempt } from '../run.ts';
 import type { LoggedEvent, RunEvent } from '../run-events.ts';
@@ -35,7 +35,10 @@ export class LiveAttempt {
     private readonly terminated: AbortSignal,
   ) {
     this.allowed = run.attempt.timeout ?? context.settings.subagents.timeout;
-    this.#log = new LogWriter(runPath(context.settings.paths.subagents, run.id, 'log'));
+    this.#log = new LogWriter(runPath(context.settings.paths.subagents, run.id, 'log'), {
+      bytes: LIMITS.runLogBytes,
+      whenFull: 'refuse',
+    });
     this.#looking = setInterval(() => this.look(), LOOK_MS);
   }
 
@@ -48,7 +51,6 @@ export class LiveAttempt {
   note(event: RunEvent): void {
     if (!this.#log) return;
     try {
-      if (this.#log.size > LIMITS.runLogBytes) throw new Error(`its output passed ${mebibytes(LIMITS.runLogBytes)}`);
       this.#log.append({ ...event, ts: this.context.now() });
     } catch (error) {
       this.#stop(failure(error));

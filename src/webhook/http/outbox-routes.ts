@@ -5,10 +5,9 @@ import { makeFolder } from '../../base/files/files.ts';
 import { noteFetch } from '../../chats/outbox/bridges.ts';
 import { acknowledgeOutgoing, offerOutgoing } from '../../chats/outbox/hand-over.ts';
 import { waitingFolder } from '../../chats/outbox/outbox-store.ts';
-import type { Outgoing } from '../../chats/outbox/outgoing.ts';
+import { OUTBOX_LIMITS, type Outgoing } from '../../chats/outbox/outgoing.ts';
 import { BadRequest, idField, readFields, textField } from './read-request.ts';
 
-const LONGEST_WAIT_SECONDS = 60;
 /** An offer that runs out changes no file, so a waiting bridge looks again this often. */
 const LOOK_MS = 1000;
 
@@ -60,7 +59,7 @@ export async function fetchOutbox(context: Context, request: IncomingMessage, st
   const wait = Number(query.wait ?? 0);
   if (!(wait >= 0)) throw new BadRequest(400, 'wait must be a number of seconds');
   await noteFetch(context, source);
-  const messages = await offerWhenDue(context, source, Math.min(wait, LONGEST_WAIT_SECONDS), request, stop);
+  const messages = await offerWhenDue(context, source, Math.min(wait, OUTBOX_LIMITS.fetchSeconds), request, stop);
   return {
     ok: true,
     messages: messages.map(({ id, channel, chat_id, text, ts, attempt }) => ({

@@ -9,6 +9,7 @@ import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import { type Chat, chatFingerprint } from '../../chats/chat.ts';
+import { inboxFolder } from '../webhook.ts';
 
 // A message has a file here from when it is accepted until its verdict is logged. The file names the process that
 // is seeing to it, so one whose owner is dead was cut off.
@@ -40,16 +41,14 @@ export type Accepted = Omit<Entry, 'place' | 'owner'>;
 
 let admitted = 0;
 
-function inboxFolder(context: Context): string {
-  return join(context.settings.paths.cache, 'webhook-inbox');
-}
+const folderOf = (context: Context): string => inboxFolder(context.settings.paths.cache);
 
 function entryPath(context: Context, { chat, requestId }: Accepted): string {
-  return join(inboxFolder(context), `${chatFingerprint(chat)}.${requestId}.json`);
+  return join(folderOf(context), `${chatFingerprint(chat)}.${requestId}.json`);
 }
 
 function readEntries(context: Context): Entry[] {
-  const folder = inboxFolder(context);
+  const folder = folderOf(context);
   return namesIn(folder, '.json').flatMap((name) => readJson(join(folder, name), entrySchema).value ?? []);
 }
 
@@ -59,12 +58,12 @@ export function enterInbox(context: Context, message: Accepted): Promise<void> {
   const texts = { text: hide(message.text), sender: hide(message.sender), title: hide(message.title) };
   const path = entryPath(context, message);
   const place = admitted++;
-  return withLock(inboxFolder(context), (lock) => {
+  return withLock(folderOf(context), (lock) => {
     const owner = readJson(path, entrySchema).value?.owner;
     if (owner && owner.pid !== process.pid && isAlive(owner)) {
       throw new Refusal('busy', 'this message is being answered', 'Try again in a moment.');
     }
-    makeFolder(inboxFolder(context));
+    makeFolder(folderOf(context));
     writeJson(lock, path, { ...message, ...texts, place, owner: thisProcess() });
   });
 }
@@ -75,9 +74,15 @@ export function leaveInbox(context: Context, message: Accepted): void {
 
 /** Makes the messages of dead owners this process's own, and gives them in the order that they came. */
 export async function adoptOrphans(context: Context): Promise<Accepted[]> {
-  const orphans = (): Entry[] => readEntries(context).filter(({ owner }) => !isAlive(owner));
+  const orphans = (): Entry[] => {
+    const entries = readEntries(context);
+    // Nearly always they have one owner, and on macOS each look starts `ps`.
+    const owners = new Map(entries.map(({ owner }) => [`${owner.pid} ${owner.start}`, owner]));
+    const dead = [...owners.values()].filter((owner) => !isAlive(owner));
+    return entries.filter(({ owner }) => dead.some(({ pid, start }) => pid === owner.pid && start === owner.start));
+  };
   if (orphans().length === 0) return [];
-  return withLock(inboxFolder(context), (lock) => {
+  return withLock(folderOf(context), (lock) => {
     const entries = orphans().sort((a, b) => a.ts - b.ts || a.place - b.place);
     for (const entry of entries) writeJson(lock, entryPath(context, entry), { ...entry, owner: thisProcess() });
     return entries;

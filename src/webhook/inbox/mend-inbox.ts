@@ -1,10 +1,12 @@
 import type { Context } from '../../base/context.ts';
-import { adoptOrphans } from './inbox-store.ts';
+import { namesIn } from '../../base/files/files.ts';
+import { inboxFolder } from '../webhook.ts';
 
-/** Sees to the messages that a killed process had accepted. It never fails its caller's own work. */
+/** Sees to the messages that a killed process had accepted. With an empty inbox it loads nothing. */
 export async function mendInbox(context: Context): Promise<void> {
   try {
-    const orphans = await adoptOrphans(context);
+    if (namesIn(inboxFolder(context.settings.paths.cache), '.json').length === 0) return;
+    const orphans = await (await import('./inbox-store.ts')).adoptOrphans(context);
     if (orphans.length > 0) await (await import('./rescue-messages.ts')).rescueMessages(context, orphans);
   } catch {
     // They stay in the inbox, for the next process that looks.

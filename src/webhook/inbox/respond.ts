@@ -4,6 +4,7 @@ import { explainInFull } from '../../base/refusal.ts';
 import { answerScreened } from '../../chats/answer/answer-message.ts';
 import { watchPause } from '../../chats/pause.ts';
 import { recordActivity } from '../../heartbeat/record-activity.ts';
+import { mendRuns } from '../../runs/mend-runs.ts';
 import { webhookSettings } from '../webhook-settings.ts';
 import type { Inbox } from './inbox.ts';
 import type { Accepted } from './inbox-store.ts';
@@ -66,6 +67,7 @@ async function route(
     await keepUnanswered(context, message, overLimit.message);
     return { overLimit };
   }
+  await mendRuns(context);
   return inbox.queue.inSlot(() => askAgent(context, inbox, message, wasPaused));
 }
 

@@ -24,6 +24,13 @@ function advicePage(concern: Concern, { overview, theme, width, key }: PageLook)
           `${safeLine(concern.folder)} holds sub-agents, routines or history, but Arka uses ${safeLine(overview.settings.cache)}.`,
           `${key('fix')} merges them into the folder in use, and overwrites nothing.`,
         ];
+      case 'unsent':
+        return [
+          safeLine(concern.message.text),
+          `\`arka webhook resend ${safeLine(concern.message.id)}\` sends it again, and \`drop\` in its place gives it up.`,
+        ];
+      case 'paused':
+        return ['What arrives is stored, and the agent answers none of it until `arka session unpause`.'];
       case 'fault':
         return ['The dashboard shows what it last read, and tries again every few seconds.'];
       default:

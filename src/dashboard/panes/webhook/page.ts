@@ -23,13 +23,19 @@ function serverFacts(look: PageLook): string[] {
 }
 
 const MEANINGS: Record<Delivery['outcome'], string> = {
-  answered: 'The reply went back to the bridge.',
-  silent: 'The agent chose to say nothing. The turn is stored.',
-  duplicate: 'A retry. It got the first reply again, and made no turn.',
+  answered: 'The reply is stored.',
+  silent: 'Nothing was said in reply. The turn is stored.',
+  duplicate: 'It had been answered before, and made no turn.',
   blocked: 'The prompt gate refused the text. Nothing is stored.',
   unauthorised: 'The token was missing or wrong.',
-  rejected: 'The request was refused before it reached a chat.',
-  failed: 'The engine gave no answer.',
+  rejected: 'The request was refused.',
+  failed: 'No reply went out.',
+};
+
+const REPLY_WAYS: Record<NonNullable<Delivery['reply_went']>, string> = {
+  bridge: 'In the response to the bridge',
+  outbox: 'Handed to the outbox',
+  nowhere: 'Not sent: the bridge had hung up',
 };
 
 export function webhookPage(delivery: Delivery | undefined, look: PageLook, replay = 'replay'): Page {
@@ -50,6 +56,7 @@ export function webhookPage(delivery: Delivery | undefined, look: PageLook, repl
     '',
     facts(theme, width, [
       ['Why', delivery.detail && safeLine(delivery.detail)],
+      ['Reply', delivery.reply_went && REPLY_WAYS[delivery.reply_went]],
       ['Chat', deliveryChat(delivery)],
       ['When', localStamp(delivery.ts, ' ')],
       ['Status', `HTTP ${Number(delivery.status)} after ${took(delivery.ms)}`],

@@ -1,0 +1,71 @@
+import { withCommas } from '../../base/text.ts';
+import { chatFingerprint, chatIdentity, chatLabel } from '../../chats/chat.ts';
+import { type Outgoing, outgoingChat, whyStuck } from '../../chats/outbox/outgoing.ts';
+import type { PausedChat } from '../../chats/pause.ts';
+import { type Delivery, requestIdOf } from '../../webhook/webhook.ts';
+import type { Overview } from './overview.ts';
+
+/** What needs the person in the chats that bridges serve. */
+export type ChatConcern = { id: string; text: string; ts: number } & (
+  | { kind: 'unanswered'; delivery: Delivery }
+  /** `delivery` is the latest of `count` that one rule refused in one chat. */
+  | { kind: 'refused'; delivery: Delivery; count: number }
+  | { kind: 'unsent'; message: Outgoing; why: string }
+  /** `waiting` says that the last word is the sender's. */
+  | ({ kind: 'paused'; waiting: boolean } & PausedChat)
+);
+
+/** The messages whose latest try failed. The log is newest first. */
+function unanswered(deliveries: readonly Delivery[], since: number): ChatConcern[] {
+  const tries = deliveries.filter(({ outcome }) => outcome !== 'rejected');
+  const latest = new Map(tries.toReversed().map((delivery) => [requestIdOf(delivery), delivery]));
+  return [...latest.values()]
+    .filter(({ outcome, text, ts }) => outcome === 'failed' && text && ts >= since)
+    .map((delivery) => {
+      const { id, ts, channel, chat_id } = delivery;
+      return { kind: 'unanswered', delivery, id: `unanswered:${id}`, text: `No reply to ${channel}:${chat_id}`, ts };
+    });
+}
+
+function refused(deliveries: readonly Delivery[], since: number): ChatConcern[] {
+  const groups = new Map<string, { delivery: Delivery; count: number }>();
+  for (const delivery of deliveries) {
+    const { outcome, channel, chat_id, detail, ts } = delivery;
+    if ((outcome !== 'blocked' && outcome !== 'rejected') || channel === undefined || ts < since) continue;
+    const key = JSON.stringify([channel.toLowerCase(), chat_id, detail]);
+    const group = groups.get(key) ?? { delivery, count: 0 };
+    groups.set(key, { ...group, count: group.count + 1 });
+  }
+  return [...groups.values()].map(({ delivery, count }) => {
+    const { id, ts, channel, chat_id, detail } = delivery;
+    const text = `Refused ${withCommas(count)} from ${channel}:${chat_id}: ${detail}`;
+    return { kind: 'refused', delivery, count, id: `refused:${id}`, text, ts };
+  });
+}
+
+function unsent(message: Outgoing, now: number): ChatConcern | [] {
+  const why = whyStuck(message, now);
+  if (why === undefined) return [];
+  const text = `Not sent to ${chatLabel(outgoingChat(message))}: ${why}`;
+  return { kind: 'unsent', message, why, id: `unsent:${message.id}:${message.ts}`, text, ts: message.ts };
+}
+
+function paused({ chat, since }: PausedChat, { sessions }: Overview): ChatConcern {
+  const identity = chatIdentity(chat);
+  const session = sessions.find(
+    (each) => each.chat.chatId.trim() === chat.chatId && chatIdentity(each.chat) === identity,
+  );
+  const waiting = session?.lastRole === 'user';
+  const ts = waiting ? Math.max(since, session.lastActivity) : since;
+  const text = waiting ? `Waiting for you in paused ${chatLabel(chat)}` : `Paused: ${chatLabel(chat)}`;
+  return { kind: 'paused', chat, since, waiting, id: `paused:${chatFingerprint(chat)}:${ts}`, text, ts };
+}
+
+export function chatConcerns(overview: Overview, now: number, since: number): ChatConcern[] {
+  return [
+    ...unanswered(overview.deliveries, since),
+    ...refused(overview.deliveries, since),
+    ...overview.outbox.flatMap((message) => unsent(message, now)),
+    ...overview.paused.map((pause) => paused(pause, overview)),
+  ];
+}

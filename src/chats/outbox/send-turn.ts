@@ -1,0 +1,74 @@
+import type { Context } from '../../base/context.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { fingerprint, randomId } from '../../base/text.ts';
+import { admitTurn, screenText } from '../../gates/screen-text.ts';
+import { amendTurn, findTurn } from '../amend-turn.ts';
+import type { Chat } from '../chat.ts';
+import { type NewTurn, storeTurn } from '../store-turn.ts';
+import type { StoredTurn } from '../turn.ts';
+import { requireRoom } from './outbox-store.ts';
+import { type OutgoingState, outgoingId } from './outgoing.ts';
+import { isSendable, queueOutgoing, stateOfKey } from './queue-outgoing.ts';
+
+/** A reply goes by its request, so that a replay, the bridge's retry and the person cannot each send it. */
+function keyOf({ role, request_id, turn_id }: StoredTurn): string {
+  return (role === 'assistant' && request_id) || turn_id;
+}
+
+/** For a transcript: what became of a turn in the outbox. Undefined for one that was never there. */
+export function outgoingState(context: Context, chat: Chat, turn: StoredTurn): OutgoingState | undefined {
+  if (!turn.outgoing && !(turn.role === 'assistant' && turn.request_id)) return undefined;
+  // A crash may have come between storing it and queueing it.
+  return stateOfKey(context, chat, keyOf(turn)) ?? (turn.outgoing ? 'failed' : undefined);
+}
+
+/**
+ * Stores a turn and queues it, each exactly once however often it is called with this key for this chat. After a
+ * crash, call it again. A silence token is stored and not sent. It has no gate, and refuses when the outbox is full.
+ * Gives the id in the outbox.
+ */
+export async function sendOnce(
+  context: Context,
+  chat: Chat,
+  key: string,
+  given: Pick<NewTurn, 'text'> & Partial<Pick<NewTurn, 'role' | 'author' | 'run_id'>>,
+): Promise<string> {
+  const turn_id = fingerprint(key);
+  if (!stateOfKey(context, chat, turn_id)) {
+    const outgoing = isSendable(given.text) || undefined;
+    if (outgoing) requireRoom(context, given.text);
+    if (context.settings.sessions.enabled) {
+      await storeTurn(context, chat, { role: 'assistant', ...given, turn_id, outgoing }, (session) =>
+        session.turns.some((turn) => turn.turn_id === turn_id) ? undefined : session,
+      );
+    }
+    await queueOutgoing(context, chat, { key: turn_id, text: given.text });
+  }
+  return outgoingId(chat, turn_id);
+}
+
+function refuseSilence(text: string): void {
+  if (!isSendable(text)) throw new Refusal('invalid', 'a silence token is never sent', 'Say it in other words.');
+}
+
+/** Sends the person's own words, as the assistant's turn. Gives the id in the outbox. */
+export function sendAsPerson(context: Context, chat: Chat, text: string): Promise<string> {
+  admitTurn(context, text, 'prompt');
+  screenText(context, `${chat.channel} / ${chat.chatId}`);
+  refuseSilence(text);
+  return sendOnce(context, chat, randomId(), { text, author: 'person' });
+}
+
+/** Sends a turn that the chat has. A private one is shared from then on. Gives the id in the outbox. */
+export async function sendStoredTurn(context: Context, chat: Chat, turnId: string): Promise<string> {
+  const turn = findTurn(context, chat, turnId);
+  if (!turn) throw new Refusal('not_found', `No turn ${turnId}.`, '`arka session resume --json` has each `turn_id`.');
+  if (turn.role === 'user') throw new Refusal('invalid', 'a question cannot be sent', 'Choose a reply or a result.');
+  refuseSilence(turn.text);
+  const key = keyOf(turn);
+  const queued = await queueOutgoing(context, chat, { key, text: turn.text, again: true });
+  // Only now: a guest's prompt must not get a private turn that a full outbox has refused.
+  if (turn.private || !turn.outgoing) await amendTurn(context, chat, turnId, { private: false, outgoing: true });
+  if (!queued) throw new Refusal('conflict', `that turn is already ${stateOfKey(context, chat, key)}`);
+  return outgoingId(chat, key);
+}
