@@ -97,8 +97,9 @@ test('marks a chat unread until it is looked at, also across a restart', async (
   await home.arka('session', 'push', 'cli', 'mine', 'assistant', 'NO_REPLY');
   const screen = await openDashboard(home);
   expect(screen.screen()).toMatch(/∅ cli:mine +silent.*\n.*● cli:other +unread/);
-  screen.press('j', 'k');
+  screen.press('j');
   await screen.waitForGone('unread');
+  screen.press('k');
 });
 
 test('streams an answer into the transcript, and stores it even if the dashboard quits', async () => {

@@ -1,12 +1,21 @@
 import { firstChars, harmless, oneLine } from '../../base/text.ts';
 import { localStamp, roughSpan } from '../../base/time.ts';
 import type { SessionSummary } from '../../chats/session.ts';
+import { ESC } from './sgr.ts';
 import type { Paint, Theme } from './theme.ts';
 import { fit, textWidth, wrap } from './width.ts';
 
 /** Wider than any terminal, so that a huge text costs no more than a line of it. */
 const LINE_CHARS = 400;
 const LEVELS = '▁▂▃▄▅▆▇█';
+
+/** A colour code, with what `grep` and `tput` send along with one. */
+const COLOUR = new RegExp(`(?:${ESC}\\(B)?${ESC}\\[[\\d;:]*m(?:${ESC}\\[K)?`, 'g');
+
+/** A program's colours could hide its text or pass for the dashboard's own, so they are dropped. */
+export function withoutColours(text: string): string {
+  return text.includes(ESC) ? text.replace(COLOUR, '') : text;
+}
 
 /** Anyone's text, made safe to draw. Newlines stay. */
 export function safeText(text: string): string {
@@ -15,7 +24,7 @@ export function safeText(text: string): string {
 
 /** Anyone's text, made safe to draw on one line. */
 export function safeLine(text: string): string {
-  return harmless(oneLine(firstChars(text, LINE_CHARS)));
+  return harmless(oneLine(firstChars(withoutColours(text.slice(0, LINE_CHARS * 20)), LINE_CHARS)));
 }
 
 /** The key, as `arka session list` has it, unless that turned the letters of the id into underscores. */

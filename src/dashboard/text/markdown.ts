@@ -1,117 +1,125 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { inline } from './markdown-inline.ts';
+import { DEEPEST, parse, type Token } from './markdown-parser.ts';
+import { isTableRule, tableLines } from './markdown-table.ts';
 import type { Theme } from './theme.ts';
-import { fit, textWidth, wrap } from './width.ts';
+import { textWidth, wrap } from './width.ts';
 
-const MAYBE_MARKDOWN = /[*_`#>[|~]|^\s*(?:[-+]|\d+[.)])\s|^-{3}/m;
+const MAYBE_MARKDOWN = /[*_`#>[|~]|^ *(?:[-+]|\d+[.)])\s|^-{3}/m;
+
+/** Lines that only look like a quote, a list or a rule: `>= 5`, Python's `>>> `, cron's `* * `, a sign alone. */
+const LOOKALIKE = /^( *)(?=>+[^\s>]|>>> |\* [*\d][\s/,-]|[-+*] *$)/gm;
+/** Put before such a line, it keeps the parser from seeing a mark. Text that is safe to draw has none of its own. */
+const GUARD = '\x01';
 
 /** Nesting stops indenting once this few columns are left. */
 const NARROWEST = 12;
 
-/** Lays out Markdown that is already safe to draw. Line breaks stay where they were written, as chat users expect. */
-export function markdownLines(text: string, width: number, theme: Theme): string[] {
-  if (!MAYBE_MARKDOWN.test(text)) return wrap(text, width);
-  try {
-    return blocks(Lexer.lex(text), width, theme);
-  } catch {
-    // Nested deeper than the lexer's stack.
-    return wrap(text, width);
-  }
+interface Node {
+  token: Token;
+  children: Node[];
 }
 
-function inline(tokens: Token[] | undefined, theme: Theme): string {
-  const one = (token: MarkedToken): string => {
-    switch (token.type) {
-      // `__init__` is a name far more often than it is bold.
-      case 'strong':
-        return /^__\w+__$/.test(token.raw) ? token.raw : theme.bold(inline(token.tokens, theme));
-      case 'em':
-        return theme.italic(inline(token.tokens, theme));
-      case 'del':
-        return token.raw.startsWith('~~') ? theme.strike(inline(token.tokens, theme)) : token.raw;
-      case 'codespan':
-        return theme.code(token.text);
-      case 'br':
-        return '\n';
-      case 'link':
-      case 'image': {
-        // The address always shows, so that a label cannot disguise it.
-        const label = theme.underline(inline(token.tokens, theme));
-        return token.raw.endsWith(')') && token.href !== token.text
-          ? `${label} ${theme.muted(`(${token.href})`)}`
-          : label;
-      }
-      case 'text':
-        return token.tokens ? inline(token.tokens, theme) : token.raw;
-      default:
-        return token.raw;
-    }
-  };
-  return ((tokens ?? []) as MarkedToken[]).map(one).join('');
+interface Document {
+  source: string[];
+  theme: Theme;
+  /** With `+` lines among them, `-` lines are a diff's or a list of cons, and keep their sign. */
+  hasPluses: boolean;
+}
+
+const unguarded = (text: string): string => text.replaceAll(GUARD, '');
+
+function treeOf(tokens: Token[]): Node[] {
+  const levels: Node[][] = [[]];
+  for (const token of tokens) {
+    const node = { token, children: [] };
+    if (token.nesting < 0) levels.pop();
+    else levels.at(-1)?.push(node);
+    if (token.nesting > 0) levels.push(node.children);
+  }
+  return levels[0] ?? [];
 }
 
 function indented(lead: string, rest: string, width: number, lines: (width: number) => string[]): string[] {
-  if (width - textWidth(lead) < NARROWEST) return lines(width);
-  return lines(width - textWidth(lead)).map((line, index) => (index === 0 ? lead : rest) + line);
+  const isNarrow = width - textWidth(lead) < NARROWEST;
+  const inner = lines(isNarrow ? width : width - textWidth(lead));
+  // Without room to indent, a number or a bullet gets a line of its own.
+  if (isNarrow) return lead === rest ? inner : [...wrap(lead, width), ...inner];
+  return (inner.length > 0 ? inner : ['']).map((line, index) => (index === 0 ? lead : rest) + line);
 }
 
-function list({ items, ordered, start }: Tokens.List, width: number, theme: Theme): string[] {
-  return items.flatMap((item, index) => {
-    const marker = `${ordered ? `${Number(start) + index}.` : '•'} ${item.task ? `[${item.checked ? 'x' : ' '}] ` : ''}`;
-    const content = item.tokens.filter((token) => token.type !== 'checkbox');
-    return indented(theme.accent(marker), ' '.repeat(marker.length), width, (inner) => {
-      const lines = blocks(content, inner, theme);
-      return lines.length > 0 ? lines : [''];
-    });
-  });
+function listItem({ token: { info, markup }, children }: Node, width: number, document: Document): string[] {
+  const keepsSign = info !== '' || (document.hasPluses && markup !== '*');
+  const text = children[0]?.children[0]?.token;
+  const [box = ''] = (text?.type === 'inline' && /^\[[ xX]\] /.exec(text.content)) || [];
+  if (text && box) text.content = text.content.slice(box.length);
+  const marker = `${keepsSign ? info + markup : '•'} ${box}`;
+  return indented(document.theme.accent(marker), ' '.repeat(marker.length), width, (inner) =>
+    blocks(children, inner, document),
+  );
 }
 
-function table({ header, rows, align }: Tokens.Table, width: number, theme: Theme): string[] {
-  const cells = [header, ...rows].map((row) => row.map((cell) => inline(cell.tokens, theme)));
-  const widths = header.map((_, column) => Math.max(...cells.map((row) => textWidth(row[column] ?? ''))));
-  const fits = widths.reduce((sum, each) => sum + each + 2, -2) <= width;
-  return cells.flatMap((row, index) => {
-    const line = fits
-      ? row
-          .map((cell, column) =>
-            fit(cell, widths[column] ?? 0, { align: align[column] === 'right' ? 'right' : 'left' }),
-          )
-          .join('  ')
-      : row.join(theme.muted(' · '));
-    return wrap(index === 0 ? theme.bold(line) : line, width);
-  });
+function paragraph(text: string, width: number, theme: Theme): string[] {
+  const lines = text.split('\n');
+  const drawn: string[][] = [];
+  let from = 0;
+  const prose = (to: number): void => {
+    if (to > from) drawn.push(wrap(inline(lines.slice(from, to).join('\n'), theme), width));
+  };
+  for (let rule = 1; rule < lines.length; rule++) {
+    if (rule === from || !isTableRule(lines[rule] ?? '') || !lines[rule - 1]?.includes('|')) continue;
+    prose(rule - 1);
+    for (from = rule + 1; lines[from]?.includes('|'); ) from++;
+    drawn.push(tableLines(lines.slice(rule - 1, from), width, theme));
+    rule = from;
+  }
+  prose(lines.length);
+  return drawn.flat();
 }
 
-function block(token: MarkedToken, width: number, theme: Theme): string[] {
-  const bar = theme.muted('▌ ');
+function code({ info, content }: Token, width: number, theme: Theme): string[] {
+  // The name of a language is left out, but not words that follow it, such as a file's name.
+  const caption = /^[\w+#-]*$/.test(info.trim()) ? [] : wrap(theme.muted(info.trim()), width);
+  const text = theme.code(unguarded(content).replace(/\n$/, ''));
+  return [...caption, ...(content ? indented('  ', '  ', width, (inner) => wrap(text, inner)) : [])];
+}
+
+function block(node: Node, width: number, document: Document): string[] {
+  const { token, children } = node;
+  const { theme } = document;
+  const text = (): string => unguarded(children[0]?.token.content ?? '');
   switch (token.type) {
-    case 'space':
-      return [''];
-    case 'heading':
-      return wrap(theme.bold(theme.accent(inline(token.tokens, theme))), width);
-    case 'code':
-      return indented('  ', '  ', width, (inner) => wrap(theme.code(token.text), inner));
-    case 'blockquote':
-      return indented(bar, bar, width, (inner) => blocks(token.tokens, inner, theme));
-    case 'list':
-      return list(token, width, theme);
-    case 'table':
-      return table(token, width, theme);
+    case 'heading_open':
+      return wrap(theme.bold(theme.accent(inline(text() || token.markup, theme))), width);
+    case 'paragraph_open':
+      return paragraph(text(), width, theme);
+    case 'fence':
+    case 'code_block':
+      return code(token, width, theme);
+    case 'blockquote_open':
+      return indented(theme.muted('▌ '), theme.muted('▌ '), width, (inner) => blocks(children, inner, document));
+    case 'list_item_open':
+      return listItem(node, width, document);
     case 'hr':
       return [theme.muted('─'.repeat(width))];
-    case 'paragraph':
-    case 'text':
-      return wrap(token.tokens ? inline(token.tokens, theme) : token.text, width);
     default:
-      return wrap(token.raw.trimEnd(), width);
+      return blocks(children, width, document);
   }
 }
 
-function blocks(tokens: Token[], width: number, theme: Theme): string[] {
-  const lines: string[] = [];
-  for (const token of tokens as MarkedToken[]) {
-    if (token.type !== 'space' || lines.at(-1)) lines.push(...block(token, width, theme));
-    // Some blocks take the blank line after them as their own.
-    if (token.raw.endsWith('\n\n') && lines.at(-1)) lines.push('');
-  }
-  return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
+function blocks(nodes: Node[], width: number, document: Document): string[] {
+  return nodes.flatMap((node, index) => {
+    const hasGap = index > 0 && /^[ >]*$/.test(document.source[(node.token.map?.[0] ?? 0) - 1] ?? '');
+    const lines = block(node, width, document);
+    return hasGap ? ['', ...lines] : lines;
+  });
+}
+
+/** Lays out Markdown that is already safe to draw. Line breaks stay where they were written, as chat users expect. */
+export function markdownLines(text: string, width: number, theme: Theme): string[] {
+  if (!MAYBE_MARKDOWN.test(text)) return wrap(text, width);
+  const guarded = text.replace(LOOKALIKE, `$1${GUARD}`);
+  const tokens = parse('block', `${guarded}\n`);
+  if (tokens.some(({ level }) => level >= DEEPEST - 2)) return wrap(text, width);
+  const hasPluses = tokens.some(({ type, markup }) => type === 'bullet_list_open' && markup === '+');
+  return blocks(treeOf(tokens), width, { source: guarded.split('\n'), theme, hasPluses });
 }
