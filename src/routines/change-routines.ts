@@ -2,13 +2,14 @@ import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
 import { plural } from '../base/text.ts';
+import type { Grant } from '../gates/approval.ts';
 import { admitAction } from './admit-action.ts';
 import { unknownRoutine, viewRoutine } from './list-routines.ts';
 import { pythonTimer } from './python-timer.ts';
 import { maskedRoutine, type Routine, type RoutineView } from './routine.ts';
 import { actionFor, agentTask } from './routine-action.ts';
 import { checkedOptions } from './routine-options.ts';
-import { startCounting, stopCounting } from './routine-state.ts';
+import { startCounting, stopCounting, versionOf } from './routine-state.ts';
 import { updateState, updateStates } from './routine-state-store.ts';
 import { hasId, switched, updateRoutines } from './routine-store.ts';
 import { oneOffTime, readSchedule } from './schedule/schedule.ts';
@@ -26,8 +27,7 @@ export interface NewRoutine {
   byProgram?: boolean;
   /** The folder to work in, relative to the caller's. */
   cwd?: string;
-  /** Grants, as they are typed. */
-  allow?: string;
+  allow?: Grant[];
   tz?: string;
 }
 
@@ -97,7 +97,6 @@ export async function addRoutine(
     enabled: true,
     created: context.now(),
     ...options,
-    by_program: wanted.byProgram,
   };
   let replaced: Routine | undefined;
   await updateRoutines(paths, (entries, routines) => {
@@ -112,7 +111,10 @@ export async function addRoutine(
     routine = { ...replaced, ...routine };
     return [...others, switched(routine, true)];
   });
-  await updateState(paths.cache, id, (state) => startCounting({ ...state, missed: undefined }, routine, context.now()));
+  const by_person = wanted.byProgram ? undefined : versionOf(routine);
+  await updateState(paths.cache, id, (state) =>
+    startCounting({ ...state, missed: undefined, by_person }, routine, context.now()),
+  );
   replaced &&= maskedRoutine(replaced, context.settings.secrets);
   return { ...viewRoutine(context, routine), replaced, warning: timerWarning(context, id) };
 }

@@ -8,7 +8,7 @@ import { localStamp } from '../base/time.ts';
 import { isRunning } from './last-run.ts';
 import type { Routine } from './routine.ts';
 import { appendRoutineLog } from './routine-log.ts';
-import type { StoredRun } from './routine-state.ts';
+import { type StoredRun, withNewRun } from './routine-state.ts';
 import { updateStates } from './routine-state-store.ts';
 
 /** One entry in the routines log. It never fails the work that it tells of. */
@@ -31,7 +31,7 @@ export async function beginRun(context: Context, { id }: Routine, owner: Process
       const hint = `Wait for it to end, or stop it: ${runId ? `subagent cancel ${runId}` : `kill ${state.last?.owner?.pid}`}`;
       throw new Refusal('conflict', `routine ${id} is still running`, hint);
     }
-    states.set(id, { ...state, owed: undefined, last: { ts: context.now(), outcome: 'running', owner, job } });
+    states.set(id, withNewRun(state, { ts: context.now(), outcome: 'running', owner, job }));
     return state.last;
   });
   // The command of a runner that was killed may live on.

@@ -1,10 +1,9 @@
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
-import { expandPath } from '../base/settings/paths.ts';
 import { zoneNamed } from '../base/settings/time-zone.ts';
-import { parseGrants } from '../gates/approval.ts';
+import type { Grant } from '../gates/approval.ts';
+import { agentFor, idleGrantsNote } from '../runs/admit-attempt.ts';
+import { workFolder } from '../runs/spawn-subagent.ts';
 import type { Routine } from './routine.ts';
 import { agentTask } from './routine-action.ts';
 
@@ -14,30 +13,29 @@ export function checkedZone(name: string): string {
   return zone;
 }
 
-function checkedFolder(path: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
-  throw new Refusal('invalid', `${path} is not a folder`, 'Create it, or give the routine another.');
+/** A routine's own folder, if it has one. Refuses a folder that has gone, since no other would do. */
+export function routineFolder(context: Context, { cwd }: Routine): string | undefined {
+  return cwd ? workFolder({ ...context, cwd: () => context.settings.paths.home }, cwd) : undefined;
 }
 
-/** Where a routine works. Refuses a folder that has gone, since no other would do. */
-export function routineFolder({ settings }: Context, { cwd }: Pick<Routine, 'cwd'>): string | undefined {
-  return cwd
-    ? checkedFolder(cwd.startsWith('~') ? expandPath(cwd, settings.env) : resolve(settings.paths.home, cwd))
-    : undefined;
+/** What a person should know of grants that the engine in use would not heed. */
+export async function grantsNote(context: Context, { allow }: Routine): Promise<string | undefined> {
+  // With no engine yet, there is nothing to say.
+  const agent = allow && (await agentFor(context, undefined, { asker: 'person' }).catch(() => undefined));
+  return agent ? idleGrantsNote(agent) : undefined;
 }
 
 /** Every field is there, if only as undefined, so that a routine inherits none from one that it replaces. */
 export function checkedOptions(
   context: Context,
   action: string,
-  { cwd, allow, tz }: { cwd?: string; allow?: string; tz?: string },
+  { cwd, allow: grants = [], tz }: { cwd?: string; allow?: Grant[]; tz?: string },
 ): Pick<Routine, 'cwd' | 'allow' | 'tz'> {
-  const grants = parseGrants(allow ?? []);
   if (grants.length > 0 && agentTask(action) === undefined) {
     throw new Refusal('usage', 'a command asks for no approval, so there is nothing to allow', 'Leave the grant out.');
   }
   return {
-    cwd: routineFolder(context, { cwd: cwd && (cwd.startsWith('~') ? cwd : resolve(context.cwd(), cwd)) }),
+    cwd: cwd === undefined ? undefined : workFolder(context, cwd),
     allow: grants.length > 0 ? grants : undefined,
     tz: tz === undefined ? undefined : checkedZone(tz),
   };

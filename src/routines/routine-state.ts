@@ -19,6 +19,8 @@ export const routineStateSchema = v.looseObject({
   id: v.string(),
   /** The schedule and creation time that `counted` is about. */
   version: v.optional(v.string()),
+  /** The version that a person added here. Python Arka or an MCP client may have put another in its place. */
+  by_person: v.optional(v.string()),
   /** Slots up to this time are dealt with. Absent while the routine is not ours to run. */
   counted: v.optional(v.number()),
   /** A slot is counted, and its run has not begun. */
@@ -37,7 +39,8 @@ const ON_TIME_SECONDS = 90;
 const KEPT_RUNS = 10;
 const DAY_SECONDS = 86_400;
 
-const versionOf = ({ schedule, created, tz }: Routine): string => `${created ?? ''} ${schedule}${tz ? ` ${tz}` : ''}`;
+export const versionOf = ({ schedule, created, tz }: Routine): string =>
+  `${created ?? ''} ${schedule}${tz ? ` ${tz}` : ''}`;
 
 /** Refuses a schedule or a zone that cannot be read, as one that was edited by hand may be. */
 export function scheduleOf({ schedule, tz }: Routine): Schedule {

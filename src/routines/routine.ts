@@ -26,8 +26,6 @@ export const routineSchema = v.looseObject({
   allow: v.nullish(v.union([v.array(v.string()), v.string()])),
   /** The zone of its times of day, when it is not the system's. */
   tz: v.nullish(v.string()),
-  /** An MCP client or a model added it. */
-  by_program: v.nullish(v.boolean()),
 });
 
 export type Routine = v.InferOutput<typeof routineSchema>;

@@ -25,9 +25,9 @@ export interface CommandEnd {
   error?: string;
 }
 
-type Command = { fish: string; command: string; job: string };
+type Command = { fish: string; command: string; job: string; cwd?: string };
 
-function runInFish({ settings }: Context, { fish, command, job }: Command, watcher: Watcher): Promise<CommandEnd> {
+function runInFish({ settings }: Context, { fish, command, job, cwd }: Command, watcher: Watcher): Promise<CommandEnd> {
   const { signal, onOutput } = watcher;
   const seconds = settings.variables.seconds('ROUTINES_TIMEOUT', 600);
   const late = { exitCode: EXIT_CODES.timed_out, error: `it ran longer than ROUTINES_TIMEOUT (${seconds} s)` };
@@ -40,7 +40,7 @@ function runInFish({ settings }: Context, { fish, command, job }: Command, watch
         file: fish,
         // Interactive, as under Python Arka's timers: many people define their functions only for such shells.
         args: ['-ic', command],
-        cwd: settings.paths.home,
+        cwd: cwd ?? settings.paths.home,
         // Fish complains without a TERM, which a service has none of. Its output goes to no terminal in any case.
         env: { ...settings.env, TERM: 'dumb' },
         job,

@@ -2,21 +2,16 @@ import type { Context } from '../base/context.ts';
 import type { Damage } from '../base/files/damage.ts';
 import { explain, Refusal } from '../base/refusal.ts';
 import { plural } from '../base/text.ts';
-import { activeSubagents } from '../runs/list-subagents.ts';
 import { isRunning } from './last-run.ts';
 import { pythonTimer } from './python-timer.ts';
 import { logRoutine } from './record-run.ts';
 import { retireOneOffs } from './retire-one-offs.ts';
 import type { Routine } from './routine.ts';
-import { agentTask } from './routine-action.ts';
 import { countSlots, nextSlot, scheduleOf, stopCounting } from './routine-state.ts';
 import { type RoutineStates, updateState, updateStates } from './routine-state-store.ts';
 import { readRoutines } from './routine-store.ts';
 import { runRoutineInBackground } from './run-routine.ts';
 import type { Schedule } from './schedule/slots.ts';
-
-/** How soon to look again for a free sub-agent slot. */
-const RETRY_SECONDS = 5;
 
 export interface Round {
   /** When the next round has something to do, if nothing changes before. */
@@ -69,36 +64,23 @@ function planRound(context: Context, states: RoutineStates, zone: string | undef
   return plan;
 }
 
-function mustWait(context: Context, { action }: Routine): boolean {
-  return agentTask(action) !== undefined && activeSubagents(context).active.length >= context.settings.subagents.max;
-}
-
-/**
- * One round of the scheduler: starts every routine that is due. An agent task that finds all sub-agent slots taken
- * stays owed until one is free. `zone` is for times of day, when it is not the system's.
- */
+/** One round of the scheduler: starts every routine that is due. `zone` stands in for the system's time zone. */
 export async function runDueRoutines(context: Context, zone?: string): Promise<Round> {
   const { cache } = context.settings.paths;
   const { next, owed, misses, damage } = await updateStates(cache, (states) => planRound(context, states, zone));
   const news = misses.map(({ id, text }) => `${id}: ${text}`);
   for (const { id, text } of misses) await logRoutine(context, id, text);
-  let waiting = false;
-  for (const routine of owed) {
-    const { id } = routine;
-    if (mustWait(context, routine)) {
-      waiting = true;
-      continue;
-    }
+  for (const { id } of owed) {
     try {
       const { runId } = await runRoutineInBackground(context, id);
       news.push(`${id}: started${runId ? ` sub-agent ${runId}` : ''}`);
     } catch (error) {
+      // With the queue full, the slot stays owed until a later round.
       const busy = error instanceof Refusal && error.code === 'busy';
       await updateState(cache, id, (state) => ({ ...state, owed: busy || undefined }));
-      waiting ||= busy;
       news.push(`${id}: not run: ${explain(error).message}`);
     }
   }
   await retireOneOffs(context);
-  return { next: waiting ? Math.min(next, context.now() + RETRY_SECONDS) : next, news, damage };
+  return { next, news, damage };
 }

@@ -2,6 +2,7 @@ import type { Context } from '../base/context.ts';
 import { type Job, startJob } from '../base/processes/background-job.ts';
 import { type ProcessIdentity, thisProcess } from '../base/processes/process-identity.ts';
 import { explain, Refusal } from '../base/refusal.ts';
+import { parseGrants } from '../gates/approval.ts';
 import { recordActivity } from '../heartbeat/record-activity.ts';
 import { spawnSubagent } from '../runs/spawn-subagent.ts';
 import { admitAction } from './admit-action.ts';
@@ -9,9 +10,12 @@ import { readRoutine } from './list-routines.ts';
 import { beginRun, logRoutine, recordRun } from './record-run.ts';
 import { maskedRoutine, type Routine } from './routine.ts';
 import { agentTask } from './routine-action.ts';
+import { routineFolder } from './routine-options.ts';
+import { versionOf } from './routine-state.ts';
+import { readStates } from './routine-state-store.ts';
 import { type CommandEnd, runCommand, type Watcher } from './run-command.ts';
 
-type Command = { runId?: undefined; id: string; job: string; fish: string; command: string };
+type Command = { runId?: undefined; id: string; job: string; fish: string; command: string; cwd?: string };
 /** A sub-agent that is now at work, or a command that its owner is to run. */
 type Started = { runId: string } | Command;
 
@@ -22,6 +26,11 @@ async function recordRefusal(context: Context, id: string, job: string, error: u
   await logRoutine(context, id, `${outcome}: ${message}`);
 }
 
+/** An agent's own grants hold only in a routine that a person is known to have added. */
+function askerOf({ settings }: Context, routine: Routine): 'person' | 'program' {
+  return readStates(settings.paths.cache).get(routine.id)?.by_person === versionOf(routine) ? 'person' : 'program';
+}
+
 /** A refusal becomes the routine's last outcome, since often nobody is there to read it. */
 async function start(context: Context, routine: Routine, owner: ProcessIdentity): Promise<Started> {
   const { id, action } = routine;
@@ -29,11 +38,14 @@ async function start(context: Context, routine: Routine, owner: ProcessIdentity)
   let started: Started;
   try {
     const work = admitAction(context, action);
-    if (work.task === undefined) started = { id, job, ...work };
+    const cwd = routineFolder(context, routine);
+    if (work.task === undefined) started = { id, job, cwd, ...work };
     else {
       const run = await spawnSubagent(context, {
         task: work.task,
-        cwd: context.settings.paths.home,
+        cwd,
+        allow: parseGrants(routine.allow ?? []),
+        asker: askerOf(context, routine),
         routineId: id,
         queue: true,
       });

@@ -42,12 +42,18 @@ export function agentFor({ settings }: Context, chat: Chat | undefined, options:
   return resolveAgent(settings, { work: 'subagent', asker: options.asker ?? 'program', chat, chosen: options.chosen });
 }
 
+/** Undefined for an agent that heeds grants. */
+export function idleGrantsNote(agent: Agent): string | undefined {
+  if (asksPermission(agent)) return undefined;
+  return `The grants have no effect: Arka cannot approve or refuse what the ${agent.label} engine does.`;
+}
+
 function grantsFor(agent: Agent, { allow = [], asker, onNote }: AttemptOptions): Grant[] | undefined {
   const grants = [...new Set([...allow, ...((asker === 'person' && agent.allow) || [])])];
   if (grants.length === 0) return undefined;
-  if (asksPermission(agent)) return grants;
-  onNote?.(`The grants have no effect: Arka cannot approve or refuse what the ${agent.label} engine does.`);
-  return undefined;
+  const note = idleGrantsNote(agent);
+  if (note) onNote?.(note);
+  return note ? undefined : grants;
 }
 
 function newAttempt(context: Context, number: number, agent: Agent, options: AttemptOptions): Attempt {

@@ -52,7 +52,9 @@ export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run
   if (chat && context.settings.subagents.security) screenText(context, `${chat.channel} / ${chat.chatId}`);
   const id = randomId();
   const agent = await agentFor(context, chat, spawn);
-  const cwd = workFolder(context, spawn.cwd);
+  // A routine has no caller whose folder it could use.
+  const routinesFolder = spawn.routineId && (agent.cwd ?? context.settings.paths.home);
+  const cwd = workFolder(context, spawn.cwd ?? routinesFolder);
   const after = wholeIds(context, spawn.after);
   return admitAttempt(context, { id, number: 1, agent, after }, spawn, async (attempt) => {
     const now = context.now();

@@ -1,6 +1,9 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { addRoutine } from '../../src/routines/change-routines.ts';
+import { runRoutineInBackground } from '../../src/routines/run-routine.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
 
 const stored = (home: Home) => JSON.parse(home.read('cache/routines.json'));
 
@@ -32,7 +35,7 @@ test.each([
 
 test.each([
   [['--tz', 'Mars/Olympus'], 'not a time zone'],
-  [['--cwd', 'nowhere'], 'nowhere is not a folder'],
+  [['--cwd', 'nowhere'], 'there is no folder'],
   [['--allow', 'everything'], 'everything'],
   [['--allow', 'write', '--command'], 'nothing to allow'],
 ])('%j is refused, and nothing is stored', async (options, cause) => {
@@ -44,10 +47,41 @@ test.each([
 test("a replacement inherits no grant, and a program replaces none of a person's", async () => {
   const home = makeHome();
   const add = (more) => addRoutine(home.context(), { schedule: '9am', task: 'true', name: 'a', ...more });
-  for (const own of [{ command: true }, { allow: 'write' }]) {
+  for (const own of [{ command: true }, { allow: ['write'] }]) {
     await add(own);
     await expect(add({ byProgram: true })).rejects.toThrow('shell command or has grants');
   }
   await add({});
   expect(stored(home)[0]).not.toHaveProperty('allow');
+});
+
+test('a task works in its folder, keeps its last results, and fails once the folder is gone', async () => {
+  const home = makeHome({ AGENT_COMMAND: 'echo x >> count; wc -l < count | tr -d " "' });
+  home.write('shop/count', '');
+  const added = await home.run(['routines', 'add', '9am', 'count', '--name', 'a', '--cwd', 'shop', '--allow', 'write']);
+  expect(added.stderr).toContain('The grants have no effect');
+  for (let run = 0; run < 3; run++) await home.arka('routines', 'run', 'a');
+  expect((await home.json('routines', 'show', 'a')).results.map(({ text }) => text)).toEqual(['3', '2', '1']);
+  expect(await home.arka('routines', 'show', 'a')).toMatch(/works in .*shop\n.*done {2}sub-agent \w+\n {2}3\n/s);
+  rmSync(`${home.root}/shop`, { recursive: true });
+  expect(await home.run(['routines', 'run', 'a'])).toMatchObject({ code: 1, stderr: expect.stringContaining('shop') });
+});
+
+test('a command works in its folder', async () => {
+  needs('fish');
+  const home = makeHome();
+  for (const base of ['.local/share', '.cache']) home.write(`${base}/fish/generated_completions/.keep`, '');
+  await home.arka('routines', 'add', '9am', '--command', 'pwd', '--name', 'a', '--cwd', '~/.cache');
+  expect(await home.arka('routines', 'run', 'a')).toContain(`${home.root}/.cache\n`);
+});
+
+test("a run has its routine's grants, and its agent's folder; its agent's grants only if a person added it", async () => {
+  const home = makeHome({ OPENAI_API_KEY: 'k', OPENAI_API_BASE: 'http://127.0.0.1:0/v1' });
+  home.write('config/agents/default.md', '---\nallow: [write]\ncwd: ~/config\n---\n');
+  const runOf = async (name, more) => {
+    await addRoutine(home.context(), { schedule: '9am', task: 'tidy', name, ...more });
+    return home.record((await runRoutineInBackground(home.context(), name)).runId);
+  };
+  expect(await runOf('a', { allow: ['shell:ls'] })).toMatchObject({ allow: ['shell:ls', 'write'], cwd: home.config });
+  expect(await runOf('b', { byProgram: true })).not.toHaveProperty('allow');
 });

@@ -131,14 +131,15 @@ describe('a round', () => {
     expect([await round(jan4('09:03:30')), await round(jan4('09:04'))]).toEqual([0, 1]);
   });
 
-  test('holds a task back until a sub-agent slot is free', async () => {
+  test('queues a task until a sub-agent slot is free', async () => {
     const { home, add, round, settled } = clockwork({ AGENT_COMMAND: untilFile('go'), SUBAGENT_MAX: '1' });
     for (const name of ['a', 'b']) await add(jan4('08:30'), 'hourly', name);
-    expect(await round(jan4('09:00'), { wait: false })).toBe(1);
+    expect(await round(jan4('09:00'), { wait: false })).toBe(2);
+    expect(runsIn(home).find((run) => run.routine_id === 'b').phase).toBe('queued');
     home.write('go', '');
     await settled();
-    expect([await round(jan4('09:05')), await round(jan4('09:06'))]).toEqual([1, 0]);
-    expect(runsIn(home).map((run) => run.routine_id)).toEqual(['b', 'a']);
+    expect(await round(jan4('09:05'))).toBe(0);
+    expect(runsIn(home).map((run) => run.status)).toEqual(['done', 'done']);
   });
 
   test('goes on past a refused routine, and catches up once a damaged file is repaired', async () => {

@@ -4,8 +4,10 @@ import { localStamp, roughSpan } from '../../base/time.ts';
 import { addRoutine, removeRoutine, setRoutineEnabled } from '../../routines/change-routines.ts';
 import { listRoutines, readRoutine, viewRoutine } from '../../routines/list-routines.ts';
 import { type RoutineView, routineLine } from '../../routines/routine.ts';
+import { grantsNote } from '../../routines/routine-options.ts';
 import { type RoutineResult, routineResults } from '../../routines/routine-results.ts';
 import { splitSchedule } from '../../routines/schedule/split-schedule.ts';
+import { ALLOW_OPTION, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, type Group, JSON_OPTION } from '../command.ts';
 import { textOrStdin } from '../input.ts';
@@ -92,7 +94,7 @@ export const routines: Group = {
         name: { value: 'ID', help: 'Its id. A routine that has this id is replaced' },
         command: { help: 'TASK is a fish command line, not a task for the agent' },
         cwd: { value: 'FOLDER', help: 'Work in this folder, not in your home folder' },
-        allow: { value: 'GRANTS', help: 'What its sub-agent may do without asking, as for `subagent spawn`' },
+        ...ALLOW_OPTION,
         tz: { value: 'ZONE', help: 'The time zone of its schedule, such as Asia/Tokyo' },
         install: { help: "Python Arka's option. Here `routines serve` runs every routine" },
         ...JSON_OPTION,
@@ -110,7 +112,7 @@ export const routines: Group = {
           name: call.option('name'),
           command: call.has('command'),
           cwd: call.option('cwd'),
-          allow: call.option('allow'),
+          allow: grantsIn(call),
           tz: call.option('tz'),
         });
         if (call.has('json')) printJson(routineRow(added));
@@ -123,6 +125,7 @@ export const routines: Group = {
         warn(
           added.replaced && `It replaces ${routineLine(added.replaced, ': ')}`,
           added.warning,
+          await grantsNote(call.context, added.routine),
           call.has('install') && 'No timer was installed: `arka routines serve` runs every enabled routine.',
         );
       },
