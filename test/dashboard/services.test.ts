@@ -72,9 +72,9 @@ test('adds, runs, follows, switches and deletes a routine, and starts and stops 
   expect(await home.arka('routines', 'list')).toContain("every 2h → agent 'check disk'");
 
   screen.press('r');
-  await screen.waitFor(/Last run +✓ done/);
+  await screen.waitFor(/Last run +✓ done.*Disk is fine/s);
   screen.press('enter');
-  await screen.waitFor('Disk is fine');
+  await screen.waitFor((shown) => shown.includes('Disk is fine') && !shown.includes('Last run'));
   screen.press('escape', 'S');
   await screen.waitFor('scheduler on');
   home.adopt(Number(home.read('cache/arka_scheduler.pid')));

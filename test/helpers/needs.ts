@@ -16,8 +16,6 @@ const SOURCES = {
   ollama: conda('ollama'),
   ps: debian('procps'),
   python3: debian('python3'),
-  rg: debian('ripgrep'),
-  socat: debian('socat'),
   'systemd-analyze': debian('systemd'),
   tmux: debian('tmux'),
   unshare: debian('util-linux'),

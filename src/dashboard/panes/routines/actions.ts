@@ -23,7 +23,7 @@ export function newRoutine(store: Store): void {
     verb: 'add',
     fields: {
       task: lineField('What the agent should do', 'Task'),
-      schedule: lineField('daily 9am, every 2h, or cron', 'When'),
+      schedule: lineField('daily 9am, every 2h, in 20m, or cron', 'When'),
     },
     submit: async ({ task, schedule }) => {
       const { routine, nextRun } = await (await routineChanges()).addRoutine(store.context, { task, schedule });

@@ -1,5 +1,5 @@
 import { roughSpan } from '../../../base/time.ts';
-import type { RoutineView } from '../../../routines/routine.ts';
+import { type RoutineView, scheduleLabel } from '../../../routines/routine.ts';
 import { agentTask } from '../../../routines/routine-action.ts';
 import type { Look, PaneList } from '../../list.ts';
 import { safeLine } from '../../text/format.ts';
@@ -24,7 +24,7 @@ function lastCell({ last, missed }: RoutineView, { theme }: Look): string {
   return [misses, last && outcomeGlyph(last.outcome, theme)].filter(Boolean).join(' ');
 }
 
-const scheduleCell = ({ routine }: RoutineView): string => safeLine(routine.schedule);
+const scheduleCell = ({ routine }: RoutineView): string => safeLine(scheduleLabel(routine));
 
 const wouldNotRun = ({ overview }: Look): boolean =>
   overview.routines.some(({ routine, runner }) => routine.enabled && runner === 'nobody');
@@ -49,7 +49,7 @@ export const routineList: PaneList<RoutineView> = {
     { title: 'LAST', width: 4, align: 'right', cell: lastCell },
   ],
   keyOf: ({ routine }) => routine.id,
-  textOf: ({ routine }) => `${routine.id} ${routine.schedule} ${routine.action}`,
+  textOf: ({ routine }) => `${routine.id} ${scheduleLabel(routine)} ${routine.action}`,
   note: (look) => {
     const { theme, overview } = look;
     if (overview.scheduler.state === 'running') return theme.good('scheduler on');

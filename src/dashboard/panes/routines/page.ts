@@ -1,11 +1,23 @@
 import { plural } from '../../../base/text.ts';
 import { roughSpan } from '../../../base/time.ts';
-import type { RoutineView } from '../../../routines/routine.ts';
+import { type RoutineView, scheduleLabel } from '../../../routines/routine.ts';
+import type { RoutineResult } from '../../../routines/routine-results.ts';
 import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
 import { ago, clockTime, facts, safeLine, safeText, shortId } from '../../text/format.ts';
 import { outcomeGlyph } from './list.ts';
 
-export function routinePage({ routine, nextRun, runner, problem, last, missed }: RoutineView, look: PageLook): Page {
+const RESULT_LINES = 6;
+
+function resultLines({ ts, outcome, detail, text }: RoutineResult, { theme, now }: PageLook): string[] {
+  const lines = safeText(text ?? detail ?? '')
+    .split('\n')
+    .filter(Boolean);
+  const shown = lines.length > RESULT_LINES ? [...lines.slice(0, RESULT_LINES), theme.muted('…')] : lines;
+  return ['', `${outcomeGlyph(outcome, theme)} ${theme.muted(clockTime(ts, now))}`, ...shown];
+}
+
+export function routinePage(view: RoutineView, look: PageLook, results: RoutineResult[] = []): Page {
+  const { routine, nextRun, runner, problem, last, missed } = view;
   const { theme, width, now, key } = look;
   const runBy = {
     scheduler: 'the scheduler',
@@ -17,7 +29,9 @@ export function routinePage({ routine, nextRun, runner, problem, last, missed }:
     theme.bold(safeText(routine.action)),
     '',
     facts(theme, width, [
-      ['Schedule', safeLine(routine.schedule)],
+      ['Schedule', safeLine(scheduleLabel(routine))],
+      ['Folder', safeLine(routine.cwd ?? '')],
+      ['Allowed', safeLine([routine.allow ?? []].flat().join(', '))],
       ['State', routine.enabled ? theme.good('● on') : `○ off. ${key('toggle-routine')} turns it on.`],
       ['Problem', problem && theme.bad(safeLine(problem))],
       [
@@ -29,8 +43,8 @@ export function routinePage({ routine, nextRun, runner, problem, last, missed }:
         'Last run',
         last ? `${outcomeGlyph(last.outcome, theme)} ${last.outcome}, ${ago(last.ts, now)}${run}` : 'none yet',
       ],
-      ['', last?.detail && safeLine(last.detail)],
       ['Missed', missed && theme.warn(`${plural(missed.count, 'run')}, the last at ${clockTime(missed.ts, now)}`)],
     ]),
+    results.flatMap((result) => resultLines(result, look)),
   ]);
 }

@@ -1,6 +1,7 @@
+import { type RoutineResult, routineResults } from '../../../routines/routine-results.ts';
 import { listIn } from '../../list.ts';
-import type { Page, PageLook } from '../../pages/page.ts';
-import type { Pane } from '../../pane.ts';
+import { type Page, type PageLook, rememberFor } from '../../pages/page.ts';
+import type { Pane, Reading } from '../../pane.ts';
 import { type Link, onEnter, type Selection } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
 import { toRun } from '../subagents/list.ts';
@@ -8,9 +9,15 @@ import { ROUTINE_KEYS } from './keys.ts';
 import { routineList } from './list.ts';
 import { routinePage } from './page.ts';
 
-function page({ lists }: Selection, look: PageLook): Page | undefined {
+/** A view is made anew whenever its routine runs or its run changes, so the results last as long as it does. */
+function read({ lists }: Selection, { context }: Reading): RoutineResult[] | undefined {
   const view = listIn(lists, routineList).selected;
-  return view && routinePage(view, look);
+  return view && rememberFor(view, [], () => routineResults(context, view.routine.id));
+}
+
+function page({ lists }: Selection, look: PageLook, results?: RoutineResult[]): Page | undefined {
+  const view = listIn(lists, routineList).selected;
+  return view && routinePage(view, look, results);
 }
 
 function link({ lists }: Selection): Link | undefined {
@@ -20,7 +27,7 @@ function link({ lists }: Selection): Link | undefined {
 
 export const routinesPane: Pane<Store> = {
   list: routineList,
-  detail: { page },
+  detail: { read, page },
   bindings: ROUTINE_KEYS,
   command: 'arka routines list',
   link,
