@@ -1,11 +1,13 @@
 import { timeActions } from './actions.ts';
 import { judgeCommands, timeCommands } from './commands.ts';
 import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
+import { timeMcp } from './mcp.ts';
+import { timeOutbox } from './outbox.ts';
 import type { Part } from './report.ts';
 import { timeSandbox } from './sandbox.ts';
-import { timeMcp, timeWebhook } from './servers.ts';
 import { timeJustCopied, timeStart } from './start.ts';
 import { measureIdle, measureMemory, timeSearch, timeWrites } from './watching.ts';
+import { measureWebhookMemory, timeWebhook } from './webhook.ts';
 
 /** In running order: those that need a store at rest come first. `only` spares a full run the slow ones' repeats. */
 export const PARTS: Record<string, { run: Part; only?: number[] }> = {
@@ -23,5 +25,7 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   mcp: { run: timeMcp },
   webhook: { run: timeWebhook, only: [10, 10_000] },
   sandbox: { run: timeSandbox, only: [10] },
+  'webhook-memory': { run: measureWebhookMemory, only: [10_000] },
+  outbox: { run: timeOutbox, only: [10, 10_000] },
   copied: { run: timeJustCopied },
 };

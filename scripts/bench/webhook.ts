@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { WebhookReply, WebhookStatus } from '../../src/webhook/webhook.ts';
-import { ARKA, clock, Home, WEBHOOK_TOKEN } from './home.ts';
-import { type Bench, median, milliseconds, number, repeat } from './report.ts';
+import { startProvider } from '../../test/helpers/provider.ts';
+import { clock, type Env, Home, WEBHOOK_TOKEN } from './home.ts';
+import { type Bench, median, number, repeat } from './report.ts';
+import { residentMebibytes } from './usage.ts';
 
 const CLIENTS = 16;
 
@@ -26,8 +26,8 @@ async function requestsPerSecond(url: string, requests: number): Promise<number>
   return requests / ((clock() - start) / 1000);
 }
 
-async function startWebhook(home: Home): Promise<string> {
-  await home.run(['webhook', 'serve', '--background']);
+export async function startWebhook(home: Home, env?: Env): Promise<string> {
+  await home.run(['webhook', 'serve', '--background'], { WEBHOOK_COMMAND: 'echo ok', ...env });
   return (await home.json<WebhookStatus>(['webhook', 'status'])).inbox_url;
 }
 
@@ -50,32 +50,20 @@ export async function timeWebhook({ home, report, scaled }: Bench): Promise<void
   }
 }
 
-export async function timeMcp({ home, report, scaled }: Bench): Promise<void> {
-  const client = new Client({ name: 'bench', version: '1' });
-  const add = (what: string, ms: number): void => report.add('Other figures', `MCP: ${what}`, milliseconds(ms));
-  const timed = async (work: () => Promise<unknown>): Promise<number> => {
-    const start = clock();
-    await work();
-    return clock() - start;
-  };
-  const server = { command: process.execPath, args: [ARKA, 'mcp', 'serve'], env: home.env, cwd: home.root };
-  add('start and connect', await timed(() => client.connect(new StdioClientTransport(server))));
+/** The most that the server holds at the end of any round, with a model on loopback that answers at once. */
+export async function measureWebhookMemory({ home, report, scaled }: Bench): Promise<void> {
+  const provider = await startProvider(() => ({ text: 'ok' }));
   try {
-    const chat = { channel: 'telegram', chat_id: '100000' };
-    for (const [name, action, rest] of [
-      ['arka_sessions', 'push', { ...chat, role: 'user', text: 'Is staging green?' }],
-      ['arka_sessions', 'context', chat],
-      ['arka_sessions', 'list', {}],
-      ['arka_subagent', 'list', {}],
-      ['arka_heartbeat', 'status', {}],
-    ] as const) {
-      const call = async (): Promise<void> => {
-        const { isError, content } = await client.callTool({ name, arguments: { action, ...rest } });
-        if (isError) throw new Error(JSON.stringify(content));
-      };
-      add(`\`${name}\` ${action}`, median(await repeat(scaled(15), () => timed(call))));
-    }
+    const url = await startWebhook(home, { AGENT_COMMAND: '', WEBHOOK_COMMAND: '', ...provider.env });
+    const { pid } = await home.json<WebhookStatus>(['webhook', 'status']);
+    const rounds = await repeat(scaled(5), async () => ({
+      rate: await requestsPerSecond(url, scaled(480)),
+      size: residentMebibytes(Number(pid)),
+    }));
+    const size = Math.max(...rounds.map((round) => round.size));
+    report.judge("Webhook's memory, with a model", `${number(size)} MiB`, { text: '< 128 MiB', met: size < 128 });
+    report.add('Other figures', 'Webhook, with a model', `${number(median(rounds.map((round) => round.rate)))}/s`);
   } finally {
-    await client.close();
+    provider.close();
   }
 }
