@@ -4,9 +4,8 @@ import { masked } from '../base/secrets.ts';
 import { firstChars, oneLine } from '../base/text.ts';
 import { admitTurn, screenText } from '../gates/screen-text.ts';
 import type { Chat } from './chat.ts';
-import type { Role, Session } from './session.ts';
-import type { SessionWrite } from './session-store.ts';
-import { storeTurn } from './store-turn.ts';
+import { storeTurn, type TurnWrite } from './store-turn.ts';
+import type { Role } from './turn.ts';
 
 const TITLE_CHARS = 120;
 
@@ -17,7 +16,7 @@ export interface Push {
   title?: string;
 }
 
-export async function pushTurn(context: Context, { chat, role, text, title }: Push): Promise<SessionWrite<Session>> {
+export async function pushTurn(context: Context, { chat, role, text, title }: Push): Promise<TurnWrite> {
   if (!context.settings.sessions.enabled) {
     throw new Refusal('disabled', 'sessions disabled', 'Set MESSAGE_SESSIONS=1 to store turns.');
   }
@@ -25,6 +24,5 @@ export async function pushTurn(context: Context, { chat, role, text, title }: Pu
   const newTitle = firstChars(oneLine(masked(title ?? '', context.settings.secrets)), TITLE_CHARS);
   // The title and the chat's name head every context, so they reach the model too.
   screenText(context, `${newTitle}\n${chat.channel} / ${chat.chatId}`);
-  const retitle = (session: Session): Session => ({ ...session, title: newTitle || session.title });
-  return (await storeTurn(context, chat, { role, text }, retitle)) as SessionWrite<Session>;
+  return storeTurn(context, chat, { role, text }, (session) => ({ ...session, title: newTitle || session.title }));
 }

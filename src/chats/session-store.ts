@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../base/files/files.ts';
-import { type Loaded, readJson, WRITER_REREADS, writeJson } from '../base/files/json-file.ts';
+import { type Loaded, readJson, WRITER_REREADS } from '../base/files/json-file.ts';
 import { withLock } from '../base/files/lock.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Chat, chatNames, sharedFile } from './chat.ts';
@@ -60,16 +60,5 @@ export function removeSession(folder: string, chat: Chat): Promise<string | unde
     // The window goes last, so that a delete which is cut short leaves a chat to see and delete again.
     for (const path of paths) lock.remove(path);
     return key;
-  });
-}
-
-/** @deprecated Use `changeChat`. */
-export type SessionWrite<Next> = { session: Next; keptAside?: string };
-/** @deprecated Use `changeChat`. */
-export function updateSession(folder: string, chat: Chat, change: (at: Located) => Session | undefined): Promise<void> {
-  return withLock(join(folder, sharedFile(chat)), (lock) => {
-    const located = locateSession(folder, chat, WRITER_REREADS);
-    const session = change(located);
-    if (session) writeJson(lock, join(folder, located.file), session);
   });
 }

@@ -23,6 +23,8 @@ export const sessionSchema = v.looseObject({
   history: v.optional(markSchema),
   /** Stands in prompts for the shared turns up to `through`, a turn's id. */
   summary: v.optional(v.object({ text: v.string(), through: v.string() })),
+  /** The worker that last set out to write a summary, and how many turns there were. */
+  summarising: v.optional(v.object({ pid: v.number(), start: v.string(), turns: v.number() })),
   /** What the person chose to answer this chat. */
   agent: v.optional(v.string()),
   model: v.optional(v.string()),
@@ -32,7 +34,7 @@ export const sessionSchema = v.looseObject({
   /** Results already taken from sub-agents. It outlives the turns, so a result never arrives twice. */
   deliveries: v.optional(v.array(v.string())),
   /** Why the newest message got no reply. An error is never a turn. */
-  unanswered: v.optional(v.object({ ts: v.number(), reason: v.string() })),
+  unanswered: v.optional(v.object({ ts: v.number(), reason: v.string(), by_person: v.optional(v.boolean()) })),
 });
 
 type StoredSession = v.InferOutput<typeof sessionSchema>;

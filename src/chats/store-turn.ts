@@ -1,3 +1,4 @@
+import { chatStanding } from '../agents/chat-standing.ts';
 import type { Context } from '../base/context.ts';
 import { masked } from '../base/secrets.ts';
 import { recordActivity } from '../heartbeat/record-activity.ts';
@@ -37,6 +38,8 @@ export async function storeTurn(
 ): Promise<TurnWrite> {
   const { sessions, secrets } = context.settings;
   const text = masked(given.text, secrets);
+  // A sub-agent works on the person's machine, so a guest is told its result only if the person sends it.
+  const isKept = given.run_id && !given.outgoing && chatStanding(context.settings, chat) === 'guest';
   const { result: turn, ...written } = await changeChat(context, chat, (open) => {
     const before = open.session;
     // However long a reply took, the chat was not idle.
@@ -45,7 +48,7 @@ export async function storeTurn(
     open.session = prepared ? { ...prepared, turns: open.session.turns, history: open.session.history } : before;
     if (!prepared) return undefined;
     const withheld = answers && !isCurrent(open.history, answers) ? 'answers turns that were reset' : undefined;
-    return open.add({ ...given, ...makeTurn(given.role, text, open.now), withheld });
+    return open.add({ ...(isKept && { private: true }), ...given, ...makeTurn(given.role, text, open.now), withheld });
   });
   if (turn) await recordActivity(context, `session.${turn.role}`, `channel:${chat.channel}`);
   return { turn, ...written };

@@ -9,7 +9,7 @@ import { identify, type ProcessIdentity } from './process-identity.ts';
 // runs unrecorded, and a record whose worker is gone tells of a job that was lost.
 
 /** `main.ts` has the work for each. */
-export type JobKind = 'run' | 'routine';
+export type JobKind = 'run' | 'routine' | 'answer' | 'summary';
 
 export interface Job<Order = undefined> {
   name: string;

@@ -1,20 +1,33 @@
-import { chooseEngine } from '../../agents/engines/choose-engine.ts';
+import { chatStanding } from '../../agents/chat-standing.ts';
 import type { Context } from '../../base/context.ts';
-import { launchDetached } from '../../base/processes/launch.ts';
+import { type Job, startJob } from '../../base/processes/background-job.ts';
 import { Refusal } from '../../base/refusal.ts';
-import type { Chat } from '../chat.ts';
-import { screenQuestion } from './answer-message.ts';
+import { type Chat, chatFingerprint } from '../chat.ts';
+import { agentFor, answerScreened, screenQuestion } from './answer-message.ts';
+import type { Question } from './question.ts';
 
-/** Has a process of its own answer a message, so that the reply is stored even if the caller quits. */
-export async function answerInBackground(context: Context, chat: Chat, text: string): Promise<void> {
-  if (!context.settings.sessions.enabled) {
+/**
+ * Has a worker answer the person, so that the reply is stored even if the caller quits. In a guest chat the exchange
+ * is private unless `shared`.
+ */
+export async function answerInBackground(
+  context: Context,
+  chat: Chat,
+  text: string,
+  { shared }: { shared?: boolean } = {},
+): Promise<void> {
+  const { settings } = context;
+  if (!settings.sessions.enabled) {
     throw new Refusal('disabled', 'sessions disabled', 'Set MESSAGE_SESSIONS=1, or use `arka ask`.');
   }
-  screenQuestion(context, { chat, text });
-  await chooseEngine(context.settings, 'answer');
-  const timeout = context.settings.subagents.timeout;
-  const args = ['ask', `--channel=${chat.channel}`, `--chat-id=${chat.chatId}`, `--timeout=${timeout}`, '-'];
-  const { stdin } = await launchDetached(context, args);
-  // The command drops one final newline from its input.
-  await new Promise((resolve) => stdin?.end(`${text}\n`, () => resolve(undefined)));
+  const isPrivate = !(shared ?? chatStanding(settings, chat) !== 'guest');
+  const question: Question = { chat, text, asker: 'person', private: isPrivate, tools: { allow: [] } };
+  screenQuestion(context, question);
+  const timeout = (await agentFor(context, question)).timeout ?? settings.subagents.timeout;
+  await startJob(context, { kind: 'answer', name: chatFingerprint(chat) }, async () => ({ ...question, timeout }));
+}
+
+/** The worker's side. */
+export async function answerOrder(context: Context, { order, terminated }: Job<Question>): Promise<void> {
+  if (order) await answerScreened(context, { ...order, signal: terminated, keepWithoutEngine: true });
 }

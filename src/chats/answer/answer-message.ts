@@ -1,48 +1,100 @@
-import { chooseEngine } from '../../agents/engines/choose-engine.ts';
-import type { Engine } from '../../agents/engines/engine.ts';
+import type { Agent } from '../../agents/agent.ts';
+import type { EngineEvent } from '../../agents/events.ts';
+import { resolveAgent } from '../../agents/resolve-agent.ts';
 import type { Context } from '../../base/context.ts';
 import { withDeadline } from '../../base/deadline.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
-import { explain } from '../../base/refusal.ts';
+import { explainInFull, Refusal } from '../../base/refusal.ts';
 import { admitTurn, screenText } from '../../gates/screen-text.ts';
-import type { Chat } from '../chat.ts';
-import { type ChatContext, contextOf, NO_CONTEXT } from '../chat-context.ts';
-import type { Session } from '../session.ts';
-import { updateSession } from '../session-store.ts';
+import { amendTurn } from '../amend-turn.ts';
+import { refuseSecretName } from '../chat.ts';
+import { buildPrompt, type Prompt } from '../prompt/build-prompt.ts';
+import { type Memory, readMemory } from '../prompt/memory.ts';
+import { locateSession } from '../session-store.ts';
+import { isSilence } from '../silence.ts';
 import { storeTurn } from '../store-turn.ts';
 import { inTurn } from './answer-queue.ts';
-import { type Answer, generateReply, type Question, TIMED_OUT } from './generate-reply.ts';
+import { generateReply } from './generate-reply.ts';
+import { type Answer, type Question, TIMED_OUT } from './question.ts';
+import { noteUnanswered, saidIn, storeQuestion } from './store-exchange.ts';
+
+export { noteUnanswered, storeQuestion };
+
+const PATIENCE_SECONDS = 15 * 60;
 
 export function screenQuestion(context: Context, { chat, text }: Question): void {
   admitTurn(context, text, 'query');
   screenText(context, `${chat.channel} / ${chat.chatId}`, 'query');
+  refuseSecretName(chat, context.settings.secrets);
+}
+
+export function agentFor({ settings }: Context, { chat, asker, chosen, group }: Question): Promise<Agent> {
+  const stored = locateSession(settings.paths.sessions, chat).value;
+  const query = { chat, chosen, stored, group: group || stored?.group };
+  return resolveAgent(settings, { ...query, work: 'answer', asker: asker ?? 'webhook' });
+}
+
+export function promptFor(context: Context, agent: Agent, question: Question, memory?: Memory): Promise<Prompt> {
+  // The person always wants an answer.
+  const group = !question.asker && (question.group ?? memory?.session.group);
+  return buildPrompt(context, { agent, memory, message: saidIn(question), group });
 }
 
 /** Waits for the chat to be free, until the question is cancelled or out of patience. */
 function whenFree(
   context: Context,
-  { chat, signal, patience }: Question,
+  { chat, signal, patience = PATIENCE_SECONDS, onEvent }: Question,
   answer: (draft: (text: string) => void) => Promise<Answer>,
 ): Promise<Answer> {
+  const say = (text: string): void => onEvent?.({ type: 'note', text });
   return withDeadline({ seconds: patience, late: TIMED_OUT, signal }, (waiting) =>
-    inTurn(context.settings.paths.sessions, chat, waiting.signal, answer),
+    inTurn(context.settings.paths.sessions, chat, { signal: waiting.signal, say }, answer),
   ).catch((error): Answer => {
     if (error !== TIMED_OUT) throw error;
     return { ok: false, error: 'another answer kept the chat busy for too long', exitCode: EXIT_CODES.timed_out };
   });
 }
 
-/** Stores a question, unless the chat has it under its request id. Gives what the engine is to know of the chat. */
-export async function storeQuestion(context: Context, question: Question): Promise<ChatContext> {
-  const { chat, text, requestId: request_id } = question;
-  let earlier = NO_CONTEXT;
-  const { keptAside } = await storeTurn(context, chat, { role: 'user', text, request_id }, (session) => {
-    const others = session.turns.filter((turn) => request_id === undefined || turn.request_id !== request_id);
-    earlier = contextOf({ ...session, turns: others }, context.settings.sessions, context.now());
-    return others.length < session.turns.length ? undefined : session;
-  });
-  if (keptAside) question.onEvent?.({ type: 'note', text: `The chat's file was damaged. It is kept as ${keptAside}` });
-  return earlier;
+async function exchange(
+  context: Context,
+  agent: Agent | Refusal,
+  question: Question,
+  draft: (text: string) => void,
+): Promise<Answer> {
+  const { chat, asker, requestId: request_id } = question;
+  const { id, reply } = await storeQuestion(context, question);
+  if (reply !== undefined) return { ok: true, reply, silent: isSilence(reply) };
+  const failed = async (answer: Answer & { ok: false }): Promise<Answer> => {
+    await noteUnanswered(context, chat, answer.error, { id, byPerson: asker === 'person' });
+    return answer;
+  };
+  if (agent instanceof Refusal) return failed({ ok: false, error: explainInFull(agent), exitCode: 1 });
+
+  const memory = readMemory(context, chat, asker === 'person');
+  const turns = memory.turns.filter((turn) => turn.turn_id !== id);
+  const prompt = await promptFor(context, agent, question, { ...memory, turns });
+  let usedTool = false;
+  const onEvent = (event: EngineEvent): void => {
+    usedTool ||= event.type === 'tool_call';
+    if (event.type === 'text') draft(event.text);
+    question.onEvent?.(event);
+  };
+  const answer = await generateReply(context, agent, prompt, { ...question, onEvent });
+  // What a tool found on the person's machine is not for a guest.
+  const isPrivate = question.private || (usedTool && asker === 'person' && memory.isGuestChat) || undefined;
+  if (isPrivate && !question.private && id) await amendTurn(context, chat, id, { private: true });
+  if (!answer.ok) return failed(answer);
+  if (question.stillWanted?.() === false) return answer;
+
+  const said = { role: 'assistant', text: answer.reply, request_id, answers: id, private: isPrivate } as const;
+  const { session, turn } = await storeTurn(context, chat, said, (session) =>
+    session.unanswered?.by_person ? { ...session, unanswered: undefined } : session,
+  );
+  const { budget, summariseThrough: through } = prompt;
+  if (through && !turn?.withheld) {
+    await (await import('../prompt/summarise.ts')).startSummary(context, session, { chat, agent, budget, through });
+  }
+  return answer;
 }
 
 export async function answerMessage(context: Context, question: Question): Promise<Answer> {
@@ -50,26 +102,15 @@ export async function answerMessage(context: Context, question: Question): Promi
   return answerScreened(context, question);
 }
 
-/** Stores a question that has passed the gate, has the engine answer it, and stores the reply, silent or not. */
+/** Stores a question that has passed the gate, has its agent answer it, and stores the reply, silent or not. */
 export async function answerScreened(context: Context, question: Question): Promise<Answer> {
-  const engine = await chooseEngine(context.settings, 'answer').catch((error): Engine => {
-    if (!question.keepWithoutEngine) throw error;
-    return { label: 'none', reason: explain(error).message, takesMessages: false, run: () => Promise.reject(error) };
+  const agent = await agentFor(context, question).catch((error): Refusal => {
+    if (question.keepWithoutEngine && error instanceof Refusal) return error;
+    throw error;
   });
-  if (!context.settings.sessions.enabled) return generateReply(context, engine, question, NO_CONTEXT, () => {});
-  const { chat, requestId: request_id } = question;
-
-  return whenFree(context, question, async (draft) => {
-    const answer = await generateReply(context, engine, question, await storeQuestion(context, question), draft);
-    if (!answer.ok) await noteUnanswered(context, chat, answer.error);
-    else if (question.stillWanted?.() !== false) {
-      await storeTurn(context, chat, { role: 'assistant', text: answer.reply, request_id });
-    }
-    return answer;
-  });
-}
-
-export async function noteUnanswered(context: Context, chat: Chat, reason: string): Promise<void> {
-  const note = (session: Session): Session => ({ ...session, unanswered: { ts: context.now(), reason } });
-  await updateSession(context.settings.paths.sessions, chat, ({ value }) => value && note(value));
+  if (context.settings.sessions.enabled) {
+    return whenFree(context, question, (draft) => exchange(context, agent, question, draft));
+  }
+  if (agent instanceof Refusal) return { ok: false, error: explainInFull(agent), exitCode: 1 };
+  return generateReply(context, agent, await promptFor(context, agent, question), question);
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, openSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, closeSync, futimesSync, openSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, inFolder, namesIn, PRIVATE_FILE } from '../../base/files/files.ts';
 import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
@@ -7,9 +7,13 @@ import { type Chat, chatFingerprint } from '../chat.ts';
 
 // Answers within one chat go in order, across processes. Each takes a ticket: a file named by chat, time and owner.
 // The oldest ticket is renamed from `.wait` to `.draft`, and the reply streams into it for dashboards to show.
-// A ticket counts for as long as its owner lives, because an answer may take minutes.
+// An answer may take minutes, so a ticket counts for as long as its owner lives and keeps touching it.
 
 const POLL_MS = 15;
+const TOUCH_MS = 1000;
+/** A ticket that is not touched for this long has an owner that is suspended. */
+const SUSPENDED_SECONDS = 5;
+const SAY_AFTER_SECONDS = 1;
 
 let ticketsIssued = 0;
 
@@ -35,11 +39,41 @@ export function sweepTickets(sessionsFolder: string, chat: Chat): string[] {
   return live;
 }
 
+interface Waiter {
+  signal: AbortSignal;
+  /** Tells the person why nothing is happening. */
+  say(note: string): void;
+}
+
+/** Gives a function to call, again and again, with the tickets ahead. It removes those of suspended owners. */
+function watchAhead(folder: string, { say }: Waiter): (ahead: string[]) => void {
+  const seen = new Map<string, { touched: number | undefined; since: number }>();
+  const started = process.uptime();
+  let said = false;
+  return (ahead) => {
+    const now = process.uptime();
+    for (const ticket of ahead) {
+      const pid = ticket.split('.')[2];
+      const touched = statSync(join(folder, ticket), { throwIfNoEntry: false })?.mtimeMs;
+      const last = seen.get(ticket);
+      if (!last || last.touched !== touched) seen.set(ticket, { touched, since: now });
+      else if (now - last.since > SUSPENDED_SECONDS) {
+        rmSync(join(folder, ticket), { force: true });
+        say(`Process ${pid} seems to be suspended, so this answer goes first.`);
+      }
+      if (!said && now - started > SAY_AFTER_SECONDS) {
+        said = true;
+        say(`Waiting for process ${pid} to finish its answer in this chat.`);
+      }
+    }
+  };
+}
+
 /** Runs `answer` once every earlier answer in the chat has ended. It gets a function that extends the draft. */
 export async function inTurn<T>(
   sessionsFolder: string,
   chat: Chat,
-  signal: AbortSignal | undefined,
+  waiter: Waiter,
   answer: (draft: (text: string) => void) => Promise<T>,
 ): Promise<T> {
   const folder = queueFolder(sessionsFolder);
@@ -48,25 +82,31 @@ export async function inTurn<T>(
   const [waiting, drafting] = [`${name}.wait`, `${name}.draft`];
   const open = (ticket: string): number => inFolder(folder, () => openSync(join(folder, ticket), 'a', PRIVATE_FILE));
   const move = (from: string, to: string): void => ifPresent(() => renameSync(join(folder, from), join(folder, to)));
-  const blocked = (): boolean =>
-    sweepTickets(sessionsFolder, chat).some(
+  const watch = watchAhead(folder, waiter);
+  const blocked = (): boolean => {
+    const ahead = sweepTickets(sessionsFolder, chat).filter(
       (ticket) => !ticket.startsWith(`${name}.`) && (ticket.endsWith('.draft') || ticket < name),
     );
+    watch(ahead);
+    return ahead.length > 0;
+  };
 
   // Claiming first and looking second is what keeps two answers from both going ahead.
   const descriptor = open(drafting);
+  const touching = setInterval(() => futimesSync(descriptor, new Date(), new Date()), TOUCH_MS);
   try {
     while (blocked()) {
       move(drafting, waiting);
       do {
-        signal?.throwIfAborted();
+        waiter.signal.throwIfAborted();
         await sleep(POLL_MS);
       } while (blocked());
       move(waiting, drafting);
     }
-    signal?.throwIfAborted();
+    waiter.signal.throwIfAborted();
     return await answer((text) => appendFileSync(descriptor, text));
   } finally {
+    clearInterval(touching);
     closeSync(descriptor);
     for (const ticket of [drafting, waiting]) rmSync(join(folder, ticket), { force: true });
   }

@@ -1,7 +1,7 @@
 import { randomId } from '../../base/text.ts';
 import { isReply, isShared, type StoredTurn, type Turn, usualAuthor } from '../turn.ts';
 import { type Amendment, type Entry, type History, isTurn, lineOf } from './entries.ts';
-import { type WholeSession, withReset, withTurns } from './take-in.ts';
+import { NO_SUMMARY, type WholeSession, withReset, withTurns } from './take-in.ts';
 import { countsOf, type Moment, windowOf } from './timeline.ts';
 
 /** A chat under its lock. All that is done to it is stored in one write, or not at all. */
@@ -51,7 +51,7 @@ export class OpenChat {
       reset_reason: reason,
       reset_at: now,
       unanswered: undefined,
-      summary: undefined,
+      ...NO_SUMMARY,
     };
   }
 
@@ -76,6 +76,6 @@ export class OpenChat {
 
   #recount(): void {
     const history = { ...this.session.history, ...countsOf(this.history) };
-    this.session = { ...this.session, history, turns: windowOf(this.history, this.maxTurns), summary: undefined };
+    this.session = { ...this.session, history, turns: windowOf(this.history, this.maxTurns), ...NO_SUMMARY };
   }
 }

@@ -14,6 +14,9 @@ const TAIL_BYTES = 8 * 1024;
 
 const NO_HISTORY: Mark = { size: 0, tail: [], turns: 0, current: 0, undoable: 0 };
 
+/** Drops a summary, and the claim of a worker that is writing one. */
+export const NO_SUMMARY = { summary: undefined, summarising: undefined };
+
 export function withTurns(mark: Mark, turns: StoredTurn[]): Mark {
   const tail = [...mark.tail, ...turns.map(lineOf)];
   return { ...mark, tail, turns: mark.turns + turns.length, current: mark.current + turns.length };
@@ -74,5 +77,5 @@ export function takeIn(path: string, session: Session, maxTurns: number, writer?
   if (wasReset) mark = withReset(mark, session.reset_reason ?? 'file lost', session.reset_at ?? session.created ?? 0);
   mark = { ...withTurns(mark, window.filter(isNew)), reset_at: session.reset_at };
   const turns = aligned ? window.filter(isShared) : windowOf({ ...mark, path }, maxTurns);
-  return { ...session, turns, history: mark, undo: undefined, summary: wasReset ? undefined : session.summary };
+  return { ...session, turns, history: mark, undo: undefined, ...(wasReset && NO_SUMMARY) };
 }

@@ -1,9 +1,10 @@
-import { Refusal } from '../../base/refusal.ts';
+import { explain, Refusal } from '../../base/refusal.ts';
 import { parseDuration } from '../../base/time.ts';
 import { answerMessage } from '../../chats/answer/answer-message.ts';
-import { answerReport } from '../../chats/answer/generate-reply.ts';
+import { answerReport } from '../../chats/answer/question.ts';
 import { chatOf, defaultChat } from '../../chats/chat.ts';
 import type { ApprovalRequest, Decision } from '../../gates/approval.ts';
+import { AGENT_OPTIONS, agentNamesIn } from '../agent-options.ts';
 import { ALLOW_OPTION, askForApproval, canAsk, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
@@ -30,6 +31,9 @@ export const ask: Command = {
     'session-channel': { value: 'CHANNEL', help: 'The same as --channel' },
     'session-chat-id': { value: 'CHAT_ID', help: 'The same as --chat-id' },
     timeout: { value: 'TIME', help: 'Give up after this long, such as 90s or 5m' },
+    private: { help: 'Keep the question and its reply out of what the webhook answers with' },
+    ...AGENT_OPTIONS,
+    mcp: { value: 'SERVER', help: 'Give the model the tools of a server in mcp.json; may be repeated' },
     ...ALLOW_OPTION,
     ...JSON_OPTION,
   },
@@ -61,9 +65,13 @@ export const ask: Command = {
       const answer = await answerMessage(call.context, {
         chat,
         text,
+        asker: 'person',
+        chosen: agentNamesIn(call),
+        private: call.has('private'),
         timeout,
+        patience: timeout,
         signal,
-        tools: { allow, approve: canAsk() ? approve : undefined },
+        tools: { allow, mcp: call.options('mcp'), approve: canAsk() ? approve : undefined },
         onEvent: (event) => {
           if (event.type !== 'usage' && !(event.type === 'text' && call.has('json'))) printer.print(event);
         },
@@ -74,6 +82,7 @@ export const ask: Command = {
       warn(`arka: no answer: ${answer.error}`);
       return answer.exitCode;
     } catch (error) {
+      if (call.has('json')) printJson(answerReport({ ok: false, error: explain(error).message, exitCode: 1 }));
       if (!(error instanceof Refusal) || error.code !== 'blocked') throw error;
       warn(`[BLOCKED] ${error.message}`, error.hint);
       return 1;

@@ -1,0 +1,48 @@
+import type { Agent } from '../../agents/agent.ts';
+import { chatStanding } from '../../agents/chat-standing.ts';
+import type { Context } from '../../base/context.ts';
+import type { Chat } from '../chat.ts';
+import { currentTurns } from '../history/timeline.ts';
+import { readHistory } from '../read-session.ts';
+import { isIdle, type Session } from '../session.ts';
+import { isShared, type StoredTurn } from '../turn.ts';
+
+const DEFAULT_BUDGET = 16_000;
+const SMALLEST_BUDGET = 200;
+/** A chat this short fits any model, and looking a window up costs time. */
+const ALWAYS_FITS = 1000;
+
+/** What a prompt may draw on. */
+export interface Memory {
+  session: Session;
+  /** Below the last reset, oldest first. */
+  turns: StoredTurn[];
+  isGuestChat: boolean;
+}
+
+/** The one place that decides which turns a reader may be told. Only the person's own work sees private ones. */
+export function readMemory(context: Context, chat: Chat, seesPrivate: boolean): Memory {
+  const { session, history } = readHistory(context, chat);
+  const isGuestChat = chatStanding(context.settings, chat) === 'guest';
+  if (isIdle(session, context.settings.sessions.idleMinutes, context.now())) {
+    return { session: { ...session, summary: undefined }, turns: [], isGuestChat };
+  }
+  // A result may be from before results were marked, or from when the chat was the person's own.
+  const isResult = (turn: StoredTurn): boolean =>
+    isGuestChat && !!turn.run_id && turn.private !== false && !turn.outgoing;
+  const mayBeTold = (turn: StoredTurn): boolean => (seesPrivate ? !turn.withheld : isShared(turn) && !isResult(turn));
+  return { session, turns: [...currentTurns(history)].filter(mayBeTold).reverse(), isGuestChat };
+}
+
+/** In tokens, and never over half of the model's window. `needed` is what the whole chat would take. */
+export async function budgetFor({ settings }: Context, agent: Agent, needed: number): Promise<number> {
+  const budget = settings.variables.whole('MESSAGE_SESSION_CONTEXT_TOKENS', DEFAULT_BUDGET, SMALLEST_BUDGET);
+  if (needed <= ALWAYS_FITS || agent.engine.kind !== 'model') return budget;
+  const [{ restoreChoice }, { contextWindow }] = await Promise.all([
+    import('../../agents/engines/restore-choice.ts'),
+    import('../../agents/engines/model/context-window.ts'),
+  ]);
+  const [first] = restoreChoice(settings, agent.engine, '').candidates;
+  const window = first && (await contextWindow(settings, first));
+  return window ? Math.min(budget, Math.floor(window / 2)) : budget;
+}
