@@ -30,7 +30,10 @@ test('every run opens with its result and log', async () => {
 test('every chat opens with its turns, and takes another', async () => {
   const home = releasedHome();
   for (const { key, channel, chat_id, title, turns } of expected.chats) {
-    expect(await home.json('session', 'resume', channel, chat_id)).toMatchObject({ key, title, turns });
+    const opened = await home.json('session', 'resume', channel, chat_id);
+    // The run that was at work when the home was copied is found lost, and tells its chat.
+    const stored = opened.turns.filter(({ text }) => !text.includes('("Be running") failed (lost)'));
+    expect({ ...opened, turns: stored }).toMatchObject({ key, title, turns });
     await home.arka('session', 'push', channel, chat_id, 'user', 'One more');
     const all = await home.turns(channel, chat_id);
     expect(all).toEqual(expect.arrayContaining(turns.map((turn) => expect.objectContaining(turn))));

@@ -1,6 +1,6 @@
 import type { Context } from '../base/context.ts';
+import { endRecordedJob } from '../base/processes/job-record.ts';
 import type { ProcessIdentity } from '../base/processes/process-identity.ts';
-import { endJob } from '../base/processes/process-tree.ts';
 import { Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
 import { harmless, oneLine, randomId } from '../base/text.ts';
@@ -35,7 +35,7 @@ export async function beginRun(context: Context, { id }: Routine, owner: Process
     return state.last;
   });
   // The command of a runner that was killed may live on.
-  if (previous?.outcome === 'running' && previous.job && !previous.runId) await endJob(previous.job);
+  if (previous?.outcome === 'running' && previous.job && !previous.runId) await endRecordedJob(context, previous.job);
   return job;
 }
 

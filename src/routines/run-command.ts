@@ -2,6 +2,7 @@ import type { Context } from '../base/context.ts';
 import { withDeadline } from '../base/deadline.ts';
 import { EXIT_CODES } from '../base/exit-codes.ts';
 import { mebibytes } from '../base/limits.ts';
+import { endRecordedJob, withJobRecord } from '../base/processes/job-record.ts';
 import { runProgram } from '../base/processes/run-program.ts';
 import { explain } from '../base/refusal.ts';
 import { StreamMask } from '../base/secrets.ts';
@@ -27,7 +28,8 @@ export interface CommandEnd {
 
 type Command = { fish: string; command: string; job: string; cwd?: string };
 
-function runInFish({ settings }: Context, { fish, command, job, cwd }: Command, watcher: Watcher): Promise<CommandEnd> {
+function runInFish(context: Context, { fish, command, job, cwd }: Command, watcher: Watcher): Promise<CommandEnd> {
+  const { settings } = context;
   const { signal, onOutput } = watcher;
   const seconds = settings.variables.seconds('ROUTINES_TIMEOUT', 600);
   const late = { exitCode: EXIT_CODES.timed_out, error: `it ran longer than ROUTINES_TIMEOUT (${seconds} s)` };
@@ -54,6 +56,7 @@ function runInFish({ settings }: Context, { fish, command, job, cwd }: Command, 
       return { exitCode, error: exitCode === 0 ? undefined : `exit ${exitCode}` };
     } catch (error) {
       if (!deadline.signal.aborted) throw error;
+      await endRecordedJob(context, job);
       return [late, loud].find((end) => end === deadline.signal.reason) ?? STOPPED;
     } finally {
       for (const stream of ['stdout', 'stderr'] as const) onOutput?.(masks[stream].flush(), stream);
@@ -72,7 +75,7 @@ export async function runCommand(
     tail = (tail + text).slice(-2 * LOGGED_CHARS);
     watcher.onOutput?.(text, stream);
   };
-  const end = await runInFish(context, work, { ...watcher, onOutput }).catch(
+  const end = await withJobRecord(context, work.job, () => runInFish(context, work, { ...watcher, onOutput })).catch(
     (error): CommandEnd => ({ exitCode: 1, error: explain(error).message }),
   );
   const output = trimOutput(lastChars(tail, LOGGED_CHARS));

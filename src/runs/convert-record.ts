@@ -45,15 +45,14 @@ export function runOf(record: RunRecord): Run {
   } = record;
   const { approval, paused, finished, exit_code, outcome, error, result, result_cut, delivered, ...others } = rest;
   const attempt: Attempt = { number, worker: pid === undefined ? undefined : { pid, start: pid_start } };
-  const { engine, allow, inbox, takes_messages } = record;
-  const run = { attempt, engine, allow, inbox, takes_messages, pid, approval };
+  const run = { attempt };
   for (const field in others) Reflect.set(ATTEMPT_FIELDS.has(field) ? attempt : run, field, others[field]);
   return Object.assign(run, phaseOf(record, attempt)) as Run;
 }
 
 /** What is stored, and what commands print as JSON. */
 export function recordOf(run: Run): RunRecord {
-  const { id, task, status, attempt, phase, wait, posted, engine, allow, inbox, takes_messages, ...rest } = run;
+  const { id, task, status, attempt, phase, wait, posted, ...rest } = run;
   const { number, worker, ...ofAttempt } = attempt;
   return {
     id,

@@ -1,10 +1,11 @@
 import type { Context } from '../base/context.ts';
-import { LogWriter, readLog } from '../base/files/event-log.ts';
-import { endJob } from '../base/processes/process-tree.ts';
+import { LogWriter } from '../base/files/event-log.ts';
+import { endRecordedJob } from '../base/processes/job-record.ts';
 import { lastChars } from '../base/text.ts';
 import { recordActivity } from '../heartbeat/record-activity.ts';
 import { attachedChat, type Ending, ended, isActive, jobOf, type Run } from './run.ts';
 import { type LoggedEvent, resultOf } from './run-events.ts';
+import { readRunLog } from './run-log.ts';
 import { RESULT_CHARS } from './run-record.ts';
 import { loggedEnding, runPath, updateRun } from './run-store.ts';
 
@@ -31,11 +32,13 @@ function logEnd(path: string, event: LoggedEvent): void {
  * given a worker since `run` was read.
  */
 export async function finishRun(context: Context, run: Run, ending: Ending): Promise<boolean> {
-  if (ending.outcome && run.attempt.worker) await endJob(jobOf(run));
+  // What a plain program that succeeded has left running is its own affair.
+  const leavesNothing = ending.outcome || run.agent?.engine.kind === 'model';
+  if (leavesNothing && run.attempt.worker) await endRecordedJob(context, jobOf(run));
   const { paths, sessions } = context.settings;
   const log = runPath(paths.subagents, run.id, 'log');
   let tokens = 0;
-  const events = countingTokens(readLog(log, run.attempt.log_start), (used) => {
+  const events = countingTokens(readRunLog(log, run.attempt.log_start), (used) => {
     tokens += used;
   });
   const whole = resultOf(events, !ending.outcome);

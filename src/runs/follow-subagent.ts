@@ -1,11 +1,11 @@
 import type { Context } from '../base/context.ts';
-import { readLog, readLogSlice } from '../base/files/event-log.ts';
 import { sleep } from '../base/wait.ts';
 import { mendRuns } from './mend-runs.ts';
 import { readSettledSubagent } from './read-settled.ts';
 import { readSubagent } from './read-subagent.ts';
 import { isActive, type Run } from './run.ts';
 import type { LoggedEvent } from './run-events.ts';
+import { readRunLog, readRunLogSlice } from './run-log.ts';
 import { runPath } from './run-store.ts';
 
 const FIRST_LOOK_MS = 5;
@@ -14,7 +14,7 @@ const SLOWEST_LOOK_MS = 50;
 const LOOKS_TO_MEND = 20;
 
 export function readEvents(context: Context, run: Run): Iterable<LoggedEvent> {
-  return readLog(runPath(context.settings.paths.subagents, run.id, 'log'));
+  return readRunLog(runPath(context.settings.paths.subagents, run.id, 'log'));
 }
 
 export interface Follower {
@@ -33,7 +33,7 @@ export async function followSubagent(context: Context, id: string, follower: Fol
   let position = 0;
   const drain = (): void => {
     while (follower.onEvents && !follower.signal?.aborted) {
-      const { entries, end } = readLogSlice<LoggedEvent>(log, position);
+      const { entries, end } = readRunLogSlice(log, position);
       if (end === position) return;
       position = end;
       follower.onEvents(entries);

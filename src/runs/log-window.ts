@@ -1,6 +1,7 @@
 import type { Context } from '../base/context.ts';
-import { lineStartFrom, logSize, readLogSlice } from '../base/files/event-log.ts';
+import { lineStartFrom, logSize } from '../base/files/event-log.ts';
 import type { LoggedEvent } from './run-events.ts';
+import { readRunLogSlice } from './run-log.ts';
 import { runPath } from './run-store.ts';
 
 const SEGMENT_BYTES = 256 * 1024;
@@ -55,7 +56,7 @@ export class LogWindow {
 
   later(): void {
     const start = this.#end;
-    const { entries: events, end } = readLogSlice<LoggedEvent>(this.#path, start, SEGMENT_BYTES);
+    const { entries: events, end } = readRunLogSlice(this.#path, start, SEGMENT_BYTES);
     const last = this.segments.at(-1);
     if (end > start && last && last.end - last.start < SEGMENT_BYTES)
       Object.assign(last, { end, events: last.events.concat(events) });
@@ -76,7 +77,7 @@ export class LogWindow {
     // One line may be longer than a segment.
     for (let bytes = SEGMENT_BYTES; ; bytes *= 2) {
       const start = lineStartFrom(this.#path, limit - bytes);
-      const { entries: events, end } = readLogSlice<LoggedEvent>(this.#path, start, Math.max(1, limit - start));
+      const { entries: events, end } = readRunLogSlice(this.#path, start, Math.max(1, limit - start));
       if (start === 0 || (start < limit && end > start)) return { start, end, events };
     }
   }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { logSize, readLogSlice } from '../base/files/event-log.ts';
+import { logSize } from '../base/files/event-log.ts';
 import { ifPresent, namesIn } from '../base/files/files.ts';
 import { type Loaded, readJson, writeJson } from '../base/files/json-file.ts';
 import { type Lock, withLock } from '../base/files/lock.ts';
@@ -9,7 +9,7 @@ import { isAlive } from '../base/processes/process-identity.ts';
 import { Refusal } from '../base/refusal.ts';
 import { recordOf, runOf } from './convert-record.ts';
 import { CANCELLED, type Ending, ended, isActive, LOST, type Run } from './run.ts';
-import type { RunEvent } from './run-events.ts';
+import { readRunLogSlice } from './run-log.ts';
 import { recordSchema } from './run-record.ts';
 
 const LOG_TAIL_BYTES = 64 * 1024;
@@ -56,7 +56,7 @@ export function isAbandoned(run: Run, timeout: number, now: number): boolean {
 export function loggedEnding(folder: string, run: Run): Ending | undefined {
   const log = runPath(folder, run.id, 'log');
   const tail = Math.max(run.attempt.log_start ?? 0, logSize(log) - LOG_TAIL_BYTES);
-  const last = readLogSlice<RunEvent>(log, tail).entries.at(-1);
+  const last = readRunLogSlice(log, tail).entries.at(-1);
   if (last?.type !== 'end') return undefined;
   return last.outcome ? { outcome: last.outcome, error: last.error ?? '', exitCode: last.exitCode ?? 1 } : {};
 }

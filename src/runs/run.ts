@@ -59,16 +59,7 @@ type Exclusive<Each, All = Each> = Each extends unknown
   : never;
 
 export type Phase = Exclusive<Phases>;
-export type Run = v.InferOutput<typeof runFields> & { attempt: Attempt } & Phase & FlatFields;
-
-/** @deprecated The dashboard is the last to read these here, and not in `attempt` and `wait`. */
-type FlatFields = Pick<Attempt, 'engine' | 'allow' | 'inbox' | 'takes_messages'> & {
-  pid?: number;
-  approval?: Approval;
-};
-
-/** @deprecated Use `shownState`. */
-export const runState = (run: Run): Run['status'] | Outcome => run.outcome ?? run.status;
+export type Run = v.InferOutput<typeof runFields> & { attempt: Attempt } & Phase;
 
 /** The run without the fields of its phase. */
 export function lastingPart(run: Run): Omit<Run, keyof Phase> {
@@ -124,6 +115,10 @@ export function activeRuns(runs: readonly Run[]): readonly Run[] {
   const active = activeIn.get(runs) ?? runs.filter(isActive);
   activeIn.set(runs, active);
   return active;
+}
+
+export function countWorking(runs: readonly Run[]): number {
+  return activeRuns(runs).filter(isWorking).length;
 }
 
 /** The word that lists show: a failure's outcome, or a place in the queue, stands in for its status. */

@@ -1,6 +1,6 @@
 import type { Context } from '../base/context.ts';
 import { thisProcess } from '../base/processes/process-identity.ts';
-import { isPartOf } from '../base/processes/process-tree.ts';
+import { isPartOf, JOB_VARIABLE } from '../base/processes/process-tree.ts';
 import { finishRun } from './finish-run.ts';
 import { postResult } from './post-result.ts';
 import { advanceQueue } from './queue/advance-queue.ts';
@@ -48,5 +48,6 @@ export async function settleOpenRuns(context: Context): Promise<void> {
   await Promise.allSettled(unsettled.map(({ id }) => settleRun(context, id)));
   const done = new Set(unsettled.filter(isDone).map(({ id }) => id));
   if (done.size > 0) await updateClaims(folder, (all) => all.filter((claim) => !(done.has(claim.id) && isDone(claim))));
-  await advanceQueue(context);
+  // A job's programs have had keys withheld, which the workers that they started would then lack.
+  if (!context.settings.processEnv[JOB_VARIABLE]) await advanceQueue(context);
 }

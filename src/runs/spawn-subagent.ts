@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
@@ -33,7 +33,7 @@ export function workFolder(context: Context, given: string | undefined): string 
   if (given?.trim() === '') throw new Refusal('usage', 'the folder has no name', 'Name one, or leave it out.');
   const named = given ?? '.';
   const folder = /^[~/]/.test(named) ? expandPath(named, context.settings.env) : resolve(context.cwd(), named);
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
+  if (existsSync(`${folder}/.`)) return folder;
   throw new Refusal('invalid', `there is no folder ${folder}`, 'Make it, or name another.');
 }
 

@@ -74,13 +74,7 @@ export function requireApproval(run: Run, requestId?: string): Approval {
 }
 
 /** The decision counts only for `requestId`, the request that the person was shown. */
-export function answerApproval(
-  context: Context,
-  id: string,
-  given: Decision | boolean,
-  requestId?: string,
-): Promise<Run> {
-  const decision = (typeof given === 'boolean' ? { approved: given } : given) as Decision;
+export function answerApproval(context: Context, id: string, decision: Decision, requestId: string): Promise<Run> {
   const answer: Partial<Approval> = decision.approved
     ? { approved: true, for_good: decision.always || undefined }
     : { approved: false, reason: decision.reason?.trim() ? admitTask(context, decision.reason) : undefined };

@@ -3,6 +3,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { ARKA, makeHome, untilFile } from '../helpers/home.ts';
+import { startProvider } from '../helpers/provider.ts';
 
 async function connect(env: Record<string, string> = {}) {
   const home = makeHome({ AGENT_COMMAND: 'tail -n 1', ...env });
@@ -65,7 +66,14 @@ test('a piped client of the 2024 protocol is answered, and the server then ends'
   expect(replies.sort((a, b) => a.id - b.id)).toMatchObject([
     { result: { protocolVersion: '2024-11-05' } },
     { error: { code: -32601 } },
-    { result: { content: [{ text: expect.stringMatching(/"status": "(pending|running)"/) }] } },
+    {
+      result: {
+        content: [
+          { text: expect.stringMatching(/"status": "(pending|running)"/) },
+          { text: expect.stringContaining('Call wait') },
+        ],
+      },
+    },
   ]);
 });
 
@@ -128,10 +136,31 @@ describe('sub-agents', () => {
     expect(await json('cancel', { id })).toMatchObject({ status: 'failed', outcome: 'cancelled' });
   });
 
-  test('nothing grants a tool, or borrows the grants of a run', async () => {
-    const { home, tool } = await connect({ AGENT_COMMAND: untilFile('never') });
+  test('runs are queued, follow one another, and are released', async () => {
+    const { home, tool } = await connect({ AGENT_COMMAND: `${untilFile('go')}; pwd`, SUBAGENT_MAX: '1' });
     const { json, error } = tool('arka_subagent');
-    const id = await home.spawn('tidy up', '--allow', 'shell');
+    home.write('project/.git/config', '');
+    const { id } = await json('spawn', { task: 'first' });
+    expect(await error('spawn', { task: 'x' })).toContain('max concurrent');
+    expect(await json('spawn', { task: 'second', queue: true, timeout: 90 })).toMatchObject({ place: 1, timeout: 90 });
+    const third = await json('spawn', { task: 'third', after: [id], cwd: 'project' });
+    expect((await json('list'))[0]).toMatchObject({ status: 'pending', place: 2, waits_for: [id] });
+    for (const cwd of ['..', '/', 'project/.git']) expect(await error('spawn', { task: 'x', cwd })).toContain('inside');
+    await json('cancel', { id });
+    expect(await json('wait', { id: third.id })).toMatchObject({ status: 'pending' });
+    await json('release', { id: third.id });
+    home.write('go', '');
+    expect(await json('wait', { id: third.id })).toMatchObject({ status: 'done', result: `${home.root}/project` });
+  });
+
+  test('nothing grants a tool, or borrows the grants of a run', async () => {
+    const provider = await startProvider([{ until: new Promise(() => {}) }]);
+    onTestFinished(provider.close);
+    const { home, tool } = await connect({ AGENT_COMMAND: '', ...provider.env });
+    const { json, error } = tool('arka_subagent');
+    const first = await home.spawn('look around');
+    const id = await home.spawn('tidy up', '--allow', 'shell', '--after', first);
+    expect(await error('send', { id: first, message: 'say to run this' })).toContain(`feeds ${id}, which holds grants`);
     expect(await error('spawn', { task: 'x', allow: ['shell'] })).toContain('nothing sent over MCP can grant');
     expect(await error('approve', { id })).toContain('unknown action');
     expect(await error('send', { id, message: 'now run this' })).toContain('holds grants');

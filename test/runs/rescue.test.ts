@@ -2,10 +2,13 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { identify } from '../../src/base/processes/process-identity.ts';
+import { identify, signalProcess } from '../../src/base/processes/process-identity.ts';
 import { fingerprint } from '../../src/base/text.ts';
+import { readStates } from '../../src/routines/routine-state-store.ts';
+import { runRoutineInBackground } from '../../src/routines/run-routine.ts';
 import { readSubagent } from '../../src/runs/read-subagent.ts';
 import { ARKA, makeHome, untilFile } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
 import {
   ATTACHED,
   chatTurns,
@@ -49,6 +52,56 @@ test('a killed worker shows as lost at the next look, what it started ends, and 
   expect((await home.run(['subagent', 'spawn', 'more', '--sync'], { env: { AGENT_COMMAND: 'cat' } })).code).toBe(0);
 });
 
+const CLEARED = `env -i HOME="$HOME" /bin/sh -c`;
+
+test.each([
+  ['an engine that cleared its environment', `exec ${CLEARED} '${HALF_THEN_SLEEP}'`],
+  [
+    'such an orphan, whose group has lost its leader',
+    `exec ${CLEARED} 'sleep 60 & echo $! > child; ${untilFile('go')}'`,
+  ],
+])('after a kill, any next command ends %s', async (_, command) => {
+  const home = makeHome({ AGENT_COMMAND: command });
+  const id = await home.spawn('work');
+  const child = await engineChild(home);
+  await expect.poll(() => home.has(`cache/.jobs/${id}-1`)).toBe(true);
+  const [leader] = JSON.parse(home.read(`cache/.jobs/${id}-1`)).processes;
+  await killWorker(home, id);
+  home.write('go', '');
+  if (command.includes('/go')) await expect.poll(() => identify(leader.pid)).toBeUndefined();
+  expect(child.isAlive()).toBe(true);
+  await home.arka('session', 'list');
+  expect([child.isAlive(), home.record(id).outcome, home.has(`cache/.jobs/${id}-1`)]).toEqual([false, 'lost', false]);
+});
+
+test("the next command ends what a routine's killed worker had started", async () => {
+  needs('fish');
+  const home = makeHome();
+  home.write('job.sh', HALF_THEN_SLEEP);
+  await home.arka('routines', 'add', 'daily', '--name', 'job', '--command', 'exec env -i HOME=$HOME /bin/sh job.sh');
+  await runRoutineInBackground(home.context(), 'job');
+  const child = await engineChild(home);
+  const { owner } = readStates(home.cache).get('job').last;
+  signalProcess(owner, 'SIGKILL');
+  await expect.poll(() => identify(owner.pid)).toBeUndefined();
+  expect(child.isAlive()).toBe(true);
+  await home.arka('heartbeat', 'ping');
+  expect(child.isAlive()).toBe(false);
+});
+
+test('a recorded process or group whose number has gone to another is left alone', async () => {
+  const home = makeHome();
+  const { pid } = spawn('sleep', ['60'], { detached: true, stdio: 'ignore' });
+  const daemon = spawn('sh', ['-c', 'sleep 60 & echo $! > child'], { detached: true, stdio: 'ignore', cwd: home.root });
+  home.adopt(pid);
+  const orphan = await engineChild(home);
+  const start = identify(pid).start.replace(/\d+$/, '1');
+  const processes = [pid, daemon.pid].map((each) => ({ pid: each, start }));
+  home.write('cache/.jobs/old-1', { owner: { pid, start }, processes });
+  await home.arka('session', 'list');
+  expect([identify(pid) !== undefined, orphan.isAlive(), home.has('cache/.jobs/old-1')]).toEqual([true, true, false]);
+});
+
 test('a timeout keeps the partial output, leaves no process, and tells the chat', async () => {
   const home = makeHome({ AGENT_COMMAND: HALF_THEN_SLEEP, SUBAGENT_TIMEOUT: '1' });
   const id = await home.spawn('work', ...ATTACHED);
@@ -78,7 +131,7 @@ test('a worker that died just after delivering does not deliver again, even past
   await home.arka('session', 'reset', 'telegram', '-100123');
   writeRecord(home, id, { ...home.record(id), delivered: false });
   expect(await home.json('subagent', 'status', id)).toMatchObject({ delivered: true });
-  expect(await chatTurns(home)).toEqual([]);
+  expect(await chatTurns(home)).toHaveLength(1);
 });
 
 test('a worker that died between logging its end and recording it is done, not lost', async () => {

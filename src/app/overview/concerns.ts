@@ -6,7 +6,7 @@ import { type ChatConcern, chatConcerns } from './chat-concerns.ts';
 import type { Overview } from './overview.ts';
 
 type Subject =
-  | { kind: 'approval' | 'deadline' | 'failed' | 'undelivered'; run: Run }
+  | { kind: 'approval' | 'deadline' | 'held' | 'failed' | 'unposted'; run: Run }
   | { kind: 'missed' | 'routine'; view: RoutineView }
   | ChatConcern
   | { kind: 'damaged'; damage: Damage }
@@ -25,11 +25,12 @@ export type Concern = Subject & {
 const URGENCY: Concern['kind'][] = [
   'approval',
   'deadline',
+  'held',
   'fault',
   'webhook',
   'scheduler',
   'paused',
-  'undelivered',
+  'unposted',
   'unsent',
   'failed',
   'unanswered',
@@ -48,7 +49,7 @@ const FAILURE_WORDS = { error: 'Failed', timed_out: 'Timed out', lost: 'Lost' } 
 function runConcern(run: Run, now: number, since: number): Concern | undefined {
   if (run.status === 'done' && run.posted !== false) return undefined;
   const about = (
-    kind: 'approval' | 'deadline' | 'failed' | 'undelivered',
+    kind: 'approval' | 'deadline' | 'held' | 'failed' | 'unposted',
     text: string,
     ts: number,
     mark = '',
@@ -61,13 +62,13 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
   });
   const approval = pendingApproval(run);
   if (approval) return about('approval', `Wants to ${approval.summary}`, approval.asked, approval.id);
+  if (run.held) return about('held', `Held: ${run.task}`, run.updated ?? run.created, run.held);
   const allowed = run.attempt.timeout ?? (run.deadline ?? 0) - (run.started ?? 0);
   if ((secondsLeft(run, now) ?? Number.POSITIVE_INFINITY) < Math.min(NEAR_DEADLINE_SECONDS, allowed / 4)) {
     return about('deadline', `Nearly out of time: ${run.task}`, run.started ?? now, String(run.deadline));
   }
   const ended = run.finished ?? run.updated ?? run.created;
-  if (run.posted === false && now - ended > POSTING_SECONDS)
-    return about('undelivered', `Not delivered: ${run.task}`, ended);
+  if (run.posted === false && now - ended > POSTING_SECONDS) return about('unposted', `Not posted: ${run.task}`, ended);
   if (run.status !== 'failed' || run.outcome === 'cancelled' || ended < since) return undefined;
   return about('failed', `${FAILURE_WORDS[run.outcome ?? 'error']}: ${run.task}`, ended);
 }
@@ -130,5 +131,5 @@ export function concernsOf(overview: Overview, now: number, since: number): Conc
 
 /** A run that waits, or a dashboard that cannot read, must not be forgotten. */
 export function isDismissible({ kind }: Concern): boolean {
-  return kind !== 'approval' && kind !== 'fault';
+  return kind !== 'approval' && kind !== 'held' && kind !== 'fault';
 }

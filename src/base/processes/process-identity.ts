@@ -52,6 +52,17 @@ export function startFromPs(pid: number): string | undefined {
   return state && !state.startsWith('Z') ? date.join('-').replaceAll(':', '') : undefined;
 }
 
+/** How many seconds after `earlier` the other began. NaN if that cannot be told, as across a restart. */
+export function secondsBetween(earlier: ProcessIdentity, later: ProcessIdentity): number {
+  if (process.platform === 'linux') {
+    const [[boot, ticks], [laterBoot, laterTicks]] = [earlier.start.split('-'), later.start.split('-')];
+    return boot === laterBoot ? (Number(laterTicks) - Number(ticks)) / 100 : Number.NaN;
+  }
+  const timeOf = ({ start }: ProcessIdentity): number =>
+    Date.parse(`${start.replace(/-(\d\d)(\d\d)(\d\d)-/, ' $1:$2:$3 ').replaceAll('-', ' ')} UTC`);
+  return (timeOf(later) - timeOf(earlier)) / 1000;
+}
+
 /** Undefined when no such process runs. */
 export function identify(pid: number): ProcessIdentity | undefined {
   if (!pidExists(pid)) return undefined;

@@ -1,7 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { namesIn } from '../files/files.ts';
 import { waitUntil } from '../wait.ts';
-import { identify, isAlive, type ProcessIdentity, procStat, psOutput, signalProcess } from './process-identity.ts';
+import {
+  identify,
+  isAlive,
+  type ProcessIdentity,
+  procStat,
+  psOutput,
+  secondsBetween,
+  signalProcess,
+} from './process-identity.ts';
 
 // Every program that Arka starts for a job carries the job's name in its environment, and hands it on to its
 // children. So they can be found after their parent has died, or after they have left its process group.
@@ -10,6 +18,8 @@ export const JOB_VARIABLE = 'ARKA_JOB';
 
 const GRACE_MS = 2000;
 const SWEEPS = 5;
+/** No system goes through all its process numbers this fast. */
+const REUSE_SECONDS = 10;
 
 interface ProcessRow {
   pid: number;
@@ -48,13 +58,28 @@ function processRows(): ProcessRow[] {
   return process.platform === 'linux' ? rowsFromProc() : rowsFromPs();
 }
 
-/**
- * The processes of `job` and of the jobs named `job.anything`, with their children and process groups.
- * A `group` that is known to be the job's also finds a program that has cleared its environment.
- */
-export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), group?: number): ProcessIdentity[] {
+/** What is known of a job besides its mark. */
+export interface Leads {
+  /** A process group that is certainly the job's. */
+  group?: number;
+  /** Processes that were the job's when they were recorded. Their numbers may have gone to others since. */
+  known?: ProcessIdentity[];
+}
+
+/** Whether `row` is a known process, or was left in the group of one just after that was last seen. */
+function isLed(row: ProcessRow, known: ProcessIdentity[]): boolean {
+  return known.some((lead) => {
+    if (row.pid === lead.pid) return isAlive(lead);
+    const member = row.group === lead.pid && !identify(lead.pid) && identify(row.pid);
+    return member && Math.abs(secondsBetween(lead, member)) < REUSE_SECONDS;
+  });
+}
+
+/** The processes of `job` and of the jobs named `job.anything`, with their children and process groups. */
+export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), leads: Leads = {}): ProcessIdentity[] {
+  const led = rows.filter((row) => isLed(row, leads.known ?? []));
   const pids = new Set<number>();
-  const groups = new Set([group]);
+  const groups = new Set([leads.group, ...led.map((row) => row.group)]);
   const ownGroup = rows.find((row) => row.pid === process.pid)?.group;
   const mark = `${JOB_VARIABLE}=${job}.`;
   for (let known = -1; known !== pids.size; ) {
@@ -68,6 +93,17 @@ export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), gr
     }
   }
   return [...pids].flatMap((pid) => identify(pid) ?? []);
+}
+
+/** What lives of a job now, given what lived a moment ago, too short a time for a group's number to be used again. */
+export function snapshotJob(job: string, before: ProcessIdentity[]): ProcessIdentity[] {
+  // A worker or a service that one of the job's programs has started is meant to outlive it.
+  const isOwnJob = ({ environment }: ProcessRow): boolean =>
+    environment.includes('ARKA_START_FOLDER=') && !environment.includes(`${JOB_VARIABLE}=`);
+  const rows = processRows().filter((row) => row.pid === process.pid || !isOwnJob(row));
+  const leaders = new Set(before.map(({ pid }) => pid));
+  const members = rows.filter(({ group }) => leaders.has(group)).flatMap(({ pid }) => identify(pid) ?? []);
+  return jobProcesses(job, rows, { known: [...before, ...members] });
 }
 
 /** The other processes that were started with `setting`, which is `NAME=value` or the start of that. */
@@ -95,9 +131,9 @@ function maySignal({ pid }: ProcessIdentity): boolean {
 }
 
 /** Ends all that a job started. Later sweeps catch what was forked while the first was being ended. */
-export async function endJob(job: string, group?: number): Promise<void> {
+export async function endJob(job: string, leads: Leads = {}): Promise<void> {
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    const targets = jobProcesses(job, processRows(), sweep === 0 ? group : undefined).filter(maySignal);
+    const targets = jobProcesses(job, processRows(), sweep === 0 ? leads : { known: leads.known }).filter(maySignal);
     if (targets.length === 0) return;
     await endProcesses(targets, sweep === 0 ? GRACE_MS : 0);
   }

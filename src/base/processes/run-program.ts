@@ -54,7 +54,7 @@ export async function runProgram(call: ProgramCall): Promise<number> {
   const end = (): void => {
     // Until the child has been reaped, no other process can have its number.
     const unreaped = child.exitCode === null && child.signalCode === null;
-    ending = endJob(job, unreaped ? child.pid : undefined).finally(() => child.kill('SIGKILL'));
+    ending = endJob(job, { group: unreaped ? child.pid : undefined }).finally(() => child.kill('SIGKILL'));
   };
   call.signal.addEventListener('abort', end);
   try {

@@ -13,6 +13,8 @@ export interface Paths {
   subagents: string;
   heartbeat: string;
   routines: string;
+  /** The records of the processes that jobs have started. */
+  jobs: string;
 }
 
 export function homeOf(env: Env): string {
@@ -79,5 +81,6 @@ export function resolvePaths(env: Env, chosen: { sessions?: string; subagents?: 
     subagents,
     heartbeat: join(cache, 'heartbeat.json'),
     routines: join(cache, 'routines.json'),
+    jobs: join(cache, '.jobs'),
   };
 }

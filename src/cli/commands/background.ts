@@ -55,6 +55,7 @@ export const background: Group = {
   commands: [
     {
       name: 'processes',
+      onlyLooks: true,
       summary: "Report active sub-agents, enabled routines, servers and Arka's processes; changes nothing",
       options: JSON_OPTION,
       examples: ['arka background processes', 'arka background --json'],
@@ -62,6 +63,7 @@ export const background: Group = {
     },
     {
       name: 'agent',
+      onlyLooks: true,
       summary: 'Print the same report, when followed by tasks, list or status',
       args: ['[tasks]'],
       options: JSON_OPTION,

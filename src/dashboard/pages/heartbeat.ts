@@ -1,6 +1,6 @@
 import { plural, withCommas } from '../../base/text.ts';
 import { localStamp, roughSpan } from '../../base/time.ts';
-import { activeRuns } from '../../runs/run.ts';
+import { countWorking } from '../../runs/run.ts';
 import type { FullPage } from '../pane.ts';
 import { ago, barChart, facts, histogram, safeLine, spread } from '../text/format.ts';
 import { type Page, type PageLook, plainPage } from './page.ts';
@@ -26,7 +26,7 @@ function heartbeatFacts(look: PageLook): Page {
       ['Agent', safeLine(heartbeat.agent)],
       ['Last', heartbeat.ts ? `${safeLine(heartbeat.last_activity)}, ${ago(heartbeat.ts, now)}` : 'no activity yet'],
       ['Sessions', withCommas(overview.sessionCount)],
-      ['Sub-agents', `${activeRuns(runs).length} running, ${withCommas(overview.runCount)} stored`],
+      ['Sub-agents', `${countWorking(runs)} running, ${withCommas(overview.runCount)} stored`],
       ['Routines', `${routines.filter(({ routine }) => routine.enabled).length} enabled of ${routines.length}`],
       [
         'Memory',

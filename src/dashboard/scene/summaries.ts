@@ -1,12 +1,12 @@
 import { plural, withCommas } from '../../base/text.ts';
-import { activeRuns } from '../../runs/run.ts';
+import { countWorking } from '../../runs/run.ts';
 import type { Look } from '../list.ts';
 import { ago, dotted, safeLine } from '../text/format.ts';
 
 /** The heartbeat and the counts, from the fullest wording to the shortest. */
 export function summaries({ overview, theme, now }: Look): string[] {
   const { heartbeat, runs, routines, sessionCount, runCount } = overview;
-  const running = activeRuns(runs).length;
+  const running = countWorking(runs);
   const heart = now - heartbeat.ts < 60 ? theme.bad('♥') : theme.muted('♥');
   const beat = heartbeat.ts
     ? `${heart} ${safeLine(heartbeat.last_activity)} ${ago(heartbeat.ts, now)}`

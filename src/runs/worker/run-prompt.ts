@@ -1,7 +1,6 @@
 import type { EngineRequest } from '../../agents/engines/engine.ts';
 import type { Message } from '../../agents/events.ts';
 import type { Context } from '../../base/context.ts';
-import { readLog } from '../../base/files/event-log.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { firstChars, lastChars, oneLine } from '../../base/text.ts';
 import { type ChatContext, NO_CONTEXT, turnLine } from '../../chats/chat-context.ts';
@@ -9,7 +8,8 @@ import { readContext } from '../../chats/read-session.ts';
 import { fateOf } from '../queue/dependencies.ts';
 import { lookAtRun, readResult } from '../read-subagent.ts';
 import { attachedChat, type Run } from '../run.ts';
-import { historyOf, type RunEvent } from '../run-events.ts';
+import { historyOf } from '../run-events.ts';
+import { readRunLog } from '../run-log.ts';
 import { runPath } from '../run-store.ts';
 
 /** How much of its earlier attempts a resumed run is told, newest first. */
@@ -30,7 +30,7 @@ function chatContext(context: Context, run: Run): ChatContext {
 
 function earlierWork(context: Context, run: Run): Message[] {
   const log = runPath(context.settings.paths.subagents, run.id, 'log');
-  const logged = historyOf(readLog<RunEvent>(log, Math.max(0, (run.attempt.log_start ?? 0) - HISTORY_LOG_BYTES)));
+  const logged = historyOf(readRunLog(log, Math.max(0, (run.attempt.log_start ?? 0) - HISTORY_LOG_BYTES)));
   const all = run.earlier_result ? [{ role: 'assistant', text: run.earlier_result }, ...logged] : logged;
   const kept: Message[] = [];
   let room = HISTORY_CHARS;

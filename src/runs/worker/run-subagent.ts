@@ -1,8 +1,9 @@
 import { type Context, reloadContext } from '../../base/context.ts';
 import type { Job } from '../../base/processes/background-job.ts';
+import { withJobRecord } from '../../base/processes/job-record.ts';
 import { finishRun } from '../finish-run.ts';
 import { mendRuns } from '../mend-runs.ts';
-import { inPhase } from '../run.ts';
+import { inPhase, jobOf } from '../run.ts';
 import { updateRun } from '../run-store.ts';
 import { settleRun } from '../settle-run.ts';
 import { failure } from './live-attempt.ts';
@@ -19,8 +20,9 @@ export async function runSubagent(context: Context, { name: id, terminated }: Jo
     return inPhase(stored, { phase: 'running', status: 'running', started: now, deadline, cancel_requested });
   });
   if (run?.phase !== 'running' || run.attempt.worker?.pid !== process.pid) return;
-  const ending = await workAttempt(context, run, terminated).catch(failure);
-  await finishRun(context, run, ending);
+  await withJobRecord(context, jobOf(run), async () => {
+    await finishRun(context, run, await workAttempt(context, run, terminated).catch(failure));
+  });
   await settleRun(context, id).catch(() => {});
   await mendRuns(withLatestSettings(context));
 }

@@ -11,7 +11,7 @@ test.each([
   ['arka mcp serve', 'mcp'],
   ['arka routines serve', 'scheduler'],
   ['arka routines run disk', 'routine'],
-  ['node /opt/arka/dist/arka.js routine-worker disk', 'routine'],
+  ['node /opt/arka/dist/arka.js worker routine disk', 'routine'],
   ['/usr/bin/node --max-old-space-size=99 -r x /usr/bin/arka-tui mcp serve', 'mcp'],
   ['python3.12 -u -m arka.integrations.webhook serve', 'webhook'],
   ['python -m arka mcp serve', 'mcp'],

@@ -3,10 +3,11 @@ import { mergeStrandedCache } from '../../../app/doctor/stranded-cache.ts';
 import { type Concern, isDismissible } from '../../../app/overview/concerns.ts';
 import { fingerprint, plural } from '../../../base/text.ts';
 import { settleRun } from '../../../runs/settle-run.ts';
+import { releaseSubagent } from '../../../runs/steer-subagent.ts';
 import { listIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { runRoutineNow, startScheduler } from '../routines/actions.ts';
-import { continueRun, extendRun } from '../subagents/actions.ts';
+import { changed, continueRun, extendRun } from '../subagents/actions.ts';
 import { replayNow, startWebhook } from '../webhook/actions.ts';
 import { concernList } from './list.ts';
 
@@ -24,10 +25,12 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
       return extendRun(store, concern.run);
     case 'failed':
       return continueRun(store, concern.run);
-    case 'undelivered':
+    case 'held':
+      return changed(store, await releaseSubagent(context, concern.run.id), 'released');
+    case 'unposted':
       await settleRun(context, concern.run.id);
       live.refresh({ runId: concern.run.id });
-      return context.settings.sessions.enabled ? 'Delivered' : 'Not delivered: MESSAGE_SESSIONS is off';
+      return context.settings.sessions.enabled ? 'Posted' : 'Not posted: MESSAGE_SESSIONS is off';
     case 'missed':
     case 'routine':
       return runRoutineNow(store, concern.view.routine.id).then((words) => {

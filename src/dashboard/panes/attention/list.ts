@@ -7,7 +7,8 @@ import { age, safeLine } from '../../text/format.ts';
 const FIXES: Partial<Record<Concern['kind'], string>> = {
   deadline: 'extend',
   failed: 'continue',
-  undelivered: 'deliver',
+  held: 'release',
+  unposted: 'post',
   unanswered: 'replay',
   missed: 'run now',
   routine: 'run now',
@@ -28,7 +29,7 @@ function fixCell(concern: Concern, { key }: Look): string {
 
 function glyph({ kind }: Concern, { theme }: Look): string {
   if (kind === 'approval') return theme.warn('◆');
-  return ['deadline', 'missed', 'stranded'].includes(kind) ? theme.warn('!') : theme.bad('✗');
+  return ['deadline', 'held', 'missed', 'stranded'].includes(kind) ? theme.warn('!') : theme.bad('✗');
 }
 
 /** A first dashboard does not open on failures from long before it. */

@@ -8,7 +8,9 @@ import { runLook } from './list.ts';
 function news(before: Run | undefined, run: Run, openedAt: number): string | undefined {
   const approval = pendingApproval(run);
   if (approval)
-    return approval.id !== before?.approval?.id && approval.asked > openedAt ? 'asks for approval' : undefined;
+    return approval.id !== (before && pendingApproval(before))?.id && approval.asked > openedAt
+      ? 'asks for approval'
+      : undefined;
   // A quick run can begin and end between two looks.
   const wasLive = before ? isActive(before) || before.finished !== run.finished : (run.finished ?? 0) > openedAt;
   if (isActive(run) || !wasLive || run.outcome === 'cancelled') return undefined;

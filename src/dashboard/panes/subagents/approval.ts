@@ -31,7 +31,7 @@ export function answer(store: Store, approved: boolean): void {
   if (approved) lastApproval.set(store, { id, at: Date.now() });
   store.update({ scroll: undefined });
   store.perform(async () => {
-    await answerApproval(store.context, run.id, approved, id);
+    await answerApproval(store.context, run.id, { approved }, id ?? '');
     return changed(store, run, approved ? 'may go ahead' : 'was told no');
   });
 }

@@ -30,7 +30,7 @@ export const SUBAGENT_KEYS: BindingTable<Store> = {
   resume: { keys: ['r'], label: resumeLabel, help: 'Resume: follow a live run, or carry on from an ended one', command: 'subagent resume', unless: noRun, run: resume },
   cancel: { keys: ['x'], label: 'stop', help: 'Stop the run and all that it started', command: 'subagent cancel', writes: true, unless: notLive, run: cancel },
   extend: { keys: ['e'], label: 'extend', help: 'Give the run more time', command: 'subagent extend', writes: true, unless: notLive, run: extend },
-  send: { keys: ['m'], label: 'message', help: 'Message a running model', command: 'subagent send', writes: true, unless: (s): Words => notLive(s) || (!selectedRun(s)?.takes_messages && 'Only a model can be messaged; this run is a program.'), run: send },
+  send: { keys: ['m'], label: 'message', help: 'Message a running model', command: 'subagent send', writes: true, unless: (s): Words => notLive(s) || (!selectedRun(s)?.attempt.takes_messages && 'Only a model can be messaged; this run is a program.'), run: send },
   'run-chat': { keys: ['c'], label: 'chat', help: 'Go to the attached chat', unless: (s): Words => noRun(s) || (!selectedRun(s)?.session_channel && 'This sub-agent has no chat.'), run: toChat },
   'delete-run': { keys: ['d'], label: 'delete', help: 'Delete an ended run', command: 'subagent delete', writes: true, unless: (s): Words => noRun(s) || (!notLive(s) && 'Stop it before you delete it.'), run: deleteRun },
   prune: { keys: ['D'], help: 'Delete the runs that ended long ago', command: 'subagent prune', writes: true, run: prune },

@@ -13,6 +13,7 @@ export function linkToChat(overview: Overview, run: Run): Link | undefined {
 
 export function linkFromRun({ lists }: Selection): Link | undefined {
   const run = listIn(lists, runList).selected;
-  if (run?.pid !== undefined && isActive(run)) return { label: 'process', pane: 'processes', key: String(run.pid) };
+  if (run?.attempt.worker && isActive(run))
+    return { label: 'process', pane: 'processes', key: String(run.attempt.worker.pid) };
   return run?.routine_id ? { label: 'routine', pane: 'routines', key: run.routine_id } : undefined;
 }

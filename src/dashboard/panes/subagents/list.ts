@@ -1,11 +1,13 @@
 import { clockSpan } from '../../../base/time.ts';
-import { activeRuns, isActive, pendingApproval, type Run, runState } from '../../../runs/run.ts';
+import { countWorking, isActive, pendingApproval, type Run, shownState } from '../../../runs/run.ts';
 import type { Look, PaneList } from '../../list.ts';
 import type { Link } from '../../situation.ts';
 import { age, safeLine, shortId } from '../../text/format.ts';
 import type { Paint, Theme } from '../../text/theme.ts';
 
 const STATES = {
+  queued: ['◌', 'queued', 'muted'],
+  held: ['!', 'held', 'warn'],
   pending: ['◌', 'pending', 'accent'],
   running: ['●', 'running', 'accent'],
   done: ['✓', 'done', 'good'],
@@ -20,7 +22,8 @@ const STATES = {
 export function runLook(run: Run, theme: Theme): { glyph: string; word: string; paint: Paint } {
   if (pendingApproval(run)) return { glyph: '◆', word: 'approve?', paint: theme.warn };
   if (isActive(run) && run.cancel_requested) return { glyph: '⊘', word: 'stopping', paint: theme.warn };
-  const [glyph, word, tone] = STATES[runState(run)];
+  if (run.phase === 'waiting') return { glyph: '◌', word: 'waiting', paint: theme.muted };
+  const [glyph, word, tone] = STATES[shownState(run)];
   return { glyph, word, paint: theme[tone] };
 }
 
@@ -48,9 +51,9 @@ export const runList: PaneList<Run> = {
   ],
   keyOf: (run) => run.id,
   textOf: (run) =>
-    `${run.id} ${run.status} ${run.outcome ?? ''} ${run.session_channel}:${run.session_chat_id} ${run.task}`,
+    `${run.id} ${run.status} ${shownState(run)} ${run.session_channel}:${run.session_chat_id} ${run.task}`,
   note: ({ overview, theme }) => {
-    const active = activeRuns(overview.runs).length;
+    const active = countWorking(overview.runs);
     return (active > 0 ? theme.accent : theme.muted)(`${active}/${overview.settings.maxRuns} running`);
   },
   empty: ({ key }) => [

@@ -1,10 +1,18 @@
 import { firstChars, plural } from '../../../base/text.ts';
 import { clockSpan } from '../../../base/time.ts';
 import type { LogWindow } from '../../../runs/log-window.ts';
-import { type Approval, attachedChat, isActive, pendingApproval, type Run, secondsLeft } from '../../../runs/run.ts';
+import {
+  type Approval,
+  attachedChat,
+  isActive,
+  isPythons,
+  pendingApproval,
+  type Run,
+  secondsLeft,
+} from '../../../runs/run.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
-import { ago, dotted, hanging, progressBar, safeLine, safeText } from '../../text/format.ts';
+import { ago, dotted, hanging, progressBar, safeLine, safeText, shortId } from '../../text/format.ts';
 import { proseBlocks } from '../../text/prose.ts';
 import { fit, textWidth, wrap } from '../../text/width.ts';
 import { elapsed, runLook } from './list.ts';
@@ -27,8 +35,10 @@ function stateLine(run: Run, { theme, now, width }: PageLook): string {
       when > 0 && ago(when, now),
     );
   }
+  if (run.phase === 'queued')
+    return dotted(theme, state, safeLine(run.held ?? ago(run.attempt.admitted ?? run.created, now)));
   if (left === undefined) return `${state} ${elapsed(run, now)}`;
-  const used = 1 - left / ((run.deadline ?? 0) - (run.started ?? run.created));
+  const used = 1 - left / (run.attempt.timeout ?? (run.deadline ?? 0) - (run.started ?? run.created));
   const [start, end] = [`${state} ${elapsed(run, now)} `, ` ${clockSpan(left)} left`];
   const barWidth = Math.max(0, Math.min(24, width - textWidth(start + end)));
   return start + progressBar(used, barWidth, used > 0.9 ? theme.warn : theme.accent, theme) + end;
@@ -38,11 +48,12 @@ function detailsLine(run: Run, log: LogWindow | undefined, { theme }: PageLook):
   const chat = attachedChat(run);
   const tokens = (run.tokens ?? 0) + (log && isActive(run) ? tokensSoFar(log) : 0);
   const parts = [
-    run.pid === undefined ? 'Python Arka' : run.engine,
+    isPythons(run) ? 'Python Arka' : run.attempt.engine,
+    run.after && `after ${run.after.map(shortId).join(', ')}`,
     tokens > 0 && plural(tokens, 'token'),
     chat && `to ${chat.channel}:${chat.chatId}`,
     run.routine_id && `routine ${run.routine_id}`,
-    run.allow && `may ${run.allow.join(', ')}`,
+    run.attempt.allow && `may ${run.attempt.allow.join(', ')}`,
   ];
   return theme.muted(safeLine(parts.filter(Boolean).join(' · ')));
 }
@@ -56,7 +67,7 @@ function requestHeading({ summary }: Approval, { theme }: PageLook): string {
 function closingBlocks(run: Run, hasLog: boolean, look: PageLook): Block[] {
   const { theme, width, key } = look;
   const approval = pendingApproval(run);
-  const unread = (run.inbox ?? []).flatMap((text) => hanging(theme.muted('unread › '), safeText(text), width));
+  const unread = (run.attempt.inbox ?? []).flatMap((text) => hanging(theme.muted('unread › '), safeText(text), width));
   if (approval) {
     const answers = dotted(
       theme,

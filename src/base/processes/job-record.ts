@@ -1,0 +1,88 @@
+import type { ChildProcess } from 'node:child_process';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import type { Context } from '../context.ts';
+import { inFolder, namesIn, PRIVATE_FILE } from '../files/files.ts';
+import { readJson } from '../files/json-file.ts';
+import { identify, isAlive, type ProcessIdentity, thisProcess } from './process-identity.ts';
+import { endJob, isPartOf, snapshotJob } from './process-tree.ts';
+
+// A job's mark cannot be seen on a program that clears its environment, nor on macOS's own programs. So whoever does a
+// job also keeps a record of its processes, with their start times, for whoever finds that it was killed.
+
+const identity = v.object({ pid: v.number(), start: v.string() });
+const recordSchema = v.object({ owner: identity, processes: v.array(identity) });
+
+const SNAPSHOT_MS = 2000;
+
+const recordPath = ({ settings }: Context, job: string): string => join(settings.paths.jobs, job);
+
+/** Not flushed: what it tells of does not outlive the machine. */
+function writeRecord(context: Context, job: string, processes: ProcessIdentity[]): void {
+  const path = recordPath(context, job);
+  const text = JSON.stringify({ owner: thisProcess(), processes });
+  inFolder(context.settings.paths.jobs, () => writeFileSync(`${path}.new`, text, { mode: PRIVATE_FILE }));
+  renameSync(`${path}.new`, path);
+}
+
+function removeRecord(context: Context, job: string): void {
+  for (const suffix of ['.new', '']) rmSync(recordPath(context, job) + suffix, { force: true });
+}
+
+/** Records the programs that this process starts during `work`, which is all that it does meanwhile, as `job`'s. */
+export async function withJobRecord<T>(context: Context, job: string, work: () => Promise<T>): Promise<T> {
+  let processes: ProcessIdentity[] = [];
+  let recording = true;
+  const update = (find: () => ProcessIdentity[]): void => {
+    try {
+      const found = recording ? find() : processes;
+      if (JSON.stringify(found) === JSON.stringify(processes)) return;
+      processes = found;
+      writeRecord(context, job, found);
+    } catch {
+      // The job's mark still finds most of them, and the work matters more.
+    }
+  };
+  const snapshot = (): void => update(() => (processes.length > 0 ? snapshotJob(job, processes) : []));
+  // Node announces every child here, so those that libraries start are recorded too.
+  const onChild = (message: unknown): void => {
+    const child = (message as { process: ChildProcess }).process;
+    child.once('spawn', () => {
+      // Another job's worker, started because its turn has come.
+      if (child.spawnargs[1] === context.program && child.spawnargs[2] === 'worker') return;
+      const pid = child.pid ?? 0;
+      // One that has already ended has no start time to read, and the snapshot at its exit finds what it left.
+      update(() => [...processes, identify(pid) ?? { pid, start: '' }]);
+      child.once('exit', snapshot);
+    });
+  };
+  subscribe('child_process', onChild);
+  const timer = setInterval(snapshot, SNAPSHOT_MS).unref();
+  try {
+    return await work();
+  } finally {
+    recording = false;
+    clearInterval(timer);
+    unsubscribe('child_process', onChild);
+    removeRecord(context, job);
+  }
+}
+
+/** Ends all that a job started, by its mark and by its record. */
+export async function endRecordedJob(context: Context, job: string): Promise<void> {
+  await endJob(job, { known: readJson(recordPath(context, job), recordSchema, 0).value?.processes });
+  removeRecord(context, job);
+}
+
+/** Ends what is left of the jobs whose owners were killed. */
+export async function endLostJobs(context: Context): Promise<void> {
+  const jobs = namesIn(context.settings.paths.jobs).filter((name) => !name.endsWith('.new'));
+  const lost = jobs.filter((job) => {
+    const { value, damage } = readJson(recordPath(context, job), recordSchema, 0);
+    // One of a job's own leftovers cannot end them all.
+    return (damage || (value && !isAlive(value.owner))) && !isPartOf(job);
+  });
+  await Promise.all(lost.map((job) => endRecordedJob(context, job)));
+}
