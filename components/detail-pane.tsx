@@ -4,7 +4,6 @@ import type { DetailView } from '../src/dashboard/scene/detail-view.ts';
 import { textWidthIn } from '../src/dashboard/scene/layout.ts';
 import { Frame } from './frame.tsx';
 import { Help } from './help.tsx';
-import { Lines } from './lines.tsx';
 
 interface DetailPaneProps {
   /** The page, and the part of it that is in view. */
@@ -17,13 +16,11 @@ export function DetailPane({ view }: DetailPaneProps): ReactElement | null {
   const { rect, page, note, focused, lines, viewport, height } = view;
   if (!rect) return null;
   const title = focused ? theme.bold(theme.accent(page.title)) : page.title;
+  const frame = { ...rect, title, note: theme.muted(note), focused };
+  if (!page.helpColumns) return <Frame {...frame} lines={lines.map((line) => ` ${line}`)} />;
   return (
-    <Frame {...rect} title={title} note={theme.muted(note)} focused={focused}>
-      {page.helpColumns ? (
-        <Help columns={page.helpColumns} top={viewport.top.line} width={textWidthIn(rect)} height={height} />
-      ) : (
-        <Lines lines={lines} width={rect.width - 2} margin={1} />
-      )}
+    <Frame {...frame}>
+      <Help columns={page.helpColumns} top={viewport.top.line} width={textWidthIn(rect)} height={height} />
     </Frame>
   );
 }

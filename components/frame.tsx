@@ -1,8 +1,9 @@
-import { Box, Text, Transform } from 'ink';
-import { memo, type ReactElement, type ReactNode } from 'react';
+import { Box } from 'ink';
+import type { ReactElement, ReactNode } from 'react';
 import { useTheme } from '../hooks/use-theme.ts';
 import type { Paint } from '../src/dashboard/text/theme.ts';
 import { fit, textWidth } from '../src/dashboard/text/width.ts';
+import { FittedLines } from './lines.tsx';
 
 export interface FrameProps {
   /** From the corner of the screen. */
@@ -19,8 +20,9 @@ export interface FrameProps {
   focused?: boolean;
   /** By default the theme's accent when focused, and muted otherwise. */
   paintBorder?: Paint;
-  /** Blanks what lies under the frame, for a dialog whose lines do not fill it. */
-  opaque?: boolean;
+  /** Text from the top, each line cut to fit. It is drawn with the border as one node, which is the quickest for Ink. */
+  lines?: readonly string[];
+  /** Laid out under `lines`. */
   children?: ReactNode;
 }
 
@@ -33,43 +35,50 @@ const ASCII_FOCUSED = { ...ASCII, rule: '=' } as const;
 /** A label takes a space on each side and one stretch of rule towards its corner. */
 const LABEL_MARGIN = 3;
 
-type BorderProps = Omit<FrameProps, 'left' | 'top' | 'children'>;
+type Edges = [top: string, side: string, bottom: string];
 
-const Border = memo(function Border(props: BorderProps): ReactElement {
-  const { theme, ascii } = useTheme();
-  const { width, height, title = '', note = '', focused, opaque } = props;
-  const { paintBorder = focused ? theme.accent : theme.muted } = props;
+function edgesOf({ width, title = '', note = '', focused }: FrameProps, paintBorder: Paint, ascii: boolean): Edges {
   const { top, bottom, rule, side, ellipsis } = ascii ? (focused ? ASCII_FOCUSED : ASCII) : ROUNDED;
   const paint = (text: string): string => paintBorder(focused && !ascii ? `\x1b[1m${text}\x1b[22m` : text);
   const inner = width - 2;
-
   const titleWidth = Math.min(textWidth(title), inner - LABEL_MARGIN - 1);
   const start = titleWidth > 0 ? `${paint(top[0] + rule)} ${fit(title, titleWidth, { ellipsis })} ` : paint(top[0]);
   const noteFits = note !== '' && textWidth(start) + textWidth(note) + LABEL_MARGIN <= inner;
   const end = noteFits ? ` ${note} ${paint(rule + top[1])}` : paint(top[1]);
-  const column = (text: string): string => `${text}\n`.repeat(height - 2).slice(0, -1);
-
-  return (
-    <Box position="absolute" left={0} top={0} width={width} height={height} flexDirection="column">
-      <Text>{start + paint(rule.repeat(width - textWidth(start) - textWidth(end))) + end}</Text>
-      <Box height={height - 2} justifyContent="space-between">
-        <Transform transform={paint}>{column(side)}</Transform>
-        {opaque && <Text>{column(' '.repeat(inner))}</Text>}
-        <Transform transform={paint}>{column(side)}</Transform>
-      </Box>
-      <Text>{paint(bottom[0] + rule.repeat(inner) + bottom[1])}</Text>
-    </Box>
-  );
-});
+  return [
+    start + paint(rule.repeat(width - textWidth(start) - textWidth(end))) + end,
+    paint(side),
+    paint(bottom[0] + rule.repeat(inner) + bottom[1]),
+  ];
+}
 
 /** A box at a fixed place on the screen. Ink's own border can hold no title, so this one is made of text. */
-export function Frame({ left, top, children, ...border }: FrameProps): ReactElement | null {
-  const { width, height } = border;
+export function Frame(props: FrameProps): ReactElement | null {
+  const { theme, ascii } = useTheme();
+  const { left, top, width, height, focused, lines = [], children } = props;
   if (width < 2 || height < 2) return null;
+  const [above, side, below] = edgesOf(props, props.paintBorder ?? (focused ? theme.accent : theme.muted), ascii);
+  const count = children ? Math.min(lines.length, height - 2) : height - 2;
+  const rows = Array.from(
+    { length: count },
+    (_, row) => side + fit(lines[row] ?? '', width - 2, { ellipsis: '' }) + side,
+  );
+  const sides = new Array<string>(height - 2 - count).fill(side);
   return (
-    <Box position="absolute" left={left} top={top} width={width} height={height} padding={1} flexDirection="column">
-      <Border {...border} />
-      {children}
+    <Box position="absolute" left={left} top={top} width={width} height={height} flexDirection="column">
+      <FittedLines lines={children ? [above, ...rows] : [above, ...rows, below]} width={width} />
+      {children && (
+        <>
+          <Box height={sides.length} flexShrink={0}>
+            <FittedLines lines={sides} width={1} />
+            <Box width={width - 2} flexShrink={0} flexDirection="column">
+              {children}
+            </Box>
+            <FittedLines lines={sides} width={1} />
+          </Box>
+          <FittedLines lines={[below]} width={width} />
+        </>
+      )}
     </Box>
   );
 }

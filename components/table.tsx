@@ -2,9 +2,8 @@ import { Box, Text } from 'ink';
 import inkTable from 'ink-table';
 import { createContext, type PropsWithChildren, type ReactElement, use } from 'react';
 import { useTheme } from '../hooks/use-theme.ts';
-import { fitCell, type Slot, slotsOf } from '../src/dashboard/text/cells.ts';
+import { fitCell, type Rows, type Slot, slotsOf } from '../src/dashboard/text/cells.ts';
 import { fit } from '../src/dashboard/text/width.ts';
-import type { ListProps } from './list.tsx';
 
 // The package is CommonJS, so its default import is its exports object, whatever its types say.
 const InkTable = (inkTable as unknown as { default: typeof inkTable }).default;
@@ -30,10 +29,10 @@ function NoRule(): null {
 }
 
 /**
- * Figures in rows and columns, laid out by ink-table. It takes the props of `List`, and adds what ink-table lacks:
+ * Figures in rows and columns, laid out by ink-table. This adds what ink-table lacks:
  * cells are cut to their column and aligned, and the selected row is painted.
  */
-export function Table({ columns, rows, selected, width, header }: ListProps): ReactElement {
+export function Table({ columns, rows, selected, width, header }: Rows): ReactElement {
   const { theme } = useTheme();
   const slots = slotsOf(columns, rows, width);
   // Titles can be empty, and so cannot name a column alone.

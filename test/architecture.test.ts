@@ -24,9 +24,6 @@ const ORDER = [
   ['bin'],
 ];
 
-/** These still import upwards or in a circle. */
-const TANGLED = /^src\/dashboard\//;
-
 const IMPORT = /(?:^(?:import|export|\}) (?:[^'\n]* )?from |^import |\bimport\(\s*)'([^']+)'/gm;
 /** The symbol that React tags its elements with, which minifying leaves alone. */
 const REACT_MARK = 'react.transitional.element';
@@ -39,15 +36,13 @@ const files = ['src', 'components', 'hooks'].flatMap((root) =>
     .filter((name) => /\.tsx?$/.test(name))
     .map((name) => join(root, name)),
 );
-const imports = files
-  .filter((file) => !TANGLED.test(file))
-  .flatMap((file) =>
-    [...readFileSync(file, 'utf8').matchAll(IMPORT)].map(([, name]) => ({
-      file,
-      name,
-      target: /^\..*\.tsx?$/.test(name) ? join(dirname(file), name) : undefined,
-    })),
-  );
+const imports = files.flatMap((file) =>
+  [...readFileSync(file, 'utf8').matchAll(IMPORT)].map(([, name]) => ({
+    file,
+    name,
+    target: /^\..*\.tsx?$/.test(name) ? join(dirname(file), name) : undefined,
+  })),
+);
 const where = (isWrong) => imports.filter(isWrong).map(({ file, name }) => `${file} imports ${name}`);
 
 test('every file is in a known folder', () => {

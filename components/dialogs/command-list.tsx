@@ -18,7 +18,7 @@ interface CommandProps {
 
 function Command({ binding, isSelected, width }: CommandProps): ReactElement {
   const { theme } = useTheme();
-  const commandWidth = width >= 70 ? 26 : width >= 44 ? 19 : 0;
+  const commandWidth = width >= 70 ? 28 : width >= 44 ? 19 : 0;
   const scopeWidth = width >= 100 ? 12 : 0;
   const line = [
     isSelected ? '▸ ' : '  ',

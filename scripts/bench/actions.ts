@@ -61,7 +61,7 @@ async function workOnChats(hand: Hand): Promise<void> {
   await hand.work('new-chat', 'notes\r', 'Started cli:notes');
   await hand.work('push', 'Hello\r', 'Pushed to');
   await hand.work('ask', 'Well?\r', /│ ok /);
-  await hand.work('copy', '', 'Copied');
+  await hand.work('copy', '', /Copied|to copy/);
   await hand.work('reset', 'y', 'brings back');
   await hand.work('undo', '', 'Restored');
   await hand.work('spawn', 'Say ok\r', /✓ done · [\s\S]*│ ok /);

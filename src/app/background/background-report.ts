@@ -15,7 +15,7 @@ import { listArkaProcesses } from './list-processes.ts';
 
 type Section<T> = T & { error?: string };
 export type RunsSection = Section<{ summary: SubagentSummary; active: ReturnType<typeof runRow>[] }>;
-type ProcessRow = Pick<ArkaProcess, 'pid' | 'kind' | 'command' | 'role'>;
+type ProcessRow = Pick<ArkaProcess, 'pid' | 'kind' | 'command' | 'role'> & { other_home?: true };
 
 /** Python Arka's shape. A section that failed, wholly or in part, has an `error`. */
 export interface BackgroundReport {
@@ -54,7 +54,13 @@ function runsSection(store: Parameters<typeof summarizeRuns>[1], list: () => Lis
 
 async function serversSection(context: Context): Promise<BackgroundReport['servers']> {
   const { processes, error } = await section<{ processes: ProcessRow[] }>({ processes: [] }, async () => ({
-    processes: (await listArkaProcesses(context)).map(({ pid, kind, command, role }) => ({ pid, kind, command, role })),
+    processes: (await listArkaProcesses(context)).map(({ pid, kind, command, role, otherHome }) => ({
+      pid,
+      kind,
+      command,
+      role,
+      ...(otherHome && { other_home: otherHome }),
+    })),
   }));
   const webhook = await section<BackgroundReport['servers']['webhook']>({ pid_alive: false }, () => {
     const { state: _state, ...status } = webhookStatus(context);

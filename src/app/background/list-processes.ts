@@ -4,6 +4,7 @@ import { allProcesses, isFile, residentBytes } from '../../base/processes/proces
 import { ownerOf } from '../../base/processes/process-owner.ts';
 import { publicCommand } from '../../base/processes/process-secrets.ts';
 import { firstChars } from '../../base/text.ts';
+import { isOtherHomes } from './other-homes.ts';
 
 const COMMAND_CHARS = 240;
 
@@ -24,6 +25,7 @@ export async function listArkaProcesses(context: Context): Promise<ArkaProcess[]
       memoryBytes: residentBytes(row),
       started: startTime && startTime.getTime() / 1000,
       own: uid !== undefined && uid === process.getuid?.(),
+      ...(isOtherHomes(context, { pid, ...owner }) && { otherHome: true }),
     };
   });
   return found.sort((a, b) => a.pid - b.pid);

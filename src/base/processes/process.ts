@@ -15,6 +15,8 @@ export interface ArkaProcess {
   runId?: string;
   /** Whether it is this user's. */
   own: boolean;
+  /** Set when it is known to work on other folders than ours. */
+  otherHome?: true;
 }
 
 export function kindOf(role: ProcessRole): ArkaProcess['kind'] {

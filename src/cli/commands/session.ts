@@ -3,6 +3,7 @@ import { Refusal } from '../../base/refusal.ts';
 import { plural, shellWord } from '../../base/text.ts';
 import { localStamp } from '../../base/time.ts';
 import { type Chat, chatLabel, chatOf } from '../../chats/chat.ts';
+import { createSession } from '../../chats/create-session.ts';
 import { isTurn } from '../../chats/history/entries.ts';
 import type { Moment } from '../../chats/history/timeline.ts';
 import { listSessions, sessionRow, sessionStatus } from '../../chats/list-sessions.ts';
@@ -60,6 +61,16 @@ export const session: Group = {
         warnKeptAside(keptAside);
         print(`Pushed to ${nameOf(session.key, push.chat)}`);
         if (session.turns.length === 1 && session.key.includes('~')) pointToNamesake(call);
+      },
+    },
+    {
+      name: 'create',
+      summary: 'Start an empty chat; one that exists is left as it is',
+      args: CHAT,
+      examples: ['arka session create cli notes'],
+      async run(call): Promise<Exit> {
+        const isNew = await createSession(call.context, chatIn(call));
+        print(`${isNew ? 'Started' : 'There already is a chat'} ${chatLabel(chatIn(call))}`);
       },
     },
     {

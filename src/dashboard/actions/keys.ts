@@ -16,9 +16,9 @@ export const MOVING_KEYS: BindingTable<Store> = {
   back: { keys: ['escape'], label: ({ ui }): Words => (ui.focus === 'detail' || ui.page !== 'item' || ui.trail.length > 0 || ui.zoom || !!ui.filters[ui.pane]) && 'back', help: 'Go back', motion: true, run: back },
   filter: { keys: ['/'], label: ({ ui, lists }): Words => (listIn(lists, ui.pane).spec.searches ? 'search' : 'filter'), help: 'Filter the pane; in Sessions, search all transcripts', command: 'arka session search', run: openFilter },
   palette: { keys: [':'], label: 'commands', help: 'List every action', motion: true, run: (store): void => store.update({ dialog: { kind: 'palette', field: fieldWith(), index: 0 } }) },
-  attention: { keys: ['!'], help: 'Show what needs you', command: 'arka doctor', run: (store): void => toggleAside(store, 'attention') },
+  attention: { keys: ['!'], help: 'Show what needs you', run: (store): void => toggleAside(store, 'attention') },
   heartbeat: { keys: ['h'], label: 'heartbeat', help: 'Show the heartbeat', command: 'heartbeat status', run: (store): void => togglePage(store, 'heartbeat') },
-  copy: { keys: ['Y'], help: 'Copy the result, or the marked or last turn', command: 'subagent resume', run: (store): void => store.perform(() => copy(store)) },
+  copy: { keys: ['Y'], help: 'Copy the result, or the marked or last turn', run: (store): void => store.perform(() => copy(store)) },
   zoom: { keys: ['z'], help: 'Zoom the list or the detail', run: (store): void => store.update({ zoom: !store.ui.zoom }) },
   down: { keys: ['j', 'down'], help: 'Down', motion: true, run: (store): void => move(store, 1) },
   up: { keys: ['k', 'up'], help: 'Up', motion: true, run: (store): void => move(store, -1) },
@@ -38,6 +38,6 @@ export const MOVING_KEYS: BindingTable<Store> = {
 export const PROGRAM_KEYS: BindingTable<Store> = {
   theme: { keys: ['T'], help: 'Change the theme: auto, dark, light, mono', run: nextTheme },
   notify: { keys: ['B'], help: 'Turn the bell and notifications on or off', run: toggleNotify },
-  help: { keys: ['?'], label: 'help', help: 'Show the keys', command: 'arka --help', run: (store): void => togglePage(store, 'help') },
+  help: { keys: ['?'], label: 'help', help: 'Show the keys', run: (store): void => togglePage(store, 'help') },
   quit: { keys: ['q', 'ctrl+c'], label: 'quit', help: 'Quit', run: (store): void => store.screen.quit() },
 };

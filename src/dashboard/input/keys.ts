@@ -1,7 +1,7 @@
 import { graphemes } from '../text/width.ts';
 
 /**
- * One key press. `name` is the character itself ('j', 'G', '?'), or 'space', 'enter', 'escape', 'tab', 'shift+tab',
+ * One key press. `name` is the character itself ('j', 'G', '?'), or 'space', 'enter', 'shift+enter', 'escape', 'tab', 'shift+tab',
  * 'backspace', 'delete', 'up', 'down', 'left', 'right', 'pageup', 'pagedown', 'home' or 'end', after any 'ctrl+' and
  * 'alt+'; or 'paste'. Only a key that types something has `text`.
  */
@@ -28,7 +28,7 @@ const NAME_BY_FLAG = {
 type NamedFlag = keyof typeof NAME_BY_FLAG;
 
 /** What Ink reports beside the input. */
-export type KeyFlags = Record<NamedFlag | 'escape' | 'ctrl' | 'meta' | 'shift', boolean>;
+export type KeyFlags = Record<NamedFlag | 'escape' | 'ctrl' | 'meta' | 'shift', boolean> & { eventType?: string };
 
 function typedKey(character: string): Key {
   if (character === ' ') return { name: 'space', text: ' ' };
@@ -40,9 +40,11 @@ function typedKey(character: string): Key {
 
 /** The keys in one of Ink's input events, which holds several when they were typed faster than they were read. */
 export function keysFromInput(input: string, flags: KeyFlags): Key[] {
+  if (flags.eventType === 'release') return [];
   // Two quick presses of Escape look like Alt-Escape.
   if (flags.escape) return flags.meta ? [{ name: 'escape' }, { name: 'escape' }] : [{ name: 'escape' }];
   if (flags.tab && flags.shift) return [{ name: 'shift+tab' }];
+  if (flags.return && flags.shift) return [{ name: 'shift+enter' }];
 
   const prefix = (flags.ctrl ? 'ctrl+' : '') + (flags.meta ? 'alt+' : '');
   const flag = (Object.keys(NAME_BY_FLAG) as NamedFlag[]).find((candidate) => flags[candidate]);

@@ -94,7 +94,11 @@ export const FIELD_KEYS: { keys: string[]; help: string; edit?: Edit }[] = [
   { keys: ['ctrl+u'], help: 'Cut to the start of the line', edit: erase(lineStart) },
   { keys: ['ctrl+k'], help: 'Cut to the end of the line', edit: erase(lineEnd) },
   { keys: ['ctrl+y'], help: 'Put back what was cut', edit: (field) => insert(field, field.cut ?? '') },
-  { keys: ['ctrl+j', 'alt+enter'], help: 'New line', edit: (field) => insert(field, '\n') },
+  {
+    keys: ['ctrl+j', 'alt+enter', 'shift+enter', 'ctrl+enter'],
+    help: 'New line',
+    edit: (field) => insert(field, '\n'),
+  },
   { keys: ['ctrl+o'], help: 'Edit the text in $VISUAL or $EDITOR' },
 ];
 

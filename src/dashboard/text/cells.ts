@@ -1,3 +1,5 @@
+import { rememberFor } from '../pages/page.ts';
+import type { Theme } from './theme.ts';
 import { fit, textWidth } from './width.ts';
 
 export interface Column {
@@ -35,6 +37,35 @@ export function slotsOf(columns: readonly Column[], rows: readonly Row[], width:
     room -= span;
     return { size, span, align: columns[index]?.align };
   });
+}
+
+export interface Rows {
+  /** Keep the array's identity between renders, or every row is fitted again. */
+  columns: readonly Column[];
+  /** The visible rows only. */
+  rows: readonly Row[];
+  /** The key of the row to paint as selected. */
+  selected?: string;
+  /** The columns of the screen that each row takes. */
+  width: number;
+  /** Whether a line of column titles comes first. */
+  header?: boolean;
+}
+
+/** Items one to a line, such as chats and runs. */
+export function listLines({ columns, rows, selected, width, header }: Rows, theme: Theme): string[] {
+  const slots = slotsOf(columns, rows, width);
+  const line = (cells: readonly string[]): string =>
+    slots.map((slot, index) => fitCell(cells[index] ?? '', slot)).join('');
+  const inputs = [columns, slots.map(({ span }) => span).join()];
+  const titles = header
+    ? [theme.muted(rememberFor(columns, inputs, () => line(columns.map(({ title }) => title))))]
+    : [];
+  const lines = rows.map(({ key, cells }) => {
+    const fitted = rememberFor(cells, inputs, () => line(cells));
+    return key === selected ? theme.selected(fitted) : fitted;
+  });
+  return [...titles, ...lines];
 }
 
 export function fitCell(text: string, { size, span, align }: Slot): string {

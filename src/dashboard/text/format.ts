@@ -1,6 +1,6 @@
 import { firstChars, harmless, oneLine } from '../../base/text.ts';
 import { localStamp, roughSpan } from '../../base/time.ts';
-import type { SessionSummary } from '../../chats/session.ts';
+import { type Chat, chatLabel } from '../../chats/chat.ts';
 import { ESC } from './sgr.ts';
 import type { Paint, Theme } from './theme.ts';
 import { fit, textWidth, wrap } from './width.ts';
@@ -27,9 +27,9 @@ export function safeLine(text: string): string {
   return harmless(oneLine(firstChars(withoutColours(text.slice(0, LINE_CHARS * 20)), LINE_CHARS)));
 }
 
-/** The key, as `arka session list` has it, unless that turned the letters of the id into underscores. */
-export function chatLabel({ key, chat }: Pick<SessionSummary, 'key' | 'chat'>): string {
-  return safeLine(/^[ -~]*$/.test(chat.chatId) ? key : `${chat.channel.toLowerCase()}:${chat.chatId}`);
+/** A chat's real id. Its spaces and codes are kept, since they may be all that tells two chats apart. */
+export function chatName(chat: Chat): string {
+  return harmless(firstChars(chatLabel(chat), LINE_CHARS));
 }
 
 export function shortId(id: string): string {

@@ -4,11 +4,13 @@ import { render } from 'ink-testing-library';
 import { expect, test } from 'vitest';
 import { Frame } from '../../../components/frame.tsx';
 import { Lines } from '../../../components/lines.tsx';
-import { List } from '../../../components/list.tsx';
 import { Table } from '../../../components/table.tsx';
-import { ThemeProvider } from '../../../hooks/use-theme.ts';
+import { ThemeProvider, useTheme } from '../../../hooks/use-theme.ts';
 import type { Column } from '../../../src/dashboard/text/cells.ts';
+import { listLines } from '../../../src/dashboard/text/cells.ts';
 import { UNSTYLED } from '../../../src/dashboard/text/theme.ts';
+
+const List = (rows) => <Lines lines={listLines(rows, useTheme().theme)} width={rows.width} />;
 
 function draw(element, height = 4) {
   const { lastFrame, unmount } = render(<Box height={height}>{element}</Box>);

@@ -13,7 +13,7 @@ function notDismissible({ lists }: Situation): Words {
 
 // biome-ignore format: one binding to a line reads as the table that it is
 export const CONCERN_KEYS: BindingTable<Store> = {
-  fix: { keys: ['r'], label: ({ lists }): Words => fixOf(listIn(lists, concernList).selected), help: 'Apply the fix', command: 'arka doctor --fix', writes: true, unless: ({ lists }): Words => !fixOf(listIn(lists, concernList).selected) && 'There is no one-key fix here.', run: fixSelected },
+  fix: { keys: ['r'], label: ({ lists }): Words => fixOf(listIn(lists, concernList).selected), help: 'Apply the fix', writes: true, unless: ({ lists }): Words => !fixOf(listIn(lists, concernList).selected) && 'There is no one-key fix here.', run: fixSelected },
   dismiss: { keys: ['d'], label: 'dismiss', help: 'Dismiss the entry', writes: true, unless: notDismissible, run: dismissSelected },
   'dismiss-all': { keys: ['D'], label: 'dismiss all', help: 'Dismiss all that can be', writes: true, unless: ({ lists }): Words => !listIn(lists, concernList).selected && 'Nothing needs you.', run: dismissAll },
 };

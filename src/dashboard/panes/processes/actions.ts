@@ -8,8 +8,13 @@ import { processList } from './list.ts';
 
 export function stopSelectedProcess(store: Store): void {
   const process = listIn(store.scene.lists, processList).selected as ArkaProcess;
-  confirmForSelected(store, `Stop ${process.role} process ${process.pid} (${safeLine(process.command)})?`, async () => {
-    const { stopProcess } = await import('../../../app/background/stop-process.ts');
-    return refreshed(store, stopWords(`Process ${process.pid}`, await stopProcess(store.context, process)));
-  });
+  const whose = process.otherHome ? "another home's " : '';
+  confirmForSelected(
+    store,
+    `Stop ${whose}${process.role} process ${process.pid} (${safeLine(process.command)})?`,
+    async () => {
+      const { stopProcess } = await import('../../../app/background/stop-process.ts');
+      return refreshed(store, stopWords(`Process ${process.pid}`, await stopProcess(store.context, process)));
+    },
+  );
 }

@@ -13,7 +13,8 @@ export function isProcess(item: ProcessItem | undefined): item is ArkaProcess {
 
 function kindCell(item: ProcessItem, { theme }: Look): string {
   if (!isProcess(item)) return theme.muted(`mcp ${safeLine(item.name)}`);
-  return item.role;
+  // The mark comes first, where a narrow pane cannot cut it off.
+  return item.otherHome ? theme.muted(`other ${item.role}`) : item.role;
 }
 
 const ofProcess =

@@ -17,6 +17,7 @@ export function processPage(item: ProcessItem, { overview, theme, width, now }: 
   return plainPage(`Process ${item.pid}`, width, [
     facts(theme, width, [
       ['Kind', item.role],
+      ['Home', item.otherHome && theme.warn("Another's. Its work is not shown in this dashboard.")],
       ['Task', task && safeLine(task)],
       ['Command', safeLine(item.command)],
       ['CPU', `${item.cpu.toFixed(1)}% of a core, over its life`],

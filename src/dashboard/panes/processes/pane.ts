@@ -10,7 +10,7 @@ import { processPage } from './page.ts';
 
 function fromProcess({ lists }: Selection): Link | undefined {
   const item = listIn(lists, processList).selected;
-  if (!isProcess(item)) return undefined;
+  if (!isProcess(item) || item.otherHome) return undefined;
   if (item.runId) return toRun(item.runId);
   if (item.role === 'webhook') return { label: 'webhook', pane: 'webhook' };
   return item.role === 'scheduler' || item.role === 'routine' ? { label: 'routines', pane: 'routines' } : undefined;

@@ -1,7 +1,7 @@
 import { SORT_ORDERS } from '../../../app/preferences/schema.ts';
 import { Refusal } from '../../../base/refusal.ts';
 import { plural } from '../../../base/text.ts';
-import { type Chat, chatKey, defaultChat, parseChatLabel } from '../../../chats/chat.ts';
+import { type Chat, defaultChat, parseChatLabel } from '../../../chats/chat.ts';
 import { createSession } from '../../../chats/create-session.ts';
 import { pushTurn } from '../../../chats/push-turn.ts';
 import { resetSession, undoReset } from '../../../chats/reset-session.ts';
@@ -13,16 +13,15 @@ import { choiceField, lineField, textField } from '../../input/form.ts';
 import { listIn } from '../../list.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
-import { chatLabel } from '../../text/format.ts';
+import { chatName } from '../../text/format.ts';
 import { chatList, listedChat } from './list.ts';
 
 const selectedChat = (store: Store): ListedSession => listIn(store.scene.lists, chatList).selected as ListedSession;
 
 /** With no chat to select, a turn goes where `arka ask` would put it. */
 function target(store: Store): { chat: Chat; label: string } {
-  const usual = defaultChat(store.context.settings);
-  const session = listIn(store.scene.lists, chatList).selected ?? { chat: usual, key: chatKey(usual) };
-  return { chat: session.chat, label: chatLabel(session) };
+  const chat = listIn(store.scene.lists, chatList).selected?.chat ?? defaultChat(store.context.settings);
+  return { chat, label: chatName(chat) };
 }
 
 export function push(store: Store): void {
@@ -76,14 +75,14 @@ export function newChat(store: Store): void {
       store.live.refresh({ chat });
       const session = listedChat(store.scene.overview, chat);
       if (session) select(store, 'sessions', session.file);
-      return `${isNew ? 'Started' : 'There already is a chat'} ${session ? chatLabel(session) : name}`;
+      return `${isNew ? 'Started' : 'There already is a chat'} ${chatName(chat)}`;
     },
   });
 }
 
 export function reset(store: Store): void {
   const { chat, turns } = selectedChat(store);
-  const label = chatLabel(selectedChat(store));
+  const label = chatName(chat);
   confirmForSelected(
     store,
     `Reset ${label}? Its agent forgets ${plural(turns, 'turn')}. You can undo this.`,
@@ -100,7 +99,7 @@ export function undo(store: Store): void {
   store.perform(async () => {
     const { turns } = await undoReset(store.context, session.chat);
     store.live.refresh({ chat: session.chat });
-    return `Restored ${plural(turns, 'turn')} to ${chatLabel(session)}`;
+    return `Restored ${plural(turns, 'turn')} to ${chatName(session.chat)}`;
   });
 }
 
@@ -108,12 +107,12 @@ export function deleteChat(store: Store): void {
   const session = selectedChat(store);
   confirmForSelected(
     store,
-    `Delete ${chatLabel(session)} and its ${plural(session.turns, 'turn')}? This cannot be undone.`,
+    `Delete ${chatName(session.chat)} and its ${plural(session.turns, 'turn')}? This cannot be undone.`,
     async () => {
       const { deleteSession } = await import('../../../app/delete-session.ts');
       await deleteSession(store.context, session.chat);
       store.live.refresh({ chat: session.chat });
-      return `Deleted ${chatLabel(session)}`;
+      return `Deleted ${chatName(session.chat)}`;
     },
   );
 }

@@ -12,7 +12,7 @@ const noChat = ({ lists }: Situation): Words => !listIn(lists, chatList).selecte
 export const SESSION_KEYS: BindingTable<Store> = {
   push: { keys: ['p'], label: 'push', help: 'Push a turn (Tab picks the role)', command: 'arka session push', writes: true, run: push },
   ask: { keys: ['a'], label: 'ask', help: 'Ask the agent in this chat', command: 'arka ask', writes: true, run: askAgent },
-  'new-chat': { keys: ['n'], label: 'new', help: 'Start a new chat', command: 'arka session new', writes: true, run: newChat },
+  'new-chat': { keys: ['n'], label: 'new', help: 'Start a new chat', command: 'arka session create', writes: true, run: newChat },
   reset: { keys: ['r'], label: 'reset', help: 'Reset the chat', command: 'arka session reset', writes: true, unless: noChat, run: reset },
   undo: { keys: ['u'], label: 'undo reset', help: 'Undo the last reset', command: 'arka session undo', writes: true, unless: (s): Words => noChat(s) || (!listIn(s.lists, chatList).selected?.canUndo && 'This chat has no reset to undo.'), run: undo },
   context: { keys: ['c'], label: ({ ui }): Words => (ui.page === 'context' ? 'transcript' : 'context'), help: 'Show what the agent will see next', command: 'arka session context', unless: noChat, run: toggleContext },

@@ -4,7 +4,7 @@ import { withCommas } from '../../../base/text.ts';
 import { type Chat, chatFingerprint, chatIdentity, chatKey } from '../../../chats/chat.ts';
 import type { ListedSession } from '../../../chats/session.ts';
 import type { Look, PaneList } from '../../list.ts';
-import { age, chatLabel, safeLine } from '../../text/format.ts';
+import { age, chatName, safeLine } from '../../text/format.ts';
 
 const fingerprints = new WeakMap<ListedSession, string>();
 
@@ -60,7 +60,7 @@ export const chatList: PaneList<ListedSession> = {
       width: 'fill',
       cell: (session, look) => {
         const { theme } = look;
-        const label = looksUnread(session, look) ? theme.bold(chatLabel(session)) : chatLabel(session);
+        const label = looksUnread(session, look) ? theme.bold(chatName(session.chat)) : chatName(session.chat);
         return session.title ? `${label} ${theme.muted(safeLine(session.title))}` : label;
       },
     },

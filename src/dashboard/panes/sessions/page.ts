@@ -3,7 +3,7 @@ import { chatFingerprint } from '../../../chats/chat.ts';
 import { isSilentTurn, type Session, sessionChat, type Turn, undoableTurns } from '../../../chats/session.ts';
 import { type Page, type PageLook, rememberFor } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
-import { chatLabel, clockTime, dotted, hanging, safeLine, shortId } from '../../text/format.ts';
+import { chatName, clockTime, dotted, hanging, safeLine, shortId } from '../../text/format.ts';
 import { proseBlocks } from '../../text/prose.ts';
 import type { Paint, Theme } from '../../text/theme.ts';
 import { wrap } from '../../text/width.ts';
@@ -65,7 +65,7 @@ function ending(session: Session, { overview, theme, width, key }: PageLook): Bl
 }
 
 export function sessionTitle(session: Session): string {
-  const label = chatLabel({ key: session.key, chat: sessionChat(session) });
+  const label = chatName(sessionChat(session));
   return session.title ? `${label} — ${safeLine(session.title)}` : label;
 }
 
@@ -75,12 +75,9 @@ export function transcriptPage(session: Session, marked: string | undefined, loo
   const turns = rememberFor(session, [marked, theme, width, Math.floor(now / 60)], () =>
     session.turns.flatMap((turn, index) => turnBlocks(turn, keys[index] ?? '', keys[index] === marked, look)).slice(1),
   );
-  // The key has lost characters of this chat's name, which is what commands need.
-  const renamed = !session.key.endsWith(`:${session.chat_id}`) && /^[ -~]*$/.test(session.chat_id);
   return {
     title: sessionTitle(session),
     note: plural(session.turns.length, 'turn'),
-    head: renamed ? [theme.muted(safeLine(`${session.channel} / ${session.chat_id}`))] : undefined,
     rests: 'end',
     blocks: [...turns, ...ending(session, look)],
   };

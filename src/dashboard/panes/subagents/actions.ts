@@ -12,7 +12,7 @@ import { choiceField, lineField, textField } from '../../input/form.ts';
 import { listIn } from '../../list.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
-import { chatLabel, safeLine, shortId } from '../../text/format.ts';
+import { chatName, safeLine, shortId } from '../../text/format.ts';
 import { chatList } from '../sessions/list.ts';
 import { linkToChat } from './link.ts';
 import { selectedRun } from './selected-run.ts';
@@ -36,7 +36,7 @@ export function spawn(store: Store): void {
     choiceField(
       'Chat',
       [
-        { label: `attach ${chatLabel(session)}`, value: session.chat },
+        { label: `attach ${chatName(session.chat)}`, value: session.chat },
         { label: 'none', value: undefined },
       ],
       session.chat.channel === 'cli' ? 0 : 1,

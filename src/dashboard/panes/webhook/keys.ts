@@ -6,7 +6,7 @@ import { deliveryList } from './list.ts';
 
 // biome-ignore format: one binding to a line reads as the table that it is
 export const WEBHOOK_KEYS: BindingTable<Store> = {
-  'toggle-webhook': { keys: ['S'], label: ({ overview }): Words => (overview.webhook.state === 'running' ? 'stop' : 'start'), help: 'Start or stop the webhook', command: 'arka webhook serve', writes: true, run: toggleWebhook },
+  'toggle-webhook': { keys: ['S'], label: ({ overview }): Words => (overview.webhook.state === 'running' ? 'stop' : 'start'), help: 'Start or stop the webhook', command: 'arka webhook serve|stop', writes: true, run: toggleWebhook },
   'test-webhook': { keys: ['t'], label: 'test', help: 'Send a test message', command: 'arka webhook test', writes: true, unless: ({ overview }): Words => overview.webhook.state !== 'running' && 'The webhook is not running.', run: testWebhook },
   replay: { keys: ['r'], label: 'replay', help: 'Replay a failed request', command: 'arka webhook replay', writes: true, unless: ({ lists }): Words => listIn(lists, deliveryList).selected?.outcome !== 'failed' && 'Only a failed request can be replayed.', run: replaySelected },
 };
