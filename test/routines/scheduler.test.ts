@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { concernsOf } from '../../src/app/overview/concerns.ts';
+import { readOverview } from '../../src/app/overview/overview-reader.ts';
 import { addRoutine, setRoutineEnabled } from '../../src/routines/change-routines.ts';
 import { listRoutines } from '../../src/routines/list-routines.ts';
 import { runDueRoutines } from '../../src/routines/run-due-routines.ts';
@@ -48,6 +50,14 @@ describe('a round', () => {
     await expect(setRoutineEnabled(at(jan4('12:00')), 'job', true)).rejects.toThrow('has passed');
     expect(await round(jan4('11:01') + 7 * 86_400)).toBe(0);
     expect(view()).toBeUndefined();
+  });
+
+  test('a one-off that could not run needs you, although it is off', async () => {
+    const { home, add, round } = clockwork({ SUBAGENT_ENABLED: '0' });
+    await add(jan4('08:30'), 'in 20m');
+    await round(jan4('08:50'));
+    const concerns = concernsOf(await readOverview(home.context()), jan4('08:51'), 0);
+    expect(concerns.map(({ text }) => text)).toContain('Routine job failed');
   });
 
   test("keeps a routine's own zone, and goes on beside one whose zone is misspelt", async () => {

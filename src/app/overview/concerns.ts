@@ -1,6 +1,7 @@
 import type { Damage } from '../../base/files/damage.ts';
 import { plural } from '../../base/text.ts';
 import type { RoutineView } from '../../routines/routine.ts';
+import { oneOffTime } from '../../routines/schedule/schedule.ts';
 import { pendingApproval, type Run, secondsLeft } from '../../runs/run.ts';
 import { type ChatConcern, chatConcerns } from './chat-concerns.ts';
 import type { Overview } from './overview.ts';
@@ -75,8 +76,9 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
 
 function routineConcern(view: RoutineView): Concern | undefined {
   const { routine, missed, last, problem } = view;
-  if (!routine.enabled) return undefined;
-  if (problem)
+  // A one-off turns itself off as it starts, and may fail after that.
+  if (!routine.enabled && !oneOffTime(routine.schedule)) return undefined;
+  if (problem && routine.enabled)
     return {
       kind: 'routine',
       view,
@@ -89,7 +91,7 @@ function routineConcern(view: RoutineView): Concern | undefined {
     const text = `Routine ${routine.id} ${last.outcome === 'failed' ? 'failed' : 'was blocked'}`;
     return { kind: 'routine', view, id: `routine:${routine.id}:${last.ts}`, text, ts: last.ts };
   }
-  if (!missed) return undefined;
+  if (!missed || !routine.enabled) return undefined;
   const text = `Routine ${routine.id} missed ${plural(missed.count, 'run')}`;
   return { kind: 'missed', view, id: `missed:${routine.id}:${missed.ts}`, text, ts: missed.ts };
 }
