@@ -16,6 +16,8 @@ export interface UsageEvent {
 /** What an engine reports as it works. */
 export type EngineEvent =
   | { type: 'text'; text: string }
+  /** The text so far ends with this, which has turned out to be no part of the answer. */
+  | { type: 'retract'; text: string }
   | { type: 'stderr'; text: string }
   | { type: 'tool_call'; id: string; name: string; summary: string }
   /** Some of what a call prints while it runs. Its result replaces these. */
@@ -23,6 +25,8 @@ export type EngineEvent =
   /** `summary` is a few words for the timeline, `output` what the model was given, and `diff` what was changed. */
   | { type: 'tool_result'; id: string; ok: boolean; summary: string; output: string; diff?: string }
   | UsageEvent
+  /** How many tokens a run's last request took, and how many its model takes, if that is known. */
+  | { type: 'context'; used: number; window?: number }
   /** Something that the person should know, such as a retry. */
   | { type: 'note'; text: string };
 

@@ -16,13 +16,14 @@ export type LoggedEvent = RunEvent & { ts: number };
 
 /** A finished attempt's answer is what it said after its last tool; an interrupted one keeps all that it said. */
 export function resultOf(events: Iterable<RunEvent>, finished: boolean): string {
-  const texts: string[] = [];
+  let text = '';
   let answerStart = 0;
   for (const event of events) {
-    if (event.type === 'text') texts.push(event.text);
-    if (event.type === 'tool_result') answerStart = texts.length;
+    if (event.type === 'text') text += event.text;
+    if (event.type === 'retract') text = text.slice(0, text.length - event.text.length);
+    if (event.type === 'tool_result') answerStart = text.length;
   }
-  return (finished && trimOutput(texts.slice(answerStart).join(''))) || trimOutput(texts.join(''));
+  return (finished && trimOutput(text.slice(answerStart))) || trimOutput(text);
 }
 
 function spoken(event: RunEvent): Message | undefined {

@@ -14,7 +14,10 @@ import { recordSchema } from './run-record.ts';
 
 const LOG_TAIL_BYTES = 64 * 1024;
 
-export function runPath(folder: string, id: string, kind: 'json' | 'log' | 'result'): string {
+/** The files that a run may have beside its record. `messages` is its model's transcript. */
+export const SIDE_FILES = ['log', 'result', 'messages'] as const;
+
+export function runPath(folder: string, id: string, kind: 'json' | (typeof SIDE_FILES)[number]): string {
   return join(folder, `${id}.${kind}`);
 }
 
@@ -107,7 +110,7 @@ export function removeRun(folder: string, id: string, allowed: (stored: Loaded<R
     const stored = readRunRecord(folder, id);
     if ((!stored.value && !stored.damage) || !allowed(stored)) return false;
     // The record goes last: without it, nothing would find what a crash left behind.
-    const files = [runPath(folder, id, 'log'), runPath(folder, id, 'result'), path];
+    const files = [...SIDE_FILES.map((kind) => runPath(folder, id, kind)), path];
     for (const file of files) if (existsSync(file)) lock.remove(file);
     return true;
   });

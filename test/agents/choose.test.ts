@@ -32,7 +32,7 @@ test('the stock .env with one key added uses that key, and not the skipped provi
   const stock = ['GEMINI_API_KEY=your_gemini_api_key_here', 'AI_PREFERRED_PROVIDER=gemini', 'LLM_FALLBACK=1'];
   home.write('config/.env', [...stock, 'AI_PREFERRED_MODEL=gemini-2.0-flash', 'ARKA_GROQ_API_KEY=k'].join('\r\n'));
   expect(await resolveAgent(home.context().settings, { work: 'answer', asker: 'person' })).toMatchObject({
-    label: 'groq/llama-3.3-70b-versatile',
+    label: 'groq/openai/gpt-oss-120b',
     reason: 'GROQ_API_KEY is set (AI_PREFERRED_PROVIDER is gemini, which has no key)',
   });
 });
@@ -77,7 +77,7 @@ test('Ollama counts when it answers with a chat model, and a model without tools
     text: 'Hi.',
     notes: ['ollama/tiny:1b cannot use tools, so it answers without them.'],
   });
-  expect(ollama.requests[1].path).toBe('/v1/chat/completions');
+  expect(ollama.requests[1].path).toBe('/api/chat');
   expect((await choose({ OLLAMA_HOST: ollama.host, OLLAMA_CHAT_MODEL: 'mine' })).label).toBe('ollama/mine');
   const empty = await serve([], ['nomic-embed-text:latest']);
   await expect(choose({ OLLAMA_HOST: empty.host })).rejects.toThrow('no engine is set up');

@@ -96,16 +96,17 @@ test('only a fallback list moves a conversation to a second provider, and not on
   expect(second.requests).toHaveLength(1);
 });
 
-test('a model that never stops calling tools fails at the step bound', async () => {
+test('a model that repeats one call is warned, and then stopped', async () => {
   const { home, provider } = await withModel([{ calls: [['list_files', {}]] }]);
-  expect((await answer(home, { tools: { allow: [] } })).error).toContain('50 steps');
-  expect(provider.requests).toHaveLength(50);
+  expect((await answer(home, { tools: { allow: [] } })).error).toContain('same list_files call 8 times');
+  expect(provider.requests).toHaveLength(8);
+  expect(provider.toolOutputs().findIndex((output) => output.includes('this call before'))).toBe(2);
 });
 
 test('malformed and unknown calls go back to the model, once each', async () => {
   const calls = [
     ['read_file', '{"path":'],
-    ['read_file', { path: 7 }],
+    ['read_file', { path: {} }],
     ['shell', { command: 'true' }],
   ];
   const { home, provider } = await withModel([{ calls }, 'Sorry.']);

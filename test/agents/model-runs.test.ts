@@ -64,9 +64,9 @@ test.each([[['ask']], [['subagent', 'spawn', '--sync']]])('%s asks at the termin
   terminal.type('y\r');
   await terminal.waitFor(/^y$/m);
   first.open();
-  await terminal.waitFor(/It wants to run a command:\n.*touch a\nAllow this/);
+  await terminal.waitFor(/It wants to run a command:\n.*touch a\n {2}in \/.*\n.*\nAllow this/);
   terminal.type('n\r');
-  await terminal.waitFor(/It wants to create b:[\s\S]*\+new line\nAllow this/);
+  await terminal.waitFor(/It wants to create b:[\s\S]*\+new line[\s\S]*Allow this/);
   terminal.type('y\r');
   expect(await terminal.exited).toBe(0);
   expect(terminal.screen()).toContain('All done.');

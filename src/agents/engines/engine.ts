@@ -15,6 +15,11 @@ export interface EngineRequest {
   instructions?: string;
   /** What the chat adds to a model's system message. A program gets only `prompt`. */
   guidance?: string;
+  /**
+   * The file where a model keeps its real messages from one attempt to the next. Once there are any, they take the
+   * place of `history` from the index `from` on, where the task is.
+   */
+  transcript?: { path: string; from: number };
   /** Where the work was started. Programs run here, and tools stay inside it. */
   cwd: string;
   /** Marks the processes that the engine starts, so that they can be ended together. */

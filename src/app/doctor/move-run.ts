@@ -4,7 +4,7 @@ import { makeFolder, withFile } from '../../base/files/files.ts';
 import { errorCode } from '../../base/refusal.ts';
 import { fingerprint, randomId } from '../../base/text.ts';
 import { isActive } from '../../runs/run.ts';
-import { createRun, observeRun, readRunRecord, removeRun, runPath } from '../../runs/run-store.ts';
+import { createRun, observeRun, readRunRecord, removeRun, runPath, SIDE_FILES } from '../../runs/run-store.ts';
 
 export function isLiveRun(context: Context, folder: string, id: string): boolean {
   const run = observeRun(folder, id, context.settings.subagents.timeout, context.now()).value;
@@ -39,7 +39,7 @@ async function copyRun(from: string, id: string, to: string, newId: string): Pro
   const isSame = (): boolean =>
     renamed ? JSON.stringify(renamed) === JSON.stringify(readRunRecord(to, newId).value) : place(source, target);
   if (there && !isSame()) return false;
-  for (const kind of ['log', 'result'] as const) {
+  for (const kind of SIDE_FILES) {
     const path = runPath(from, id, kind);
     if (existsSync(path) && !place(path, runPath(to, newId, kind))) return false;
   }

@@ -56,18 +56,24 @@ function briefing(context: Context, { task, after = [] }: Run): string {
 }
 
 /** The chat's context is read afresh for each attempt and never logged, so turns that were reset stay out of it. */
-export function runPrompt(context: Context, run: Run): Pick<EngineRequest, 'history' | 'message' | 'prompt'> {
+export function runPrompt(
+  context: Context,
+  run: Run,
+): Pick<EngineRequest, 'history' | 'message' | 'prompt' | 'transcript'> {
   const chat = chatContext(context, run);
   const headed = briefing(context, run);
   const task = run.after ? headed : run.task;
   const preamble = chat.text ? `[Sub-agent context]\n${chat.text}\n\n` : '';
   const followUp = run.attempt.follow_up;
+  const history = chat.turns.filter((turn) => turn.run_id !== run.id);
+  const transcript = { path: runPath(context.settings.paths.subagents, run.id, 'messages'), from: history.length };
   if (followUp === undefined)
-    return { history: chat.turns, message: task, prompt: preamble ? preamble + headed : task };
+    return { history, transcript, message: task, prompt: preamble ? preamble + headed : task };
   const work = earlierWork(context, run);
   const soFar = work.length > 0 ? `[Work so far]\n${work.map(turnLine).join('\n')}\n\n` : '';
   return {
-    history: [...chat.turns.filter((turn) => turn.run_id !== run.id), { role: 'user', text: task }, ...work],
+    history: [...history, { role: 'user', text: task }, ...work],
+    transcript,
     message: followUp,
     prompt: `${preamble}${headed}\n\n${soFar}[Message]\n${followUp}`,
   };

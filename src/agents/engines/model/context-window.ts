@@ -24,7 +24,7 @@ async function lookUp(settings: Settings, candidate: Candidate): Promise<number 
   const { provider } = account;
   if (speaksOllama(account)) return ollamaWindow(settings, candidate);
   if (provider.local) return servedWindow(settings, candidate);
-  if (model.value === provider.model && !account.ownBase) return provider.window;
+  if (model.value === provider.model) return provider.window;
   const { calcPrice } = await import('@pydantic/genai-prices');
   const windowIn = (name: string, providerApiUrl?: string): number | undefined =>
     calcPrice({}, name, { providerApiUrl })?.model.context_window;
@@ -37,8 +37,8 @@ function keyOf({ account, model }: Candidate): string {
 }
 
 /** Keeps a window that the model's server has stated, for this process's later requests. */
-export function rememberWindow(candidate: Candidate, window: number | Promise<number | undefined>): void {
-  known.set(keyOf(candidate), { window: Promise.resolve(window), until: process.uptime() + KEPT_SECONDS });
+export function rememberWindow(candidate: Candidate, window: number): void {
+  known.set(keyOf(candidate), { window: Promise.resolve(window), until: Number.POSITIVE_INFINITY });
 }
 
 export function windowSetting({ variables }: Settings): number | undefined {
@@ -50,6 +50,7 @@ export async function contextWindow(settings: Settings, candidate: Candidate): P
   const set = windowSetting(settings);
   if (set) return set;
   const isFresh = (known.get(keyOf(candidate))?.until ?? 0) > process.uptime();
-  if (!isFresh) rememberWindow(candidate, lookUp(settings, candidate));
+  if (!isFresh)
+    known.set(keyOf(candidate), { window: lookUp(settings, candidate), until: process.uptime() + KEPT_SECONDS });
   return known.get(keyOf(candidate))?.window;
 }

@@ -1,42 +1,59 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ModelMessage } from 'ai';
+import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import type { Settings } from '../../../base/settings/settings.ts';
-import type { EngineEvent } from '../../events.ts';
 import { EngineFailure } from '../engine.ts';
 import type { Setting } from './account.ts';
 import { type Candidate, labelOf, type ModelChoice } from './choose-model.ts';
-import { connect } from './connect.ts';
-import { systemPrompt, withoutToolParts } from './conversation.ts';
-import { Fault, faultOf } from './fault.ts';
-import { type Step, type StepRequest, streamStep } from './stream-step.ts';
+import { promptOf, type Turn, withCacheMarks } from './conversation.ts';
+import { isClaude, isLocal } from './place.ts';
+import type { SystemPrompt } from './system-prompt.ts';
+import { Fault, faultOf } from './wire/fault.ts';
+import { type Step, type StepRequest, streamStep } from './wire/stream-step.ts';
 
 const RETRY_MS = [500, 2000];
 const LONGEST_WAIT_MS = 60_000;
+const IDLE_SECONDS = 120;
 
-type Call = Omit<StepRequest, 'system' | 'messages'> & { folder: string };
+/** What a model is asked to go on from. */
+export interface Conversation {
+  system: SystemPrompt;
+  tools: LanguageModelV3FunctionTool[];
+  /** The turns, made to fit this model. */
+  turnsFor(candidate: Candidate): Promise<Turn[]>;
+  /** Makes the turns shorter after an overflow, and says whether it could. */
+  overflowed(candidate: Candidate, window: number | undefined): Promise<boolean>;
+}
+
+export type Listener = Pick<StepRequest, 'signal' | 'voice' | 'emit'>;
 
 /** Gets one run's steps from a model, through retries, other keys and other models. It stays with what last worked. */
 export class ModelCaller {
   #candidates: Candidate[];
   /** A key that is refused is dropped, and one that is only busy goes to the back. */
   readonly #keys = new Map<string, Setting[]>();
-  readonly #toolless = new Set<Candidate>();
+  /** What a model has turned down, and is not sent again. */
+  readonly #refuses = { tools: new Set<Candidate>(), reasoning: new Set<Candidate>() };
   /** Whether the current step has shown text, after which no second try may add to it. */
   #spoke = false;
 
   constructor(
     private readonly settings: Settings,
-    private readonly choice: ModelChoice,
-    private readonly call: Call,
+    private readonly choice: Pick<ModelChoice, 'candidates' | 'fallsBack'>,
+    private readonly listener: Listener,
   ) {
     this.#candidates = choice.candidates;
   }
 
-  async step(messages: ModelMessage[]): Promise<Step> {
+  /** The model that answered last, or that will be asked first. */
+  get current(): Candidate {
+    return (this.#candidates[0] ?? this.choice.candidates[0]) as Candidate;
+  }
+
+  async step(conversation: Conversation): Promise<Step> {
     this.#spoke = false;
     const faults: Fault[] = [];
     for (let candidate = this.#candidates[0]; candidate; candidate = this.#candidates[0]) {
-      const outcome = await this.#insist(candidate, messages);
+      const outcome = await this.#insist(candidate, conversation);
       if (!(outcome instanceof Fault)) return outcome;
       if (this.#spoke) throw new EngineFailure(outcome.message);
       // Of several models that are missing, the user chose the first.
@@ -55,58 +72,88 @@ export class ModelCaller {
     return rest.filter(({ account }) => !wholeProvider || account.provider !== failed.account.provider);
   }
 
-  async #insist(candidate: Candidate, messages: ModelMessage[]): Promise<Step | Fault> {
+  async #insist(candidate: Candidate, conversation: Conversation): Promise<Step | Fault> {
     const { provider } = candidate.account;
     const keys = this.#keys.get(provider.slug) ?? [...candidate.account.keys];
     this.#keys.set(provider.slug, keys);
     const waits = [...RETRY_MS];
     let untried = keys.length - 1;
+    let idleSeconds = this.settings.variables.seconds('MODEL_IDLE_SECONDS', isLocal(candidate) ? 0 : IDLE_SECONDS);
     for (;;) {
-      const fault = await this.#request(candidate, keys[0], messages).catch((error: unknown) => {
-        this.call.signal.throwIfAborted();
-        return faultOf(error, candidate, keys[0], this.settings.secrets);
-      });
-      if (!(fault instanceof Fault) || this.#spoke) return fault;
-      const { kind } = fault;
-      if (kind === 'tools' && this.call.tools.length > 0 && !this.#toolless.has(candidate)) {
-        this.#toolless.add(candidate);
-        this.call.emit({ type: 'note', text: `${labelOf(candidate)} cannot use tools, so it answers without them.` });
+      const turns = await conversation.turnsFor(candidate);
+      const fault = await this.#request(candidate, keys[0], { ...conversation, turns, idleSeconds }).catch(
+        (error: unknown) => {
+          this.listener.signal.throwIfAborted();
+          return faultOf(error, candidate, keys[0], this.settings.secrets);
+        },
+      );
+      if (!(fault instanceof Fault)) return fault;
+      const { kind, stated } = fault;
+      if (kind === 'long' && (await conversation.overflowed(candidate, stated.window))) {
+        if (this.#spoke) this.#retract();
+      } else if (this.#spoke) {
+        return fault;
+      } else if (
+        (kind === 'reasoning' || (kind === 'tools' && conversation.tools.length > 0)) &&
+        !this.#refuses[kind].has(candidate)
+      ) {
+        this.#refuses[kind].add(candidate);
+        const text = `${labelOf(candidate)} cannot use tools, so it answers without them.`;
+        if (kind === 'tools') this.listener.emit({ type: 'note', text });
       } else if (keys.length > 1 && (kind === 'key' || kind === 'credit' || (kind === 'rate' && untried > 0))) {
         untried--;
         const failed = keys.splice(0, 1);
         if (kind === 'rate') keys.push(...failed);
         this.#note(fault, 'Trying the next key.');
-      } else if ((kind === 'rate' || kind === 'passing') && waits.length > 0) {
-        const wait = fault.waitMs ?? waits[0] ?? 0;
+      } else if ((kind === 'rate' || kind === 'passing' || kind === 'idle') && waits.length > 0) {
+        const wait = stated.waitMs ?? waits[0] ?? 0;
         waits.shift();
+        // Some models think in silence, and would be cut off at the same place again.
+        if (kind === 'idle') idleSeconds *= 2;
         const seconds = Number((wait / 1000).toFixed(1));
         if (wait > LONGEST_WAIT_MS) return new Fault(kind, sentences(fault.message, `Try again in ${seconds} s.`));
         this.#note(fault, `Trying again in ${seconds} s.`);
-        await delay(wait, undefined, { signal: this.call.signal });
+        await delay(wait, undefined, { signal: this.listener.signal });
       } else return fault;
     }
   }
 
-  async #request(candidate: Candidate, key: Setting | undefined, messages: ModelMessage[]): Promise<Step> {
+  async #request(
+    candidate: Candidate,
+    key: Setting | undefined,
+    asked: Pick<Conversation, 'system' | 'tools'> & { turns: Turn[]; idleSeconds: number },
+  ): Promise<Step> {
     if (key && /[^ -~]/.test(key.value)) {
       throw new Fault('key', `the key has a character that no key has. Change ${key.variable}.`);
     }
-    const toolless = this.#toolless.has(candidate);
-    const tools = toolless ? [] : this.call.tools;
-    return streamStep(await connect(candidate, key?.value), labelOf(candidate), {
-      system: systemPrompt(this.settings.agentName, tools.length > 0 ? this.call.folder : undefined),
-      messages: toolless ? withoutToolParts(messages) : messages,
+    const tools = this.#refuses.tools.has(candidate) ? [] : asked.tools;
+    const hasTools = tools.length > 0;
+    const reader = this.#refuses.reasoning.has(candidate) ? undefined : labelOf(candidate);
+    const system = hasTools ? asked.system.withTools : asked.system.withoutTools;
+    const prompt = promptOf(system, asked.turns, { reader, tools: hasTools });
+    return streamStep(this.settings, {
+      ...this.listener,
+      candidate,
+      apiKey: key?.value,
+      prompt: isClaude(labelOf(candidate)) ? withCacheMarks(prompt, hasTools) : prompt,
       tools,
-      signal: this.call.signal,
-      emit: (event: EngineEvent): void => {
-        this.#spoke ||= event.type === 'text';
-        this.call.emit(event);
-      },
+      idleSeconds: asked.idleSeconds || undefined,
+      voice: { say: (text): void => this.#say(text), retract: (): void => this.#retract() },
     });
   }
 
+  #say(text: string): void {
+    this.#spoke = true;
+    this.listener.voice.say(text);
+  }
+
+  #retract(): void {
+    this.#spoke = false;
+    this.listener.voice.retract();
+  }
+
   #note(fault: Fault, next: string): void {
-    this.call.emit({ type: 'note', text: sentences(fault.message, next) });
+    this.listener.emit({ type: 'note', text: sentences(fault.message, next) });
   }
 }
 

@@ -26,3 +26,8 @@ export function isLocal({ account, model }: Candidate): boolean {
   if (provider.local) return provider.slug !== 'vllm-cloud';
   return provider.slug === 'openai' && (isLoopback(url) || OWN_NETWORK.test(url.hostname));
 }
+
+/** Claude caches only what is marked, and signs its thinking together with all that came before it. */
+export function isClaude(label: string): boolean {
+  return /^anthropic\/|\/claude-/.test(label);
+}

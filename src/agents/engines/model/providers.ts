@@ -1,7 +1,9 @@
+/** `openai` is OpenAI's own Responses API; `chat` is plain chat completions, which most others speak. */
+export type Protocol = 'openai' | 'anthropic' | 'gemini' | 'groq' | 'mistral' | 'deepseek' | 'openrouter' | 'chat';
+
 export interface Provider {
   slug: string;
-  /** `openai` is OpenAI's own Responses API; `chat` is chat completions, which everyone else speaks. */
-  protocol: 'openai' | 'anthropic' | 'gemini' | 'chat';
+  protocol: Protocol;
   /** Empty when there is no usual address. */
   base: string;
   /** Empty for a server that is asked what it has. */
@@ -19,8 +21,8 @@ export interface Provider {
   family?: RegExp;
 }
 
-function hosted(slug: string, base: string, model: string, more: Partial<Provider> = {}): Provider {
-  return { slug, protocol: 'chat', base: `https://${base}`, model, ...more };
+function hosted(slug: string, base: string, model: string, window?: number, more: Partial<Provider> = {}): Provider {
+  return { slug, protocol: 'chat', base: `https://${base}`, model, window, ...more };
 }
 
 function local(slug: string, port: number | undefined, more: Partial<Provider> = {}): Provider {
@@ -31,41 +33,53 @@ function local(slug: string, port: number | undefined, more: Partial<Provider> =
 export const PROVIDERS: readonly Provider[] = [
   local('vllm-cloud', undefined, { baseVariables: ['VLLM_CLOUD_URL'], modelVariable: 'VLLM_CLOUD_MODEL' }),
   local('vllm', 8000, { baseVariables: ['VLLM_API_URL', 'VLLM_HOST'], modelVariable: 'VLLM_MODEL' }),
-  hosted('gemini', 'generativelanguage.googleapis.com/v1beta', 'gemini-flash-latest', {
+  hosted('gemini', 'generativelanguage.googleapis.com/v1beta', 'gemini-flash-latest', 1_048_576, {
     protocol: 'gemini',
     aliases: ['google'],
     keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
     baseVariables: ['GEMINI_BASE_URL', 'GOOGLE_GEMINI_BASE_URL'],
     family: /^gemini-/,
   }),
-  hosted('groq', 'api.groq.com/openai/v1', 'llama-3.3-70b-versatile', { family: /-(versatile|instant)$/ }),
+  hosted('groq', 'api.groq.com/openai/v1', 'openai/gpt-oss-120b', 131_072, {
+    protocol: 'groq',
+    family: /-(versatile|instant)$/,
+  }),
   local('ollama', 11434, { baseVariables: ['OLLAMA_HOST'], modelVariable: 'OLLAMA_CHAT_MODEL' }),
-  hosted('anthropic', 'api.anthropic.com/v1', 'claude-sonnet-5-5', {
+  hosted('anthropic', 'api.anthropic.com/v1', 'claude-sonnet-5-5', 1_000_000, {
     protocol: 'anthropic',
     baseVariables: ['ANTHROPIC_BASE_URL'],
     family: /^claude-/,
   }),
-  hosted('openai', 'api.openai.com/v1', 'gpt-5.4-mini', {
+  hosted('openai', 'api.openai.com/v1', 'gpt-5.4-mini', 400_000, {
     protocol: 'openai',
     baseVariables: ['OPENAI_BASE_URL'],
     family: /^(gpt-\d|o\d)/,
   }),
-  hosted('xai', 'api.x.ai/v1', 'grok-4.7', { family: /^grok-/ }),
-  hosted('deepseek', 'api.deepseek.com/v1', 'deepseek-v4-flash', { family: /^deepseek-(chat|reasoner|v4)/ }),
-  hosted('moonshot', 'api.moonshot.ai/v1', 'kimi-k3', { aliases: ['kimi'], family: /^(moonshot|kimi)-/ }),
-  hosted('zai', 'open.bigmodel.cn/api/paas/v4', 'glm-5.3-flash', { aliases: ['glm'], family: /^glm-/ }),
-  hosted('minimax', 'api.minimax.io/v1', 'MiniMax-M3', { family: /^MiniMax-/ }),
-  hosted('venice', 'api.venice.ai/api/v1', 'venice-uncensored', { family: /^venice-/ }),
-  hosted('sakana', 'api.sakana.ai/v1', 'fugu', { aliases: ['fugu'], family: /^fugu/ }),
-  hosted('openrouter', 'openrouter.ai/api/v1', 'meta-llama/llama-3.3-70b-instruct'),
-  hosted('mistral', 'api.mistral.ai/v1', 'mistral-small-latest', { family: /^(mistral|codestral)-.*latest$/ }),
-  hosted('cohere', 'api.cohere.com/compatibility/v1', 'command-r-plus-08-2024', { family: /^command-.*\d{4}$/ }),
-  hosted('together', 'api.together.xyz/v1', 'meta-llama/Llama-3.3-70B-Instruct-Turbo'),
-  hosted('fireworks', 'api.fireworks.ai/inference/v1', 'accounts/fireworks/models/llama-v3p3-70b-instruct', {
+  hosted('xai', 'api.x.ai/v1', 'grok-4.7', 500_000, { family: /^grok-/ }),
+  hosted('deepseek', 'api.deepseek.com/v1', 'deepseek-flash', 1_000_000, {
+    protocol: 'deepseek',
+    family: /^deepseek-(chat|reasoner|flash|pro|v4)/,
+  }),
+  hosted('moonshot', 'api.moonshot.ai/v1', 'kimi-k3', 1_048_576, { aliases: ['kimi'], family: /^(moonshot|kimi)-/ }),
+  hosted('zai', 'api.z.ai/api/paas/v4', 'glm-5.3-flash', 1_000_000, { aliases: ['glm'], family: /^glm-/ }),
+  hosted('minimax', 'api.minimax.io/v1', 'MiniMax-M3', 1_000_000, { family: /^MiniMax-/ }),
+  hosted('venice', 'api.venice.ai/api/v1', 'venice-uncensored-1-2', undefined, { family: /^venice-/ }),
+  hosted('sakana', 'api.sakana.ai/v1', 'fugu', undefined, { aliases: ['fugu'], family: /^fugu/ }),
+  hosted('openrouter', 'openrouter.ai/api/v1', 'meta-llama/llama-3.3-70b-instruct', 131_072, {
+    protocol: 'openrouter',
+  }),
+  hosted('mistral', 'api.mistral.ai/v1', 'mistral-small-latest', 262_144, {
+    protocol: 'mistral',
+    family: /^(mistral|ministral|magistral|codestral)-.*latest$/,
+  }),
+  hosted('cohere', 'api.cohere.ai/compatibility/v1', 'command-r-plus-08-2024', 128_000, {
+    family: /^command-.*\d{4}$/,
+  }),
+  hosted('together', 'api.together.ai/v1', 'zai-org/GLM-5.3-Flash', 1_048_575),
+  hosted('fireworks', 'api.fireworks.ai/inference/v1', 'accounts/fireworks/models/glm-5p3-flash', 1_048_573, {
     family: /^accounts\//,
   }),
-  hosted('perplexity', 'api.perplexity.ai', 'sonar', { family: /^sonar/ }),
-  hosted('huggingface', 'router.huggingface.co/v1', 'meta-llama/Llama-3.3-70B-Instruct', {
+  hosted('huggingface', 'router.huggingface.co/v1', 'meta-llama/Llama-3.3-70B-Instruct', 131_072, {
     keyVariables: ['HF_TOKEN'],
     baseVariables: ['HF_API_BASE'],
   }),
@@ -75,7 +89,7 @@ export const PROVIDERS: readonly Provider[] = [
 ];
 
 /** Python Arka has these. A setting that names one is passed over. */
-export const UNSUPPORTED: readonly string[] = ['azure', 'bedrock'];
+export const UNSUPPORTED: readonly string[] = ['azure', 'bedrock', 'perplexity'];
 
 export function providerNamed(name: string): Provider | undefined {
   const slug = name.trim().toLowerCase().replace('_', '-');

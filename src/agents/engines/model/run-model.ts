@@ -1,85 +1,115 @@
-import type { ModelMessage, ToolResultPart } from 'ai';
+import type { JSONSchema7, LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import type { Settings } from '../../../base/settings/settings.ts';
-import type { EngineEvent } from '../../events.ts';
+import { cutToTokens } from '../../tokens.ts';
+import { OUTPUT_CHARS } from '../../tools/output.ts';
+import type { Tool } from '../../tools/tool.ts';
 import type { Toolbox } from '../../tools/toolbox.ts';
-import { EngineFailure, type EngineRequest, requireFolder } from '../engine.ts';
-import type { ModelChoice } from './choose-model.ts';
-import { addTurn } from './conversation.ts';
+import { type EngineRequest, requireFolder } from '../engine.ts';
+import type { Candidate, ModelChoice } from './choose-model.ts';
+import { ASSUMED_WINDOW, contextWindow } from './context-window.ts';
+import { resultTurn, turnsOf } from './conversation.ts';
+import { WorkingMemory } from './memory/working-memory.ts';
 import { ModelCaller } from './model-caller.ts';
-import type { Step } from './stream-step.ts';
+import { Paragraphs } from './paragraphs.ts';
+import { Repeats } from './repeats.ts';
+import { systemPrompt } from './system-prompt.ts';
+import type { ToolCall } from './wire/assistant-turn.ts';
 
-const MOST_STEPS = 50;
 const CALLS_PER_STEP = 20;
+/** Low for prose and code, so that a tool can stop at a good place before its output has to be cut. */
+const CHARS_PER_TOKEN = 2.5;
 
-/** Puts one blank line between the texts of two steps. */
-class Paragraphs {
-  #tail = '';
-  #fresh = false;
-
-  nextStep(): void {
-    this.#fresh = true;
-  }
-
-  join(piece: string): string {
-    const gap = this.#tail && '\n\n'.slice(this.#tail.length - this.#tail.replace(/\n+$/, '').length);
-    const text = this.#fresh ? gap + piece.replace(/^\s*\n/, '') : piece;
-    this.#fresh = false;
-    this.#tail = (this.#tail + text).slice(-2);
-    return text;
-  }
+function declared({ name, description, schema }: Tool): LanguageModelV3FunctionTool {
+  return { type: 'function', name, description, inputSchema: schema as JSONSchema7 };
 }
 
-async function resultsOf(calls: Step['calls'], toolbox: Toolbox | undefined): Promise<ModelMessage> {
-  const content: ToolResultPart[] = [];
-  for (const [index, { toolCallId, toolName, input }] of calls.entries()) {
-    const refusal = toolbox
-      ? `Not run: a step may make ${CALLS_PER_STEP} calls.`
-      : 'There are no tools. Answer in words.';
-    const { ok, output } =
-      toolbox && index < CALLS_PER_STEP ? await toolbox.call(toolName, input) : { ok: false, output: refusal };
-    content.push({
-      type: 'tool-result',
-      toolCallId,
-      toolName,
-      output: { type: ok ? 'text' : 'error-text', value: output },
+/** A model's work on one request, step by step. */
+class Work {
+  readonly #repeats = new Repeats();
+  readonly #paragraphs: Paragraphs;
+  readonly #caller: ModelCaller;
+
+  constructor(
+    private readonly settings: Settings,
+    choice: ModelChoice,
+    private readonly request: EngineRequest,
+    private readonly toolbox: Toolbox | undefined,
+    private readonly memory: WorkingMemory,
+  ) {
+    this.#paragraphs = new Paragraphs((event) => {
+      if (event.type === 'text') memory.transcript?.draft(event.text);
+      else memory.transcript?.add({ draft: null });
+      request.emit(event);
+    });
+    this.#caller = new ModelCaller(settings, choice, {
+      signal: request.signal,
+      emit: request.emit,
+      voice: this.#paragraphs,
     });
   }
-  return { role: 'tool', content };
+
+  /** Goes on until the model answers without calling a tool and no message is waiting. */
+  async finish(): Promise<void> {
+    const { request, memory } = this;
+    for (let answered = false; ; ) {
+      request.signal.throwIfAborted();
+      const sent = (await request.takeMessages?.()) ?? [];
+      if (answered && sent.length === 0) return;
+      for (const turn of turnsOf(sent.map((text) => ({ role: 'user', text })))) memory.add(turn);
+      if (sent.length > 0) this.#repeats.progress();
+      this.#repeats.throwIfStuck();
+      this.#paragraphs.nextStep();
+      const { said, calls, inputTokens } = await this.#caller.step(memory);
+      const candidate = this.#caller.current;
+      memory.measured(candidate, inputTokens);
+      if (request.transcript) {
+        const window = await contextWindow(this.settings, candidate);
+        request.emit({ type: 'context', used: inputTokens || memory.size(candidate), window });
+      }
+      memory.add(said);
+      await this.#run(calls, candidate);
+      answered = calls.length === 0;
+    }
+  }
+
+  /** Each result is stored as it comes, so that a kill costs only the call that is under way. */
+  async #run(calls: ToolCall[], candidate: Candidate): Promise<void> {
+    const { toolbox, memory } = this;
+    for (const [index, call] of calls.entries()) {
+      const { toolName, input } = call;
+      if (!toolbox || index >= CALLS_PER_STEP) {
+        const refusal = toolbox
+          ? `Not run: a step may make ${CALLS_PER_STEP} calls.`
+          : 'There are no tools. Answer in words.';
+        if (!toolbox) this.#repeats.add('tool', undefined, refusal);
+        memory.add(resultTurn(call, false, refusal));
+        continue;
+      }
+      const tokens = await memory.outputTokens(candidate, Math.min(calls.length, CALLS_PER_STEP) - index);
+      const { ok, output } = await toolbox.call(toolName, input, Math.min(OUTPUT_CHARS, tokens * CHARS_PER_TOKEN));
+      memory.add(resultTurn(call, ok, cutToTokens(output, tokens) + this.#repeats.add(toolName, input, output)));
+    }
+  }
 }
 
 async function toolboxFor(settings: Settings, request: EngineRequest): Promise<Toolbox | undefined> {
   if (!request.tools) return undefined;
-  requireFolder(request.cwd);
+  if (!request.tools.ownOnly) requireFolder(request.cwd);
   return (await import('../../tools/toolbox.ts')).openToolbox(settings, request.tools, request);
 }
 
-/** Has a model work step by step, until it answers without calling a tool and no message is waiting. */
+/** Has a model answer, with its tools if it is given any. */
 export async function runModel(settings: Settings, choice: ModelChoice, request: EngineRequest): Promise<void> {
   const toolbox = await toolboxFor(settings, request);
-  const paragraphs = new Paragraphs();
-  const caller = new ModelCaller(settings, choice, {
-    tools: toolbox?.tools ?? [],
-    folder: request.cwd,
-    signal: request.signal,
-    emit: (event: EngineEvent): void =>
-      request.emit(event.type === 'text' ? { ...event, text: paragraphs.join(event.text) } : event),
-  });
-  const messages: ModelMessage[] = [];
-  for (const turn of [...request.history, { role: 'user', text: request.message }]) addTurn(messages, turn);
-
-  let answered = false;
-  for (let steps = 0; answered || steps < MOST_STEPS; steps++) {
-    request.signal.throwIfAborted();
-    const sent = (await request.takeMessages?.()) ?? [];
-    if (answered && sent.length === 0) return;
-    for (const text of sent) addTurn(messages, { role: 'user', text });
-    paragraphs.nextStep();
-    const { said, calls } = await caller.step(messages);
-    messages.push(...said);
-    answered = calls.length === 0;
-    if (!answered) messages.push(await resultsOf(calls, toolbox));
+  let memory: WorkingMemory | undefined;
+  try {
+    const window = async (): Promise<number> =>
+      (await contextWindow(settings, choice.candidates[0] as Candidate)) ?? ASSUMED_WINDOW;
+    const system = await systemPrompt(settings, request, window);
+    memory = new WorkingMemory(settings, request, system, (toolbox?.tools ?? []).map(declared));
+    await new Work(settings, choice, request, toolbox, memory).finish();
+  } finally {
+    memory?.transcript?.close();
+    await toolbox?.close();
   }
-  throw new EngineFailure(
-    `the model took ${MOST_STEPS} steps without finishing. Narrow the task, or have it continue.`,
-  );
 }

@@ -47,7 +47,7 @@ async function ask<T>(
   { address, about }: { address: string; about?: object },
   schema: v.GenericSchema<unknown, T>,
 ): Promise<T | undefined> {
-  const { bearer, send, textOf } = await import('./http.ts');
+  const { bearer, send, textOf } = await import('./wire/http.ts');
   return withDeadline({ seconds: PROBE_SECONDS, late: undefined }, async ({ signal }) => {
     const [method, body] = about ? (['POST', JSON.stringify(about)] as const) : (['GET'] as const);
     const incoming = await send(settings, address, { method, body, headers: bearer(keys[0]?.value), signal });

@@ -1,10 +1,10 @@
 import { request as plainRequest } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
-import { Refusal } from '../../../base/refusal.ts';
-import type { Settings } from '../../../base/settings/settings.ts';
-import { firstSet } from './account.ts';
-import { isLoopback } from './place.ts';
+import { Refusal } from '../../../../base/refusal.ts';
+import type { Settings } from '../../../../base/settings/settings.ts';
+import { firstSet } from '../account.ts';
+import { isLoopback } from '../place.ts';
 
 // Node 20's own fetch knows no proxy, gives up on a slow model after 300 s, and costs a process some 15 MiB.
 
@@ -61,14 +61,16 @@ async function throughProxy(settings: Settings, address: string, url: URL, outgo
   return { status: statusCode, headers, body };
 }
 
-async function directly(url: URL, { body, ...options }: Outgoing): Promise<Incoming> {
+async function directly(url: URL, { body, signal, ...options }: Outgoing): Promise<Incoming> {
   const request = url.protocol === 'https:' ? (await import('node:https')).request : plainRequest;
+  signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
-    request(url, options, (answer) =>
-      resolve({ status: answer.statusCode ?? 0, headers: answer.headers, body: answer }),
-    )
-      .on('error', reject)
-      .end(body);
+    const outgoing = request(url, options, (answer) => {
+      resolve({ status: answer.statusCode ?? 0, headers: answer.headers, body: answer });
+    });
+    // Node's own `signal` option throws where nothing can catch it, if the abort comes as a response ends.
+    signal?.addEventListener('abort', () => outgoing.destroy(), { once: true });
+    outgoing.on('error', reject).end(body);
   });
 }
 

@@ -1,0 +1,82 @@
+import { LogWriter, readLog } from '../../../../base/files/event-log.ts';
+import { masked, StreamMask } from '../../../../base/secrets.ts';
+import { resultTurn, type Turn, textTurn } from '../conversation.ts';
+
+const CUT_OFF =
+  'The run was stopped during this call. It may have happened in full, in part or not at all: check before you repeat it.';
+const NEVER_RUN = 'Not run: the run was stopped before this call.';
+
+/** One line of the file. A kill can tear only the last. */
+type Entry =
+  | { turn: Turn }
+  /** Takes the place of all before it, once older turns are shortened. */
+  | { turns: Turn[] }
+  /** A piece of a turn that is not whole yet. Null takes back the pieces so far. */
+  | { draft: string | null };
+
+function isTurn(turn: Turn | undefined): boolean {
+  return ['user', 'assistant', 'tool'].includes(turn?.role ?? '') && Array.isArray(turn?.content);
+}
+
+/** Gives each call one result, right after it, whatever a kill or a damaged line left out. */
+function withEveryResult(stored: Turn[]): Turn[] {
+  const turns: Turn[] = [];
+  let waiting: { toolCallId: string; toolName: string }[] = [];
+  const settle = (): void => {
+    turns.push(...waiting.map((call, index) => resultTurn(call, false, index === 0 ? CUT_OFF : NEVER_RUN)));
+  };
+  for (const turn of stored) {
+    if (turn.role !== 'tool') {
+      settle();
+      waiting = turn.content.flatMap((part) => (part.type === 'tool-call' ? part : []));
+      turns.push(turn);
+    } else if (turn.content[0]?.type === 'tool-result' && turn.content[0].toolCallId === waiting[0]?.toolCallId) {
+      waiting.shift();
+      turns.push(turn);
+    }
+  }
+  settle();
+  return turns;
+}
+
+/** A run's turns as its model said and saw them, from its task on. Empty for a run that has kept none. */
+export function readTranscript(path: string): Turn[] {
+  let turns: Turn[] = [];
+  let draft = '';
+  for (const entry of readLog<Entry>(path)) {
+    if ('turns' in entry && Array.isArray(entry.turns)) turns = entry.turns.filter(isTurn);
+    if ('turn' in entry && isTurn(entry.turn)) turns.push(entry.turn);
+    draft = 'draft' in entry && entry.draft !== null ? draft + entry.draft : '';
+  }
+  return withEveryResult(draft.trim() ? [...turns, textTurn('assistant', draft)] : turns);
+}
+
+/** Appends to a run's transcript, with no key or token in it. */
+export class TranscriptWriter {
+  readonly #log: LogWriter<Entry>;
+  readonly #draft: StreamMask;
+
+  constructor(
+    path: string,
+    private readonly secrets: readonly string[],
+  ) {
+    this.#log = new LogWriter(path);
+    this.#draft = new StreamMask(secrets);
+  }
+
+  add(entry: { turn: Turn } | { turns: Turn[] } | { draft: null }): void {
+    this.#draft.flush();
+    const hide = (_name: string, value: unknown): unknown =>
+      typeof value === 'string' ? masked(value, this.secrets) : value;
+    this.#log.append(JSON.parse(JSON.stringify(entry, hide)));
+  }
+
+  draft(piece: string): void {
+    const draft = this.#draft.push(piece);
+    if (draft) this.#log.append({ draft });
+  }
+
+  close(): void {
+    this.#log.close();
+  }
+}

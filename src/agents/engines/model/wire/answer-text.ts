@@ -1,0 +1,87 @@
+const [OPEN, CLOSE] = ['<think>', '</think>'];
+/** A closing tag that ends a thought starts a line or follows a full stop, and is not the subject of a sentence. */
+const ENDS_THOUGHT = /(?:^|\n|[.!?…。！？])[ \t]?<\/think>(?:[ \t]*\r?\n|[\p{L}\p{N}[*#{])/u;
+const SEEN_CHARS = 24;
+
+/** Where a step's text goes. */
+export interface Voice {
+  say(text: string): void;
+  /** Takes back all that this step has said. */
+  retract(): void;
+}
+
+/**
+ * Passes on the answer in a stream of text, and not the reasoning that some servers leave in it between think tags.
+ * Blank text before a tool call or a failure is no answer either, and does not stand in the way of a retry.
+ * The AI SDK's middleware for those tags would also cut an answer that merely mentions one.
+ */
+export class AnswerText {
+  begun = false;
+  #held = '';
+  #shown = '';
+  #tail = '';
+  #thought = false;
+
+  constructor(private readonly voice: Voice) {}
+
+  push(piece: string): void {
+    if (this.begun) this.#show(piece);
+    else this.#hold(piece);
+  }
+
+  #hold(piece: string): void {
+    this.#held += piece;
+    const text = this.#held.trimStart();
+    // Only the last line of blank text can matter, as indentation.
+    if (text === '') this.#held = this.#held.slice(-SEEN_CHARS * 10);
+    if (OPEN.startsWith(text) || (!this.#thought && CLOSE.startsWith(text))) return;
+    if (!text.startsWith(OPEN)) {
+      this.#begin();
+      return;
+    }
+    this.#thought = true;
+    const end = text.indexOf(CLOSE);
+    this.#held = end < 0 ? OPEN + text.slice(OPEN.length).slice(-CLOSE.length) : '';
+    if (end >= 0) this.push(text.slice(end + CLOSE.length));
+  }
+
+  /** The stream is whole. `calls` is whether the step goes on to call tools, so that a thought may end it. */
+  end(calls: boolean): void {
+    const text = this.#held.trimStart();
+    if (!this.begun && text !== '' && !text.startsWith(OPEN)) this.#begin();
+    if (calls && this.begun) this.#dropThought('\n');
+  }
+
+  #begin(): void {
+    const text = this.#thought ? this.#held.trimStart() : this.#held;
+    this.#held = '';
+    this.begun = true;
+    this.#show(text);
+  }
+
+  #show(piece: string): void {
+    if (this.#dropThought(piece)) return;
+    if (!this.#thought) this.#shown += piece;
+    this.#tail = (this.#tail + piece).slice(-SEEN_CHARS);
+    this.voice.say(piece);
+  }
+
+  /** Some chat templates open the thought in the prompt, so only its end shows that the text so far was one. */
+  #dropThought(piece: string): boolean {
+    const recent = this.#tail + piece;
+    const match = this.#thought || !recent.includes(CLOSE) ? null : ENDS_THOUGHT.exec(recent);
+    if (!match) return false;
+    const tag = recent.indexOf(CLOSE, match.index);
+    // `^` also matches where the tail was cut.
+    if (match.index === 0 && /^[ \t]?</.test(recent) && this.#shown.length > this.#tail.length) return false;
+    const whole = this.#shown + piece;
+    const before = whole.slice(0, whole.length - recent.length + tag);
+    this.#thought = true;
+    const isQuoted = before.includes(OPEN) || before.split(/^\s*(?:```|~~~)/m).length % 2 === 0;
+    if (isQuoted) return false;
+    if (this.#shown) this.voice.retract();
+    this.begun = false;
+    this.push(recent.slice(tag + CLOSE.length));
+    return true;
+  }
+}

@@ -1,0 +1,67 @@
+import type { Readable } from 'node:stream';
+import type { Settings } from '../../../../base/settings/settings.ts';
+import { type Incoming, send, textOf } from './http.ts';
+
+const ERROR_CHARS = 16_000;
+const START_BYTES = 2000;
+const DONE_LINE = /\ndata: ?\[DONE\]\s*$/;
+const LINGER_MS = 1000;
+
+/** A provider answered with an HTTP error. */
+export class Rejection extends Error {
+  constructor(
+    readonly status: number,
+    readonly headers: Incoming['headers'],
+    readonly body: string,
+  ) {
+    super(`status ${status}`);
+  }
+}
+
+/** One request for a stream. It keeps what the providers' libraries pass over. */
+export class Exchange {
+  /** Whether the stream ended with `[DONE]`, which some servers send in place of a finish reason. */
+  done = false;
+  /** The first bytes, which explain a 200 that is no stream at all. */
+  start = '';
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async post(address: string, headers: Record<string, string>, body: string): Promise<Readable> {
+    const incoming = await send(this.settings, address, { method: 'POST', headers, body, signal: this.signal });
+    if (incoming.status < 300) return incoming.body;
+    throw new Rejection(incoming.status, incoming.headers, await textOf(incoming, ERROR_CHARS));
+  }
+
+  /** As much of `fetch` as the libraries use. A real Response would load Node's second HTTP client. */
+  readonly fetch: typeof fetch = async (address, options) => {
+    const body = await this.post(String(address), options?.headers as Record<string, string>, String(options?.body));
+    return { ok: true, status: 200, headers: [], body: this.#watched(body) } as unknown as Response;
+  };
+
+  #watched(body: Readable): ReadableStream<Uint8Array> {
+    const pieces: AsyncIterator<Buffer> = body.iterator({ destroyOnReturn: false });
+    let tail = '\n';
+    return new ReadableStream({
+      pull: async (controller): Promise<void> => {
+        const { done, value } = await pieces.next();
+        if (done) return controller.close();
+        this.start ||= value.toString('utf8', 0, START_BYTES);
+        tail = (tail + value.toString('latin1', Math.max(0, value.length - 32))).slice(-32);
+        controller.enqueue(value);
+        this.done = DONE_LINE.test(tail);
+        if (!this.done) return;
+        controller.close();
+        // Reading to the end frees the connection for the next step, but some servers never end.
+        const lingering = setTimeout(() => body.destroy(), LINGER_MS).unref();
+        await pieces.return?.();
+        if (body.closed) clearTimeout(lingering);
+        body.on('error', () => {}).on('close', () => clearTimeout(lingering));
+        body.resume();
+      },
+    });
+  }
+}
