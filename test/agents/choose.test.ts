@@ -4,6 +4,7 @@ import { chooseModel, labelOf } from '../../src/agents/engines/model/choose-mode
 import { providerNamed } from '../../src/agents/engines/model/providers.ts';
 import { resolveAgent } from '../../src/agents/resolve-agent.ts';
 import { makeHome } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
 import { answer, serve } from './setup.ts';
 
 const settingsWith = (env) => makeHome(env).context().settings;
@@ -97,6 +98,7 @@ test('with no engine, a spawn is refused with the ways to set one up', async () 
 });
 
 test('the fish function gets a sub-agent’s task as one argument, and never a question', async () => {
+  needs('fish');
   const home = makeHome();
   home.write('.config/fish/functions/agent.fish', 'function agent\n  printf "%s <%s>" (count $argv) $argv\nend\n');
   const task = `it's "$HOME" (touch a) $(touch b); touch c *\n  second line \\`;
@@ -107,6 +109,7 @@ test('the fish function gets a sub-agent’s task as one argument, and never a q
 });
 
 test('a fish that never starts is given up on', async () => {
+  needs('fish');
   const home = makeHome();
   home.write('.config/fish/config.fish', 'sleep 60\n');
   await expect(resolveAgent(home.context().settings, { work: 'subagent', asker: 'person' })).rejects.toThrow(
