@@ -102,13 +102,15 @@ export async function admitAttempt(
   const state = options.queue || after ? 'queued' : undefined;
   const claim: Claim = { id, attempt: number, starter: thisProcess(), state, after };
   await addClaim(context, claim);
-  const run = await record(attempt).catch(async (error) => {
-    // An attempt that is on record needs its claim, or nothing would start or mend it.
-    if ((readRunRecord(folder, id).value?.attempt.number ?? 0) < number) {
-      await updateClaims(folder, (claims) => claims.filter((other) => !isSameAttempt(other, claim))).catch(() => {});
-    }
-    throw error;
-  });
+  const run = await record({ ...attempt, search_path: state && context.settings.processEnv.PATH }).catch(
+    async (error) => {
+      // An attempt that is on record needs its claim, or nothing would start or mend it.
+      if ((readRunRecord(folder, id).value?.attempt.number ?? 0) < number) {
+        await updateClaims(folder, (claims) => claims.filter((other) => !isSameAttempt(other, claim))).catch(() => {});
+      }
+      throw error;
+    },
+  );
   if (claim.state) {
     // The run is admitted, and must be reported so whatever becomes of this.
     await advanceQueue(context).catch(() => {});

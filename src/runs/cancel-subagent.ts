@@ -3,9 +3,9 @@ import { isAlive } from '../base/processes/process-identity.ts';
 import { endProcesses } from '../base/processes/process-tree.ts';
 import { waitUntil } from '../base/wait.ts';
 import { finishRun } from './finish-run.ts';
-import { mendRuns } from './mend-runs.ts';
 import { readSettledSubagent } from './read-settled.ts';
 import { CANCELLED, type Run } from './run.ts';
+import { settleOpenRuns } from './settle-run.ts';
 import { steerRun } from './steer-subagent.ts';
 
 /** Long enough for the worker to give its processes their own time to stop. */
@@ -21,6 +21,6 @@ export async function cancelSubagent(context: Context, id: string): Promise<Run>
     // It may have left the queue just now, and then it has a worker to tell.
     if (!(await finishRun(context, run, CANCELLED))) return cancelSubagent(context, run.id);
   } else if (!(await waitUntil(() => !isAlive(worker), WORKER_PATIENCE_MS))) await endProcesses([worker], 0);
-  await mendRuns(context);
+  await settleOpenRuns(context, run.id).catch(() => {});
   return readSettledSubagent(context, run.id);
 }

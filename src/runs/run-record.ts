@@ -55,6 +55,8 @@ export const attemptFields = v.object({
   /** Whoever starts or mends the attempt may be set up with other folders than whoever admitted it. */
   config_dir: v.optional(v.string()),
   sessions_dir: v.optional(v.string()),
+  /** The PATH of whoever queued it. */
+  search_path: v.optional(v.string()),
 });
 
 export const approvalSchema = v.looseObject({

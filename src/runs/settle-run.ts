@@ -37,14 +37,20 @@ export async function settleRun(context: Context, id: string): Promise<void> {
   if (run?.posted === false && (run.attempt.sessions_dir || sessions.enabled)) await postResult(context, run);
 }
 
-/** Settles every open run, forgets those that need nothing more, and moves the queue on. */
-export async function settleOpenRuns(context: Context): Promise<void> {
+/** A long queue must not slow every command. One that is cancelled further back is settled by whoever cancels it. */
+const QUEUE_HEAD = 5;
+
+/** Settles the open runs, forgets those that need nothing more, and moves the queue on. */
+export async function settleOpenRuns(context: Context, cancelled?: string): Promise<void> {
   const folder = context.settings.paths.subagents;
   const isDone = (claim: Claim): boolean => {
     const standing = standingOf(context, claim);
     return standing.is === 'over' && standing.run?.posted !== false;
   };
-  const unsettled = readClaims(folder).filter(({ id }) => readRunRecord(folder, id).value?.phase !== 'queued');
+  let place = 0;
+  const unsettled = readClaims(folder)
+    .filter(({ id, state }) => state !== 'queued' || ++place <= QUEUE_HEAD || id === cancelled)
+    .filter(({ id }) => readRunRecord(folder, id).value?.phase !== 'queued');
   await Promise.allSettled(unsettled.map(({ id }) => settleRun(context, id)));
   const done = new Set(unsettled.filter(isDone).map(({ id }) => id));
   if (done.size > 0) await updateClaims(folder, (all) => all.filter((claim) => !(done.has(claim.id) && isDone(claim))));

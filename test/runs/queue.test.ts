@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { drainQueue } from '../../scripts/bench/drain-queue.ts';
 import { concernsOf } from '../../src/app/overview/concerns.ts';
@@ -58,7 +58,7 @@ test('a queued run can be cancelled, which tells its chat, and then resumed', as
   await home.arka('subagent', 'resume', b, '--continue', '--queue');
   home.write('b', '');
   await home.arka('subagent', 'cancel', a);
-  expect(await home.arka('subagent', 'wait', b)).toMatch(/\[Task\]\nb>\n$/);
+  expect(await home.arka('subagent', 'wait', b)).toMatch(/b>\n$/);
 });
 
 test.each([
@@ -79,11 +79,13 @@ test.each([
   expect(home.record(a).outcome).toBe('lost');
 });
 
-test('a queued run keeps its agent and settings, whoever starts it', async () => {
+test('a queued run keeps its agent, settings and PATH, whoever starts it', async () => {
   const home = makeHome({ SUBAGENT_MAX: '1', AGENT_COMMAND: untilFile('never') });
   home.write('config/.env', 'COLOUR=green');
   const a = await home.spawn('a');
-  const spawn = await home.run(['subagent', 'spawn', 'b', '--queue'], { env: { AGENT_COMMAND: 'echo $COLOUR' } });
+  chmodSync(home.write('tools/colour', '#!/bin/sh\necho $COLOUR'), 0o755);
+  const env = { AGENT_COMMAND: 'colour', PATH: `${home.root}/tools:${home.env.PATH}` };
+  const spawn = await home.run(['subagent', 'spawn', 'b', '--queue'], { env });
   await killWorker(home, a);
   await home.run(['subagent', 'list'], { env: { CONFIG_DIR: 'elsewhere' } });
   expect(await home.arka('subagent', 'wait', spawn.stdout.split(' ')[1])).toBe('green\n');

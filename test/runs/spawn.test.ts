@@ -2,6 +2,8 @@ import { readdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { isAlive } from '../../src/base/processes/process-identity.ts';
+import { callTool } from '../../src/mcp/call-tool.ts';
+import { subagentTool } from '../../src/mcp/subagent-tool.ts';
 import { spawnSubagent } from '../../src/runs/spawn-subagent.ts';
 import { ARKA, makeHome, untilFile } from '../helpers/home.ts';
 import { openTerminal } from '../helpers/terminal.ts';
@@ -77,6 +79,21 @@ test('a result past 4,000 characters is kept whole', async () => {
   expect((await home.json('subagent', 'resume', id)).result).toBe(whole);
   expect(await chatTurns(home)).toMatchObject([{ text: whole }]);
 });
+
+test.each(['spawn', 'continue'])(
+  'over MCP, a %s with sync gives the id before a client would give up',
+  async (action) => {
+    const home = makeHome({ AGENT_COMMAND: untilFile('never') });
+    writeRecord(home, 'aaaaaaaaaa', { status: 'failed' });
+    let now = Date.now() / 1000;
+    const began = now;
+    const context = { ...home.context(), now: () => now++ };
+    const args = { action, task: 'work', id: 'aaaaaaaaaa', sync: true };
+    const { content } = await callTool(context, subagentTool, args, { abandoned: () => false, stepAside: () => {} });
+    expect(content[1].text).toContain(`Call wait with agent_id ${JSON.parse(content[0].text).id}`);
+    expect(now - began).toBeGreaterThan(50);
+  },
+);
 
 test('a starter that lives on holds no slot for a run whose record was removed', async () => {
   const home = makeHome({ AGENT_COMMAND: untilFile('go'), SUBAGENT_MAX: '1' });

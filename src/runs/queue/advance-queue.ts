@@ -25,7 +25,8 @@ export async function advanceQueue(context: Context): Promise<void> {
   for (const claim of seen) if (claim.after && claim.state === 'queued') await noteHold(context, claim);
   const isQueued = ({ id, state }: Claim): boolean =>
     state === 'queued' || readRunRecord(folder, id).value?.phase === 'queued';
-  if (!seen.some(isQueued) || shareSlots(context, seen).starting.length === 0) return;
+  if (!seen.some(isQueued) || !context.settings.subagents.enabled || shareSlots(context, seen).starting.length === 0)
+    return;
 
   let starting: Claim[] = [];
   await updateClaims(folder, (claims) => {

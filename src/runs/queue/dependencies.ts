@@ -23,7 +23,8 @@ export function checkDependencies(context: Context, ids: string[] = [], waived: 
 }
 
 export function fateOf(run: Run | undefined): string {
-  return run ? FATES[run.outcome ?? 'error'] : 'is gone';
+  if (!run) return 'is gone';
+  return isActive(run) ? 'has been resumed since' : FATES[run.outcome ?? 'error'];
 }
 
 /** Why a run with these dependencies needs a person, if it does. */

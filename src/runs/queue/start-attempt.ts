@@ -7,9 +7,12 @@ import { type Claim, changeClaim } from './open-runs.ts';
 /** Gives a queued attempt its worker, on a slot that this process has taken for it. Gives the run as it then stands. */
 export async function startAttempt(context: Context, claim: Claim): Promise<Run | undefined> {
   const { config, subagents: folder } = context.settings.paths;
-  const admittedIn = readRunRecord(folder, claim.id).value?.attempt.config_dir ?? config;
-  // The worker must find the keys and settings of whoever admitted the run.
-  const env = admittedIn === config ? undefined : { CONFIG_DIR: admittedIn, SUBAGENT_DIR: folder };
+  const { config_dir = config, search_path } = readRunRecord(folder, claim.id).value?.attempt ?? {};
+  // The worker must find the keys, settings and programs of whoever admitted the run.
+  const env = {
+    ...(config_dir !== config && { CONFIG_DIR: config_dir, SUBAGENT_DIR: folder }),
+    ...(search_path && { PATH: search_path }),
+  };
   let run: Run | undefined;
   try {
     await startJob(context, { kind: 'run', name: claim.id, env }, async (worker) => {
