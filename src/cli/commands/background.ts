@@ -3,7 +3,7 @@ import { firstChars, oneLine, pythonBoolean } from '../../base/text.ts';
 import { routineLine } from '../../routines/routine.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION } from '../command.ts';
-import { print, printJson, warn } from '../output.ts';
+import { print, printJson, stdout, warn } from '../output.ts';
 
 const TASK_CHARS = 120;
 const AGENT_WORDS = ['tasks', 'list', 'status'];
@@ -36,7 +36,10 @@ function printReport({ active_count, subagents, jules, routines, servers }: Back
     mcp.configured.map((name) => `  configured\t${name}`),
     errorLines(mcp),
     `processes\tarka_owned=${processes.length}`,
-    processes.map(({ pid, kind, command }) => `  pid=${pid} ${kind} — ${command}`),
+    processes.map(
+      ({ pid, kind, command, other_home }) =>
+        `  pid=${pid} ${kind} — ${command}${other_home && stdout.isTerminal ? " (another home's)" : ''}`,
+    ),
     errorLines(servers),
     active_count === 0 && 'No active Arka background work.',
   );
