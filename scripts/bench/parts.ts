@@ -3,6 +3,7 @@ import { judgeCommands, timeCommands } from './commands.ts';
 import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
 import { timeMcp } from './mcp.ts';
 import { timeOutbox } from './outbox.ts';
+import { judgeQueue } from './queue.ts';
 import type { Part } from './report.ts';
 import { timeSandbox } from './sandbox.ts';
 import { timeJustCopied, timeStart } from './start.ts';
@@ -27,5 +28,6 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   sandbox: { run: timeSandbox, only: [10] },
   'webhook-memory': { run: measureWebhookMemory, only: [10_000] },
   outbox: { run: timeOutbox, only: [10, 10_000] },
+  queue: { run: judgeQueue, only: [10] },
   copied: { run: timeJustCopied },
 };

@@ -110,6 +110,7 @@ test(`${KILLS} kills lose no acknowledged turn, tear no file, repeat no result a
 }, async () => {
   const home = makeHome({
     AGENT_COMMAND: 'tail -n 1',
+    WEBHOOK_COMMAND: 'tail -n 1',
     MESSAGE_SESSION_MAX_TURNS: '1000000',
     SUBAGENT_MAX: '2',
     WEBHOOK_ENABLED: '1',

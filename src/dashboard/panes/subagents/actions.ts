@@ -47,7 +47,7 @@ export function spawn(store: Store): void {
     verb: 'spawn',
     fields: { task: textField('Its task'), chat },
     submit: async ({ task, chat }) => {
-      const run = await spawnSubagent(store.context, { task, chat });
+      const run = await spawnSubagent(store.context, { task, chat, asker: 'person' });
       const words = changed(store, run, 'started');
       // Unless the person has moved on meanwhile, the run is shown.
       if (store.ui.dialog || store.ui.pane !== pane || pane === 'subagents') select(store, 'subagents', run.id);
@@ -58,7 +58,7 @@ export function spawn(store: Store): void {
 }
 
 export async function continueRun(store: Store, run: Run, message?: string): Promise<string> {
-  return changed(store, await resumeSubagent(store.context, run.id, { message }), 'resumed');
+  return changed(store, await resumeSubagent(store.context, run.id, { message, asker: 'person' }), 'resumed');
 }
 
 export function resume(store: Store): void {
@@ -78,7 +78,11 @@ export function resume(store: Store): void {
 
 export async function extendRun(store: Store, run: Run, seconds?: number): Promise<string> {
   const extended = await extendSubagent(store.context, run.id, seconds);
-  return changed(store, run, `has ${clockSpan(secondsLeft(extended, store.context.now()) ?? 0)} left`);
+  return changed(
+    store,
+    run,
+    `has ${clockSpan(secondsLeft(extended, store.context.now()) ?? extended.attempt.timeout ?? 0)} left`,
+  );
 }
 
 export function extend(store: Store): void {
