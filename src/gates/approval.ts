@@ -24,7 +24,7 @@ export type Decision = { approved: true; always?: boolean } | { approved: false;
 export interface Authority {
   allow: readonly Grant[];
   /** Absent when there is nobody to ask. */
-  approve?(request: ApprovalRequest): Promise<Decision | boolean>;
+  approve?(request: ApprovalRequest): Promise<Decision>;
 }
 
 /** A prefix runs to the next comma outside quotes. Other grants end at a space too. */

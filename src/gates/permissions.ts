@@ -55,8 +55,7 @@ export class Permissions {
 
     const summary = gate?.verdict === 'confirm' ? `${intent.summary} that ${gate.label}` : intent.summary;
     const always = alwaysFor(intent);
-    const answer = await this.authority.approve({ grant, summary, detail, folder, always });
-    const decision = typeof answer === 'boolean' ? { approved: answer, always: false, reason: '' } : answer;
+    const decision = await this.authority.approve({ grant, summary, detail, folder, always });
     if (decision.approved) {
       if (decision.always && always) this.#allow.push(always);
       return undefined;
