@@ -3,33 +3,85 @@ import { createServer } from 'node:http';
 import { resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { type Home, untilFile } from '../helpers/home.ts';
 import { serve, texts, webhookHome } from './server.ts';
 
-test('the example bridge relays allowed chats, and sends nothing for a silent reply', async () => {
-  const home = webhookHome({ AGENT_COMMAND: 'tail -n 1' });
+const BOT = { id: 7, username: 'shop_bot' };
+const direct = (id: number, text: string) => ({ chat: { id, type: 'private' }, from: { first_name: 'Cook' }, text });
+
+/** Runs the bridge between the webhook and a stand-in for Telegram that has these messages for it. */
+async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: string) {
   const { url } = await serve(home);
-  const updates = [
-    [42, 'NO_REPLY'],
-    [666, 'let me in'],
-    [42, 'hello'],
-  ].map(([id, text], index) => ({ update_id: index + 1, message: { message_id: index, chat: { id }, text } }));
+  const updates = messages.map((message, index) => ({
+    update_id: index + 1,
+    message: { message_id: index, ...message },
+  }));
   const sent = [];
   const telegram = createServer(async (request, response) => {
     const body = await json(request);
-    if (request.url === '/botbot-token/sendMessage') sent.push(body);
+    const answer = (result: object) => response.end(JSON.stringify({ ok: true, result }));
+    if (request.url === '/botbot-token/getMe') answer(BOT);
+    else if (body.chat_id === 403) response.writeHead(403).end('{"ok":false,"description":"bot was blocked"}');
+    else if (request.url === '/botbot-token/sendMessage') answer({ message_id: sent.push(body) });
     // A long poll with nothing new stays open.
-    else if (body.offset > updates.length) return;
-    response.end(JSON.stringify({ ok: true, result: updates }));
+    else if (body.offset <= updates.length && updates.length > 0) answer(updates);
   });
   await once(telegram.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => telegram.close().closeAllConnections());
-
   const TELEGRAM_API = `http://127.0.0.1:${telegram.address().port}`;
-  const bridge = home.start([], {
-    program: resolve('examples/telegram-bridge.mjs'),
-    env: { TELEGRAM_API, TELEGRAM_TOKEN: 'bot-token', TELEGRAM_CHATS: '42', WEBHOOK_URL: url },
-  });
+  const env = { TELEGRAM_API, TELEGRAM_TOKEN: 'bot-token', TELEGRAM_CHATS, WEBHOOK_URL: url };
+  return { sent, ...home.start([], { program: resolve('examples/telegram-bridge.mjs'), env }) };
+}
+
+test('the example bridge relays allowed chats, and sends nothing for a silent reply', async () => {
+  const home = webhookHome({ WEBHOOK_COMMAND: 'tail -n 1 | grep -oE "NO_REPLY|hello"' });
+  const { sent, output } = await bridgeFor(
+    home,
+    [direct(42, 'NO_REPLY'), direct(666, 'let me in'), direct(42, 'hello')],
+    '42',
+  );
   await expect.poll(() => sent).toEqual([{ chat_id: 42, text: 'hello' }]);
   expect(await texts(home, 'telegram', '42')).toEqual(['NO_REPLY', 'NO_REPLY', 'hello', 'hello']);
-  expect(bridge.output.stderr).toContain('Ignored chat 666.');
+  expect(output.stderr).toContain('Ignored chat 666.');
+});
+
+test("a topic's talk is stored with its senders, and answered when it addresses the bot", async () => {
+  const home = webhookHome({ WEBHOOK_COMMAND: 'echo yes' });
+  const topic = {
+    chat: { id: -100, type: 'supergroup', title: 'Kitchen' },
+    is_topic_message: true,
+    message_thread_id: 5,
+  };
+  const messages = [
+    { ...topic, from: { first_name: 'Head', last_name: 'Cook' }, caption: 'a cake, for @shop_bot_fans' },
+    { ...topic, from: { first_name: 'Waiter' }, text: '@Shop_Bot is it ready?' },
+    { ...topic, from: { first_name: 'Waiter' }, text: 'sure?', reply_to_message: { from: BOT } },
+  ];
+  const { sent } = await bridgeFor(home, messages, '-100');
+  const reply = { chat_id: -100, message_thread_id: 5, text: 'yes' };
+  await expect.poll(() => sent).toEqual([reply, reply]);
+  expect(await home.json('session', 'resume', 'telegram', '-100/5')).toMatchObject({
+    title: 'Kitchen',
+    turns: [{ sender: 'Head Cook', text: messages[0].caption }, { sender: 'Waiter' }, { text: 'yes' }, {}, {}],
+  });
+});
+
+test('a slow chat holds up no other, and is finished before the bridge stops', async () => {
+  const home = webhookHome({ WEBHOOK_COMMAND: `if grep -q snail; then ${untilFile('go')}; fi; echo done` });
+  const { sent, child, done } = await bridgeFor(home, [direct(1, 'snail'), direct(2, 'hare')], '*');
+  await expect.poll(() => sent).toEqual([{ chat_id: 2, text: 'done' }]);
+  child.kill('SIGTERM');
+  home.write('go', '');
+  expect((await done).code).toBe(0);
+  expect(sent.map(({ chat_id }) => chat_id)).toEqual([2, 1]);
+});
+
+test('it sends what the outbox has, and reports what it could not', async () => {
+  const home = webhookHome();
+  const { sent } = await bridgeFor(home, [], '42,403');
+  for (const chat of ['42', '403', '666']) await home.arka('session', 'send', 'telegram', chat, 'Good morning');
+  await expect
+    .poll(async () => (await home.json('webhook', 'outbox')).messages.map(({ error }) => error))
+    .toEqual(['bot was blocked', 'the chat is not in TELEGRAM_CHATS']);
+  expect(sent).toEqual([{ chat_id: 42, text: 'Good morning' }]);
 });

@@ -106,7 +106,7 @@ describe('init', () => {
   });
 
   test('its curl example works as pasted, and a new token needs no restart', async () => {
-    const home = makeHome({ WEBHOOK_PORT: '0', AGENT_COMMAND: ECHO });
+    const home = makeHome({ WEBHOOK_PORT: '0', WEBHOOK_COMMAND: ECHO });
     home.write('config/.env', '# WEBHOOK_TOKEN=old\r\nexport WEBHOOK_TOKEN="quoted-token-1" # mine\r\n');
     await home.arka('webhook', 'init');
     const { post } = await serve(home);

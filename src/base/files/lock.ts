@@ -39,13 +39,14 @@ class LockLost extends Error {}
 
 /**
  * Runs `change` with the lock on `path`. It must be short and synchronous, and safe to run again up to its
- * last write. Paths that differ only in letter case share a lock.
+ * last write. Paths that differ only in letter case share a lock. Without `flush`, a write outlives a kill but maybe
+ * not a power cut.
  */
-export async function withLock<T>(path: string, change: (lock: Lock) => T): Promise<T> {
+export async function withLock<T>(path: string, change: (lock: Lock) => T, { flush = true } = {}): Promise<T> {
   for (let losses = 1; ; losses++) {
     const claim = await acquire(path);
     try {
-      return change(lockOn(claim));
+      return change(lockOn(claim, flush));
     } catch (error) {
       if (!(error instanceof LockLost)) throw error;
       if (losses === MOST_LOSSES) throw busy(path);
@@ -101,7 +102,7 @@ function removeClaim(claim: string): boolean {
   }
 }
 
-function lockOn(claim: string): Lock {
+function lockOn(claim: string, flush: boolean): Lock {
   const staged = join(claim, 'staged');
   let linkedAside: string | undefined;
   const commit = (path: string, move: () => void): void => {
@@ -110,14 +111,14 @@ function lockOn(claim: string): Lock {
     } catch (error) {
       throw errorCode(error) === 'ENOENT' ? new LockLost() : Object.assign(error as Error, { path });
     }
-    withFile(dirname(path), 'r', fsyncSync);
+    if (flush) withFile(dirname(path), 'r', fsyncSync);
   };
   return {
     write: (path, text) =>
       commit(path, () => {
         withFile(staged, 'w', (descriptor) => {
           writeFileSync(descriptor, text);
-          fsyncSync(descriptor);
+          if (flush) fsyncSync(descriptor);
         });
         if (path === linkedAside || !isLinked(path)) return renameSync(staged, path);
         // Staging has shown that the lock is still ours, and that the disk has room.

@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, constants, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, existsSync, mkdtempSync, openSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
+import { randomId } from '../text.ts';
 import { sleep } from '../wait.ts';
 
 // Node gives a child sockets, which Linux cannot open again by name: `echo x > /dev/stderr` fails. Real pipes can be.
@@ -38,20 +39,40 @@ export interface Streams {
   readers: Socket[];
 }
 
+/** Descriptors of nameless pipes that no program holds. Making one takes a process, which would halve a server's rate. */
+const sparePipes: number[] = [];
+
+function makeSparePipes(): void {
+  const folder = mkdtempSync(join(tmpdir(), 'arka-pipes-'));
+  try {
+    const paths = [join(folder, 'out'), join(folder, 'err')];
+    makePipes(...paths);
+    for (const path of paths) sparePipes.push(openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function borrowPipe(): Pipe {
+  if (sparePipes.length === 0) makeSparePipes();
+  const pipe = openPipe(`/proc/self/fd/${sparePipes.at(-1)}`);
+  const kept = sparePipes.pop() as number;
+  // Only one that was read to its end is empty, and has no writer left.
+  pipe.reader.once('close', () => (pipe.reader.readableEnded ? sparePipes.push(kept) : closeSync(kept)));
+  return pipe;
+}
+
 /** Undefined where they are not needed or cannot be made, as on a full disk. Node's own serve then. */
 export function reopenableStreams(input = ''): Streams | undefined {
   if (process.platform !== 'linux') return undefined;
   const streams: Streams = { stdio: [], readers: [] };
-  let folder: string | undefined;
+  // A file, as opening a named pipe again would wait for a writer that has gone.
+  const inputPath = join(tmpdir(), `arka-input-${randomId()}${randomId()}`);
   try {
-    folder = mkdtempSync(join(tmpdir(), 'arka-pipes-'));
-    const [inputPath, outputPaths] = [join(folder, 'in'), [join(folder, 'out'), join(folder, 'err')]];
-    makePipes(...outputPaths);
-    // A file, as opening a named pipe again would wait for a writer that has gone.
-    writeFileSync(inputPath, input, { mode: 0o600 });
+    writeFileSync(inputPath, input, { mode: 0o600, flag: 'wx' });
     streams.stdio.push(openSync(inputPath, 'r'));
-    for (const path of outputPaths) {
-      const { reader, writer } = openPipe(path);
+    while (streams.readers.length < 2) {
+      const { reader, writer } = borrowPipe();
       streams.readers.push(reader);
       streams.stdio.push(writer);
     }
@@ -61,7 +82,7 @@ export function reopenableStreams(input = ''): Streams | undefined {
     for (const reader of streams.readers) reader.destroy();
     return undefined;
   } finally {
-    if (folder) rmSync(folder, { recursive: true, force: true });
+    if (existsSync(inputPath)) unlinkSync(inputPath);
   }
 }
 

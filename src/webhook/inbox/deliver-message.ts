@@ -4,7 +4,7 @@ import { LIMITS } from '../../base/limits.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { longerThan, plural, randomId } from '../../base/text.ts';
 import { screenQuestion } from '../../chats/answer/answer-message.ts';
-import { chatIdentity, refuseSecretName } from '../../chats/chat.ts';
+import { chatIdentity } from '../../chats/chat.ts';
 import { screenText } from '../../gates/screen-text.ts';
 import type { InboundMessage } from '../webhook.ts';
 import { webhookSettings } from '../webhook-settings.ts';
@@ -26,7 +26,6 @@ function screen(context: Context, message: Message): void {
   if (longerThan(message.text, maxChars)) {
     throw new Refusal('too_large', 'message too long', `WEBHOOK_MAX_CHARS allows ${plural(maxChars, 'character')}.`);
   }
-  refuseSecretName(message.chat, context.settings.secrets);
   screenQuestion(context, message);
   for (const name of [message.sender, message.title]) if (name) screenText(context, name, 'query');
 }
@@ -56,7 +55,7 @@ async function answerOnce(
     leaveInbox(context, accepted);
     return handled;
   };
-  return inbox.queue.run(said.chat, () => enterInbox(context, accepted), work);
+  return inbox.queue.run(said.chat, (mustWait) => enterInbox(context, accepted, mustWait), work);
 }
 
 /**

@@ -2,9 +2,9 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Context } from '../../base/context.ts';
-import { makeFolder, namesIn } from '../../base/files/files.ts';
+import { ifPresent, makeFolder, namesIn, renameAside } from '../../base/files/files.ts';
 import { readJson, writeJson } from '../../base/files/json-file.ts';
-import { withLock } from '../../base/files/lock.ts';
+import { type Lock, withLock } from '../../base/files/lock.ts';
 import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
@@ -49,23 +49,32 @@ function entryPath(context: Context, { chat, requestId }: Accepted): string {
 
 function readEntries(context: Context): Entry[] {
   const folder = folderOf(context);
-  return namesIn(folder, '.json').flatMap((name) => readJson(join(folder, name), entrySchema).value ?? []);
+  return namesIn(folder, '.json').flatMap((name) => {
+    const { value, damage } = readJson(join(folder, name), entrySchema);
+    // A power cut can leave one empty.
+    if (damage) ifPresent(() => renameAside(damage.path, 'damaged'));
+    return value ?? [];
+  });
 }
 
-/** Puts a message on disk as this process's to answer. Refuses one that another process is answering. */
-export function enterInbox(context: Context, message: Accepted): Promise<void> {
+/**
+ * Puts a message on disk as this process's to answer. Refuses one that another process is answering. Only one that
+ * must wait is flushed here: any other is about to be flushed as its chat's turn.
+ */
+export function enterInbox(context: Context, message: Accepted, mustWait: boolean): Promise<void> {
   const hide = (text: string | undefined): string | undefined => text && masked(text, context.settings.secrets);
   const texts = { text: hide(message.text), sender: hide(message.sender), title: hide(message.title) };
   const path = entryPath(context, message);
   const place = admitted++;
-  return withLock(folderOf(context), (lock) => {
+  const enter = (lock: Lock): void => {
     const owner = readJson(path, entrySchema).value?.owner;
     if (owner && owner.pid !== process.pid && isAlive(owner)) {
       throw new Refusal('busy', 'this message is being answered', 'Try again in a moment.');
     }
     makeFolder(folderOf(context));
     writeJson(lock, path, { ...message, ...texts, place, owner: thisProcess() });
-  });
+  };
+  return withLock(folderOf(context), enter, { flush: mustWait });
 }
 
 export function leaveInbox(context: Context, message: Accepted): void {

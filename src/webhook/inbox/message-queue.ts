@@ -17,7 +17,7 @@ export class MessageQueue {
   }
 
   /** Takes a place in the chat's line, or refuses. `arrive` runs at once, and `work` when its turn has come. */
-  async run<T>(chat: Chat, arrive: () => Promise<void>, work: () => Promise<T>): Promise<T> {
+  async run<T>(chat: Chat, arrive: (mustWait: boolean) => Promise<void>, work: () => Promise<T>): Promise<T> {
     const identity = chatIdentity(chat);
     const line = this.#lines.get(identity) ?? { inOrder: pLimit(1), held: 0 };
     if (line.held >= this.limits.maxChatQueue) throw new Refusal('busy', 'too many messages are waiting in this chat');
@@ -26,7 +26,7 @@ export class MessageQueue {
     line.held++;
     this.#held++;
     try {
-      const arrived = arrive();
+      const arrived = arrive(line.held > 1 || this.#held > this.limits.maxParallel);
       const [, result] = await Promise.all([arrived, line.inOrder(() => arrived.then(work))]);
       return result;
     } finally {

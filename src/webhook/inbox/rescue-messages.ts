@@ -1,23 +1,15 @@
 import type { Context } from '../../base/context.ts';
 import { endJob } from '../../base/processes/process-tree.ts';
-import { locateSession } from '../../chats/session-store.ts';
 import { type Accepted, leaveInbox } from './inbox-store.ts';
 import { keepMessage, keepUnanswered } from './keep-message.ts';
 import { readReceipt } from './receipts.ts';
 import { type Asker, fail, NO_REPLY_WANTED, settle } from './settle.ts';
 
-function storedReply(context: Context, { chat, requestId }: Accepted): string | undefined {
-  const { cache, sessions } = context.settings.paths;
-  const turns = locateSession(sessions, chat).value?.turns ?? [];
-  const turn = turns.find(({ role, request_id }) => role === 'assistant' && request_id === requestId);
-  return readReceipt(cache, chat, requestId)?.reply ?? turn?.text;
-}
-
 async function rescue(context: Context, message: Accepted): Promise<void> {
   const nobody: Asker = { isReplay: false, isConnected: () => false, started: Date.now() };
-  const reply = storedReply(context, message);
+  const stored = await keepMessage(context, message);
+  const reply = stored.reply ?? readReceipt(context.settings.paths.cache, message.chat, message.requestId)?.reply;
   if (message.wantsReply === false) {
-    await keepMessage(context, message);
     await settle(context, message, { unasked: NO_REPLY_WANTED }, nobody);
   } else if (reply === undefined) {
     const reason = 'the webhook stopped before it had answered';

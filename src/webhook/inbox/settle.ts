@@ -1,7 +1,7 @@
 import type { Context } from '../../base/context.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
 import { explainInFull, type Refusal, type RefusalCode } from '../../base/refusal.ts';
-import { type Answer, answerReport, TIMED_OUT } from '../../chats/answer/generate-reply.ts';
+import { type Answer, answerReport, TIMED_OUT } from '../../chats/answer/question.ts';
 import { isSendable, queueOutgoing, takeFromOutbox } from '../../chats/outbox/queue-outgoing.ts';
 import { type NewDelivery, recordDelivery } from '../record-delivery.ts';
 import type { Delivery, WebhookReply } from '../webhook.ts';

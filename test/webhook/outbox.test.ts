@@ -1,0 +1,154 @@
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { acknowledgeOutgoing, offerOutgoing } from '../../src/chats/outbox/hand-over.ts';
+import { readOutbox } from '../../src/chats/outbox/outbox-store.ts';
+import { outgoingState, sendAsPerson, sendOnce } from '../../src/chats/outbox/send-turn.ts';
+import type { Home } from '../helpers/home.ts';
+import { concernTexts, serve, TOKEN, texts, webhookHome } from './server.ts';
+
+const SMS = { channel: 'sms', chatId: '1' };
+const later = (home: Home, seconds: number) => ({ ...home.context(), now: () => Date.now() / 1000 + seconds });
+const statesOf = async (home: Home, context = home.context()) =>
+  (await home.turns('sms', '1')).map((turn) => outgoingState(context, SMS, turn));
+
+test("`session send` wakes its channel's bridge, and what is acknowledged never comes again", async () => {
+  const home = webhookHome();
+  const first = await serve(home);
+  const waiting = first.fetchOutbox('SMS', 25);
+  const other = first.fetchOutbox('slack', 25);
+  await expect.poll(async () => (await home.json('webhook', 'outbox')).bridges).toHaveLength(2);
+  const { id } = await home.json('session', 'send', 'sms', '1', `Ready, ${TOKEN}`);
+  expect(await waiting).toEqual([
+    { id, source: 'sms', chat_id: '1', text: 'Ready, [hidden]', ts: expect.any(Number), attempt: 1 },
+  ]);
+  expect(await home.turns('sms', '1')).toMatchObject([{ role: 'assistant', author: 'person' }]);
+  expect(await statesOf(home)).toEqual(['queued']);
+  for (const error of [undefined, undefined, 'too late']) {
+    expect((await first.post({ ids: [id, 'unknown'], error }, { path: '/v1/outbox/ack' })).body).toEqual({ ok: true });
+  }
+  expect((await first.stop()).code).toBe(0);
+  expect(await other).toEqual([]);
+  expect(await offerOutgoing(later(home, 120), 'sms')).toEqual([]);
+  expect(await statesOf(home)).toEqual(['sent']);
+});
+
+test('a bridge that hung up while waiting takes nothing', async () => {
+  const home = webhookHome();
+  const { post, fetchOutbox } = await serve(home);
+  const hangUp = new AbortController();
+  const gone = post(undefined, { method: 'GET', path: '/v1/outbox?source=sms&wait=25', signal: hangUp.signal });
+  await expect.poll(async () => (await home.json('webhook', 'outbox')).bridges).toHaveLength(1);
+  hangUp.abort();
+  await expect(gone).rejects.toThrow();
+  await home.arka('session', 'send', 'sms', '1', 'hi');
+  expect(await fetchOutbox('sms')).toMatchObject([{ attempt: 1 }]);
+});
+
+test('the endpoints need the token, and name what is wrong', async () => {
+  const { post } = await serve(webhookHome());
+  const get = (path: string, more = {}) => post(undefined, { method: 'GET', path, ...more });
+  const ack = (body: object, more = {}) => post(body, { path: '/v1/outbox/ack', ...more });
+  const replies = await Promise.all([
+    get('/v1/outbox?source=sms', { headers: {} }),
+    ack({ ids: [] }, { headers: {} }),
+    get('/v1/outbox'),
+    get('/v1/outbox?source=sms&wait=soon'),
+    ack({ ids: 'a' }),
+  ]);
+  expect(replies.map(({ status, body }) => `${status} ${body.error.split(' ')[0]}`)).toEqual([
+    '401 unauthorized',
+    '401 unauthorized',
+    '400 source',
+    '400 wait',
+    '400 ids',
+  ]);
+});
+
+test('without an acknowledgement a message comes again, ahead of its chat, five times', async () => {
+  const home = webhookHome();
+  const offered = async (seconds: number) =>
+    (await offerOutgoing(later(home, seconds), 'sms')).map(({ text, attempt }) => `${text} ${attempt}`);
+  await sendAsPerson(home.context(), SMS, 'a');
+  expect(await offered(0)).toEqual(['a 1']);
+  await sendAsPerson(home.context(), SMS, 'b');
+  const elsewhere = await sendAsPerson(home.context(), { ...SMS, chatId: '2' }, 'c');
+  expect(await offered(30)).toEqual(['c 1']);
+  await acknowledgeOutgoing(home.context(), [elsewhere]);
+  for (const round of [1, 2, 3, 4]) expect(await offered(round * 61)).toEqual([`a ${round + 1}`, `b ${round}`]);
+  expect(await offered(5 * 61)).toEqual(['b 5']);
+  expect(await statesOf(home, later(home, 5 * 61))).toEqual(['failed', 'queued']);
+});
+
+test('what failed or is a day old waits for the person, to send again or drop', async () => {
+  const home = webhookHome();
+  const old = await sendAsPerson(later(home, -86_401), SMS, 'old');
+  const refused = await sendAsPerson(home.context(), SMS, 'refused');
+  const { post, fetchOutbox } = await serve(home);
+  expect(await fetchOutbox('sms')).toMatchObject([{ id: refused }]);
+  await post({ ids: [refused], error: 'bot was blocked' }, { path: '/v1/outbox/ack' });
+  expect(concernTexts(home)).toEqual([
+    'Not sent to sms:1: bot was blocked',
+    'Not sent to sms:1: no bridge fetched it in a day',
+  ]);
+  await home.arka('webhook', 'drop', old.slice(0, 8));
+  await home.arka('webhook', 'resend', refused);
+  expect((await home.run(['webhook', 'resend', refused])).stderr).toContain('still queued');
+  expect(await statesOf(home)).toEqual(['dropped', 'queued']);
+  expect(await fetchOutbox('sms')).toMatchObject([{ id: refused, attempt: 1 }]);
+  expect(concernTexts(home)).toEqual([]);
+});
+
+test('a key is stored and queued once, and silence is never sent', async () => {
+  const home = webhookHome();
+  const send = (key: string, text: string) => sendOnce(home.context(), SMS, key, { text });
+  const [id] = await Promise.all([send('morning', 'news'), send('morning', 'news'), send('monitor', 'NO_REPLY')]);
+  expect(readOutbox(home.context()).messages).toMatchObject([{ id }]);
+  await acknowledgeOutgoing(home.context(), [id]);
+  await Promise.all([send('morning', 'news'), send('monitor', 'NO_REPLY')]);
+  expect(readOutbox(home.context()).messages).toEqual([]);
+  expect((await texts(home, 'sms', '1')).sort()).toEqual(['NO_REPLY', 'news']);
+  expect((await home.run(['session', 'send', 'sms', '1', '[silent]'])).stderr).toContain('never sent');
+});
+
+test('a full outbox refuses, and stores nothing', async () => {
+  const home = webhookHome();
+  const waiting = { channel: 'sms', chat_id: '2', text: 'x', ts: 0, attempt: 0 };
+  for (let place = 0; place < 1000; place++) {
+    home.write(`${home.sessions}/.outbox/waiting/${place}.${place}.json`, { ...waiting, id: String(place) });
+  }
+  expect(await home.run(['session', 'send', 'sms', '1', 'hi'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('the outbox is full'),
+  });
+  expect(await texts(home, 'sms', '1')).toEqual([]);
+});
+
+test("a run's result stays private until it is sent, by --send or by the person", async () => {
+  const home = webhookHome({ AGENT_COMMAND: 'tail -n 1 | tr a-z A-Z', WEBHOOK_COMMAND: 'cat' });
+  const attached = ['--session-channel', 'sms', '--session-chat-id', '1'];
+  const { post, fetchOutbox } = await serve(home);
+  const prompt = async () => (await post({ source: 'sms', chat_id: '1', text: 'well?' })).body.output;
+  await home.spawn('margins', ...attached);
+  await expect.poll(() => texts(home, 'sms', '1')).toEqual(['MARGINS']);
+  await home.spawn('prices', ...attached, '--send');
+  const [sent] = await fetchOutbox('sms', 25);
+  expect(sent.text).toBe('PRICES');
+  await post({ ids: [sent.id] }, { path: '/v1/outbox/ack' });
+  expect(await prompt()).toMatch(/^(?!.*MARGINS).*PRICES/s);
+
+  const send = ['session', 'send', 'sms', '1', '--turn', (await home.turns('sms', '1'))[0].turn_id];
+  await home.arka(...send);
+  expect((await home.run(send)).stderr).toContain('already queued');
+  expect(await fetchOutbox('sms')).toMatchObject([{ text: 'MARGINS' }]);
+  expect(await prompt()).toContain('MARGINS');
+  expect((await home.run(['subagent', 'spawn', 'x', '--send'])).stderr).toContain('no chat');
+});
+
+test('deleting a chat empties its part of the outbox and lifts its pause', async () => {
+  const home = webhookHome();
+  for (const chatId of ['zebra', 'kept']) await home.arka('session', 'send', 'sms', chatId, `to ${chatId}`);
+  await home.arka('session', 'pause', 'sms', 'zebra');
+  await home.arka('session', 'delete', 'sms', 'zebra');
+  expect(() => execFileSync('grep', ['-ri', 'zebra', home.root])).toThrow(expect.objectContaining({ status: 1 }));
+  expect(await offerOutgoing(home.context(), 'sms')).toMatchObject([{ text: 'to kept' }]);
+});
