@@ -87,7 +87,10 @@ test.each([
 test("another home's webhook and scheduler are marked as such", async () => {
   needs('ps');
   const theirs = makeHome({ WEBHOOK_ENABLED: '1', WEBHOOK_TOKEN: 'a-made-up-token-for-tests', WEBHOOK_PORT: '0' });
-  for (const service of ['webhook', 'routines']) await theirs.arka(service, 'serve', '--background');
+  for (const service of ['webhook', 'routines']) {
+    await theirs.arka(service, 'serve', '--background');
+    onTestFinished(async () => void (await theirs.arka(service, 'stop')));
+  }
   const pids = ['webhook', 'scheduler'].map((name) => Number(theirs.read(`cache/arka_${name}.pid`)));
   const ours = makeHome();
   const marks = async (home) =>
