@@ -11,6 +11,8 @@ export interface UsageEvent {
   model?: string;
   /** Whether it ran on the user's own hardware. */
   local?: boolean;
+  /** In US dollars, as a coding agent gave it. It adds to the earlier ones, and no price is looked up beside it. */
+  cost?: number;
 }
 
 /** What an engine reports as it works. */
@@ -25,6 +27,10 @@ export type EngineEvent =
   /** `summary` is a few words for the timeline, `output` what the model was given, and `diff` what was changed. */
   | { type: 'tool_result'; id: string; ok: boolean; summary: string; output: string; diff?: string }
   | UsageEvent
+  /** All of a coding agent's plan, each time that it changes. */
+  | { type: 'plan'; steps: { text: string; status: 'pending' | 'in_progress' | 'completed' }[] }
+  /** A coding agent has begun a session of its own, which a later attempt can load. */
+  | { type: 'session'; id: string }
   /** How many tokens a run's last request took, and how many its model takes, if that is known. */
   | { type: 'context'; used: number; window?: number }
   /** Something that the person should know, such as a retry. */

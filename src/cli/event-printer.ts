@@ -2,6 +2,7 @@ import type { RunEvent } from '../runs/run-events.ts';
 import { stderr, stdout } from './output.ts';
 
 const FAILURE_LINES = 40;
+const PLAN_MARKS = { pending: ' ', in_progress: '>', completed: 'x' };
 
 /** What a failed step printed last, unless its summary has said it all. */
 function endOf(output: string, summary: string): string {
@@ -25,7 +26,11 @@ function describe(event: RunEvent): string | undefined {
       return `[approval ${event.state}] ${event.summary}${where}${more ? `\n${more}` : ''}`;
     }
     case 'usage':
-      return `[usage] ${event.input} tokens in, ${event.output} out`;
+      return event.cost ? `[usage] $${event.cost.toFixed(4)}` : `[usage] ${event.input} tokens in, ${event.output} out`;
+    case 'plan':
+      return ['[plan]', ...event.steps.map(({ text, status }) => `  [${PLAN_MARKS[status]}] ${text}`)].join('\n');
+    case 'retract':
+      return '[note] That was reasoning, not the answer.';
     case 'note':
       return `[note] ${event.text}`;
     case 'end':

@@ -20,10 +20,10 @@ export async function withModel(script: Script, env = {}) {
 }
 
 /** Runs whichever engine the home's variables choose, in this process. */
-export async function answer(home: Home, request: Partial<EngineRequest> = {}) {
+export async function answer(home: Home, request: Partial<EngineRequest> = {}, chosen = {}) {
   const { settings } = home.context();
   const events = [];
-  const error = await runAgent(settings, await resolveAgent(settings, { work: 'answer', asker: 'person' }), {
+  const error = await runAgent(settings, await resolveAgent(settings, { work: 'answer', asker: 'person', chosen }), {
     history: [],
     message: 'hello',
     prompt: 'hello',

@@ -4,10 +4,8 @@ import type { Settings } from '../../base/settings/settings.ts';
 import type { ChosenEngine } from '../agent.ts';
 import type { AgentFile } from '../files/agent-file.ts';
 import { knownAgentIn, knownAgentNamed, requireInstalled } from './acp/known-agents.ts';
-import type { Engine } from './engine.ts';
 import { hasAgentFunction } from './fish-engine.ts';
 import type { Setting } from './model/account.ts';
-import { dispatch } from './run-engine.ts';
 
 const SOME_KEYS = 'ANTHROPIC_API_KEY=… (or OPENAI_, GEMINI_, GROQ_, OPENROUTER_)';
 
@@ -97,16 +95,4 @@ export async function engineOfVariables(
   }
   const hint = `Add one line to ${file}, such as ${SOME_KEYS} or AGENT_COMMAND, or start Ollama with a model. A coding agent works too: see \`arka agents\`.`;
   throw new Refusal('no_engine', `no engine is set up${absent}`, hint);
-}
-
-/** @deprecated Use `resolveAgent` and `runAgent`. */
-export async function chooseEngine(settings: Settings, work: 'answer' | 'subagent'): Promise<Engine> {
-  const agent = await engineOfVariables(settings, work);
-  const { label, reason, engine } = agent;
-  return {
-    label,
-    reason,
-    takesMessages: engine.kind === 'model',
-    run: (request) => dispatch(settings, agent, request),
-  };
 }

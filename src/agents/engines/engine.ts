@@ -2,9 +2,6 @@ import { existsSync } from 'node:fs';
 import type { EngineEvent, Message } from '../events.ts';
 import type { ToolAccess } from '../tools/tool.ts';
 
-/** @deprecated Import it from tools/tool.ts. */
-export type { ToolAccess };
-
 export interface EngineRequest {
   /** What was said before, oldest first, for engines that take a conversation. */
   history: Message[];
@@ -28,20 +25,10 @@ export interface EngineRequest {
   emit(event: EngineEvent): void;
   /** Absent for a stranger's text, which gets no tools. */
   tools?: ToolAccess;
+  /** A coding agent's session to carry on in, and what it has cost. If it loads, it gets only `message`. */
+  session?: { id: string; cost: number };
   /** Takes the messages that the person has sent since the last call. */
   takeMessages?(): Promise<string[]>;
-}
-
-/** @deprecated Use `Agent`. */
-export interface Engine {
-  /** `command`, `fish agent`, or `provider/model`. */
-  label: string;
-  /** Why this one was chosen. */
-  reason: string;
-  /** Whether it calls `takeMessages` between its steps. */
-  takesMessages: boolean;
-  /** Emits the answer as `text` events. Throws if there is no whole answer; after an abort, only once it has stopped. */
-  run(request: EngineRequest): Promise<void>;
 }
 
 export class EngineFailure extends Error {

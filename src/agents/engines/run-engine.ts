@@ -6,7 +6,8 @@ import type { ApprovalRequest } from '../../gates/approval.ts';
 import type { Agent, EngineOf } from '../agent.ts';
 import type { EngineEvent } from '../events.ts';
 import { fileNamed, usable } from '../files/agent-store.ts';
-import { type Engine, EngineFailure, type EngineRequest, exitCodeOf, type ToolAccess } from './engine.ts';
+import type { ToolAccess } from '../tools/tool.ts';
+import { EngineFailure, type EngineRequest, exitCodeOf } from './engine.ts';
 import { FISH_AGENT } from './fish-engine.ts';
 import { answerWithProgram } from './program-engine.ts';
 import { inRoom } from './room.ts';
@@ -22,7 +23,7 @@ async function commandOf(settings: Settings, engine: EngineOf<'command' | 'acp'>
   return found;
 }
 
-export async function dispatch(settings: Settings, agent: Agent, request: EngineRequest): Promise<void> {
+async function dispatch(settings: Settings, agent: Agent, request: EngineRequest): Promise<void> {
   const { engine } = agent;
   if (engine.kind === 'model') {
     const [{ restoreChoice }, { runModel }] = await Promise.all([
@@ -33,8 +34,11 @@ export async function dispatch(settings: Settings, agent: Agent, request: Engine
   }
   return inRoom(settings, agent, request.cwd, async (room) => {
     if (engine.kind === 'fish') return answerWithProgram({ ...FISH_AGENT, ...room }, request);
-    const args = ['-c', await commandOf(settings, engine)];
-    return answerWithProgram({ name: engine.source, file: '/bin/sh', args, ...room }, request);
+    const command = await commandOf(settings, engine);
+    if (engine.kind === 'command')
+      return answerWithProgram({ name: engine.source, file: '/bin/sh', args: ['-c', command], ...room }, request);
+    const { runAcp } = await import('./acp/run-acp.ts');
+    return runAcp(settings, { name: agent.label, command, model: engine.model, room }, request);
   });
 }
 
@@ -52,18 +56,12 @@ export function runAgent(settings: Settings, agent: Agent, request: EngineReques
     agent.engine.kind === 'model'
       ? { instructions: agent.instructions, guidance: joined(memory, request.guidance) }
       : { instructions: joined(agent.instructions, memory) };
-  const run: Engine['run'] = (safe) => dispatch(settings, agent, safe);
   const access = guest ? undefined : request.tools;
   const tools = access && { ...access, mcp: [...new Set([...(mcp ?? []), ...(access.mcp ?? [])])] };
-  return runEngine(settings, { run }, { ...request, ...told, tools });
+  return runMasked(settings, agent, { ...request, ...told, tools });
 }
 
-/** @deprecated Use `runAgent`. */
-export async function runEngine(
-  settings: Settings,
-  engine: Pick<Engine, 'run'>,
-  request: EngineRequest,
-): Promise<void> {
+async function runMasked(settings: Settings, agent: Agent, request: EngineRequest): Promise<void> {
   const { secrets } = settings;
   const maskFields = <T extends EngineEvent | ApprovalRequest>(value: T): T =>
     JSON.parse(JSON.stringify(value), (key, field) =>
@@ -90,7 +88,7 @@ export async function runEngine(
     approve: approve && ((asked) => approve(maskFields(asked))),
   };
   try {
-    await engine.run({ ...request, emit, tools });
+    await dispatch(settings, agent, { ...request, emit, tools });
   } catch (error) {
     const cause = request.signal.aborted ? request.signal.reason : error;
     throw new EngineFailure(masked(explainInFull(cause), secrets), exitCodeOf(cause));

@@ -1,7 +1,6 @@
 import type { CallToolResult, Client, Tool as ServedTool } from '@modelcontextprotocol/client';
 import * as v from 'valibot';
-import { damageRefusal } from '../../base/files/damage.ts';
-import { explain, explainInFull, Refusal } from '../../base/refusal.ts';
+import { explain, explainInFull } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { fingerprint, firstChars, plural } from '../../base/text.ts';
@@ -9,8 +8,7 @@ import { sizeLabel } from '../tools/output.ts';
 import { COMMAND_SECONDS, toolEnvironment } from '../tools/run-command.ts';
 import type { Tool, ToolResult, ToolSet, ToolWork } from '../tools/tool.ts';
 import { connectServer } from './connect-server.ts';
-import { readMcpConfig } from './mcp-servers.ts';
-import { serverSettings } from './server-settings.ts';
+import { namedServer } from './server-settings.ts';
 
 /** OpenAI takes 128 tools in all. */
 const MOST_TOOLS = 110;
@@ -62,12 +60,7 @@ function toolFor(server: string, served: ServedTool, client: Client, secrets: st
 }
 
 async function openServer(settings: Settings, name: string, work: ToolWork): Promise<ToolSet> {
-  const { path, entries, damage } = readMcpConfig(settings.paths);
-  if (damage) throw damageRefusal(damage);
-  const entry = entries.get(name);
-  if (!entry) throw new Refusal('not_found', `it is not in ${path}`, 'See `arka mcp list`.');
-  if (entry.disabled) throw new Refusal('disabled', `it is disabled in ${path}`);
-  const server = serverSettings(settings, entry, work.cwd);
+  const server = namedServer(settings, name, work.cwd);
   const { client, tools, close } = await connectServer(server, toolEnvironment(settings), work);
   return { tools: tools.map((tool) => toolFor(name, tool, client, server.secrets)), close };
 }

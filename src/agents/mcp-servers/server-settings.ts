@@ -1,11 +1,13 @@
 import { resolve } from 'node:path';
 import { parse } from 'dotenv';
+import { damageRefusal } from '../../base/files/damage.ts';
 import { readText } from '../../base/files/files.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { secretsIn } from '../../base/secrets.ts';
 import type { Env } from '../../base/settings/paths.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { McpEntry } from './mcp-config.ts';
+import { readMcpConfig } from './mcp-servers.ts';
 
 const ENV_FILE_BYTES: number = 1024 * 1024;
 
@@ -26,7 +28,7 @@ function expand(text: string, variables: Env): string {
   });
 }
 
-export function serverSettings(settings: Settings, entry: McpEntry, folder: string): ServerSettings {
+function serverSettings(settings: Settings, entry: McpEntry, folder: string): ServerSettings {
   const { home } = settings.paths;
   const fill = (text: string): string => expand(text, { ...settings.env, workspaceFolder: folder, userHome: home });
   const fillAll = (fields: Env): Env =>
@@ -50,4 +52,13 @@ export function serverSettings(settings: Settings, entry: McpEntry, folder: stri
     headers,
     secrets: secretsIn({ ...env, ...Object.fromEntries(sent) }),
   };
+}
+
+export function namedServer(settings: Settings, name: string, folder: string): ServerSettings {
+  const { path, entries, damage } = readMcpConfig(settings.paths);
+  if (damage) throw damageRefusal(damage);
+  const entry = entries.get(name);
+  if (!entry) throw new Refusal('not_found', `it is not in ${path}`, 'See `arka mcp list`.');
+  if (entry.disabled) throw new Refusal('disabled', `it is disabled in ${path}`);
+  return serverSettings(settings, entry, folder);
 }

@@ -1,7 +1,8 @@
-import { firstChars, lastChars, plural } from '../../base/text.ts';
+import { firstChars, lastChars, oneLine, plural } from '../../base/text.ts';
 
 /** The most that one tool call gives the model, unless its caller says otherwise. */
 export const OUTPUT_CHARS = 30_000;
+const SUMMARY_CHARS = 160;
 
 /** Leaves room for a tool's own remarks around what it has collected. */
 export function bodyChars(maxChars: number): number {
@@ -35,6 +36,12 @@ export class BoundedText {
 
 export function bounded(text: string, maxChars: number): string {
   return text.length > maxChars ? String(new BoundedText(maxChars).add(text)) : text;
+}
+
+/** A call's or a result's line in the timeline. */
+export function briefLine(text: string): string {
+  const line = oneLine(text);
+  return line.length > SUMMARY_CHARS ? `${firstChars(line, SUMMARY_CHARS - 1)}…` : line;
 }
 
 export function sizeLabel(bytes: number): string {

@@ -3,14 +3,12 @@ import { endJob } from '../../base/processes/process-tree.ts';
 import { explain, explainInFull, Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-import { firstChars, oneLine, randomId } from '../../base/text.ts';
+import { randomId } from '../../base/text.ts';
 import { opens, Permissions } from '../../gates/permissions.ts';
 import { Workspace } from './files/workspace.ts';
 import { asMeant } from './loose-arguments.ts';
-import { bounded, OUTPUT_CHARS } from './output.ts';
+import { bounded, briefLine, OUTPUT_CHARS } from './output.ts';
 import type { ToolAccess, ToolResult, ToolScope, ToolSet, ToolWork } from './tool.ts';
-
-const SUMMARY_CHARS = 160;
 
 /** Its tools stay the same for as long as it is open, so that providers can cache them. */
 export interface Toolbox extends ToolSet {
@@ -39,10 +37,7 @@ export async function openToolbox(settings: Settings, access: ToolAccess, work: 
   );
   let hasProcesses = false;
   let workspace: Workspace | undefined;
-  const brief = (text: string): string => {
-    const line = oneLine(masked(text, settings.secrets));
-    return line.length > SUMMARY_CHARS ? `${firstChars(line, SUMMARY_CHARS - 1)}…` : line;
-  };
+  const brief = (text: string): string => briefLine(masked(text, settings.secrets));
   const scopeOf = (id: string, maxChars: number): ToolScope => ({
     settings,
     access,

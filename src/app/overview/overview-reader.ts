@@ -158,8 +158,10 @@ export class OverviewReader {
   }
 
   async readEngine(): Promise<void> {
-    const { chooseEngine } = await import('../../agents/engines/choose-engine.ts');
-    const engine = await chooseEngine(this.context.settings, 'subagent').catch(() => undefined);
+    const { resolveAgent } = await import('../../agents/resolve-agent.ts');
+    const engine = await resolveAgent(this.context.settings, { work: 'subagent', asker: 'person' }).catch(
+      () => undefined,
+    );
     this.#set('engine', engine?.label ?? null);
   }
 

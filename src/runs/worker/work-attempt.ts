@@ -3,6 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { withDeadline } from '../../base/deadline.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
 import { type Ending, jobOf, type Run } from '../run.ts';
+import { earlierSession } from './earlier-session.ts';
 import { failure, LiveAttempt } from './live-attempt.ts';
 import { runPrompt } from './run-prompt.ts';
 import { askPerson } from './wait-for-person.ts';
@@ -12,6 +13,7 @@ async function work(live: LiveAttempt): Promise<void> {
   const { attempt, agent } = run;
   if (!agent) throw new Error('its record does not say what is to do the work');
   const prompt = runPrompt(context, run);
+  const session = earlierSession(context, run);
   live.note({ type: 'start', attempt: attempt.number, engine: agent.label });
   if (attempt.follow_up !== undefined) live.note({ type: 'message', text: attempt.follow_up });
   // A run that was cancelled while it was starting must not start its engine.
@@ -21,6 +23,7 @@ async function work(live: LiveAttempt): Promise<void> {
     ...prompt,
     cwd: run.cwd ?? context.cwd(),
     job: jobOf(run),
+    session,
     signal: clock.signal,
     emit: (event) => live.note(event),
     tools: { allow: attempt.allow ?? [], mcp: attempt.mcp, approve: (request) => askPerson(live, request) },

@@ -1,25 +1,14 @@
 import { accessSync, constants } from 'node:fs';
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import * as v from 'valibot';
 import { Refusal } from '../../../base/refusal.ts';
 import { masked } from '../../../base/secrets.ts';
 import { plural } from '../../../base/text.ts';
+import { diffOf } from '../diff.ts';
 import { sizeLabel } from '../output.ts';
 import { defineTool, type Tool, type ToolResult, type ToolScope } from '../tool.ts';
 import { plainLineEnds, withLineEndsOf } from './line-ends.ts';
 import { pathInput } from './read-tools.ts';
 import { createFile, rewriteFile } from './save-file.ts';
-
-const DIFF_MS = 2000;
-/** The person is shown all of a change or none of it. */
-const DIFF_CHARS = 500_000;
-
-function diffOf(name: string, before: string | undefined, after: string): string | undefined {
-  const from = before === undefined ? '/dev/null' : `a/${name}`;
-  const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY };
-  const diff = createTwoFilesPatch(from, `b/${name}`, before ?? '', after, undefined, undefined, options);
-  return diff === undefined || diff.length > DIFF_CHARS ? undefined : diff.trimEnd();
-}
 
 type Change = (before: string | undefined, real: string) => string;
 

@@ -47,6 +47,11 @@ function stepLines(event: LoggedEvent, { theme, width, now }: PageLook): string[
       return hanging(theme.accent('you › '), safeText(event.text), width);
     case 'note':
       return hanging(theme.muted('· '), theme.muted(safeLine(event.text)), width);
+    case 'plan':
+      return event.steps.flatMap(({ text, status }) => {
+        const marks = { pending: theme.muted('· '), in_progress: theme.accent('› '), completed: theme.good('✓ ') };
+        return hanging(marks[status], safeLine(text), width);
+      });
     case 'approval':
       return event.state === 'asked'
         ? []
@@ -87,7 +92,13 @@ function segmentBlocks(name: number, events: LoggedEvent[], look: PageLook): Blo
       add(
         key,
         true,
-        proseBlocks(key, trimOutput(text), event.type === 'text' ? 'markdown' : 'muted', look.width, look.theme),
+        proseBlocks(
+          key,
+          trimOutput(text),
+          event.type === 'text' && events[index + 1]?.type !== 'retract' ? 'markdown' : 'muted',
+          look.width,
+          look.theme,
+        ),
       );
     } else if (event.type === 'tool_call') {
       const result = resultAt[index];

@@ -1,0 +1,68 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { constants } from 'node:os';
+import { stripVTControlCharacters } from 'node:util';
+import { drained } from '../../../base/processes/pipes.ts';
+import { endJob, JOB_VARIABLE } from '../../../base/processes/process-tree.ts';
+import { oneLine, randomId } from '../../../base/text.ts';
+import { waitUntil } from '../../../base/wait.ts';
+import type { Room } from '../room.ts';
+
+const STDERR_KEPT = 8000;
+const CAUSE_CHARS = 300;
+/** Time to save its session once its input has closed. */
+const GOODBYE_MS = 1500;
+
+/** `: line`, for the end of a failure. A line that needs cutting is left out, as the cut might hide a key from the mask. */
+export function quotedCause(line: string): string {
+  const text = oneLine(stripVTControlCharacters(line));
+  return text && text.length <= CAUSE_CHARS ? `: ${text}` : '';
+}
+
+/** A coding agent's program, and all that it starts. */
+export class AgentProcess {
+  readonly child: ChildProcessWithoutNullStreams;
+  /** Settles with its exit code once its last words have been read. */
+  readonly exited: Promise<number>;
+  readonly #job: string;
+  #stderr = '';
+
+  constructor(command: string, { cwd, env }: Room, job: string) {
+    this.#job = `${job}.${randomId()}`;
+    const options = { cwd, env: { ...env, [JOB_VARIABLE]: `${this.#job}.` }, detached: true };
+    const child = spawn('/bin/sh', ['-c', command], options);
+    this.child = child;
+    this.exited = new Promise<number>((resolve) => {
+      child.once('exit', (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? 'SIGKILL']));
+      child.once('error', (error) => {
+        this.#stderr = error.message;
+        resolve(1);
+      });
+    }).then((code) => drained([child.stderr]).then(() => code));
+    child.stdin.on('error', () => {});
+    // Agents log freely here, so it is shown only as the cause of a failure.
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT);
+    });
+  }
+
+  get running(): boolean {
+    return this.child.exitCode === null && this.child.signalCode === null;
+  }
+
+  /** A crash ends with a stack, and its cause is further up. */
+  get lastWords(): string {
+    const lines = this.#stderr.trim().split('\n');
+    return quotedCause(lines.findLast((line) => /^\S*error\b/i.test(line)) ?? lines.at(-1) ?? '');
+  }
+
+  async end({ politely }: { politely: boolean }): Promise<void> {
+    const { child } = this;
+    // The number of a program that ended long ago may be another's by now.
+    const group = this.running ? child.pid : undefined;
+    child.stdin.end();
+    if (politely) await waitUntil(() => !this.running, GOODBYE_MS, 2);
+    await endJob(this.#job, { group });
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }
+}

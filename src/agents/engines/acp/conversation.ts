@@ -1,0 +1,193 @@
+import {
+  type ClientContext,
+  client,
+  type InitializeRequest,
+  PROTOCOL_VERSION,
+  type PromptResponse,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+  type SessionNotification,
+  type Stream,
+} from '@agentclientprotocol/sdk/unstable';
+import pLimit from 'p-limit';
+import { version } from '../../../../package.json';
+import { explainInFull, Refusal } from '../../../base/refusal.ts';
+import type { Settings } from '../../../base/settings/settings.ts';
+import { sleep } from '../../../base/wait.ts';
+import { Permissions } from '../../../gates/permissions.ts';
+import { Workspace } from '../../tools/files/workspace.ts';
+import { EngineFailure, type EngineRequest } from '../engine.ts';
+import { withInstructions } from '../program-engine.ts';
+import type { KnownAgent } from './known-agents.ts';
+import { serversFor } from './mcp-servers.ts';
+import { answerWith, intentOf } from './permission.ts';
+import { askingModeOf, chooseAgentModel, enterMode, openSession } from './session.ts';
+import { Timeline } from './timeline.ts';
+import { Meter } from './usage.ts';
+
+const LOOK_MS = 100;
+/** How often an agent that stops at a refusal is told of it, so that it cannot ask and be refused for ever. */
+const MOST_EXPLANATIONS = 3;
+
+const UNFINISHED: Record<string, string> = {
+  max_tokens: 'reached its limit of tokens',
+  max_turn_requests: 'reached its limit of steps',
+  refusal: 'refused to go on',
+  cancelled: 'stopped before it had finished',
+};
+
+export interface Partner {
+  name: string;
+  known: KnownAgent | undefined;
+  model: string | undefined;
+}
+
+/** One attempt's exchange with an agent, from the greeting to the end of its last turn. */
+export class Conversation {
+  readonly #agent: ClientContext;
+  readonly #secrets: string[];
+  readonly #timeline: Timeline;
+  readonly #workspace: Workspace;
+  readonly #permissions: Permissions;
+  readonly #oneAtATime = pLimit(1);
+  #meter: Meter | undefined;
+  #sessionId = '';
+  #askingMode: string | undefined;
+  #steers = false;
+  /** Updates outside a turn are a loaded session's replay, which the log already has. */
+  #turn: Promise<PromptResponse> | undefined;
+  /** What goes in as the next prompt. */
+  #unsent: string[] = [];
+  #refusals: { text: string; hasReason: boolean }[] = [];
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly partner: Partner,
+    private readonly request: EngineRequest,
+    stream: Stream,
+  ) {
+    this.#workspace = new Workspace(request.cwd, settings.paths, request.tools?.isolation);
+    this.#secrets = [...settings.secrets];
+    this.#timeline = new Timeline(partner.name, this.#workspace.root, this.#secrets, request.emit);
+    this.#permissions = new Permissions(settings.security, request.tools ?? { allow: [] });
+    this.#agent = client({ name: 'arka' })
+      .onNotification('session/update', ({ params }) => this.#take(params))
+      .onRequest('session/request_permission', ({ params }) => this.#oneAtATime(() => this.#decide(params)))
+      .connect(stream).agent;
+  }
+
+  /** Greets the agent and readies its session. Gives the first prompt. */
+  async open(): Promise<string> {
+    const { settings, request, partner } = this;
+    const agent = this.#agent;
+    const greeting: InitializeRequest = { protocolVersion: PROTOCOL_VERSION, clientInfo: { name: 'arka', version } };
+    const { protocolVersion, agentCapabilities: can, _meta } = await agent.request('initialize', greeting);
+    if (protocolVersion !== PROTOCOL_VERSION) {
+      throw new EngineFailure(`${partner.name} speaks version ${protocolVersion} of the protocol, and Arka speaks 1`);
+    }
+    this.#steers = (_meta?.steering as { supported?: boolean } | undefined)?.supported === true;
+    const { servers, secrets } = serversFor(settings, request, can);
+    this.#secrets.push(...secrets);
+    const session = await openSession(agent, request, servers, can?.loadSession === true);
+    this.#sessionId = session.sessionId;
+
+    this.#askingMode = askingModeOf(session, partner.known);
+    const asks = this.#askingMode
+      ? await enterMode(agent, session.sessionId, this.#askingMode)
+      : partner.known !== undefined && partner.known.askingMode === undefined;
+    if (!asks) this.#warnOfMode();
+    this.#meter = new Meter(partner.name, session.loaded ? (request.session?.cost ?? 0) : 0, request.emit);
+    this.#meter.model = await chooseAgentModel(agent, session, partner.model);
+    if (session.loaded) return request.message;
+    request.emit({ type: 'session', id: session.sessionId });
+    return withInstructions(request.instructions, request.prompt);
+  }
+
+  /** Prompts until the agent has answered and no message is waiting. */
+  async talk(first: string): Promise<void> {
+    let explained = 0;
+    for (let prompt = first; prompt !== ''; prompt = this.#unsent.splice(0).join('\n\n')) {
+      this.request.signal.throwIfAborted();
+      const { stopReason } = await this.#prompt(prompt);
+      const refusals = this.#refusals.splice(0);
+      // The protocol's refusal carries no reason, and some agents end their turn at it without a word.
+      const untold = refusals.filter(
+        ({ hasReason }) => hasReason || !this.#timeline.spoke || stopReason === 'cancelled',
+      );
+      if (untold.length > 0 && (untold.some(({ hasReason }) => hasReason) || explained++ < MOST_EXPLANATIONS)) {
+        this.#unsent.unshift(...untold.map(({ text }) => text), 'Go on without it, and say what you could not do.');
+      } else if (stopReason !== 'end_turn' || (refusals.length > 0 && !this.#timeline.spoke)) {
+        throw new EngineFailure(`${this.partner.name} ${UNFINISHED[stopReason] ?? UNFINISHED.cancelled}`);
+      }
+      this.#unsent.push(...((await this.request.takeMessages?.()) ?? []));
+    }
+  }
+
+  /** Asks the agent to stop, and settles when it has. */
+  async cancel(): Promise<void> {
+    if (!this.#turn) return;
+    await Promise.allSettled([this.#turn, this.#agent.notify('session/cancel', { sessionId: this.#sessionId })]);
+  }
+
+  async #prompt(text: string): Promise<PromptResponse> {
+    const turn = this.#agent.request('session/prompt', {
+      sessionId: this.#sessionId,
+      prompt: [{ type: 'text', text }],
+    });
+    this.#turn = turn;
+    try {
+      const ended = Promise.allSettled([turn]);
+      while (this.#steers && this.request.takeMessages && !(await Promise.race([ended, sleep(LOOK_MS)]))) {
+        for (const message of await this.request.takeMessages()) await this.#steer(message);
+      }
+      const response = await turn;
+      this.#meter?.takeTokens(response);
+      this.request.signal.throwIfAborted();
+      this.#timeline.endTurn();
+      return response;
+    } finally {
+      this.#turn = undefined;
+    }
+  }
+
+  async #steer(text: string): Promise<void> {
+    // Without this, a turn that has just ended would be followed by one that nobody waits for.
+    const _meta = { steering: { idleBehavior: 'promptRequired' } };
+    const params = { sessionId: this.#sessionId, prompt: [{ type: 'text', text }], _meta };
+    const answer = await this.#agent.request<{ outcome?: string }>('_session/steering', params).catch(() => undefined);
+    if (!answer || answer.outcome === 'promptRequired' || answer.outcome === 'failed') this.#unsent.push(text);
+  }
+
+  #warnOfMode(): void {
+    const text = `${this.partner.name} could not be put in an asking mode, so it may act without your approval.`;
+    this.request.emit({ type: 'note', text });
+  }
+
+  #take({ sessionId, update }: SessionNotification): void {
+    if (!this.#turn || sessionId !== this.#sessionId) return;
+    if (update.sessionUpdate === 'usage_update') this.#meter?.takeCost(update.cost);
+    else this.#timeline.take(update);
+  }
+
+  async #decide({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
+    const { tools, signal } = this.request;
+    if (signal.aborted) return { outcome: { outcome: 'cancelled' } };
+    const { call, diff } = this.#timeline.asking(toolCall);
+    const intent = intentOf(call, diff, this.#workspace, tools?.isolation !== undefined);
+    try {
+      const refusal =
+        tools && !tools.ownOnly
+          ? await this.#permissions.refusalOf(intent)
+          : new Refusal('blocked', 'not granted', 'A message from a chat can be granted nothing.');
+      signal.throwIfAborted();
+      if (refusal) {
+        this.#timeline.refused(call, refusal.message);
+        const text = `Your request to ${intent.summary} was ${explainInFull(refusal)}`;
+        this.#refusals.push({ text, hasReason: refusal.hint?.startsWith('The person said no:') === true });
+      }
+      return answerWith(options, !refusal);
+    } catch {
+      return { outcome: { outcome: 'cancelled' } };
+    }
+  }
+}

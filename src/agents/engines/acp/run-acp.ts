@@ -1,0 +1,94 @@
+import { withDeadline } from '../../../base/deadline.ts';
+import { explain } from '../../../base/refusal.ts';
+import type { Settings } from '../../../base/settings/settings.ts';
+import { waitUntil } from '../../../base/wait.ts';
+import { EngineFailure, type EngineRequest } from '../engine.ts';
+import type { Room } from '../room.ts';
+import { AgentProcess, quotedCause } from './agent-process.ts';
+import type { Conversation, Partner } from './conversation.ts';
+import { installLine, knownAgentIn } from './known-agents.ts';
+import { rubbishFailure, wireOf } from './wire.ts';
+
+const START_SECONDS = 120;
+/** After printing something else first, a program has this long to show that it speaks the protocol. */
+const BANNER_MS = 5000;
+const CANCEL_MS = 1000;
+const EXIT_MS = 500;
+const AUTH_REQUIRED = -32_000;
+const NOT_FOUND_EXIT = 127;
+
+/** An error that the agent answered with. Its cause is often in `data`, under a plain "Internal error". */
+function answeredFailure({ name, known }: Partner, error: Error & { code: number; data?: unknown }): EngineFailure {
+  const data = Object(error.data);
+  const details = [error.data, data.details, data.message].find((each) => typeof each === 'string') ?? '';
+  const cause = `${error.message}${error.message.includes(details) ? '' : `: ${details}`}`.replace(/\.$/, '');
+  if (error.code !== AUTH_REQUIRED) return new EngineFailure(`${name} failed: ${cause}`);
+  return new EngineFailure(
+    `${name} needs a login${quotedCause(cause)}. ${known?.login ?? 'Run it yourself and log in.'}`,
+  );
+}
+
+async function failureOf(error: unknown, partner: Partner, program: AgentProcess, stray?: string): Promise<unknown> {
+  if (error instanceof EngineFailure) return error;
+  if (error instanceof Error && 'code' in error && typeof error.code === 'number')
+    return answeredFailure(partner, Object.assign(error, { code: error.code }));
+  const { name, known } = partner;
+  if (!(await waitUntil(() => !program.running, EXIT_MS, 5)))
+    return new EngineFailure(`${name} failed: ${explain(error).message}${program.lastWords}`);
+  const code = await program.exited;
+  if (stray !== undefined && (code === 0 || !program.lastWords)) return rubbishFailure(name, stray);
+  const install = code === NOT_FOUND_EXIT && known ? `. Install it: ${installLine(known)}` : '';
+  return new EngineFailure(
+    `${name} exited with code ${code} before it had answered${program.lastWords}${install}`,
+    code || 1,
+  );
+}
+
+/** Has a program that speaks the Agent Client Protocol do the work. Nothing that it started outlives this call. */
+export async function runAcp(
+  settings: Settings,
+  { name, command, model, room }: { name: string; command: string; model?: string; room: Room },
+  given: EngineRequest,
+): Promise<void> {
+  given.signal.throwIfAborted();
+  const known = knownAgentIn(command);
+  const partner = { name, known, model };
+  const program = new AgentProcess(command, { ...room, env: { ...room.env, ...known?.askingEnv } }, given.job);
+  const late = new EngineFailure(`${name} did not start in ${START_SECONDS} s`);
+  let conversation: Conversation | undefined;
+  let stray: string | undefined;
+  let banner: NodeJS.Timeout | undefined;
+  let hasSpoken = false;
+  try {
+    await withDeadline({ seconds: START_SECONDS, late, signal: given.signal }, async ({ signal, abort, paused }) => {
+      const stopped = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+      stopped.catch(() => {});
+      // A child of its own may hold its output open after it has gone.
+      void program.exited.then(() => setTimeout(() => abort(new Error('it exited')), EXIT_MS).unref());
+      const wire = wireOf(program, name, (line) => {
+        stray = line === undefined ? undefined : (stray ?? line);
+        hasSpoken ||= line === undefined;
+        if (hasSpoken) clearTimeout(banner);
+        else banner ??= setTimeout(() => abort(rubbishFailure(name, stray ?? '')), BANNER_MS);
+        if (hasSpoken && line) given.emit({ type: 'stderr', text: `${line}\n` });
+      });
+      // The SDK loads while the agent starts.
+      const { Conversation } = await import('./conversation.ts');
+      const talk = new Conversation(settings, partner, { ...given, cwd: room.cwd, signal }, wire);
+      conversation = talk;
+      const prompt = await Promise.race([talk.open(), stopped]);
+      await paused(() => Promise.race([talk.talk(prompt), stopped]));
+    });
+  } catch (error) {
+    if (!given.signal.aborted) throw await failureOf(error, partner, program, stray);
+    let cancelled = false;
+    void conversation?.cancel().then(() => {
+      cancelled = true;
+    });
+    await waitUntil(() => cancelled || !conversation, CANCEL_MS, 5);
+    throw error;
+  } finally {
+    clearTimeout(banner);
+    await program.end({ politely: hasSpoken });
+  }
+}

@@ -1,0 +1,70 @@
+import type { ClientContext, McpServer, NewSessionResponse } from '@agentclientprotocol/sdk/unstable';
+import { explain } from '../../../base/refusal.ts';
+import { EngineFailure, type EngineRequest } from '../engine.ts';
+import type { KnownAgent } from './known-agents.ts';
+
+/** What agents that we do not know tend to call the mode in which they ask. */
+const ASKING_MODES = ['default', 'ask', 'read-only'];
+
+export interface Session extends NewSessionResponse {
+  /** Whether it holds the earlier attempts. */
+  loaded: boolean;
+  /** How agents told their models before there were options. */
+  models?: { currentModelId?: string };
+}
+
+/** Loads the earlier attempt's session where that can be done. A new one is told the work so far instead. */
+export async function openSession(
+  agent: ClientContext,
+  { cwd, session, emit }: EngineRequest,
+  mcpServers: McpServer[],
+  canLoad: boolean,
+): Promise<Session> {
+  if (session && canLoad) {
+    try {
+      const loaded = await agent.request('session/load', { sessionId: session.id, cwd, mcpServers });
+      return { ...loaded, sessionId: session.id, loaded: true };
+    } catch (error) {
+      emit({ type: 'note', text: `Its session could not be loaded (${explain(error).message}), so a new one starts.` });
+    }
+  }
+  return { ...(await agent.request('session/new', { cwd, mcpServers })), loaded: false };
+}
+
+export function askingModeOf({ modes }: Session, known: KnownAgent | undefined): string | undefined {
+  const wanted = known ? [known.askingMode] : ASKING_MODES;
+  return wanted.find((id) => modes?.availableModes.some((mode) => mode.id === id));
+}
+
+export function enterMode(agent: ClientContext, sessionId: string, modeId: string): Promise<boolean> {
+  return agent.request('session/set_mode', { sessionId, modeId }).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Switches to the model that was named, if one was. Gives the model in use, where the agent tells it. */
+export async function chooseAgentModel(
+  agent: ClientContext,
+  { sessionId, configOptions, models }: Session,
+  model: string | undefined,
+): Promise<string | undefined> {
+  const option = configOptions?.find(({ category }) => category === 'model');
+  if (model === undefined) return option?.type === 'select' ? option.currentValue : models?.currentModelId;
+  try {
+    if (option) await agent.request('session/set_config_option', { sessionId, configId: option.id, value: model });
+    else await agent.request('session/set_model', { sessionId, modelId: model });
+    return model;
+  } catch (error) {
+    const offered =
+      option?.type === 'select' ? option.options.flatMap((each) => ('group' in each ? each.options : each)) : [];
+    const others =
+      offered.length > 0
+        ? `. It has: ${offered
+            .map(({ value }) => value)
+            .slice(0, 20)
+            .join(', ')}.`
+        : '';
+    throw new EngineFailure(`the agent cannot switch to the model ${model} (${explain(error).message})${others}`);
+  }
+}
