@@ -2,6 +2,7 @@ import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { sweepTickets } from '../chats/answer/answer-queue.ts';
 import { type Chat, chatKey } from '../chats/chat.ts';
+import { eraseDeleted, keepDeleted } from '../chats/deleted-chats.ts';
 import { forgetOutgoing } from '../chats/outbox/outbox-store.ts';
 import { forgetPause } from '../chats/pause.ts';
 import { removeSession } from '../chats/session-store.ts';
@@ -9,8 +10,8 @@ import { detachRuns } from '../runs/detach-runs.ts';
 import { isInInbox } from '../webhook/inbox/inbox-store.ts';
 import { forgetDeliveries } from '../webhook/record-delivery.ts';
 
-/** Removes every trace of a chat, and gives its key. */
-export async function deleteSession(context: Context, chat: Chat): Promise<string> {
+/** Removes every trace of a chat, and gives its key. A `restorable` one's turns are kept out of sight for a week. */
+export async function deleteSession(context: Context, chat: Chat, { restorable = false } = {}): Promise<string> {
   const folder = context.settings.paths.sessions;
   if (sweepTickets(folder, chat).length > 0 || isInInbox(context, chat)) {
     throw new Refusal('busy', `${chatKey(chat)} is being answered`, 'Delete it once the reply has arrived.');
@@ -20,8 +21,11 @@ export async function deleteSession(context: Context, chat: Chat): Promise<strin
   const hadDeliveries = await forgetDeliveries(context, chat);
   const hadOutgoing = await forgetOutgoing(context, chat);
   const hadPause = forgetPause(context, chat);
-  const hadTraces = hadRuns || hadDeliveries || hadOutgoing || hadPause;
-  const key = (await removeSession(folder, chat)) ?? (hadTraces && chatKey(chat));
+  const hadCopy = !restorable && eraseDeleted(context, chat);
+  const hadTraces = hadCopy || hadRuns || hadDeliveries || hadOutgoing || hadPause;
+  const key =
+    (await removeSession(folder, chat, (lock) => restorable && keepDeleted(context, chat, lock))) ??
+    (hadTraces && chatKey(chat));
   if (!key) throw new Refusal('not_found', `No session ${chatKey(chat)}.`, 'See `arka session list`.');
   return key;
 }

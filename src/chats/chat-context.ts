@@ -3,8 +3,6 @@ import { isIdle, type Session } from './session.ts';
 import { turnLine } from './speakers.ts';
 import type { Turn } from './turn.ts';
 
-export { turnLine };
-
 export const CONTEXT_TURNS = 12;
 export const CONTEXT_CHARS = 3000;
 

@@ -16,7 +16,7 @@ export function listSessions(context: Context, limit: number): Listing<ListedSes
 
 export function readListedSession(context: Context, file: string): Loaded<ListedSession> {
   const { value, damage } = readSessionFile(context.settings.paths.sessions, file);
-  return value ? { value: { ...summarize(value), file } } : { damage };
+  return value ? { value: { ...summarize(value, context.settings.sessions.maxTurns), file } } : { damage };
 }
 
 type SessionRow = Pick<Session, 'key' | 'channel' | 'chat_id' | 'title' | 'last_activity'> & { turns: number };

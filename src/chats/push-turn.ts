@@ -16,13 +16,18 @@ export interface Push {
   title?: string;
 }
 
+/** A title as it is stored. It and the chat's name head every context, so both are screened. */
+export function admitTitle(context: Context, chat: Chat, title = ''): string {
+  const stored = firstChars(oneLine(masked(title, context.settings.secrets)), TITLE_CHARS);
+  screenText(context, `${stored}\n${chat.channel} / ${chat.chatId}`);
+  return stored;
+}
+
 export async function pushTurn(context: Context, { chat, role, text, title }: Push): Promise<TurnWrite> {
   if (!context.settings.sessions.enabled) {
     throw new Refusal('disabled', 'sessions disabled', 'Set MESSAGE_SESSIONS=1 to store turns.');
   }
   admitTurn(context, text, 'prompt');
-  const newTitle = firstChars(oneLine(masked(title ?? '', context.settings.secrets)), TITLE_CHARS);
-  // The title and the chat's name head every context, so they reach the model too.
-  screenText(context, `${newTitle}\n${chat.channel} / ${chat.chatId}`);
+  const newTitle = admitTitle(context, chat, title);
   return storeTurn(context, chat, { role, text }, (session) => ({ ...session, title: newTitle || session.title }));
 }

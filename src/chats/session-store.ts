@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../base/files/files.ts';
 import { type Loaded, readJson, WRITER_REREADS } from '../base/files/json-file.ts';
-import { withLock } from '../base/files/lock.ts';
+import { type Lock, withLock } from '../base/files/lock.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Chat, chatNames, sharedFile } from './chat.ts';
 import { historyPath } from './history/history-file.ts';
@@ -48,12 +48,13 @@ export function locateSession(folder: string, chat: Chat, rereads?: number): Loc
 }
 
 /** Removes a chat's files and the damaged copies kept beside them. Gives its key, or undefined if it had none. */
-export function removeSession(folder: string, chat: Chat): Promise<string | undefined> {
+export function removeSession(folder: string, chat: Chat, first?: (lock: Lock) => void): Promise<string | undefined> {
   return withLock(join(folder, sharedFile(chat)), (lock) => {
     const { value, damage, file, key } = locateSession(folder, chat, WRITER_REREADS);
     const paths = [historyPath(folder, chat)].filter(existsSync);
     if (value || damage) paths.push(join(folder, file));
     if (paths.length === 0) return undefined;
+    first?.(lock);
     for (const name of namesIn(folder)) {
       if (name.startsWith(`${file}.damaged-`)) rmSync(join(folder, name), { force: true });
     }

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { type Chat, chatIdentity, chatLabel, chatOf, parseChatLabel } from './chat.ts';
-import { markSchema } from './history/entries.ts';
+import { entryOf, isTurn, markSchema } from './history/entries.ts';
 import { isReply, isSilentTurn, turnSchema } from './turn.ts';
 
 /** A number too long for JSON.parse has lost digits. It counts as absent, and the key tells the name instead. */
@@ -108,13 +108,16 @@ export function undoableCount({ history, undo, reset_at }: Session): number {
   return (reset_at !== history.reset_at && history.current) || history.undoable;
 }
 
-export function summarize(session: Session): SessionSummary {
-  const last = session.turns.at(-1);
+/** Private turns are not in the window, but count as if they were. */
+export function summarize(session: Session, maxTurns: number): SessionSummary {
+  const mark = session.reset_at === session.history?.reset_at ? session.history : undefined;
+  const [shared, entry] = [session.turns.at(-1), entryOf(mark?.tail.at(-1) ?? '{}')];
+  const last = entry && isTurn(entry) && (!shared || shared.turn_id) ? entry : shared;
   return {
     key: session.key,
     chat: sessionChat(session),
     title: session.title,
-    turns: session.turns.length,
+    turns: Math.max(session.turns.length, Math.min(mark?.current ?? 0, maxTurns)),
     lastActivity: session.last_activity,
     lastRole: last?.role,
     silent: last !== undefined && isSilentTurn(last),

@@ -4,6 +4,7 @@ import { masked } from '../base/secrets.ts';
 import { recordActivity } from '../heartbeat/record-activity.ts';
 import { changeChat } from './change-chat.ts';
 import type { Chat } from './chat.ts';
+import { eraseExpired } from './deleted-chats.ts';
 import type { OpenChat } from './history/open-chat.ts';
 import type { WholeSession } from './history/take-in.ts';
 import { isCurrent } from './history/timeline.ts';
@@ -50,6 +51,7 @@ export async function storeTurn(
     const withheld = answers && !isCurrent(open.history, answers) ? 'answers turns that were reset' : undefined;
     return open.add({ ...(isKept && { private: true }), ...given, ...makeTurn(given.role, text, open.now), withheld });
   });
+  eraseExpired(context);
   if (turn) await recordActivity(context, `session.${turn.role}`, `channel:${chat.channel}`);
   return { turn, ...written };
 }

@@ -16,7 +16,7 @@ const SCRIPTS: Script[] = [...Object.values(TASKS), ...Object.values(LIVE), ...S
 /** The engine joins turns of one role with a blank line. A bare resume goes back to what was asked before it. */
 function cueIn(messages: Message[]): string {
   const asked = messages.flatMap(({ role, content }) => (role === 'user' && content?.trim().split('\n\n')) || []);
-  return asked.findLast((text) => text !== CARRY_ON) ?? '';
+  return asked.findLast((text) => text !== CARRY_ON)?.replace(/^\[(operator|user|".*?")\] /, '') ?? '';
 }
 
 /** Picks the model's next turn from the conversation alone, so that any number of runs can go on at once. */

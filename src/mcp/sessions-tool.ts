@@ -2,6 +2,7 @@ import { deleteSession } from '../app/delete-session.ts';
 import { firstChars, plural } from '../base/text.ts';
 import type { Chat } from '../chats/chat.ts';
 import { CONTEXT_CHARS } from '../chats/chat-context.ts';
+import { restoreSession } from '../chats/deleted-chats.ts';
 import { listSessions, sessionRow, sessionStatus } from '../chats/list-sessions.ts';
 import { pushTurn } from '../chats/push-turn.ts';
 import { readContext } from '../chats/read-session.ts';
@@ -76,7 +77,11 @@ const actions: Record<string, Handler<Args>> = {
     const { key, turns } = await undoReset(call.context, chatIn(call));
     return `Restored ${plural(turns, 'turn')} to ${key}`;
   },
-  delete: async (call) => `Deleted ${await deleteSession(call.context, chatIn(call))}`,
+  delete: async (call) => `Deleted ${await deleteSession(call.context, chatIn(call), { restorable: true })}`,
+  async restore(call): Promise<string> {
+    const { key, turns } = await restoreSession(call.context, chatIn(call));
+    return `Restored ${plural(turns, 'turn')} to ${key}`;
+  },
   async search({ context, args, need, note }): Promise<unknown> {
     const limit = limitOf(args.limit, 20, 200);
     const found = searchSessions(context, need('text'), { onDamage: (damage) => note(damageNote([damage])) });
@@ -94,7 +99,7 @@ export const sessionsTool: McpTool = {
   name: 'arka_sessions',
   description:
     'Conversations, one for each channel and chat. resume gives the last turns, context what an agent would be ' +
-    'told, and silence_check whether a reply means "send nothing". undo takes back the last reset; delete is for good.',
+    'told, and silence_check whether a reply means "send nothing". undo takes back the last reset; restore takes back a delete, for a week.',
   fields,
   actions,
 };

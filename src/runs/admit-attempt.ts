@@ -5,6 +5,7 @@ import { thisProcess } from '../base/processes/process-identity.ts';
 import { explain, Refusal } from '../base/refusal.ts';
 import { plural } from '../base/text.ts';
 import type { Chat } from '../chats/chat.ts';
+import { locateSession } from '../chats/session-store.ts';
 import type { Grant } from '../gates/approval.ts';
 import { admitTime } from './admit-task.ts';
 import { finishRun } from './finish-run.ts';
@@ -39,7 +40,9 @@ export interface AttemptOptions {
 export const QUEUED = { phase: 'queued', status: 'pending' } as const;
 
 export function agentFor({ settings }: Context, chat: Chat | undefined, options: AttemptOptions): Promise<Agent> {
-  return resolveAgent(settings, { work: 'subagent', asker: options.asker ?? 'program', chat, chosen: options.chosen });
+  const stored = chat && locateSession(settings.paths.sessions, chat).value;
+  const query = { chat, chosen: options.chosen, stored, group: stored?.group };
+  return resolveAgent(settings, { ...query, work: 'subagent', asker: options.asker ?? 'program' });
 }
 
 /** Undefined for an agent that heeds grants. */

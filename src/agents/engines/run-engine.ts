@@ -48,17 +48,9 @@ async function dispatch(settings: Settings, agent: Agent, request: EngineRequest
  */
 export function runAgent(settings: Settings, agent: Agent, request: EngineRequest): Promise<void> {
   const { mcp, guest } = agent;
-  const memory = agent.memory && `What the person has asked you to remember:\n${agent.memory}`;
-  const joined = (...texts: (string | undefined)[]): string | undefined =>
-    texts.filter(Boolean).join('\n\n') || undefined;
-  // A model with no instructions of its own keeps the usual ones beside the notes.
-  const told =
-    agent.engine.kind === 'model'
-      ? { instructions: agent.instructions, guidance: joined(memory, request.guidance) }
-      : { instructions: joined(agent.instructions, memory) };
   const access = guest ? undefined : request.tools;
   const tools = access && { ...access, mcp: [...new Set([...(mcp ?? []), ...(access.mcp ?? [])])] };
-  return runMasked(settings, agent, { ...request, ...told, tools });
+  return runMasked(settings, agent, { ...request, ...toldTo(agent, request.guidance), tools });
 }
 
 async function runMasked(settings: Settings, agent: Agent, request: EngineRequest): Promise<void> {
@@ -95,4 +87,15 @@ async function runMasked(settings: Settings, agent: Agent, request: EngineReques
   } finally {
     flush();
   }
+}
+
+/** What an agent is told before any turn. `guidance` is what the chat adds. */
+export function toldTo(agent: Agent, guidance?: string): Pick<EngineRequest, 'instructions' | 'guidance'> {
+  const memory = agent.memory && `What the person has asked you to remember:\n${agent.memory}`;
+  const joined = (...texts: (string | undefined)[]): string | undefined =>
+    texts.filter(Boolean).join('\n\n') || undefined;
+  // A model with no instructions of its own keeps the usual ones beside the notes.
+  return agent.engine.kind === 'model'
+    ? { instructions: agent.instructions, guidance: joined(memory, guidance) }
+    : { instructions: joined(agent.instructions, memory) };
 }

@@ -79,6 +79,7 @@ export async function generateReply(
       async (deadline) => {
         const emit = (event: EngineEvent): void => {
           try {
+            if (event.type === 'retract') reply.retract(event.text);
             if (event.type === 'text') reply.add(event.text);
             else onEvent?.(event);
           } catch (error) {

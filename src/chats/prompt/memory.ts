@@ -38,11 +38,6 @@ export function readMemory(context: Context, chat: Chat, seesPrivate: boolean): 
 export async function budgetFor({ settings }: Context, agent: Agent, needed: number): Promise<number> {
   const budget = settings.variables.whole('MESSAGE_SESSION_CONTEXT_TOKENS', DEFAULT_BUDGET, SMALLEST_BUDGET);
   if (needed <= ALWAYS_FITS || agent.engine.kind !== 'model') return budget;
-  const [{ restoreChoice }, { contextWindow }] = await Promise.all([
-    import('../../agents/engines/restore-choice.ts'),
-    import('../../agents/engines/model/context-window.ts'),
-  ]);
-  const [first] = restoreChoice(settings, agent.engine, '').candidates;
-  const window = first && (await contextWindow(settings, first));
+  const window = await (await import('../../agents/agent-window.ts')).agentWindow(settings, agent);
   return window ? Math.min(budget, Math.floor(window / 2)) : budget;
 }

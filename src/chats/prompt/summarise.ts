@@ -78,6 +78,7 @@ async function rewritten(
       ...{ history: [], message: text, prompt: text, cwd: '/', job: randomId(), signal },
       emit: (event) => {
         if (event.type === 'text') summary += event.text;
+        if (event.type === 'retract') summary = summary.slice(0, summary.length - event.text.length);
       },
     }),
   );

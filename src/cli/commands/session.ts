@@ -19,6 +19,7 @@ import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts'
 import { textOrStdin } from '../input.ts';
 import { print, printJson, stdout, warn, warnDamaged, warnIfCut, warnKeptAside } from '../output.ts';
 import { SENDING_COMMANDS } from './session-sending.ts';
+import { upkeepCommands } from './session-upkeep.ts';
 
 const CHAT = ['CHANNEL', 'CHAT_ID'];
 
@@ -161,6 +162,7 @@ export const session: Group = {
         print(`Deleted ${nameOf(key, chatIn(call))}`);
       },
     },
+    ...upkeepCommands,
     {
       name: 'status',
       summary: 'Show where sessions are kept and how many there are',

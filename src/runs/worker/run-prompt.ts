@@ -1,10 +1,10 @@
+import type { Agent } from '../../agents/agent.ts';
 import type { EngineRequest } from '../../agents/engines/engine.ts';
 import type { Message } from '../../agents/events.ts';
 import type { Context } from '../../base/context.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { firstChars, lastChars, oneLine } from '../../base/text.ts';
-import { type ChatContext, NO_CONTEXT, turnLine } from '../../chats/chat-context.ts';
-import { readContext } from '../../chats/read-session.ts';
+import { taskPrompt } from '../../chats/prompt/task-prompt.ts';
+import { turnLine } from '../../chats/speakers.ts';
 import { fateOf } from '../queue/dependencies.ts';
 import { lookAtRun, readResult } from '../read-subagent.ts';
 import { attachedChat, type Run } from '../run.ts';
@@ -16,17 +16,6 @@ import { runPath } from '../run-store.ts';
 const HISTORY_CHARS = 100_000;
 const HISTORY_LOG_BYTES = 8 * 1024 * 1024;
 const RESULTS_CHARS = 100_000;
-
-function chatContext(context: Context, run: Run): ChatContext {
-  const chat = attachedChat(run);
-  try {
-    return chat ? readContext(context, chat) : NO_CONTEXT;
-  } catch (error) {
-    // A damaged chat has no context to give. Posting the result will keep its file aside.
-    if (error instanceof Refusal && error.code === 'damaged') return NO_CONTEXT;
-    throw error;
-  }
-}
 
 function earlierWork(context: Context, run: Run): Message[] {
   const log = runPath(context.settings.paths.subagents, run.id, 'log');
@@ -56,23 +45,26 @@ function briefing(context: Context, { task, after = [] }: Run): string {
 }
 
 /** The chat's context is read afresh for each attempt and never logged, so turns that were reset stay out of it. */
-export function runPrompt(
+export async function runPrompt(
   context: Context,
   run: Run,
-): Pick<EngineRequest, 'history' | 'message' | 'prompt' | 'transcript'> {
-  const chat = chatContext(context, run);
+  agent: Agent,
+): Promise<Pick<EngineRequest, 'history' | 'message' | 'prompt' | 'transcript'>> {
   const headed = briefing(context, run);
   const task = run.after ? headed : run.task;
-  const preamble = chat.text ? `[Sub-agent context]\n${chat.text}\n\n` : '';
+  const { history, message, preamble } = await taskPrompt(context, {
+    chat: attachedChat(run),
+    agent,
+    task,
+    runId: run.id,
+  });
   const followUp = run.attempt.follow_up;
-  const history = chat.turns.filter((turn) => turn.run_id !== run.id);
   const transcript = { path: runPath(context.settings.paths.subagents, run.id, 'messages'), from: history.length };
-  if (followUp === undefined)
-    return { history, transcript, message: task, prompt: preamble ? preamble + headed : task };
+  if (followUp === undefined) return { history, transcript, message, prompt: preamble ? preamble + headed : task };
   const work = earlierWork(context, run);
   const soFar = work.length > 0 ? `[Work so far]\n${work.map(turnLine).join('\n')}\n\n` : '';
   return {
-    history: [...history, { role: 'user', text: task }, ...work],
+    history: [...history, { role: 'user', text: message }, ...work],
     transcript,
     message: followUp,
     prompt: `${preamble}${headed}\n\n${soFar}[Message]\n${followUp}`,

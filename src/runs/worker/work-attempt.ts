@@ -12,7 +12,7 @@ async function work(live: LiveAttempt): Promise<void> {
   const { context, run, clock } = live;
   const { attempt, agent } = run;
   if (!agent) throw new Error('its record does not say what is to do the work');
-  const prompt = runPrompt(context, run);
+  const prompt = await runPrompt(context, run, agent);
   const session = earlierSession(context, run);
   live.note({ type: 'start', attempt: attempt.number, engine: agent.label });
   if (attempt.follow_up !== undefined) live.note({ type: 'message', text: attempt.follow_up });

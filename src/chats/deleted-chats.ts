@@ -1,0 +1,78 @@
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Context } from '../base/context.ts';
+import { ifPresent, makeFolder, namesIn } from '../base/files/files.ts';
+import type { Lock } from '../base/files/lock.ts';
+import { Refusal } from '../base/refusal.ts';
+import { changeChat } from './change-chat.ts';
+import { type Chat, chatFingerprint, chatLabel } from './chat.ts';
+import { isTurn } from './history/entries.ts';
+import { type Moment, timeline } from './history/timeline.ts';
+import { readHistory } from './read-session.ts';
+import type { Session } from './session.ts';
+
+// A chat that a program deletes is kept out of sight for a week, in case the person did not want that.
+
+const KEPT_SECONDS = 7 * 86_400;
+
+interface Deleted extends Pick<Session, 'title' | 'agent' | 'model' | 'group'> {
+  moments: Moment[];
+}
+
+const folderOf = ({ settings }: Context): string => join(settings.paths.sessions, '.deleted');
+const pathOf = (context: Context, chat: Chat): string => join(folderOf(context), `${chatFingerprint(chat)}.deleted`);
+
+export function eraseExpired(context: Context): void {
+  const folder = folderOf(context);
+  for (const path of existsSync(folder) ? namesIn(folder).map((name) => join(folder, name)) : []) {
+    const deletedAt = (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) / 1000;
+    if (context.now() - deletedAt > KEPT_SECONDS) rmSync(path, { force: true });
+  }
+}
+
+function readDeleted(context: Context, chat: Chat): Deleted | undefined {
+  eraseExpired(context);
+  return ifPresent(() => JSON.parse(readFileSync(pathOf(context, chat), 'utf8')));
+}
+
+/** `later` after `earlier`, with no turn twice, so that a delete or a restore that was cut short can be run again. */
+function merged(earlier: Moment[], later: Moment[]): Moment[] {
+  const nameOf = (moment: Moment): string | number => (isTurn(moment) ? moment.turn_id : moment.ts);
+  const known = new Set(later.map(nameOf));
+  return [...earlier.filter((moment) => !known.has(nameOf(moment))), ...later];
+}
+
+/** Copies a chat that is about to be removed under `lock`. */
+export function keepDeleted(context: Context, chat: Chat, lock: Lock): void {
+  const { session, history } = readHistory(context, chat);
+  const earlier = readDeleted(context, chat);
+  const { title, agent, model, group } = { ...earlier, ...session };
+  const moments = merged(earlier?.moments ?? [], [...timeline(history)].reverse());
+  const path = pathOf(context, chat);
+  makeFolder(dirname(path));
+  lock.write(path, JSON.stringify({ title: title || (earlier?.title ?? ''), agent, model, group, moments }));
+}
+
+/** Says whether there was a copy. */
+export function eraseDeleted(context: Context, chat: Chat): boolean {
+  const path = pathOf(context, chat);
+  const existed = existsSync(path);
+  rmSync(path, { force: true });
+  return existed;
+}
+
+/** Brings a deleted chat back, in front of any turns that have come since. */
+export async function restoreSession(context: Context, chat: Chat): Promise<{ key: string; turns: number }> {
+  const deleted = readDeleted(context, chat);
+  if (!deleted) {
+    const hint = 'Only a chat that an MCP client deleted is kept, for a week.';
+    throw new Refusal('not_found', `No deleted session ${chatLabel(chat)}.`, hint);
+  }
+  const { moments, ...fields } = deleted;
+  const { session } = await changeChat(context, chat, (open) => {
+    open.replaceHistory(merged(moments, [...timeline(open.history)].reverse()));
+    open.session = { ...fields, ...open.session, title: open.session.title || fields.title };
+  });
+  eraseDeleted(context, chat);
+  return { key: session.key, turns: moments.filter(isTurn).length };
+}

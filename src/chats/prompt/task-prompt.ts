@@ -1,0 +1,41 @@
+import type { Agent } from '../../agents/agent.ts';
+import type { EngineRequest } from '../../agents/engines/engine.ts';
+import type { Context } from '../../base/context.ts';
+import { Refusal } from '../../base/refusal.ts';
+import type { Chat } from '../chat.ts';
+import { buildPrompt } from './build-prompt.ts';
+import { type Memory, readMemory } from './memory.ts';
+
+export interface TaskPrompt extends Pick<EngineRequest, 'history' | 'message'> {
+  /** What goes before the task for a program: empty, or ending in a blank line. */
+  preamble: string;
+}
+
+function memoryOf(context: Context, chat: Chat): Memory | undefined {
+  try {
+    return readMemory(context, chat, true);
+  } catch (error) {
+    // A damaged chat has nothing to tell. Posting the result will keep its file aside.
+    if (error instanceof Refusal && error.code === 'damaged') return undefined;
+    throw error;
+  }
+}
+
+/** A sub-agent's task, with what its chat has to say. Its own results are left out, as it has them from its log. */
+export async function taskPrompt(
+  context: Context,
+  { chat, agent, task, runId }: { chat?: Chat; agent: Agent; task: string; runId: string },
+): Promise<TaskPrompt> {
+  const whole = chat && context.settings.sessions.enabled ? memoryOf(context, chat) : undefined;
+  const turns = whole?.turns.filter((turn) => turn.run_id !== runId) ?? [];
+  if (!whole || turns.length === 0) return { history: [], message: task, preamble: '' };
+  const message = { role: 'user', text: task, author: 'person' };
+  const { request, parts } = await buildPrompt(context, {
+    agent,
+    memory: { ...whole, turns },
+    message,
+    work: 'subagent',
+  });
+  const preamble = parts.map(({ name, text }) => (name === 'message' ? '' : `${text}\n\n`)).join('');
+  return { history: request.history, message: request.message, preamble };
+}

@@ -1,0 +1,55 @@
+import type { Context } from '../base/context.ts';
+import type { Damage } from '../base/files/damage.ts';
+import { changeChat } from './change-chat.ts';
+import type { Chat } from './chat.ts';
+import { eraseExpired } from './deleted-chats.ts';
+import { type History, isTurn } from './history/entries.ts';
+import type { WholeSession } from './history/take-in.ts';
+import { type Moment, timeline } from './history/timeline.ts';
+import { listSessions } from './list-sessions.ts';
+import { readHistory } from './read-session.ts';
+
+export interface Pruned {
+  turns: number;
+  chats: number;
+  damaged: Damage[];
+}
+
+/** Oldest first. A turn with no time is taken to be as old as the chat's last. */
+function keptOf(session: WholeSession, history: History, before: number): { kept: Moment[]; erased: number } {
+  const all = [...timeline(history)].reverse();
+  const kept = all.filter((moment) => !isTurn(moment) || (moment.ts ?? session.last_activity) >= before);
+  return { kept, erased: all.length - kept.length };
+}
+
+async function pruneChat(context: Context, chat: Chat, before: number, dryRun: boolean): Promise<number> {
+  if (dryRun) {
+    const { session, history } = readHistory(context, chat);
+    return keptOf(session, history, before).erased;
+  }
+  const { result } = await changeChat(context, chat, (open) => {
+    const { kept, erased } = keptOf(open.session, open.history, before);
+    if (erased > 0) open.replaceHistory(kept);
+    return erased;
+  });
+  return result;
+}
+
+/** Erases old turns for good, with any summary of them, from one chat or all. A chat keeps its title and agent. */
+export async function pruneSessions(
+  context: Context,
+  { olderThan, chat, dryRun = false }: { olderThan: number; chat?: Chat; dryRun?: boolean },
+): Promise<Pruned> {
+  const before = context.now() - olderThan;
+  const { items, damaged } = chat
+    ? { items: [{ chat }], damaged: [] }
+    : listSessions(context, Number.POSITIVE_INFINITY);
+  const pruned: Pruned = { turns: 0, chats: 0, damaged };
+  for (const item of items) {
+    const erased = await pruneChat(context, item.chat, before, dryRun);
+    pruned.turns += erased;
+    if (erased > 0) pruned.chats++;
+  }
+  if (!dryRun) eraseExpired(context);
+  return pruned;
+}

@@ -1,0 +1,37 @@
+import { resolveAgent } from '../agents/resolve-agent.ts';
+import type { Context } from '../base/context.ts';
+import { Refusal } from '../base/refusal.ts';
+import { masked } from '../base/secrets.ts';
+import { changeChat } from './change-chat.ts';
+import type { Chat } from './chat.ts';
+import { admitTitle } from './push-turn.ts';
+import type { Session } from './session.ts';
+
+/** One that is absent stays as it is, and an empty one is cleared. */
+export type ChatSettings = Partial<Record<'title' | 'agent' | 'model', string>>;
+
+/** Sets a chat's title, agent or model. The chat need not exist yet. */
+export async function setSession(context: Context, chat: Chat, given: ChatSettings): Promise<Session> {
+  const { settings } = context;
+  const title = admitTitle(context, chat, given.title);
+  const chosen = { agent: given.agent?.trim(), model: given.model?.trim() };
+  if (chosen.model && masked(chosen.model, settings.secrets) !== chosen.model) {
+    throw new Refusal('invalid', 'the model holds a key or token', 'Name it like anthropic:claude-sonnet-5-5.');
+  }
+  if (chosen.agent || chosen.model) {
+    await resolveAgent(settings, { work: 'answer', asker: 'person', chat, chosen }).catch((error) => {
+      // An agent with no engine of its own is a right choice, even before one is set up.
+      if (chosen.model || !(error instanceof Refusal) || error.code !== 'no_engine') throw error;
+    });
+  }
+  const { session } = await changeChat(context, chat, (open) => {
+    const old = open.session;
+    open.session = {
+      ...old,
+      title: given.title === undefined ? old.title : title,
+      agent: (chosen.agent ?? old.agent) || undefined,
+      model: (chosen.model ?? old.model) || undefined,
+    };
+  });
+  return session;
+}

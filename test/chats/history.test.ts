@@ -1,0 +1,242 @@
+import {
+  appendFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { deleteSession } from '../../src/app/delete-session.ts';
+import { chatOf, sharedFile } from '../../src/chats/chat.ts';
+import { historyPath } from '../../src/chats/history/history-file.ts';
+import { pruneSessions } from '../../src/chats/prune-sessions.ts';
+import { pushTurn } from '../../src/chats/push-turn.ts';
+import { readContext, readHistory, readSession } from '../../src/chats/read-session.ts';
+import { resetSession, undoReset } from '../../src/chats/reset-session.ts';
+import { momentsOf, readTranscript, readWholeTranscript, TranscriptPager } from '../../src/chats/transcript.ts';
+import { makeHome } from '../helpers/home.ts';
+
+const chat = chatOf('cli', 'a');
+const texts = (turns) => turns.map((turn) => turn.text ?? '---');
+const push = (context, text, to = chat) => pushTurn(context, { chat: to, role: 'user', text });
+const whole = (context, of = chat) => texts(momentsOf(readWholeTranscript(context, of)));
+const numbers = (count) => Array.from({ length: count }, (_, n) => `turn ${n}.`);
+const onDisk = (home) =>
+  (readdirSync(home.sessions, { recursive: true }) as string[])
+    .map((name) => join(home.sessions, name))
+    .flatMap((path) => (statSync(path).isFile() ? readFileSync(path, 'utf8') : []))
+    .join('\n');
+
+/** Python Arka's way: the whole file read, changed and written in place, with the fields that it does not know kept. */
+function python(home, to, change) {
+  const path = join(home.sessions, sharedFile(to));
+  const key = sharedFile(to).replace('_', ':').slice(0, -5);
+  const fresh = { key, channel: to.channel, chat_id: key.split(':')[1], turns: [] };
+  const stored = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : fresh;
+  home.write(path, { ...stored, ...change(stored) });
+}
+let clock = 1_700_000_000;
+const pythonPush = (home, to, text, role = 'user', ts = ++clock) =>
+  python(home, to, ({ turns }) => ({ chat_id: to.chatId, turns: [...turns, { role, text, ts }].slice(-4) }));
+const pythonReset = (home, to) => python(home, to, () => ({ turns: [], reset_at: ++clock, reset_reason: 'manual' }));
+
+test('any mix of pushes, resets, undos, power cuts and Python writes agrees with a simple model', async () => {
+  const home = makeHome({ MESSAGE_SESSION_MAX_TURNS: '4' });
+  const context = home.context();
+  const steps = fc.array(fc.constantFrom('push', 'push', 'long', 'reset', 'undo', 'python', 'python reset', 'cut'), {
+    maxLength: 25,
+    size: 'max',
+  });
+  let run = 0;
+  const property = fc.asyncProperty(steps, async (script) => {
+    const to = chatOf('cli', `run${run++}`);
+    // Runs of turns between resets. Python can lose turns of its own that we have never written after.
+    const runs: string[][] = [[]];
+    let unseen = 0;
+    for (const [n, step] of script.entries()) {
+      const text = step === 'long' ? `${n} ${'é'.repeat(5000)}` : `${n}`;
+      const current = runs.at(-1);
+      if (step === 'python' && unseen < 4) {
+        pythonPush(home, to, text);
+        current.push(text);
+        unseen++;
+      } else if (step === 'python reset' || step === 'reset') {
+        if (step === 'reset') await resetSession(context, to);
+        else {
+          pythonReset(home, to);
+          current.splice(current.length - unseen);
+        }
+        if (current.length > 0) runs.push([]);
+        unseen = 0;
+      } else if (step === 'undo' && runs.length === 1) {
+        await expect(undoReset(context, to)).rejects.toThrow('No reset to undo');
+      } else if (step === 'undo') {
+        expect((await undoReset(context, to)).turns).toBe(runs.at(-2).length);
+        runs.push(runs.splice(-2).flat());
+        unseen = 0;
+      } else if (step === 'cut') {
+        // All that was never flushed is gone, but for a torn piece.
+        const { path, size } = readHistory(context, to).history;
+        if (existsSync(path)) truncateSync(path, Math.min(size + 9, statSync(path).size));
+      } else if (step !== 'python') {
+        await push(context, text, to);
+        current.push(text);
+        unseen = 0;
+      }
+      expect(whole(context, to)).toEqual(runs.flatMap((turns, at) => (at ? ['---', ...turns] : turns)));
+      expect(texts(readSession(context, to).turns)).toEqual(runs.at(-1).slice(-4));
+      expect(readTranscript(context, to, 1).turn_count).toBe(runs.at(-1).length);
+    }
+  });
+  await fc.assert(property, { seed: 11, numRuns: 60, endOnFailure: true });
+});
+
+test('past the cap, two resets and two undos, every turn is in resume, export and search', async () => {
+  const home = makeHome();
+  const context = home.context();
+  for (const text of numbers(45)) await push(context, text);
+  await resetSession(context, chat);
+  await push(context, 'between');
+  await resetSession(context, chat);
+  expect(await home.arka('session', 'resume', 'cli', 'a')).toBe('No turns in session cli:a.\n');
+  expect(await home.arka('session', 'resume', 'cli', 'a', '--all')).toMatch(
+    /turn 0\.\n.*turn 44\.\n\S+ --- reset \(manual\) ---\n/s,
+  );
+  expect((await home.arka('session', 'export', 'cli', 'a')).match(/^## (User|Reset)/gm)).toHaveLength(48);
+  expect(await home.json('session', 'search', 'turn 1.')).toMatchObject([
+    { matches: [{ turn: 1, excerpt: 'turn 1.' }] },
+  ]);
+  await undoReset(context, chat);
+  await undoReset(context, chat);
+  expect(whole(context)).toEqual([...numbers(45), 'between']);
+});
+
+test('a window that is overwritten from a stale read, or lost, costs no turn', async () => {
+  const home = makeHome();
+  const context = home.context();
+  await push(context, 'one');
+  const path = join(home.sessions, 'cli_a.json');
+  const stale = readFileSync(path);
+  await push(context, 'two');
+  writeFileSync(path, stale);
+  pythonPush(home, chat, 'three');
+  await push(context, 'four');
+  expect(texts(readSession(context, chat).turns)).toEqual(['one', 'two', 'three', 'four']);
+  rmSync(path);
+  appendFileSync(historyPath(home.sessions, chat), '{"turn_id":"torn');
+  await push(context, 'five');
+  expect(whole(context)).toEqual(['one', 'two', 'three', 'four', '---', 'five']);
+});
+
+test('with the history off, only the window and one undo are kept', async () => {
+  const home = makeHome({ MESSAGE_SESSION_HISTORY: '0', MESSAGE_SESSION_MAX_TURNS: '4' });
+  const context = home.context();
+  for (const text of numbers(7)) await push(context, text);
+  await resetSession(context, chat);
+  await undoReset(context, chat);
+  expect(whole(context)).toEqual(numbers(7).slice(3));
+  expect(onDisk(home)).not.toContain('turn 2.');
+});
+
+test('switching the history off and on again repeats and erases nothing that was kept', async () => {
+  const home = makeHome({ MESSAGE_SESSION_MAX_TURNS: '4' });
+  for (const [n, text] of numbers(12).entries()) {
+    await push(home.context({ MESSAGE_SESSION_HISTORY: n < 5 || n > 10 ? '1' : '0' }), text);
+  }
+  expect(whole(home.context())).toEqual(numbers(12).toSpliced(5, 2));
+});
+
+test('the pager reads back across chunks, and follows new turns without losing its place', async () => {
+  const context = makeHome().context();
+  const long = numbers(30).map((text) => text.padEnd(9000, 'é'));
+  for (const text of long) await push(context, text);
+  const pager = new TranscriptPager(readHistory(context, chat).history);
+  expect(texts(pager.reach(2))).toEqual([long[29], long[28]]);
+  await push(context, 'new');
+  expect(pager.follow(readHistory(context, chat).history)).toBe(pager);
+  expect(texts(pager.reach(99))).toEqual(['new', ...long.toReversed()]);
+  await resetSession(context, chat);
+  expect(texts(pager.follow(readHistory(context, chat).history).reach(2))).toEqual(['---', 'new']);
+});
+
+test('prune erases old turns from every file, and the chat goes on', async () => {
+  const home = makeHome();
+  const context = home.context();
+  const longAgo = { ...context, now: () => context.now() - 100 * 86_400 };
+  await push(longAgo, 'ancient');
+  await resetSession(longAgo, chat);
+  await push(longAgo, 'ancient too');
+  await push(context, 'recent');
+  expect(await pruneSessions(context, { olderThan: 86_400, dryRun: true })).toMatchObject({ turns: 2 });
+  expect(await home.arka('session', 'prune', '--older-than', '90d')).toBe('Erased 2 turns from 1 chat\n');
+  await push(context, 'next');
+  expect(whole(context)).toEqual(['recent', 'next']);
+  expect(onDisk(home)).not.toContain('ancient');
+  expect((await home.run(['session', 'prune'])).code).toBe(2);
+});
+
+test("a program's delete can be taken back for a week, and the person's erases that copy too", async () => {
+  const home = makeHome();
+  const context = home.context();
+  await pushTurn(context, { chat, role: 'user', text: 'kept', title: 'Plans' });
+  await deleteSession(context, chat, { restorable: true });
+  expect(await home.arka('session', 'list')).toBe('No message sessions.\n');
+  await push(context, 'since');
+  expect(await home.arka('session', 'restore', 'cli', 'a')).toBe('Restored 1 turn to cli:a\n');
+  expect(readContext(context, chat).text).toBe('Session: Plans\nChannel: cli / a\nUSER: kept\nUSER: since');
+
+  await deleteSession(context, chat, { restorable: true });
+  await deleteSession(context, chat);
+  expect(onDisk(home)).toBe('');
+  await push(context, 'expired');
+  await deleteSession(context, chat, { restorable: true });
+  utimesSync(join(home.sessions, '.deleted', readdirSync(join(home.sessions, '.deleted'))[0]), 1000, 1000);
+  await push(context, 'other', chatOf('cli', 'b'));
+  expect(onDisk(home)).not.toContain('expired');
+});
+
+test("Python's push to a chat with the same file name changes neither owner nor prompt", async () => {
+  const home = makeHome();
+  const context = home.context();
+  const [ivan, anna] = [chatOf('sms', 'Иван'), chatOf('sms', 'Анна')];
+  await push(context, 'from Ivan', ivan);
+  await push(context, 'from Anna', anna);
+  pythonPush(home, anna, 'Anna again');
+  await push(context, 'Ivan again', ivan);
+  expect(whole(context, anna)).toEqual(['from Anna']);
+  expect(readContext(context, ivan).text).toBe('Channel: sms / Иван\nUSER: from Ivan\nUSER: Ivan again');
+  expect(await home.arka('session', 'export', 'sms', 'Иван')).toContain('meant for sms:Анна');
+});
+
+test("Python's reset of a new chat and our push make one chat", async () => {
+  const home = makeHome();
+  pythonReset(home, chatOf('sms', '+1555'));
+  await push(home.context(), 'hi', chatOf('sms', '+1555'));
+  expect(await home.json('session', 'list')).toMatchObject([{ key: 'sms:_1555', chat_id: '+1555', turns: 1 }]);
+});
+
+test("the unanswered mark outlives a run's result, and ends with Python's reply", async () => {
+  const home = makeHome({ AGENT_COMMAND: 'exit 3' });
+  await home.run(['ask', '--chat-id', 'a', 'hi']);
+  const spawn = ['subagent', 'spawn', 'work', '--session-channel', 'cli', '--session-chat-id', 'a', '--sync'];
+  await home.run(spawn, { env: { AGENT_COMMAND: 'echo done' } });
+  expect(readSession(home.context(), chat)).toMatchObject({ turns: [{}, { text: 'done' }], unanswered: {} });
+  pythonPush(home, chat, 'hello', 'assistant', Date.now() / 1000);
+  expect(readSession(home.context(), chat).unanswered).toBeUndefined();
+});
+
+test('a key is refused as a chat id, and is in no file', async () => {
+  const key = 'sk-live-0123456789abcdef';
+  const home = makeHome({ GROQ_API_KEY: key, AGENT_COMMAND: 'cat' });
+  for (const line of [`session push cli ${key} user hi`, `session reset ${key} a`, `ask --chat-id ${key} hi`]) {
+    const { code, stdout, stderr } = await home.run(line.split(' '));
+    expect([code, (stdout + stderr).includes(key)]).toEqual([1, false]);
+  }
+  expect(onDisk(home)).toBe('');
+});
