@@ -1,8 +1,11 @@
 import {
+  closeSync,
   copyFileSync,
+  fsync,
   fsyncSync,
   linkSync,
   mkdirSync,
+  openSync,
   renameSync,
   rmdirSync,
   rmSync,
@@ -28,7 +31,7 @@ const PATIENCE_MS = 30_000;
 const MOST_LOSSES = 5;
 
 export interface Lock {
-  /** Replaces a file whole, and has it on disk before returning. A linked file is rewritten where it is. */
+  /** Replaces a file whole. It is on disk once `withLock` has ended. A linked file is rewritten where it is. */
   write(path: string, text: string): void;
   remove(path: string): void;
   /** Gives a file a second name that no scan picks up, so that its bytes outlive a `write` or `remove`. */
@@ -45,15 +48,26 @@ class LockLost extends Error {}
 export async function withLock<T>(path: string, change: (lock: Lock) => T, { flush = true } = {}): Promise<T> {
   for (let losses = 1; ; losses++) {
     const claim = await acquire(path);
+    const unflushed = new Set<string>();
     try {
-      return change(lockOn(claim, flush));
+      return change(lockOn(claim, flush ? unflushed : undefined));
     } catch (error) {
       if (!(error instanceof LockLost)) throw error;
       if (losses === MOST_LOSSES) throw busy(path);
     } finally {
       removeClaim(claim);
+      for (const folder of unflushed) await flushFolder(folder);
     }
   }
+}
+
+/** Off the main thread, so that a server goes on with other requests meanwhile. */
+function flushFolder(folder: string): Promise<void> {
+  const descriptor = openSync(folder, 'r');
+  const flushed = new Promise<void>((resolve, reject) =>
+    fsync(descriptor, (error) => (error ? reject(error) : resolve())),
+  );
+  return flushed.finally(() => closeSync(descriptor));
 }
 
 async function acquire(path: string): Promise<string> {
@@ -102,23 +116,27 @@ function removeClaim(claim: string): boolean {
   }
 }
 
-function lockOn(claim: string, flush: boolean): Lock {
+/** `unflushed` gets the folder of the last write, for the caller to flush. Without it, nothing is flushed. */
+function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
   const staged = join(claim, 'staged');
   let linkedAside: string | undefined;
   const commit = (path: string, move: () => void): void => {
+    // Writes reach the disk in the order that they were made.
+    for (const folder of unflushed ?? []) withFile(folder, 'r', fsyncSync);
+    unflushed?.clear();
     try {
       move();
     } catch (error) {
       throw errorCode(error) === 'ENOENT' ? new LockLost() : Object.assign(error as Error, { path });
     }
-    if (flush) withFile(dirname(path), 'r', fsyncSync);
+    unflushed?.add(dirname(path));
   };
   return {
     write: (path, text) =>
       commit(path, () => {
         withFile(staged, 'w', (descriptor) => {
           writeFileSync(descriptor, text);
-          if (flush) fsyncSync(descriptor);
+          if (unflushed) fsyncSync(descriptor);
         });
         if (path === linkedAside || !isLinked(path)) return renameSync(staged, path);
         // Staging has shown that the lock is still ours, and that the disk has room.
