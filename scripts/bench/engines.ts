@@ -10,7 +10,7 @@ setInterval(() => console.log(++n % 10 ? 'Step ' + n + ' of the **long** job loo
 /** Prints 50 lines a second until it is stopped. Every tenth gives the time. */
 export const STREAMING: Env = { AGENT_COMMAND: `exec ${shellWord(process.execPath)} -e ${shellWord(STREAM)}` };
 
-export const FAILING: Env = { AGENT_COMMAND: 'exit 1' };
+export const FAILING: Env = { AGENT_COMMAND: 'exit 1', WEBHOOK_COMMAND: 'exit 1' };
 
 /** Gives `use` a way to start a model's run, on loopback, that waits for one approval after another. */
 export async function withAskingRuns(home: Home, use: (start: () => Promise<string>) => Promise<void>): Promise<void> {

@@ -33,6 +33,7 @@ export class Home {
     CONFIG_DIR: this.config,
     CACHE_DIR: join(this.root, 'cache'),
     AGENT_COMMAND: 'echo ok',
+    WEBHOOK_COMMAND: 'echo ok',
     // Nothing can listen on port 0, so the user's own Ollama is never reached.
     OLLAMA_HOST: '127.0.0.1:0',
     WEBHOOK_ENABLED: '1',

@@ -1,4 +1,5 @@
 import { timeActions } from './actions.ts';
+import { timeCodingAgent } from './coding-agent.ts';
 import { judgeCommands, timeCommands } from './commands.ts';
 import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
 import { timeMcp } from './mcp.ts';
@@ -29,5 +30,6 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   'webhook-memory': { run: measureWebhookMemory, only: [10_000] },
   outbox: { run: timeOutbox, only: [10, 10_000] },
   queue: { run: judgeQueue, only: [10] },
+  acp: { run: timeCodingAgent, only: [10] },
   copied: { run: timeJustCopied },
 };

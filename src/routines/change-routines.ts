@@ -1,3 +1,4 @@
+import type { AgentNames } from '../agents/agent.ts';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
@@ -17,7 +18,7 @@ import { oneOffTime, readSchedule } from './schedule/schedule.ts';
 const MOST_ROUTINES = 1000;
 const NAME = /^[^\p{Cc}/]{1,64}$/u;
 
-export interface NewRoutine {
+export interface NewRoutine extends AgentNames {
   schedule: string;
   task: string;
   name?: string;
@@ -74,8 +75,8 @@ function idFor(name: string | undefined, schedule: string, action: string): stri
 }
 
 /** Only a person may replace, enable or run such a routine, since nobody is asked about what it does. */
-export function isPersonsOwn({ action, allow }: Routine): boolean {
-  return agentTask(action) === undefined || Boolean(allow?.length);
+export function isPersonsOwn({ action, allow, agent }: Routine): boolean {
+  return agentTask(action) === undefined || Boolean(allow?.length || agent);
 }
 
 /** A routine with the same id is replaced, and moves to the end. */
@@ -85,10 +86,11 @@ export async function addRoutine(
 ): Promise<RoutineView & Changed & { replaced?: Routine }> {
   const { paths } = context.settings;
   const action = admittedAction(context, wanted);
-  const options = checkedOptions(context, action, wanted);
+  const options = await checkedOptions(context, action, wanted);
   const schedule = (await readSchedule(wanted.schedule, context.now(), options.tz ?? undefined)).text;
-  // The same task in another folder or zone is another routine. A program names neither, and gets Python's id.
-  const place = wanted.byProgram ? '' : (options.cwd ?? '') + (options.tz ?? '');
+  // The same task in another folder or zone, or for another agent, is another routine.
+  // A program names none of those, and gets Python's id.
+  const place = wanted.byProgram ? '' : [options.cwd, options.tz, options.agent, options.model].join('');
   const id = idFor(wanted.name?.trim(), schedule, action + place);
   let routine: Routine = {
     id,

@@ -1,3 +1,4 @@
+import type { AgentNames } from '../agents/agent.ts';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { zoneNamed } from '../base/settings/time-zone.ts';
@@ -18,25 +19,37 @@ export function routineFolder(context: Context, { cwd }: Routine): string | unde
   return cwd ? workFolder({ ...context, cwd: () => context.settings.paths.home }, cwd) : undefined;
 }
 
+export function agentNamesOf({ agent, model }: Pick<Routine, 'agent' | 'model'>): AgentNames {
+  return { agent: agent ?? undefined, model: model ?? undefined };
+}
+
 /** What a person should know of grants that the engine in use would not heed. */
-export async function grantsNote(context: Context, { allow }: Routine): Promise<string | undefined> {
+export async function grantsNote(context: Context, routine: Routine): Promise<string | undefined> {
+  const options = { asker: 'person', chosen: agentNamesOf(routine) } as const;
   // With no engine yet, there is nothing to say.
-  const agent = allow && (await agentFor(context, undefined, { asker: 'person' }).catch(() => undefined));
+  const agent = routine.allow && (await agentFor(context, undefined, options).catch(() => undefined));
   return agent ? idleGrantsNote(agent) : undefined;
 }
 
 /** Every field is there, if only as undefined, so that a routine inherits none from one that it replaces. */
-export function checkedOptions(
+export async function checkedOptions(
   context: Context,
   action: string,
-  { cwd, allow: grants = [], tz }: { cwd?: string; allow?: Grant[]; tz?: string },
-): Pick<Routine, 'cwd' | 'allow' | 'tz'> {
+  { cwd, allow: grants = [], tz, agent, model }: { cwd?: string; allow?: Grant[]; tz?: string } & AgentNames,
+): Promise<Pick<Routine, 'cwd' | 'allow' | 'tz' | 'agent' | 'model'>> {
+  if (agent ?? model) {
+    if (agentTask(action) === undefined) throw new Refusal('usage', 'a command has no agent or model', 'Leave it out.');
+    // A wrong name is refused now, and not at night when nobody reads it.
+    await agentFor(context, undefined, { chosen: { agent, model } });
+  }
   if (grants.length > 0 && agentTask(action) === undefined) {
     throw new Refusal('usage', 'a command asks for no approval, so there is nothing to allow', 'Leave the grant out.');
   }
   return {
     cwd: cwd === undefined ? undefined : workFolder(context, cwd),
     allow: grants.length > 0 ? grants : undefined,
+    agent,
+    model,
     tz: tz === undefined ? undefined : checkedZone(tz),
   };
 }

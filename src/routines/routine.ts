@@ -24,6 +24,9 @@ export const routineSchema = v.looseObject({
   cwd: v.nullish(v.string()),
   /** What its sub-agent may do without asking. */
   allow: v.nullish(v.union([v.array(v.string()), v.string()])),
+  /** What does its task, as `--agent` and `--model` named them. */
+  agent: v.nullish(v.string()),
+  model: v.nullish(v.string()),
   /** The zone of its times of day, when it is not the system's. */
   tz: v.nullish(v.string()),
 });

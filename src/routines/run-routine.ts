@@ -10,7 +10,7 @@ import { readRoutine } from './list-routines.ts';
 import { beginRun, logRoutine, recordRun } from './record-run.ts';
 import { maskedRoutine, type Routine } from './routine.ts';
 import { agentTask } from './routine-action.ts';
-import { routineFolder } from './routine-options.ts';
+import { agentNamesOf, routineFolder } from './routine-options.ts';
 import { versionOf } from './routine-state.ts';
 import { readStates } from './routine-state-store.ts';
 import { type CommandEnd, runCommand, type Watcher } from './run-command.ts';
@@ -46,6 +46,7 @@ async function start(context: Context, routine: Routine, owner: ProcessIdentity)
         cwd,
         allow: parseGrants(routine.allow ?? []),
         asker: askerOf(context, routine),
+        chosen: agentNamesOf(routine),
         routineId: id,
         queue: true,
       });

@@ -189,3 +189,15 @@ test.each(['variable', 'file'])('a command with a key in it runs from its %s, an
   expect(record.result).toBe('ran');
   expect(JSON.stringify(record) + (await home.arka('agents', '--json'))).not.toContain('sk-live');
 });
+
+test('a routine is done by its agent, in that agent’s folder and time', async () => {
+  const { home } = homeWith({ shop: file('command: pwd\ncwd: ~/shop\ntimeout: 2m') }, {});
+  home.write('shop/stock.txt', '');
+  expect((await home.run(['routines', 'add', 'daily', '--agent', 'shob', 'Count'])).stderr).toContain('no agent named');
+  await home.arka('routines', 'add', 'daily', '--name', 'count', '--agent', 'shop', 'Count');
+  expect(await home.arka('routines', 'show', 'count')).toContain('done by shop');
+  await home.arka('routines', 'run', 'count');
+  const [{ id }] = await home.json('subagent', 'list');
+  expect(await home.arka('subagent', 'wait', id)).toBe(`${home.root}/shop\n`);
+  expect(home.record(id).timeout).toBe(120);
+});

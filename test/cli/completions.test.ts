@@ -21,6 +21,7 @@ const CASES = [
   ['arka help webh', 'arka help webhook'],
   ['arka session export cli a --format=ma', 'arka session export cli a --format=markdown'],
   ['arka agents show sup', 'arka agents show support'],
+  ['subagent spawn --agent gem', 'subagent spawn --agent gemini'],
   ['arka completions zs', 'arka completions zsh'],
   ['arka plugin run weather some-fi', 'arka plugin run weather some-file.txt'],
 ];

@@ -162,6 +162,11 @@ export class OverviewReader {
     const engine = await resolveAgent(this.context.settings, { work: 'subagent', asker: 'person' }).catch(
       () => undefined,
     );
+    const { installedAgents } = await import('../../agents/engines/acp/known-agents.ts');
+    this.#set(
+      'codingAgents',
+      installedAgents(this.context.settings.env).map(({ name }) => name),
+    );
     this.#set('engine', engine?.label ?? null);
   }
 

@@ -41,6 +41,8 @@ export interface Overview {
   strandedCache: string | undefined;
   /** The engine that a sub-agent would get: null for none, undefined until that is known. */
   engine: string | null | undefined;
+  /** The names of those that are installed, once that is known. */
+  codingAgents?: readonly string[];
   /** Why the files or the settings could not be read just now. */
   fault: string | undefined;
   settings: {

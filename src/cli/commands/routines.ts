@@ -7,6 +7,7 @@ import { type RoutineView, routineLine } from '../../routines/routine.ts';
 import { grantsNote } from '../../routines/routine-options.ts';
 import { type RoutineResult, routineResults } from '../../routines/routine-results.ts';
 import { splitSchedule } from '../../routines/schedule/split-schedule.ts';
+import { AGENT_OPTIONS, agentNamesIn } from '../agent-options.ts';
 import { ALLOW_OPTION, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, type Group, JSON_OPTION } from '../command.ts';
@@ -61,6 +62,9 @@ function showRoutine(call: Call): Exit {
     `[${routine.enabled ? 'on' : 'off'}] ${routineLine(routine, '  ')}`,
     detailLine(call, view),
     routine.cwd ? `     works in ${routine.cwd}` : undefined,
+    (routine.agent ?? routine.model)
+      ? `     done by ${[routine.agent, routine.model].filter(Boolean).join(', ')}`
+      : undefined,
     routine.allow ? `     allowed: ${[routine.allow].flat().join(', ')}` : undefined,
     results.length === 0 ? 'It has not run yet.' : results.flatMap(resultLines),
   );
@@ -94,6 +98,7 @@ export const routines: Group = {
         name: { value: 'ID', help: 'Its id. A routine that has this id is replaced' },
         command: { help: 'TASK is a fish command line, not a task for the agent' },
         cwd: { value: 'FOLDER', help: 'Work in this folder, not in your home folder' },
+        ...AGENT_OPTIONS,
         ...ALLOW_OPTION,
         tz: { value: 'ZONE', help: 'The time zone of its schedule, such as Asia/Tokyo' },
         install: { help: "Python Arka's option. Here `routines serve` runs every routine" },
@@ -112,6 +117,7 @@ export const routines: Group = {
           name: call.option('name'),
           command: call.has('command'),
           cwd: call.option('cwd'),
+          ...agentNamesIn(call),
           allow: grantsIn(call),
           tz: call.option('tz'),
         });

@@ -20,7 +20,8 @@ const configOptions = [
 ];
 let cancelled = false;
 
-const hear = (method, params) => appendFileSync(beside('heard'), `${JSON.stringify({ method, ...params })}\n`);
+const hear = (method, params) =>
+  appendFileSync(beside('heard'), `${JSON.stringify({ method, at: Date.now(), ...params })}\n`);
 const send = (client, update) => client.notify('session/update', { sessionId, update });
 const say = (client, text) => send(client, { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
 
@@ -30,6 +31,10 @@ async function play(client, step) {
   if (step.print) process.stdout.write(step.print);
   if (step.child) writeFileSync(beside('child'), `${spawn('sleep', ['60'], { detached: true, stdio: 'ignore' }).pid}`);
   if (step.until) while (!cancelled && !existsSync(beside(step.until))) await sleep(10);
+  while (step.stepEvery && !cancelled) {
+    await send(client, { sessionUpdate: 'tool_call', toolCallId: `${Date.now()}`, title: `At ${Date.now()}.` });
+    await sleep(step.stepEvery);
+  }
   if (step.crash) process.stderr.write(`${step.crash}\n    at somewhere\n`, () => process.exit(3));
   if (step.crash) await sleep(60_000);
   if (!step.ask) return;

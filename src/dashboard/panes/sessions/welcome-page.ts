@@ -2,11 +2,11 @@ import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
 import { facts, safeLine } from '../../text/format.ts';
 
 export function welcomePage({ overview, theme, width, key }: PageLook): Page {
+  const agents = overview.codingAgents ?? [];
   const engine =
     overview.engine === null
       ? [
           `No engine is set up yet. Add one line to ${safeLine(overview.settings.config)}/.env:`,
-          theme.code('  AGENT_COMMAND="claude -p"'),
           theme.code('  ANTHROPIC_API_KEY=…'),
           `Other providers' keys work too, as does a running Ollama. ${theme.code('arka doctor')} checks it.`,
         ]
@@ -17,6 +17,9 @@ export function welcomePage({ overview, theme, width, key }: PageLook): Page {
     `For a tour with no set-up, quit and run ${theme.code('arka tui --demo')}`,
     '',
     engine,
+    agents.length > 0
+      ? `Coding agents found: ${agents.join(', ')}. Try ${theme.code(`subagent spawn --agent ${agents[0]} "…"`)}`
+      : `Claude Code, Codex, Gemini CLI and OpenCode work too: see ${theme.code('arka agents')}`,
     '',
     facts(theme, width, [
       [key('ask'), 'ask the agent'],
