@@ -1,10 +1,11 @@
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { drainQueue } from '../../scripts/bench/drain-queue.ts';
 import { concernsOf } from '../../src/app/overview/concerns.ts';
 import { readOverview } from '../../src/app/overview/overview-reader.ts';
 import { isAlive } from '../../src/base/processes/process-identity.ts';
-import { makeHome, untilFile } from '../helpers/home.ts';
+import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
+import { openTerminal } from '../helpers/terminal.ts';
 import { ATTACHED, chatTurns, killWorker, untilLogged, workerOf, writeRecord } from './runs.ts';
 
 const refusal = (text) => ({ code: 1, stderr: expect.stringContaining(text) });
@@ -77,6 +78,24 @@ test.each([
   await next(home);
   await untilStatus(home, b, 'done');
   expect(home.record(a).outcome).toBe('lost');
+});
+
+test('an open dashboard shows the queue, moves it on after a kill, and releases a held run', async () => {
+  const home = gatedHome();
+  for (const name of 'bc') home.write(name, '');
+  const a = await home.spawn('a');
+  const b = await home.spawn('b', '--queue');
+  const c = await home.spawn('c', '--after', a);
+  const screen = openTerminal({ command: NODE, args: [ARKA, 'tui'], env: home.env });
+  onTestFinished(screen.close);
+  await screen.waitFor(/1\/1 running.*queued.*queued/s);
+  await killWorker(home, a);
+  await untilStatus(home, b, 'done');
+  await screen.waitFor(/c +held/);
+  screen.type('!');
+  await screen.waitFor(/Held: c.*r release/s);
+  screen.type('r');
+  await untilStatus(home, c, 'done');
 });
 
 test('a queued run keeps its agent, settings and PATH, whoever starts it', async () => {

@@ -48,7 +48,10 @@ const reset: Round = async (home, text, armed) => {
 const spawn: Round = async (home, text, armed, acknowledged) => {
   const args = ['subagent', 'spawn', text, '--session-channel', 'cli', '--session-chat-id', 'shared'];
   if (await runOrDie(home, args, armed)) acknowledged.push(`run ${text}`);
-  const run = listSubagents(home.context(), 500).items.find(({ task }) => task === text);
+  const find = () => listSubagents(home.context(), 500).items.find(({ task }) => task === text);
+  // A starter that was killed between admitting a run and starting it leaves that to the next command.
+  if (find()?.phase === 'queued') await home.arka('subagent', 'status');
+  const run = find();
   if (run) await expect.poll(() => isAlive(run.attempt.worker)).toBe(false);
 };
 
@@ -96,11 +99,11 @@ function expectWholeFiles(home: Home) {
 function expectOneTurnPerRun(home: Home) {
   const turns = turnsOf(home);
   const runs = listSubagents(home.context()).items;
-  for (const { id, task, status, outcome, result, delivered } of runs) {
+  for (const { id, task, status, outcome, result, posted } of runs) {
     const told = turns.filter((turn) => turn.run_id === id).map(({ role, text }) => ({ role, text }));
     const done = { status: 'done', result: task, told: [{ role: 'assistant', text: task }] };
     const lost = { outcome: 'lost', told: [{ role: 'system' }] };
-    expect({ status, outcome, result, told, delivered }).toMatchObject({ ...(outcome ? lost : done), delivered: true });
+    expect({ status, outcome, result, told, posted }).toMatchObject({ ...(outcome ? lost : done), posted: true });
   }
   return runs;
 }
@@ -110,7 +113,7 @@ test(`${KILLS} kills lose no acknowledged turn, tear no file, repeat no result a
 }, async () => {
   const home = makeHome({
     AGENT_COMMAND: 'tail -n 1',
-    WEBHOOK_COMMAND: 'tail -n 1',
+    WEBHOOK_COMMAND: `tail -n 1 | sed 's/^.user. //'`,
     MESSAGE_SESSION_MAX_TURNS: '1000000',
     SUBAGENT_MAX: '2',
     WEBHOOK_ENABLED: '1',
