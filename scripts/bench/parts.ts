@@ -2,6 +2,7 @@ import { timeActions } from './actions.ts';
 import { timeCodingAgent } from './coding-agent.ts';
 import { judgeCommands, timeCommands } from './commands.ts';
 import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
+import { measureLongTasks } from './long-tasks.ts';
 import { timeMcp } from './mcp.ts';
 import { timeOutbox } from './outbox.ts';
 import { judgeQueue } from './queue.ts';
@@ -31,5 +32,6 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   outbox: { run: timeOutbox, only: [10, 10_000] },
   queue: { run: judgeQueue, only: [10] },
   acp: { run: timeCodingAgent, only: [10] },
+  'long-tasks': { run: measureLongTasks, only: [10] },
   copied: { run: timeJustCopied },
 };

@@ -50,7 +50,8 @@ async function throughProxy(settings: Settings, address: string, url: URL, outgo
   const noProxy = firstSet(settings, ['no_proxy', 'NO_PROXY'])?.value ?? '';
   const key = `${address} ${noProxy}`;
   const dispatcher =
-    proxyAgents.get(key) ?? new EnvHttpProxyAgent({ httpProxy: address, httpsProxy: address, noProxy });
+    proxyAgents.get(key) ??
+    new EnvHttpProxyAgent({ httpProxy: address, httpsProxy: address, noProxy, proxyTunnel: false });
   proxyAgents.set(key, dispatcher);
   const { statusCode, headers, body } = await request(url, {
     ...outgoing,
