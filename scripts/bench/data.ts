@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeTurn, type Session } from '../../src/chats/session.ts';
+import type { Session } from '../../src/chats/session.ts';
+import { makeTurn } from '../../src/chats/turn.ts';
 import type { RunEvent } from '../../src/runs/run-events.ts';
 import type { RunRecord } from '../../src/runs/run-record.ts';
 import type { Home } from './home.ts';

@@ -1,6 +1,7 @@
 import { timeActions } from './actions.ts';
 import { timeCodingAgent } from './coding-agent.ts';
 import { judgeCommands, timeCommands } from './commands.ts';
+import { measureHistory } from './history.ts';
 import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
 import { measureLongTasks } from './long-tasks.ts';
 import { timeMcp } from './mcp.ts';
@@ -33,5 +34,6 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   queue: { run: judgeQueue, only: [10] },
   acp: { run: timeCodingAgent, only: [10] },
   'long-tasks': { run: measureLongTasks, only: [10] },
+  history: { run: measureHistory, only: [10] },
   copied: { run: timeJustCopied },
 };

@@ -1,7 +1,8 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { namesIn } from '../../src/base/files/files.ts';
 import { sleep } from '../../src/base/wait.ts';
-import { makeTurn, type Session } from '../../src/chats/session.ts';
+import type { Session } from '../../src/chats/session.ts';
+import { makeTurn } from '../../src/chats/turn.ts';
 import { chatFile, hasRareWord, RARE_WORD, sampleChat } from './data.ts';
 import { clock, type Home } from './home.ts';
 import { type Bench, median, milliseconds, number, repeat, upTo10k } from './report.ts';

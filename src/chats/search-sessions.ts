@@ -49,18 +49,31 @@ function matchIn({ turn_id, role, text, when, sender }: StoredTurn, turn: number
   return [{ turn, turn_id, role, when, sender, excerpt }];
 }
 
-/** The matches in each piece of a history. Only lines that hold the query's longest word are parsed. */
-function* matchesIn(history: History, query: string): Generator<Match[]> {
+/** Finds the query's longest word, in any case, among bytes of JSON that are read as Latin-1. Decoding costs more. */
+function hintFor(query: string): RegExp {
   const longest = query.split(/\s+/).reduce((a, b) => (b.length > a.length ? b : a));
-  const [pattern, hint] = [searchPattern(query), searchPattern(JSON.stringify(longest).slice(1, -1))];
+  const bytes = (char: string): string => Buffer.from(char).toString('hex').replace(/../g, '\\x$&');
+  const anyCase = (char: string): string => {
+    const upper = char.toUpperCase();
+    // A Greek sigma has another form at the end of a word.
+    const forms = new Set([char, upper, upper.toLowerCase(), `a${upper}`.toLowerCase().slice(1)]);
+    return char < '\x80' ? bytes(char) : `(?:${[...forms].map(bytes).join('|')})`;
+  };
+  return new RegExp([...JSON.stringify(longest).slice(1, -1)].map(anyCase).join(''), 'i');
+}
+
+/** The matches in each piece of a history. Only lines that have the hint are parsed. */
+function* matchesIn(history: History, pattern: RegExp, hint: RegExp): Generator<Match[]> {
   let place = 0;
-  for (const chunk of chunksForwards(history)) {
-    const [matches, promising]: [Match[], boolean] = [[], hint.test(chunk)];
+  for (const bytes of chunksForwards(history)) {
+    const chunk = bytes.toString('latin1');
+    const promising = hint.test(chunk);
+    const matches: Match[] = [];
     for (let start = 0, end = chunk.indexOf('\n'); end >= 0; start = end + 1, end = chunk.indexOf('\n', start)) {
-      const line = promising ? chunk.slice(start, end) : '';
-      const entry = line && hint.test(line) ? entryOf(line) : undefined;
+      if (!chunk.startsWith(TURN_LINE, start)) continue;
+      const entry = promising && hint.test(chunk.slice(start, end)) && entryOf(bytes.toString('utf8', start, end));
       if (entry && isTurn(entry)) matches.push(...matchIn(entry, place, pattern));
-      if (chunk.startsWith(TURN_LINE, start)) place++;
+      place++;
     }
     yield matches;
   }
@@ -77,6 +90,7 @@ export async function* searchSessions(
     throw new Refusal('too_large', 'search text too long', `It may have up to ${LIMITS.searchChars} characters.`);
   }
   const folder = context.settings.paths.sessions;
+  const [pattern, hint] = [searchPattern(query), hintFor(query)];
   const breathe = breather();
   for (const file of options.files ?? jsonFilesByAge(folder).map(({ name }) => name)) {
     const { value: session, damage } = readSessionFile(folder, file);
@@ -84,7 +98,7 @@ export async function* searchSessions(
     if (!session) continue;
     const chat = sessionChat(session);
     const path = historyPath(folder, chat);
-    for (const matches of matchesIn({ ...takeIn(path, session, 1).history, path }, query)) {
+    for (const matches of matchesIn({ ...takeIn(path, session, 1).history, path }, pattern, hint)) {
       await breathe();
       if (options.signal?.aborted) return;
       if (matches.length === 0) continue;

@@ -127,7 +127,3 @@ export function summarize(session: Session, maxTurns: number): SessionSummary {
 }
 
 export type ListedSession = SessionSummary & { file: string };
-
-/** @deprecated Import these from turn.ts, and use `undoableCount`. */
-export { isSilentTurn, makeTurn, ROLES, type Role, type Turn } from './turn.ts';
-export const undoableTurns = (session: Session): { length: number } => ({ length: undoableCount(session) });

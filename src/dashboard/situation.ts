@@ -1,5 +1,5 @@
 import type { Overview } from '../app/overview/overview.ts';
-import type { Turn } from '../chats/session.ts';
+import type { Turn } from '../chats/turn.ts';
 import type { Lists } from './list.ts';
 import type { PaneId, UiState } from './state.ts';
 

@@ -52,17 +52,17 @@ export function* linesBackwards({ path, size, tail }: History): Generator<string
   }
 }
 
-/** The history as pieces of text that each hold whole lines, oldest first. */
-export function* chunksForwards({ path, size, tail }: History): Generator<string> {
+/** The history as pieces that each hold whole lines, oldest first. */
+export function* chunksForwards({ path, size, tail }: History): Generator<Buffer> {
   for (let start = 0, wanted = CHUNK_BYTES; start < size; ) {
     const bytes = readRange(path, start, Math.min(size, start + wanted));
     const whole = bytes.lastIndexOf(NEWLINE) + 1;
     if (whole === 0 && bytes.length < wanted) break;
-    if (whole > 0) yield bytes.toString('utf8', 0, whole);
+    if (whole > 0) yield bytes.subarray(0, whole);
     start += whole;
     wanted = whole > 0 ? CHUNK_BYTES : wanted * 2;
   }
-  yield textOf(tail);
+  yield Buffer.from(textOf(tail));
 }
 
 /**

@@ -38,6 +38,8 @@ export function readMemory(context: Context, chat: Chat, seesPrivate: boolean): 
 export async function budgetFor({ settings }: Context, agent: Agent, needed: number): Promise<number> {
   const budget = settings.variables.whole('MESSAGE_SESSION_CONTEXT_TOKENS', DEFAULT_BUDGET, SMALLEST_BUDGET);
   if (needed <= ALWAYS_FITS || agent.engine.kind !== 'model') return budget;
-  const window = await (await import('../../agents/agent-window.ts')).agentWindow(settings, agent);
+  const { agentWindow } = await import('../../agents/agent-window.ts');
+  // If the model cannot be reached, the engine will say why.
+  const window = await agentWindow(settings, agent).catch(() => undefined);
   return window ? Math.min(budget, Math.floor(window / 2)) : budget;
 }

@@ -1,5 +1,5 @@
 import type { Overview } from '../../../app/overview/overview.ts';
-import type { Turn } from '../../../chats/session.ts';
+import type { Turn } from '../../../chats/turn.ts';
 import { requestIdOf } from '../../../webhook/webhook.ts';
 import type { Link, Selection } from '../../situation.ts';
 import { toRun } from '../subagents/list.ts';

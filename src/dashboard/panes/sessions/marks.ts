@@ -1,4 +1,4 @@
-import type { Turn } from '../../../chats/session.ts';
+import type { Turn } from '../../../chats/turn.ts';
 import { listIn } from '../../list.ts';
 import type { Link } from '../../situation.ts';
 import { FRESH_DETAIL } from '../../state.ts';

@@ -1,6 +1,7 @@
 import { plural, trimOutput } from '../../../base/text.ts';
 import { chatFingerprint } from '../../../chats/chat.ts';
-import { isSilentTurn, type Session, sessionChat, type Turn, undoableTurns } from '../../../chats/session.ts';
+import { type Session, sessionChat, undoableCount } from '../../../chats/session.ts';
+import { isSilentTurn, type Turn } from '../../../chats/turn.ts';
 import { type Page, type PageLook, rememberFor } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
 import { chatName, clockTime, dotted, hanging, safeLine, shortId } from '../../text/format.ts';
@@ -51,7 +52,7 @@ function ending(session: Session, { overview, theme, width, key }: PageLook): Bl
     ];
   }
   if (session.turns.length > 0) return [];
-  const undoable = undoableTurns(session).length;
+  const undoable = undoableCount(session);
   const lines = [
     `No turns yet. ${key('push')} pushes one, and ${key('ask')} asks the agent.`,
     undoable > 0 && `This chat was reset. ${key('undo')} brings back ${plural(undoable, 'turn')}.`,

@@ -1,5 +1,6 @@
 import { readSession } from '../../../chats/read-session.ts';
-import type { ListedSession, Session, Turn } from '../../../chats/session.ts';
+import type { ListedSession, Session } from '../../../chats/session.ts';
+import type { Turn } from '../../../chats/turn.ts';
 import { listIn } from '../../list.ts';
 import { rememberFor } from '../../pages/page.ts';
 import type { Reading } from '../../pane.ts';

@@ -1,6 +1,6 @@
 import type { Overview } from '../../../app/overview/overview.ts';
 import { chatOf } from '../../../chats/chat.ts';
-import type { Turn } from '../../../chats/session.ts';
+import type { Turn } from '../../../chats/turn.ts';
 import { type Delivery, requestIdOf } from '../../../webhook/webhook.ts';
 import { listIn } from '../../list.ts';
 import type { Pane } from '../../pane.ts';
