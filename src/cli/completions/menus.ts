@@ -27,10 +27,10 @@ export const LIST_AGENTS = 'arka agents list --names 2>/dev/null';
 
 const HELP: Choice = { word: '--help', help: 'Show help' };
 
-/** A placeholder in lower case lists the values: `markdown|json`, or `write,shell` where several may be given. */
+/** A placeholder in lower case lists the values: `markdown|json`. */
 function wordsIn(placeholder: string): string[] {
-  if (!/^[a-z]+([|,][a-z]+)+$/.test(placeholder)) return [];
-  return placeholder.includes('|') ? placeholder.split('|') : [...placeholder.split(','), placeholder];
+  if (placeholder === 'GRANTS') return ['write', 'shell', 'write,shell'];
+  return /^[a-z]+(\|[a-z]+)+$/.test(placeholder) ? placeholder.split('|') : [];
 }
 
 function commandMenu(id: string, command: Command | undefined): Menu {
