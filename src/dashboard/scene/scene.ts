@@ -11,6 +11,7 @@ import { type FooterView, footerOf } from './footer.ts';
 import { bodyOf, layoutOf, type Rect, type Size, SMALLEST, textWidthIn } from './layout.ts';
 import { lookOf } from './look.ts';
 import { linesWanted, type PaneView, paneView } from './pane-view.ts';
+import { sameItems } from './same.ts';
 import { summaries } from './summaries.ts';
 
 /** All that a frame shows. The store has done the reading. */
@@ -37,6 +38,16 @@ export interface Scene extends Situation {
   detail: DetailView;
   dock: (Dock & { rect: Rect }) | undefined;
   footer: FooterView;
+}
+
+/** Whether a scene made from one will do for the other. The screen's times go by the second. */
+export function showTheSame(a: SceneInputs, b: SceneInputs): boolean {
+  const shown = ({ ui: { selected, ...ui }, overview, marks, theme, keymap, source, now }: SceneInputs): unknown[] => [
+    ...Object.values(ui),
+    JSON.stringify(selected),
+    ...[overview, marks, theme, keymap, source, Math.floor(now)],
+  ];
+  return sameItems(shown(a), shown(b)) && [...a.lists].every(([id, { items }]) => items === b.lists.get(id)?.items);
 }
 
 /** Reads nothing and changes nothing. `previous` gives the lists their scroll, and unchanged parts their identity. */

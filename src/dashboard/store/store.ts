@@ -10,7 +10,7 @@ import { listsOf } from '../list.ts';
 import { rememberFor } from '../pages/page.ts';
 import { detailOf, focusedPane, openPage, type Pane, type Parts } from '../pane.ts';
 import type { Size } from '../scene/layout.ts';
-import { composeScene, type Scene, type SceneInputs } from '../scene/scene.ts';
+import { composeScene, type Scene, type SceneInputs, showTheSame } from '../scene/scene.ts';
 import type { Screen } from '../screen.ts';
 import type { Selection } from '../situation.ts';
 import { FIRST_STATE, type Notice, type UiState } from '../state.ts';
@@ -41,6 +41,8 @@ export class Store {
   #overview: Overview;
   #inputs: SceneInputs;
   #composed: (Size & { inputs: SceneInputs; scene: Scene }) | undefined;
+  /** The scene that the next key is likely to ask for, and the one that it would follow. */
+  #prepared: { inputs: SceneInputs; scene: Scene; after: Scene } | undefined;
   #lastReread = Date.now();
   /** Set on quitting. It gathers the refusals that come too late for the screen. */
   #unseenRefusals: string[] | undefined;
@@ -116,8 +118,13 @@ export class Store {
   sceneAt({ columns, rows }: Size): Scene {
     const [last, inputs] = [this.#composed, this.#inputs];
     if (last?.inputs === inputs && last.columns === columns && last.rows === rows) return last.scene;
-    this.#composed = { inputs, columns, rows, scene: composeScene(inputs, { columns, rows }, last?.scene) };
-    return this.#composed.scene;
+    const ready = last?.columns === columns && last.rows === rows ? this.#prepared : undefined;
+    const scene =
+      ready && ready.after === last?.scene && showTheSame(ready.inputs, inputs)
+        ? { ...ready.scene, ui: inputs.ui }
+        : composeScene(inputs, { columns, rows }, last?.scene);
+    this.#composed = { inputs, columns, rows, scene };
+    return scene;
   }
 
   readonly subscribe = (listener: () => void): (() => void) => {
@@ -141,7 +148,10 @@ export class Store {
   prepare(key: string): void {
     clearTimeout(this.#prepareTimer);
     const ui = { ...this.ui, selected: { ...this.ui.selected, [this.ui.pane]: key } };
-    const prepare = (): Scene => composeScene(this.#gather(ui, { lists: this.#inputs.lists }), this.screen, this.scene);
+    const prepare = (): void => {
+      const [inputs, after] = [this.#gather(ui, { lists: this.#inputs.lists }), this.scene];
+      this.#prepared = { inputs, after, scene: composeScene(inputs, this.screen, after) };
+    };
     this.#prepareTimer = setTimeout(prepare, PREPARE_MS).unref();
   }
 
