@@ -38,14 +38,3 @@ export function plainPage(title: string, width: number, lines: (string | string[
   const rows = lines.flat().flatMap((line) => (typeof line === 'string' ? wrap(line, width) : []));
   return { title, rests: 'start', blocks: [fixedBlock('all', rows)] };
 }
-
-const remembered = new WeakMap<object, { inputs: unknown[]; value: unknown }>();
-
-/** Keeps one worked-out value for an object, for as long as the object lives and the inputs stay the same. */
-export function rememberFor<T>(owner: object, inputs: unknown[], compute: () => T): T {
-  const known = remembered.get(owner);
-  if (known?.inputs.every((input, index) => input === inputs[index])) return known.value as T;
-  const value = compute();
-  remembered.set(owner, { inputs, value });
-  return value;
-}

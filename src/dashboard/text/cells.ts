@@ -1,4 +1,4 @@
-import { rememberFor } from '../pages/page.ts';
+import { rememberFor } from '../remember.ts';
 import type { Theme } from './theme.ts';
 import { fit, textWidth } from './width.ts';
 

@@ -1,7 +1,8 @@
 import { type RoutineResult, routineResults } from '../../../routines/routine-results.ts';
 import { listIn } from '../../list.ts';
-import { type Page, type PageLook, rememberFor } from '../../pages/page.ts';
+import type { Page, PageLook } from '../../pages/page.ts';
 import type { Pane, Reading } from '../../pane.ts';
+import { rememberFor } from '../../remember.ts';
 import { type Link, onEnter, type Selection } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
 import { toRun } from '../subagents/list.ts';

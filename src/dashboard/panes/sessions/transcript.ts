@@ -2,8 +2,8 @@ import { readSession } from '../../../chats/read-session.ts';
 import type { ListedSession, Session } from '../../../chats/session.ts';
 import type { Turn } from '../../../chats/turn.ts';
 import { listIn } from '../../list.ts';
-import { rememberFor } from '../../pages/page.ts';
 import type { Reading } from '../../pane.ts';
+import { rememberFor } from '../../remember.ts';
 import type { Selection } from '../../situation.ts';
 import { chatList } from './list.ts';
 

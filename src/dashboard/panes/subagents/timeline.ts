@@ -1,8 +1,9 @@
 import { plural, trimOutput } from '../../../base/text.ts';
 import type { LogWindow } from '../../../runs/log-window.ts';
 import type { LoggedEvent } from '../../../runs/run-events.ts';
-import { type PageLook, rememberFor } from '../../pages/page.ts';
+import type { PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
+import { rememberFor } from '../../remember.ts';
 import { clockTime, hanging, safeLine, safeText, spread } from '../../text/format.ts';
 import { proseBlocks } from '../../text/prose.ts';
 import type { Paint, Theme } from '../../text/theme.ts';
