@@ -1,6 +1,15 @@
 import type { Context } from '../base/context.ts';
 import { type QueueStanding, queueStandings } from '../runs/queue/queue-standing.ts';
-import { type Approval, pendingApproval, type Run } from '../runs/run.ts';
+import { type Approval, pendingApproval, type Run, shownState } from '../runs/run.ts';
+import { warn } from './output.ts';
+
+/** An ordinary failure is headed `failed`, as in Python Arka. */
+export const heading = (run: Run): string =>
+  `Sub-agent ${run.id} [${run.outcome === 'error' ? run.status : shownState(run)}]`;
+
+export function warnIfFailed(run: Run): void {
+  warn(run.error && `Sub-agent ${run.id} failed: ${run.error}`);
+}
 
 export function approvalHint(id: string, approval: Approval): string {
   return `Answer with: subagent approve ${id} --request ${approval.id} (or deny)`;

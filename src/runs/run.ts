@@ -62,7 +62,7 @@ export type Phase = Exclusive<Phases>;
 export type Run = v.InferOutput<typeof runFields> & { attempt: Attempt } & Phase;
 
 /** The run without the fields of its phase. */
-export function lastingPart(run: Run): Omit<Run, keyof Phase> {
+function lastingPart(run: Run): Omit<Run, keyof Phase> {
   const { phase, status, held, started, deadline, cancel_requested, wait, ...rest } = run;
   const { finished, exit_code, outcome, error, result, result_cut, posted, ...lasting } = rest;
   return lasting;

@@ -7,7 +7,7 @@ import { checkDependencies } from './dependencies.ts';
 import type { Claim } from './open-runs.ts';
 
 /** A run that waits has no slot, but it has a process. With this many of them, the queue starts no more. */
-export const MOST_WAITING = 20;
+const MOST_WAITING = 20;
 
 /** Where a claim stands, by its record. */
 export type Standing =

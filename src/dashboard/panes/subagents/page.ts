@@ -78,7 +78,10 @@ function closingBlocks(run: Run, hasLog: boolean, look: PageLook): Block[] {
     return [
       fixedBlock('ask', [...unread, '', ...wrap(requestHeading(approval, look), width)]),
       ...requestBlocks('ask', approval, look),
-      fixedBlock('answers', [answers]),
+      fixedBlock('answers', [
+        ...(approval.folder ? wrap(theme.muted(`in ${safeLine(approval.folder)}`), width) : []),
+        answers,
+      ]),
     ];
   }
   if (isActive(run)) return [fixedBlock('working', [...unread, ...(hasLog ? [] : [theme.muted('No output yet…')])])];
