@@ -19,8 +19,9 @@ export async function deleteSession(context: Context, chat: Chat, { restorable =
   // First, so that no result can arrive afterwards and bring the chat back.
   const hadRuns = await detachRuns(context, chat);
   const hadDeliveries = await forgetDeliveries(context, chat);
-  const hadOutgoing = await forgetOutgoing(context, chat);
-  const hadPause = forgetPause(context, chat);
+  const hadOutgoing = await forgetOutgoing(context, chat, restorable);
+  // A program that deletes a chat must not hand it back to the agent.
+  const hadPause = !restorable && forgetPause(context, chat);
   const hadCopy = !restorable && eraseDeleted(context, chat);
   const hadTraces = hadCopy || hadRuns || hadDeliveries || hadOutgoing || hadPause;
   const key =

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Context } from '../base/context.ts';
+import type { Damage } from '../base/files/damage.ts';
 import { namesIn } from '../base/files/files.ts';
 import { readJson, updateJson } from '../base/files/json-file.ts';
 import { Refusal } from '../base/refusal.ts';
@@ -39,11 +40,16 @@ export function watchPause(context: Context, chat: Chat): () => boolean {
   return () => before.paused || readPause(context, chat).since !== before.since;
 }
 
-export function pausedChats(context: Context): PausedChat[] {
-  return namesIn(pausesFolder(context), '.json').flatMap((name) => {
-    const pause = readJson(join(pausesFolder(context), name), pauseSchema).value;
-    return pause?.paused ? { chat: { channel: pause.channel, chatId: pause.chat_id }, since: pause.since } : [];
-  });
+/** A damaged file counts as a pause too, but does not say whose. */
+export function readPauses(context: Context): { paused: PausedChat[]; damaged: Damage[] } {
+  const folder = pausesFolder(context);
+  const files = namesIn(folder, '.json').map((name) => readJson(join(folder, name), pauseSchema));
+  return {
+    paused: files.flatMap(({ value }) =>
+      value?.paused ? { chat: { channel: value.channel, chatId: value.chat_id }, since: value.since } : [],
+    ),
+    damaged: files.flatMap(({ damage }) => damage ?? []),
+  };
 }
 
 /** Stops the agent from answering a chat's webhook messages, or lets it again. Says whether that was a change. */

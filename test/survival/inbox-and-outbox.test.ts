@@ -4,7 +4,8 @@ import { mend } from '../../src/app/mend.ts';
 import { namesIn } from '../../src/base/files/files.ts';
 import { acknowledgeOutgoing, offerOutgoing } from '../../src/chats/outbox/hand-over.ts';
 import { readOutbox } from '../../src/chats/outbox/outbox-store.ts';
-import { outgoingState, sendAsPerson } from '../../src/chats/outbox/send-turn.ts';
+import { sendAsPerson } from '../../src/chats/outbox/send-turn.ts';
+import { outgoingStates } from '../../src/chats/outbox/turn-states.ts';
 import { readDeliveries } from '../../src/webhook/read-deliveries.ts';
 import { replayDelivery } from '../../src/webhook/replay-delivery.ts';
 import type { Home } from '../helpers/home.ts';
@@ -113,7 +114,7 @@ test(`${KILLS * 2} kills lose nothing queued, and offer nothing again that was a
 
   expect(queued.filter((id) => !offered.has(id))).toEqual([]);
   // A `session send` that was killed may have stored its turn and not queued it. That shows as failed.
-  const states = (await home.turns('sms', '1')).map((turn) => outgoingState(home.context(), SMS, turn));
+  const states = (await home.turns('sms', '1')).map(outgoingStates(home.context(), SMS));
   expect(states.filter((state) => state !== 'failed')).toEqual([...offered].map(() => 'sent'));
   console.log(`outbox: ${KILLS * 2} kills; ${queued.length} queued messages sent`);
 });

@@ -1,15 +1,18 @@
 import { execFileSync } from 'node:child_process';
+import { utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { deleteSession } from '../../src/app/delete-session.ts';
 import { acknowledgeOutgoing, offerOutgoing } from '../../src/chats/outbox/hand-over.ts';
 import { readOutbox } from '../../src/chats/outbox/outbox-store.ts';
-import { outgoingState, sendAsPerson, sendOnce } from '../../src/chats/outbox/send-turn.ts';
+import { sendAsPerson, sendOnce } from '../../src/chats/outbox/send-turn.ts';
+import { outgoingStates } from '../../src/chats/outbox/turn-states.ts';
 import type { Home } from '../helpers/home.ts';
 import { concernTexts, serve, TOKEN, texts, webhookHome } from './server.ts';
 
 const SMS = { channel: 'sms', chatId: '1' };
 const later = (home: Home, seconds: number) => ({ ...home.context(), now: () => Date.now() / 1000 + seconds });
 const statesOf = async (home: Home, context = home.context()) =>
-  (await home.turns('sms', '1')).map((turn) => outgoingState(context, SMS, turn));
+  (await home.turns('sms', '1')).map(outgoingStates(context, SMS));
 
 test("`session send` wakes its channel's bridge, and what is acknowledged never comes again", async () => {
   const home = webhookHome();
@@ -29,7 +32,7 @@ test("`session send` wakes its channel's bridge, and what is acknowledged never 
   expect((await first.stop()).code).toBe(0);
   expect(await other).toEqual([]);
   expect(await offerOutgoing(later(home, 120), 'sms')).toEqual([]);
-  expect(await statesOf(home)).toEqual(['sent']);
+  expect(await home.arka('session', 'resume', 'sms', '1')).toMatch(/\(sent\) .*Ready/);
 });
 
 test('a bridge that hung up while waiting takes nothing', async () => {
@@ -151,4 +154,23 @@ test('deleting a chat empties its part of the outbox and lifts its pause', async
   await home.arka('session', 'delete', 'sms', 'zebra');
   expect(() => execFileSync('grep', ['-ri', 'zebra', home.root])).toThrow(expect.objectContaining({ status: 1 }));
   expect(await offerOutgoing(home.context(), 'sms')).toMatchObject([{ text: 'to kept' }]);
+});
+
+test('a deletion that can be undone drops what waits, and keeps the pause', async () => {
+  const home = webhookHome();
+  await home.arka('session', 'send', 'sms', '1', 'hi');
+  await home.arka('session', 'pause', 'sms', '1');
+  await deleteSession(home.context(), SMS, { restorable: true });
+  expect(await offerOutgoing(home.context(), 'sms')).toEqual([]);
+  expect(concernTexts(home)).toEqual(['Paused: sms:1']);
+});
+
+test('a damaged message is named, and holds up no other', async () => {
+  const home = webhookHome();
+  home.write(`${home.sessions}/.outbox/waiting/1.abc.json`, '{"id":');
+  utimesSync(`${home.sessions}/.outbox/waiting/1.abc.json`, 0, 0);
+  await home.arka('session', 'send', 'sms', '1', 'hi');
+  expect(await offerOutgoing(home.context(), 'sms')).toMatchObject([{ text: 'hi' }]);
+  expect(concernTexts(home)).toEqual(['Damaged: 1.abc.json']);
+  expect((await home.run(['doctor'])).stdout).toContain('1.abc.json is damaged');
 });

@@ -1,6 +1,8 @@
 import { listMcpServers, mcpConfigPath } from '../../agents/mcp-servers/mcp-servers.ts';
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
+import { readOutbox } from '../../chats/outbox/outbox-store.ts';
+import { readPauses } from '../../chats/pause.ts';
 import { readRoutines } from '../../routines/routine-store.ts';
 import { readHeartbeat } from '../heartbeat-status.ts';
 import { preferencesPath, readPreferences } from '../preferences/preferences.ts';
@@ -12,7 +14,12 @@ export interface SingleFile {
   check(): Damage | undefined;
 }
 
-/** The stores that are one file each. */
+function damagedAmong(read: () => { damaged: Damage[] }): SingleFile[] {
+  const check = (path: string): Damage | undefined => read().damaged.find((damage) => damage.path === path);
+  return read().damaged.map(({ path }) => ({ path, worthRepair: true, check: () => check(path) }));
+}
+
+/** The stores that are one file each, and any outgoing message or pause that is damaged. */
 export function singleFiles(context: Context): SingleFile[] {
   const { paths } = context.settings;
   return [
@@ -20,5 +27,7 @@ export function singleFiles(context: Context): SingleFile[] {
     { path: paths.routines, worthRepair: true, check: () => readRoutines(paths).damage },
     { path: preferencesPath(context), worthRepair: true, check: () => readPreferences(context).damage },
     { path: mcpConfigPath(context), worthRepair: true, check: () => listMcpServers(context).damage },
+    ...damagedAmong(() => readOutbox(context)),
+    ...damagedAmong(() => readPauses(context)),
   ];
 }

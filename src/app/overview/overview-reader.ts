@@ -8,7 +8,7 @@ import { readDrafts } from '../../chats/answer/answer-queue.ts';
 import { listSessions, readListedSession } from '../../chats/list-sessions.ts';
 import { readBridges } from '../../chats/outbox/bridges.ts';
 import { readOutbox } from '../../chats/outbox/outbox-store.ts';
-import { pausedChats } from '../../chats/pause.ts';
+import { readPauses } from '../../chats/pause.ts';
 import type { ListedSession } from '../../chats/session.ts';
 import { withCurrentState } from '../../heartbeat/record-activity.ts';
 import { listRoutines } from '../../routines/list-routines.ts';
@@ -117,7 +117,9 @@ export class OverviewReader {
     this.#set('outbox', messages);
     this.#damage.set('outbox', damaged[0]);
     this.#set('bridges', readBridges(this.context));
-    this.#set('paused', pausedChats(this.context));
+    const pauses = readPauses(this.context);
+    this.#set('paused', pauses.paused);
+    this.#damage.set('pauses', pauses.damaged[0]);
   }
 
   readDeliveries(): void {

@@ -29,6 +29,9 @@ export const LOCKS_FOLDER = '.locks';
 const STALE_MS = 3000;
 const PATIENCE_MS = 30_000;
 const MOST_LOSSES = 5;
+const MOST_FLUSHING = 4;
+
+let flushing = 0;
 
 export interface Lock {
   /** Replaces a file whole. It is on disk once `withLock` has ended. A linked file is rewritten where it is. */
@@ -61,13 +64,15 @@ export async function withLock<T>(path: string, change: (lock: Lock) => T, { flu
   }
 }
 
-/** Off the main thread, so that a server goes on with other requests meanwhile. */
-function flushFolder(folder: string): Promise<void> {
+/** Off the main thread, so that a server goes on with other requests. Each holds a descriptor, so only a few may be. */
+async function flushFolder(folder: string): Promise<void> {
+  if (flushing === MOST_FLUSHING) return withFile(folder, 'r', fsyncSync);
   const descriptor = openSync(folder, 'r');
-  const flushed = new Promise<void>((resolve, reject) =>
-    fsync(descriptor, (error) => (error ? reject(error) : resolve())),
-  );
-  return flushed.finally(() => closeSync(descriptor));
+  flushing++;
+  const error = await new Promise((flushed) => fsync(descriptor, flushed));
+  flushing--;
+  closeSync(descriptor);
+  if (error) throw error;
 }
 
 async function acquire(path: string): Promise<string> {

@@ -11,14 +11,11 @@ import { refuseSecretName } from '../chat.ts';
 import { buildPrompt, type Prompt } from '../prompt/build-prompt.ts';
 import { type Memory, readMemory } from '../prompt/memory.ts';
 import { locateSession } from '../session-store.ts';
-import { isSilence } from '../silence.ts';
 import { storeTurn } from '../store-turn.ts';
 import { inTurn } from './answer-queue.ts';
 import { generateReply } from './generate-reply.ts';
 import { type Answer, type Question, TIMED_OUT } from './question.ts';
 import { noteUnanswered, saidIn, storeQuestion } from './store-exchange.ts';
-
-export { noteUnanswered, storeQuestion };
 
 const PATIENCE_SECONDS = 15 * 60;
 
@@ -62,8 +59,7 @@ async function exchange(
   draft: (text: string) => void,
 ): Promise<Answer> {
   const { chat, asker, requestId: request_id } = question;
-  const { id, reply } = await storeQuestion(context, question);
-  if (reply !== undefined) return { ok: true, reply, silent: isSilence(reply) };
+  const { id } = await storeQuestion(context, question);
   const failed = async (answer: Answer & { ok: false }): Promise<Answer> => {
     await noteUnanswered(context, chat, answer.error, { id, byPerson: asker === 'person' });
     return answer;

@@ -13,8 +13,6 @@ import type { Prompt } from '../prompt/build-prompt.ts';
 import { isSilence, mayBecomeSilence } from '../silence.ts';
 import { type Answer, type Question, TIMED_OUT } from './question.ts';
 
-export { type Answer, answerReport, type Question, TIMED_OUT } from './question.ts';
-
 /** A local model has no idle limit, and one that never ends would hold up its chat for good. */
 const MODEL_SECONDS = 15 * 60;
 

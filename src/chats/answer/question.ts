@@ -27,7 +27,7 @@ export interface Question {
   /** With nothing that may answer, store the message and fail, where otherwise it would be refused. */
   keepWithoutEngine?: boolean;
   signal?: AbortSignal;
-  /** Marks both turns. Asked again under the same id, the message is not stored or answered a second time. */
+  /** Marks both turns. Asked again under the same id, the message is not stored a second time. */
   requestId?: string;
   /** Marks the engine's processes, so that they can be found if this one is killed. */
   job?: string;

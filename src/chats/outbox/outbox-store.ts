@@ -44,6 +44,14 @@ export function endingOf(context: Context, chat: Chat, id: string): Ending | und
   return ENDINGS.find((ending) => existsSync(join(endedFolder(context, chat), `${id}.${ending}`)));
 }
 
+/** The ids of a chat's messages that have ended, and how. */
+export function readEndings(context: Context, chat: Chat): [id: string, ending: Ending][] {
+  return namesIn(endedFolder(context, chat)).flatMap((name) => {
+    const ending = ENDINGS.find((each) => name.endsWith(`.${each}`));
+    return ending ? [[name.slice(0, name.indexOf('.')), ending]] : [];
+  });
+}
+
 function hasEnded(context: Context, message: Outgoing): boolean {
   return endingOf(context, outgoingChat(message), message.id) !== undefined;
 }
@@ -118,16 +126,18 @@ export function changeOutbox<T>(context: Context, change: (outbox: OutboxWriter)
   return withLock(waitingFolder(context), (lock) => change(writerWith(context, lock)));
 }
 
-/** Removes all that the outbox has of a chat, and says whether there was anything. */
-export async function forgetOutgoing(context: Context, chat: Chat): Promise<boolean> {
+/**
+ * Drops what waits for a chat, and says whether the outbox had anything of it. `keepMarks` is for a chat that may be
+ * restored, whose turns must then still show how they ended.
+ */
+export async function forgetOutgoing(context: Context, chat: Chat, keepMarks: boolean): Promise<boolean> {
   if (!existsSync(outboxFolder(context))) return false;
-  return withLock(waitingFolder(context), (lock) => {
-    const own = readFiles(context).filter(
-      ({ value }) => value && chatIdentity(outgoingChat(value)) === chatIdentity(chat),
-    );
-    for (const { path } of own) lock.remove(path);
-    const hadEnded = existsSync(endedFolder(context, chat));
-    rmSync(endedFolder(context, chat), { recursive: true, force: true });
-    return hadEnded || own.length > 0;
+  return changeOutbox(context, (outbox) => {
+    for (const message of outbox.waiting()) {
+      if (chatIdentity(outgoingChat(message)) === chatIdentity(chat)) outbox.end(message, 'dropped');
+    }
+    const hadAny = existsSync(endedFolder(context, chat));
+    if (!keepMarks) rmSync(endedFolder(context, chat), { recursive: true, force: true });
+    return hadAny;
   });
 }

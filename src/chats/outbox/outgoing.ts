@@ -57,3 +57,7 @@ export function whyStuck(message: Outgoing, now: number): string | undefined {
   if (now - message.ts < OUTBOX_LIMITS.waitSeconds) return undefined;
   return message.attempt === 0 ? 'no bridge fetched it in a day' : 'not acknowledged in a day';
 }
+
+export function waitingState(message: Outgoing, now: number): 'queued' | 'failed' {
+  return whyStuck(message, now) === undefined ? 'queued' : 'failed';
+}

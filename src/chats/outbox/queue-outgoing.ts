@@ -3,14 +3,13 @@ import { masked } from '../../base/secrets.ts';
 import type { Chat } from '../chat.ts';
 import { isSilence } from '../silence.ts';
 import { changeOutbox, endingOf, findWaiting, requireRoom } from './outbox-store.ts';
-import { type OutgoingState, outgoingId, whyStuck } from './outgoing.ts';
+import { type OutgoingState, outgoingId, waitingState } from './outgoing.ts';
 
 /** What became of the message that was queued under `key`. Undefined when there was none. */
 export function stateOfKey(context: Context, chat: Chat, key: string): OutgoingState | undefined {
   const id = outgoingId(chat, key);
   const waiting = findWaiting(context, id);
-  if (!waiting) return endingOf(context, chat, id);
-  return whyStuck(waiting, context.now()) === undefined ? 'queued' : 'failed';
+  return waiting ? waitingState(waiting, context.now()) : endingOf(context, chat, id);
 }
 
 export function isSendable(text: string): boolean {

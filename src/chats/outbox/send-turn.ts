@@ -5,22 +5,10 @@ import { admitTurn, screenText } from '../../gates/screen-text.ts';
 import { amendTurn, findTurn } from '../amend-turn.ts';
 import type { Chat } from '../chat.ts';
 import { type NewTurn, storeTurn } from '../store-turn.ts';
-import type { StoredTurn } from '../turn.ts';
 import { requireRoom } from './outbox-store.ts';
-import { type OutgoingState, outgoingId } from './outgoing.ts';
+import { outgoingId } from './outgoing.ts';
 import { isSendable, queueOutgoing, stateOfKey } from './queue-outgoing.ts';
-
-/** A reply goes by its request, so that a replay, the bridge's retry and the person cannot each send it. */
-function keyOf({ role, request_id, turn_id }: StoredTurn): string {
-  return (role === 'assistant' && request_id) || turn_id;
-}
-
-/** For a transcript: what became of a turn in the outbox. Undefined for one that was never there. */
-export function outgoingState(context: Context, chat: Chat, turn: StoredTurn): OutgoingState | undefined {
-  if (!turn.outgoing && !(turn.role === 'assistant' && turn.request_id)) return undefined;
-  // A crash may have come between storing it and queueing it.
-  return stateOfKey(context, chat, keyOf(turn)) ?? (turn.outgoing ? 'failed' : undefined);
-}
+import { keyOf } from './turn-states.ts';
 
 /**
  * Stores a turn and queues it, each exactly once however often it is called with this key for this chat. After a

@@ -31,7 +31,7 @@ const nameOf = (key: string, chat: Chat): string => (stdout.isTerminal ? chatLab
 const titled = (name: string, title: string): string => (title ? `${name} — ${title}` : name);
 
 function momentLine(moment: Moment): string {
-  if (isTurn(moment)) return `[${moment.when ?? ''}] ${turnLine(moment)}`;
+  if (isTurn(moment)) return `[${moment.when ?? ''}] ${moment.outbox ? `(${moment.outbox}) ` : ''}${turnLine(moment)}`;
   return `[${localStamp(moment.ts)}] --- reset (${moment.reason}) ---`;
 }
 
@@ -95,9 +95,11 @@ export const session: Group = {
       args: CHAT,
       options: LIST_OPTIONS,
       examples: ['arka session resume cli default --all'],
-      run(call): Exit {
+      async run(call): Promise<Exit> {
         const chat = chatIn(call);
-        const transcript = (call.has('all') ? readWholeTranscript : readTranscript)(call.context, chat, call.limit(12));
+        const read = (call.has('all') ? readWholeTranscript : readTranscript)(call.context, chat, call.limit(12));
+        const stateOf = (await import('../../chats/outbox/turn-states.ts')).outgoingStates(call.context, chat);
+        const transcript = { ...read, turns: read.turns.map((turn) => ({ ...turn, outbox: stateOf(turn) })) };
         const { key, title, turns } = transcript;
         if (call.has('json')) printJson(transcript);
         else if (turns.length === 0) print(`No turns in session ${nameOf(key, chat)}.`);

@@ -1,6 +1,6 @@
 import { firstChars, oneLine } from '../../base/text.ts';
 import { localStamp } from '../../base/time.ts';
-import { type Outgoing, whyStuck } from '../../chats/outbox/outgoing.ts';
+import { type Outgoing, waitingState, whyStuck } from '../../chats/outbox/outgoing.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
 import { print, printJson, warn, warnDamaged } from '../output.ts';
 
@@ -9,8 +9,7 @@ const PREVIEW_CHARS = 60;
 type Row = Outgoing & { state: 'queued' | 'failed' };
 
 function rowOf(message: Outgoing, now: number): Row {
-  const error = whyStuck(message, now);
-  return { ...message, state: error === undefined ? 'queued' : 'failed', error };
+  return { ...message, state: waitingState(message, now), error: whyStuck(message, now) };
 }
 
 function lineOf({ ts, id, state, channel, chat_id, text, error }: Row): string {
