@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
-import { logSize } from '../base/files/event-log.ts';
 import { WRITER_REREADS, writeJson } from '../base/files/json-file.ts';
 import { type Lock, withLock } from '../base/files/lock.ts';
 import { type Chat, refuseSecretName, sharedFile } from './chat.ts';
 import { bytesOf, HistoryWriter, historyPath, textOf } from './history/history-file.ts';
 import { OpenChat } from './history/open-chat.ts';
 import { takeIn, type WholeSession } from './history/take-in.ts';
-import { windowOnly } from './history/window-only.ts';
+import { windowOnly, withoutCopiedTail } from './history/window-only.ts';
 import { emptySession } from './session.ts';
 import { locateSession } from './session-store.ts';
 
@@ -31,7 +30,7 @@ function rewrite(lock: Lock, writer: HistoryWriter, save: Save, old: WholeSessio
   return session;
 }
 
-function commit(writer: HistoryWriter, save: Save, session: WholeSession): WholeSession {
+function commit(writer: HistoryWriter, save: Save, session: WholeSession): void {
   if (session.history.tail.length > 0) writer.open();
   save(session);
   try {
@@ -39,7 +38,6 @@ function commit(writer: HistoryWriter, save: Save, session: WholeSession): Whole
   } catch {
     // The change is stored, in the window. The next writer makes the copy, or is refused with the cause.
   }
-  return session;
 }
 
 /**
@@ -56,14 +54,8 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
       const { value, damage, key, file } = locateSession(paths.sessions, chat, WRITER_REREADS);
       if (!value) refuseSecretName(chat, secrets);
       const now = context.now();
-      const stored = value ?? emptySession(chat, key, now);
-      // With the history switched off the tail gets trimmed, so what the file has of it must be let go first.
-      if (
-        !keepsHistory &&
-        stored.history &&
-        logSize(writer.path) === stored.history.size + bytesOf(stored.history.tail)
-      )
-        stored.history = stored.history.tail.length > 0 ? writer.flush(stored.history) : stored.history;
+      const found = value ?? emptySession(chat, key, now);
+      const stored = keepsHistory ? found : withoutCopiedTail(writer, found);
       const old = takeIn(writer.path, stored, sessions.maxTurns, keepsHistory ? writer : undefined);
       const open = new OpenChat(old, !value, now, writer.path, sessions.maxTurns);
       const result = change(open);
@@ -72,8 +64,9 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
       const path = join(paths.sessions, file);
       const keptAside = damage && lock.keepAside(path);
       const names = { channel: chat.channel, chat_id: chat.chatId };
-      const save: Save = (session) => writeJson(lock, path, { ...session, ...names, owner: names });
-      let { session } = open;
+      const owned = { ...names, owner: names };
+      const save: Save = (session) => writeJson(lock, path, { ...session, ...owned });
+      let session: WholeSession = { ...open.session, ...owned };
       if (open.rewritten && (keepsHistory || writer.exists)) session = rewrite(lock, writer, save, old, session);
       else if (keepsHistory) commit(writer, save, session);
       else save({ ...session, history: windowOnly(writer.path, session.history, sessions.maxTurns) });

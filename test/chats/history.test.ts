@@ -134,6 +134,24 @@ test('a window that is overwritten from a stale read, or lost, costs no turn', a
   expect(whole(context)).toEqual(['one', 'two', 'three', 'four', '---', 'five']);
 });
 
+test('when the history file is lost, the window is kept, with no turn twice', async () => {
+  const home = makeHome();
+  const context = home.context();
+  const said = ['long'.repeat(3000), 'two', 'three'];
+  for (const text of said) await push(context, text);
+  rmSync(historyPath(home.sessions, chat));
+  await expect(undoReset(context, chat)).rejects.toThrow();
+  await push(context, 'four');
+  expect(whole(context).sort()).toEqual([...said, 'four'].sort());
+});
+
+test('search ignores case in any script, and finds what JSON escapes', async () => {
+  const home = makeHome();
+  await push(home.context(), 'Привет, οδός "C:\\temp"');
+  for (const query of ['пРИВЕТ', 'ΟΔΌΣ', '"c:\\TEMP"'])
+    expect(await home.json('session', 'search', query)).toHaveLength(1);
+});
+
 test('with the history off, only the window and one undo are kept', async () => {
   const home = makeHome({ MESSAGE_SESSION_HISTORY: '0', MESSAGE_SESSION_MAX_TURNS: '4' });
   const context = home.context();

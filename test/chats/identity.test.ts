@@ -5,7 +5,8 @@ import { deleteSession } from '../../src/app/delete-session.ts';
 import { chatIdentity, chatOf } from '../../src/chats/chat.ts';
 import { pushTurn } from '../../src/chats/push-turn.ts';
 import { readSession } from '../../src/chats/read-session.ts';
-import { makeHome } from '../helpers/home.ts';
+import { ARKA, makeHome } from '../helpers/home.ts';
+import { openTerminal } from '../helpers/terminal.ts';
 
 const textsOf = (context, chat) => readSession(context, chat).turns.map((turn) => turn.text);
 
@@ -94,4 +95,17 @@ test("a copy of a chat's file is named, and not listed as that chat", async () =
   const { stdout, stderr } = await home.run(['session', 'list']);
   expect(stdout).toBe('cli:default  (1 turns)\n');
   expect(stderr).toContain('cli_default copy.json (it is a copy of cli_default.json)');
+});
+
+test("a terminal's list shows real ids, and a pipe's Python Arka's keys", async () => {
+  const home = makeHome();
+  for (const id of ['team room', 'team_room', 'Иван']) await home.arka('session', 'push', 'sms', id, 'user', 'hi');
+  const terminal = openTerminal({
+    command: process.execPath,
+    args: [ARKA, 'session', 'list'],
+    env: home.env,
+    cwd: home.root,
+  });
+  await terminal.waitFor(/sms:Иван .*\nsms:team_room .*\nsms:team room /);
+  expect(await home.arka('session', 'list')).toMatch(/^sms:____ .*\nsms:team_room~\w+ .*\nsms:team_room /);
 });

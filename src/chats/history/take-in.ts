@@ -59,7 +59,8 @@ export function takeIn(path: string, session: Session, maxTurns: number, writer?
   const tailBytes = bytesOf(stored.tail);
   const aligned = fileSize >= stored.size && fileSize <= stored.size + tailBytes;
   let mark = aligned ? stored : realigned(path, stored, fileSize);
-  if (writer && (!aligned || tailBytes > TAIL_BYTES)) mark = writer.flush(mark);
+  // A tail whose place has moved must be committed there before it is copied.
+  if (writer && (aligned ? tailBytes > TAIL_BYTES : mark.tail.length === 0)) mark = writer.flush(mark);
 
   // The first release kept what a reset had cleared in `undo`.
   const cleared = session.undo?.turns ?? [];

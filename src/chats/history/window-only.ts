@@ -1,5 +1,16 @@
+import { statSync } from 'node:fs';
+import type { Session } from '../session.ts';
 import { isTurn, lineOf, type Mark } from './entries.ts';
+import { bytesOf, type HistoryWriter } from './history-file.ts';
 import { countsOf, type Moment, timeline } from './timeline.ts';
+
+/** The tail is about to be trimmed, so entries that were copied while the history was on must leave it first. */
+export function withoutCopiedTail(writer: HistoryWriter, session: Session): Session {
+  const { history } = session;
+  const fileSize = statSync(writer.path, { throwIfNoEntry: false })?.size;
+  const isCopied = history && history.tail.length > 0 && fileSize === history.size + bytesOf(history.tail);
+  return isCopied ? { ...session, history: writer.flush(history) } : session;
+}
 
 /**
  * With MESSAGE_SESSION_HISTORY=0 the tail never leaves the window's file. It keeps a window's worth of turns, and as

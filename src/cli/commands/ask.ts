@@ -71,7 +71,11 @@ export const ask: Command = {
         timeout,
         patience: timeout,
         signal,
-        tools: { allow, mcp: call.options('mcp'), approve: canAsk() ? approve : undefined },
+        tools: {
+          allow,
+          mcp: call.options('mcp').flatMap((list) => list.match(/[^\s,]+/g) ?? []),
+          approve: canAsk() ? approve : undefined,
+        },
         onEvent: (event) => {
           if (event.type !== 'usage' && !(event.type === 'text' && call.has('json'))) printer.print(event);
         },
