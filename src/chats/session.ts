@@ -79,7 +79,8 @@ export function sessionFrom(stored: StoredSession, file: string): Session {
   const { unanswered, reset_at, turns } = session;
   if (!unanswered) return session;
   const settled =
-    (reset_at ?? 0) > unanswered.ts || turns.some((turn) => isReply(turn) && (turn.ts ?? 0) > unanswered.ts);
+    (reset_at ?? 0) > unanswered.ts ||
+    turns.some((turn) => !turn.turn_id && isReply(turn) && (turn.ts ?? 0) > unanswered.ts);
   return settled ? { ...session, unanswered: undefined } : session;
 }
 

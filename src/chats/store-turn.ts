@@ -49,7 +49,18 @@ export async function storeTurn(
     open.session = prepared ? { ...prepared, turns: open.session.turns, history: open.session.history } : before;
     if (!prepared) return undefined;
     const withheld = answers && !isCurrent(open.history, answers) ? 'answers turns that were reset' : undefined;
-    return open.add({ ...(isKept && { private: true }), ...given, ...makeTurn(given.role, text, open.now), withheld });
+    const { unanswered } = open.session;
+    const added = open.add({
+      ...(isKept && { private: true }),
+      ...given,
+      ...makeTurn(given.role, text, open.now),
+      withheld,
+    });
+    // A reply to the person's own question does nothing for a guest who waits.
+    const answersPerson = unanswered && answers && !given.request_id;
+    if (answersPerson && chatStanding(context.settings, chat) === 'guest')
+      open.session = { ...open.session, unanswered };
+    return added;
   });
   eraseExpired(context);
   if (turn) await recordActivity(context, `session.${turn.role}`, `channel:${chat.channel}`);

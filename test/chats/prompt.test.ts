@@ -151,6 +151,15 @@ test('an ask that called a tool in a guest chat is private, and a plain one is s
   );
 });
 
+test("the person's own ask leaves a guest's message marked as unanswered", async () => {
+  const { context } = await withModel([{ status: 400 }, 'ok']);
+  await answerMessage(context, { chat: guest, text: 'Help?', requestId: 'r1' });
+  await answerMessage(context, { chat: guest, text: 'What do they want?', asker: 'person' });
+  expect(readSession(context, guest).unanswered).toBeDefined();
+  await answerMessage(context, { chat: guest, text: 'Help?', requestId: 'r1' });
+  expect(readSession(context, guest).unanswered).toBeUndefined();
+});
+
 test('in a group the model is told how to stay silent, and who spoke', async () => {
   const { home, context, requests } = await withModel(['NO_REPLY']);
   const question = { chat: guest, text: 'Lunch?', sender: 'Bo', title: 'Family', group: true };
