@@ -1,6 +1,6 @@
 import type { Context } from '../base/context.ts';
 import { type QueueStanding, queueStandings } from '../runs/queue/queue-standing.ts';
-import { type Approval, pendingApproval, type Run, shownState } from '../runs/run.ts';
+import { type Approval, changesLabel, pendingApproval, type Run, shownState, unreviewedChanges } from '../runs/run.ts';
 import { warn } from './output.ts';
 
 /** An ordinary failure is headed `failed`, as in Python Arka. */
@@ -21,6 +21,13 @@ export function whyStill(run: Run, queued: QueueStanding | undefined): string | 
   if (!queued) return undefined;
   const { held, place, waits_for } = queued;
   return held ?? [place && `place ${place}`, waits_for && `after ${waits_for.join(', ')}`].filter(Boolean).join(', ');
+}
+
+export function reviewNote(run: Run): string | undefined {
+  const changes = unreviewedChanges(run);
+  return (
+    changes && `Its changes (${changesLabel(changes)}) wait for you: subagent diff ${run.id}, then apply or discard.`
+  );
 }
 
 export function queueNote(context: Context, run: Run): string | undefined {

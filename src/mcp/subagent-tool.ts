@@ -6,6 +6,7 @@ import type { AttemptOptions } from '../runs/admit-attempt.ts';
 import { cancelSubagent } from '../runs/cancel-subagent.ts';
 import { deleteSubagent } from '../runs/delete-subagent.ts';
 import { followSubagent, readEvents } from '../runs/follow-subagent.ts';
+import { redoRun } from '../runs/isolation/redo-run.ts';
 import { listSubagents, subagentSummary } from '../runs/list-subagents.ts';
 import { dependentsOf, readClaims } from '../runs/queue/open-runs.ts';
 import { queueStandings, runReport } from '../runs/queue/queue-standing.ts';
@@ -33,6 +34,7 @@ import {
 
 /** Under the minute after which most clients give up on a call. */
 const WAIT_SECONDS = 50;
+const DIFF_CHARS = 100_000;
 
 const fields = {
   agent_id: idField('The sub-agent, or the start of its id'),
@@ -49,6 +51,7 @@ const fields = {
     ),
   ),
   cwd: textField("spawn: a folder inside this server's to work in"),
+  isolate: flagField('spawn: work in a copy of the repository, with no approvals'),
   session_channel: textField("spawn: give it this chat's context, and post the result there"),
   session_chat_id: idField('spawn: the chat within that channel'),
   seconds: numberField(`extend: the extra time. wait: how long to wait (default ${WAIT_SECONDS})`),
@@ -126,13 +129,20 @@ const actions: Record<string, Handler<Call['args']>> = {
     const { items, damaged } = listSubagents(context, limitOf(args.limit, 20, 100));
     note(damageNote(damaged));
     const inQueue = queueStandings(context);
-    return items.map((run) => ({ ...runRow(run), ...inQueue(run) }));
+    return items.map((run) => ({ ...runRow(run), ...inQueue(run), changes: run.changes }));
   },
   async spawn(call): Promise<unknown> {
     const { session_channel: channel, session_chat_id: chatId } = call.args;
     const chat = channel || chatId ? chatFrom(channel, chatId) : undefined;
     const after = [call.args.after ?? []].flat().flatMap((ids) => ids.split(/[\s,]+/).filter(Boolean));
-    const spawn = { ...attemptOptions(call), task: call.need('task'), chat, after, cwd: folderIn(call) };
+    const spawn = {
+      ...attemptOptions(call),
+      task: call.need('task'),
+      chat,
+      after,
+      cwd: folderIn(call),
+      isolate: call.args.isolate || undefined,
+    };
     return started(call, await spawnSubagent(call.context, spawn));
   },
   async status(call): Promise<unknown> {
@@ -160,6 +170,24 @@ const actions: Record<string, Handler<Call['args']>> = {
     const resume = { ...attemptOptions(call), message: call.args.message || undefined };
     return started(call, await resumeSubagent(call.context, id, resume));
   },
+  async diff(call): Promise<unknown> {
+    const { readChanges } = await import('../runs/isolation/changes.ts');
+    const { run, files, leftOut } = await readChanges(call.context, (await lookUp(call)).id);
+    let room = DIFF_CHARS;
+    const fitting = files.map((file) => {
+      if (file.diff.length > room) return { ...file, diff: undefined };
+      room -= file.diff.length;
+      return file;
+    });
+    call.note(
+      fitting.some(({ diff }) => diff === undefined) && `Some diffs are too long. See: subagent diff ${run.id}`,
+    );
+    return { id: run.id, review: run.changes?.review, files: fitting, left_out: leftOut };
+  },
+  async redo(call): Promise<unknown> {
+    const resume = { ...attemptOptions(call), message: call.args.message };
+    return started(call, await redoRun(call.context, (await lookUpUngranted(call)).id, resume));
+  },
   async send(call): Promise<string> {
     const { id } = await sendToSubagent(call.context, (await lookUpUngranted(call)).id, call.need('message'));
     return `Sent to ${id}`;
@@ -175,7 +203,7 @@ export const subagentTool: McpTool = {
   name: 'arka_subagent',
   description:
     'Background sub-agents, which go on after this connection ends. resume gives the whole result, and continue ' +
-    'starts an ended run again. release starts a held run although one in its after failed. Only a person can approve a shell command or a file change.',
+    'starts an ended run again. release starts a held run although one in its after failed. diff gives what a run changed, and redo has an isolated one do that again on the latest files. Only a person can approve a shell command or a file change, or apply or discard changes.',
   fields,
   actions,
 };

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Context } from '../base/context.ts';
 import { LogWriter } from '../base/files/event-log.ts';
 import { endRecordedJob } from '../base/processes/job-record.ts';
@@ -7,7 +8,7 @@ import { attachedChat, type Ending, ended, isActive, jobOf, type Run } from './r
 import { type LoggedEvent, resultOf } from './run-events.ts';
 import { readRunLog } from './run-log.ts';
 import { RESULT_CHARS } from './run-record.ts';
-import { loggedEnding, runPath, updateRun } from './run-store.ts';
+import { changesFolder, loggedEnding, runPath, updateRun } from './run-store.ts';
 
 function* countingTokens(events: Iterable<LoggedEvent>, add: (tokens: number) => void): Generator<LoggedEvent> {
   for (const event of events) {
@@ -43,6 +44,10 @@ export async function finishRun(context: Context, run: Run, ending: Ending): Pro
   });
   const whole = resultOf(events, !ending.outcome);
   const result = lastChars(whole, RESULT_CHARS);
+  const counted =
+    run.attempt.worker && existsSync(changesFolder(paths.subagents, run.id))
+      ? { changes: await (await import('./isolation/count-changes.ts')).countChanges(context, run) }
+      : {};
   const now = context.now();
   let first = false;
   await updateRun(paths.subagents, run.id, now, (stored, lock) => {
@@ -53,7 +58,7 @@ export async function finishRun(context: Context, run: Run, ending: Ending): Pro
     if (!loggedEnding(paths.subagents, stored)) logEnd(log, { type: 'end', ...ending, ts: now });
     const isDue = (stored.attempt.sessions_dir || sessions.enabled) && attachedChat(stored);
     const facts = { finished: now, result, result_cut: cut || undefined, posted: isDue ? false : undefined };
-    return { ...ended(stored, ending, facts), tokens: (stored.tokens ?? 0) + tokens || undefined };
+    return { ...ended(stored, ending, facts), ...counted, tokens: (stored.tokens ?? 0) + tokens || undefined };
   });
   if (first) await recordActivity(context, ending.outcome ? 'subagent.failed' : 'subagent.done', 'subagent');
   return first;

@@ -14,6 +14,8 @@ export const CARRY_ON = 'You were interrupted. Continue the task from where you 
 export interface Resume extends AttemptOptions {
   /** What to do next. Without it, a run that did not finish picks up from its partial work. */
   message?: string;
+  /** See `redoRun`. */
+  redo?: boolean;
 }
 
 /** Starts a new attempt of an ended run, which is given the earlier ones as its history. */
@@ -61,6 +63,8 @@ export async function resumeSubagent(context: Context, id: string, resume: Resum
           mcp: attempt.mcp ?? stored.attempt.mcp,
           follow_up: message === undefined ? carryOn : followUp,
           log_start: logStart,
+          // One that was cancelled in the queue has yet to be done.
+          redo: resume.redo ?? (stored.attempt.worker ? undefined : stored.attempt.redo),
         },
         agent,
         // Only what the person asked for goes out.

@@ -12,6 +12,15 @@ export const RESULT_CHARS = 4000;
 /** JSON has no infinity, and would store it as null. */
 const number = v.pipe(v.number(), v.finite());
 
+/** What a run has changed, counted when it last stopped, and what the person has made of that. */
+export const changesSchema = v.object({
+  files: number,
+  added: number,
+  removed: number,
+  review: v.picklist(['pending', 'applied', 'branched', 'discarded']),
+  branch: v.optional(v.string()),
+});
+
 /** What holds for all attempts. */
 export const runFields = v.object({
   id: v.string(),
@@ -24,6 +33,9 @@ export const runFields = v.object({
   cwd: v.optional(v.string()),
   /** What does the work. Python Arka's runs, and the first release's, are given one when they are resumed. */
   agent: v.optional(agentSchema),
+  /** Set when it works in a copy of the repository whose top this is. */
+  isolation: v.optional(v.object({ top: v.string() })),
+  changes: v.optional(changesSchema),
   routine_id: v.optional(v.string()),
   /** The runs whose results it is given. */
   after: v.optional(v.array(v.string())),
@@ -40,6 +52,8 @@ export const attemptFields = v.object({
   admitted: v.optional(number),
   /** What it was asked, when it is not the first. */
   follow_up: v.optional(v.string()),
+  /** Its copy is made again from today's files, with the run's work merged in. */
+  redo: v.optional(v.boolean()),
   /** Where it begins in the log. */
   log_start: v.optional(number),
   engine: v.optional(v.string()),

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { logSize } from '../base/files/event-log.ts';
@@ -20,6 +20,14 @@ export const SIDE_FILES = ['log', 'result', 'messages'] as const;
 export function runPath(folder: string, id: string, kind: 'json' | (typeof SIDE_FILES)[number]): string {
   return join(folder, `${id}.${kind}`);
 }
+
+/** Where a run's changes are kept: its copy, or what its file tools overwrote in place. */
+export function changesFolder(folder: string, id: string): string {
+  return join(folder, '.changes', id);
+}
+
+/** Ends the name of such a folder once its run has been removed. */
+export const REMOVED = '.removed';
 
 export function runIdOf(recordFile: string): string {
   return recordFile.slice(0, -'.json'.length);
@@ -109,6 +117,7 @@ export function removeRun(folder: string, id: string, allowed: (stored: Loaded<R
   return withLock(path, (lock) => {
     const stored = readRunRecord(folder, id);
     if ((!stored.value && !stored.damage) || !allowed(stored)) return false;
+    ifPresent(() => renameSync(changesFolder(folder, id), changesFolder(folder, `${id}.${Date.now()}${REMOVED}`)));
     // The record goes last: without it, nothing would find what a crash left behind.
     const files = [...SIDE_FILES.map((kind) => runPath(folder, id, kind)), path];
     for (const file of files) if (existsSync(file)) lock.remove(file);

@@ -2,13 +2,14 @@ import type * as v from 'valibot';
 import { EXIT_CODES } from '../base/exit-codes.ts';
 import type { ProcessIdentity } from '../base/processes/process-identity.ts';
 import { type Chat, chatOf } from '../chats/chat.ts';
-import type { approvalSchema, attemptFields, OUTCOMES, pauseSchema, runFields } from './run-record.ts';
+import type { approvalSchema, attemptFields, changesSchema, OUTCOMES, pauseSchema, runFields } from './run-record.ts';
 
 // A run is one sub-agent. Each time that it is resumed, it makes a new attempt under the same id.
 //
 //   queued → starting → running ⇄ waiting, and from any of them → ended
 
 export type Outcome = (typeof OUTCOMES)[number];
+export type Changes = v.InferOutput<typeof changesSchema>;
 export type Approval = v.InferOutput<typeof approvalSchema>;
 
 export type Attempt = v.InferOutput<typeof attemptFields> & {
@@ -143,6 +144,15 @@ export function pendingApproval({ wait }: Run): Approval | undefined {
 /** The clock starts when the run does, and stands still while it waits. */
 export function secondsLeft({ deadline, wait }: Run, now: number): number | undefined {
   return deadline === undefined ? undefined : deadline - (wait?.since ?? now);
+}
+
+/** The changes that an isolated run has left for the person to apply or discard. */
+export function unreviewedChanges(run: Run): Changes | undefined {
+  return run.isolation && !isActive(run) && run.changes?.review === 'pending' ? run.changes : undefined;
+}
+
+export function changesLabel({ added, removed }: Pick<Changes, 'added' | 'removed'>): string {
+  return `+${added} −${removed}`;
 }
 
 export type ListedRun = Pick<Run, 'id' | 'status' | 'task' | 'when' | 'outcome'> & { exit_code?: number | null };

@@ -23,6 +23,8 @@ export interface Spawn extends AttemptOptions {
   cwd?: string;
   /** Runs, by their ids or the starts of those. It is queued until they are done, and is given their results. */
   after?: string[];
+  /** Works in a copy of the folder's repository. Without it, the agent's file decides. */
+  isolate?: boolean;
   routineId?: string;
   /** Its result also goes to the outbox. */
   send?: boolean;
@@ -56,6 +58,10 @@ export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run
   const routinesFolder = spawn.routineId && (agent.cwd ?? context.settings.paths.home);
   const cwd = workFolder(context, spawn.cwd ?? routinesFolder);
   const after = wholeIds(context, spawn.after);
+  const isolation =
+    (spawn.isolate ?? agent.isolate)
+      ? { top: await (await import('./isolation/repository.ts')).repositoryTop(context.settings, cwd) }
+      : undefined;
   return admitAttempt(context, { id, number: 1, agent, after }, spawn, async (attempt) => {
     const now = context.now();
     const run: Run = {
@@ -68,6 +74,7 @@ export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run
       updated: now,
       cwd,
       agent,
+      isolation,
       after,
       routine_id: spawn.routineId,
       send: spawn.send || undefined,

@@ -13,7 +13,7 @@ import type { Call } from '../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
 import { textOrStdin } from '../input.ts';
 import { print, printJson, stdout, warn } from '../output.ts';
-import { approvalHint, heading, queueNote, warnIfFailed } from '../run-words.ts';
+import { approvalHint, heading, queueNote, reviewNote, warnIfFailed } from '../run-words.ts';
 
 const ATTEMPT_OPTIONS = {
   queue: { help: 'Wait for a slot when SUBAGENT_MAX are at work, instead of being refused' },
@@ -54,7 +54,7 @@ async function reportStart(call: Call, started: Run): Promise<number> {
   const run = call.has('sync') || call.context.settings.subagents.sync ? await attend(call, started.id) : started;
   if (call.has('json')) printJson(runReport(call.context, run));
   else print(heading(run), readResult(call.context, run) || undefined);
-  warn(queueNote(call.context, run));
+  warn(queueNote(call.context, run), reviewNote(run));
   warnIfFailed(run);
   return run.status === 'failed' ? 1 : 0;
 }
@@ -72,7 +72,7 @@ function printReport(call: Call, run: Run): void {
   warn(Boolean(run.attempt.log_start) && `Earlier results are in: subagent logs ${run.id}`);
   warn(run.earlier_result && `Its first result is earlier_result in: subagent status ${run.id}`);
   warn(run.attempt.inbox && !isActive(run) && 'It ended before reading your message, and will not get it.');
-  warn(approval && approvalHint(run.id, approval), queueNote(call.context, run));
+  warn(approval && approvalHint(run.id, approval), queueNote(call.context, run), reviewNote(run));
 }
 
 export const SPAWN_COMMAND: Command = {
@@ -85,6 +85,7 @@ export const SPAWN_COMMAND: Command = {
     'session-chat-id': { value: 'CHAT_ID', help: 'The chat within that channel' },
     send: { help: "Also queue the result for that chat's bridge" },
     cwd: { value: 'FOLDER', help: 'Work there, instead of in the current folder' },
+    isolate: { help: 'Work in a copy of the repository, with no approvals; review it with diff, apply and discard' },
     after: { value: 'ID,ID', help: 'Start when those runs are done, and get their results' },
     ...START_OPTIONS,
   },
@@ -92,6 +93,7 @@ export const SPAWN_COMMAND: Command = {
     `subagent spawn "Summarize today's git log"`,
     'subagent spawn "Check the staging logs" --session-channel telegram --session-chat-id -100123',
     'subagent spawn "Fix the flaky test" --allow "write,shell:npm test" --sync',
+    'subagent spawn "Add a retry to the client" --isolate',
     'subagent spawn "Review what they found" --after 3f9a1c,77b2e0',
   ],
   refusalPrefix: 'Spawn blocked: ',
@@ -100,7 +102,12 @@ export const SPAWN_COMMAND: Command = {
     const [channel, chatId] = [call.option('session-channel'), call.option('session-chat-id')];
     const chat = channel || chatId ? chatOf(channel, chatId) : undefined;
     const where = { chat, send: call.has('send'), cwd: call.option('cwd'), after: listIn(call, 'after') };
-    const spawn = { ...attemptOptions(call), ...where, task: await textOrStdin(call.arg('TASK')) };
+    const spawn = {
+      ...attemptOptions(call),
+      ...where,
+      isolate: call.has('isolate') || undefined,
+      task: await textOrStdin(call.arg('TASK')),
+    };
     return reportStart(call, await spawnSubagent(call.context, spawn));
   },
 };
@@ -130,5 +137,19 @@ export const RESUME_COMMAND: Command = {
     const { resumeSubagent } = await import('../../runs/resume-subagent.ts');
     const resume = { ...attemptOptions(call), message: typed === undefined ? undefined : await textOrStdin(typed) };
     return reportStart(call, await resumeSubagent(call.context, call.arg('ID'), resume));
+  },
+};
+
+export const REDO_COMMAND: Command = {
+  name: 'redo',
+  summary: "Have an isolated run redo its work on today's files, as after a conflict",
+  args: ['ID', '[MESSAGE...]'],
+  options: START_OPTIONS,
+  examples: ['subagent redo 3f9a1c', 'subagent redo 3f9a1c "Keep my new name for the function" --sync'],
+  async run(call): Promise<Exit> {
+    const { redoRun } = await import('../../runs/isolation/redo-run.ts');
+    const typed = call.optionalArg('MESSAGE');
+    const resume = { ...attemptOptions(call), message: typed && (await textOrStdin(typed)) };
+    return reportStart(call, await redoRun(call.context, call.arg('ID'), resume));
   },
 };

@@ -11,6 +11,8 @@ import { print, warn } from '../output.ts';
 import { queueNote } from '../run-words.ts';
 import { APPROVAL_COMMANDS } from './subagent-approvals.ts';
 
+const FORCE_OPTION = { force: { help: 'Also lose the changes of an isolated run that were never applied' } };
+
 export const STEERING_COMMANDS: Command[] = [
   {
     name: 'cancel',
@@ -67,9 +69,10 @@ export const STEERING_COMMANDS: Command[] = [
     aliases: ['rm'],
     summary: "Remove an ended run's record, log and result",
     args: ['ID'],
+    options: FORCE_OPTION,
     examples: ['subagent delete 3f9a1c'],
     async run(call): Promise<Exit> {
-      print(`Deleted sub-agent ${await deleteSubagent(call.context, call.arg('ID'))}`);
+      print(`Deleted sub-agent ${await deleteSubagent(call.context, call.arg('ID'), { force: call.has('force') })}`);
     },
   },
   {
@@ -78,12 +81,15 @@ export const STEERING_COMMANDS: Command[] = [
     options: {
       'older-than': { value: 'TIME', help: 'How long ago, such as 12h or 30d (required)' },
       'dry-run': { help: 'List them, and remove nothing' },
+      ...FORCE_OPTION,
     },
     examples: ['subagent prune --older-than 30d'],
     async run(call): Promise<Exit> {
       const age = call.option('older-than');
       if (age === undefined) throw new Refusal('usage', 'missing --older-than', 'For example: --older-than 30d');
-      const ids = await pruneSubagents(call.context, parseDuration(age), call.has('dry-run'));
+      const ids = await pruneSubagents(call.context, parseDuration(age), call.has('dry-run'), {
+        force: call.has('force'),
+      });
       if (call.has('dry-run')) print(ids, `Would prune ${plural(ids.length, 'sub-agent')}`);
       else print(`Pruned ${plural(ids.length, 'sub-agent')}`);
     },

@@ -5,14 +5,15 @@ import { listSubagents, subagentSummary } from '../../runs/list-subagents.ts';
 import { queueStandings, runReport } from '../../runs/queue/queue-standing.ts';
 import { readSettledSubagent } from '../../runs/read-settled.ts';
 import { readResult, resultReport } from '../../runs/read-subagent.ts';
-import { isActive, type Run, runRow, shownState } from '../../runs/run.ts';
+import { changesLabel, isActive, type Run, runRow, shownState, unreviewedChanges } from '../../runs/run.ts';
 import type { LoggedEvent } from '../../runs/run-events.ts';
 import type { Call } from '../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
 import { EventPrinter } from '../event-printer.ts';
 import { print, printJson, stdout, warn, warnDamaged, warnIfCut } from '../output.ts';
-import { warnIfFailed, whyStill } from '../run-words.ts';
-import { attend, RESUME_COMMAND, SPAWN_COMMAND } from './subagent-starting.ts';
+import { reviewNote, warnIfFailed, whyStill } from '../run-words.ts';
+import { CHANGES_COMMANDS } from './subagent-changes.ts';
+import { attend, REDO_COMMAND, RESUME_COMMAND, SPAWN_COMMAND } from './subagent-starting.ts';
 import { STEERING_COMMANDS } from './subagent-steering.ts';
 
 function lookUp(call: Call): Promise<Run> {
@@ -33,11 +34,13 @@ export const subagent: Group = {
         const { items, total, damaged } = listSubagents(call.context, call.limit(20));
         const inQueue = queueStandings(call.context);
         const lines = (run: Run): string[] => {
-          const why = whyStill(run, inQueue(run));
+          const changes = unreviewedChanges(run);
+          const why = changes ? `${changesLabel(changes)} to review` : whyStill(run, inQueue(run));
           const head = `[${shownState(run)}] ${run.id}  ${run.when}${why ? `  (${why})` : ''}`;
           return [head, `  ${firstChars(oneLine(run.task), 120)}`];
         };
-        if (call.has('json')) printJson(items.map((run) => ({ ...runRow(run), ...inQueue(run) })));
+        if (call.has('json'))
+          printJson(items.map((run) => ({ ...runRow(run), ...inQueue(run), changes: run.changes })));
         else print(items.length === 0 && 'No sub-agents.', items.flatMap(lines));
         warnDamaged(damaged);
         warnIfCut(items.length, total - damaged.length);
@@ -115,9 +118,12 @@ export const subagent: Group = {
         if (call.has('json')) printJson(resultReport(call.context, run));
         else print(readResult(call.context, run) || undefined);
         warnIfFailed(run);
+        warn(reviewNote(run));
         return run.status === 'done' ? 0 : run.exit_code || 1;
       },
     },
+    ...CHANGES_COMMANDS,
+    REDO_COMMAND,
     ...STEERING_COMMANDS,
   ],
 };

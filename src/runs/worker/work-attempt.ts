@@ -2,31 +2,34 @@ import { runAgent } from '../../agents/engines/run-engine.ts';
 import type { Context } from '../../base/context.ts';
 import { withDeadline } from '../../base/deadline.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
-import { type Ending, jobOf, type Run } from '../run.ts';
+import { type Ending, jobOf, type Run, withAttempt } from '../run.ts';
 import { earlierSession } from './earlier-session.ts';
 import { failure, LiveAttempt } from './live-attempt.ts';
 import { runPrompt } from './run-prompt.ts';
 import { askPerson } from './wait-for-person.ts';
+import { openWorkplace } from './workplace.ts';
 
 async function work(live: LiveAttempt): Promise<void> {
   const { context, run, clock } = live;
   const { attempt, agent } = run;
   if (!agent) throw new Error('its record does not say what is to do the work');
-  const prompt = await runPrompt(context, run, agent);
   const session = earlierSession(context, run);
   live.note({ type: 'start', attempt: attempt.number, engine: agent.label });
-  if (attempt.follow_up !== undefined) live.note({ type: 'message', text: attempt.follow_up });
+  const { cwd, tools, guidance, followUp } = await openWorkplace(live);
+  const prompt = await runPrompt(context, withAttempt(run, { follow_up: followUp }), agent);
+  if (followUp !== undefined) live.note({ type: 'message', text: followUp });
   // A run that was cancelled while it was starting must not start its engine.
   live.look();
   clock.signal.throwIfAborted();
   await runAgent(context.settings, agent, {
     ...prompt,
-    cwd: run.cwd ?? context.cwd(),
+    cwd,
+    guidance,
     job: jobOf(run),
     session,
     signal: clock.signal,
     emit: (event) => live.note(event),
-    tools: { allow: attempt.allow ?? [], mcp: attempt.mcp, approve: (request) => askPerson(live, request) },
+    tools: { ...tools, allow: attempt.allow ?? [], mcp: attempt.mcp, approve: (request) => askPerson(live, request) },
     takeMessages: () => live.takeMessages(),
   });
 }

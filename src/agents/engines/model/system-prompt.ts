@@ -24,13 +24,17 @@ export interface SystemPrompt {
 /** The folder's notes for agents, read under the file tools' rules, so that a link leads to nothing private. */
 async function folderNotes(
   settings: Settings,
-  { cwd, emit }: EngineRequest,
+  { cwd, emit, tools }: EngineRequest,
   window: () => Promise<number>,
 ): Promise<string[]> {
   const names = readdirSync(cwd).sort();
   const found = NOTES_FILES.flatMap((wanted) => names.filter((name) => name.toLowerCase() === wanted));
   if (found.length === 0) return [];
-  const workspace = new (await import('../../tools/files/workspace.ts')).Workspace(cwd, settings.paths);
+  const workspace = new (await import('../../tools/files/workspace.ts')).Workspace(
+    cwd,
+    settings.paths,
+    tools?.isolation,
+  );
   for (const name of found) {
     let whole = '';
     try {

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import type { Context } from '../../base/context.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { masked } from '../../base/secrets.ts';
+import { readSettledSubagent } from '../read-settled.ts';
+import { readSubagent } from '../read-subagent.ts';
+import { type Changes, isActive, type Run } from '../run.ts';
+import { Copy, type CopyState } from './copy/copy.ts';
+import { snapshotCopy } from './copy/snapshot.ts';
+import { editedFiles } from './edits.ts';
+import { type ChangedFile, compareTrees } from './file-changes.ts';
+import { withReviewLock } from './review-lock.ts';
+
+export interface RunChanges {
+  run: Run;
+  files: ChangedFile[];
+  /** What an isolated run made and is never applied, each with the reason. */
+  leftOut: string[];
+  /** Names exactly these changes, for an apply that must be of what the person saw. */
+  version?: string;
+}
+
+export function requireCopy(copy: Copy): CopyState {
+  const state = copy.state();
+  if (state && (state.frozen || existsSync(copy.root))) return state;
+  const hint = `Forget its changes with \`subagent discard ${copy.id}\`.`;
+  throw new Refusal('damaged', `the copy that sub-agent ${copy.id} worked in is gone: ${copy.root}`, hint);
+}
+
+async function changesOf(context: Context, run: Run): Promise<Omit<RunChanges, 'run'>> {
+  if (!run.isolation) return { files: editedFiles(context, run), leftOut: [] };
+  const copy = new Copy(context, run.id, run.isolation.top);
+  if (!copy.state() && run.changes?.review !== 'pending') return { files: [], leftOut: [] };
+  const state = requireCopy(copy);
+  const { tree, leftOut } = await snapshotCopy(copy, state);
+  return { files: await compareTrees(copy, state.base, tree), leftOut, version: tree };
+}
+
+/** What a run has changed, so far if it is at work. */
+export async function readChanges(context: Context, id: string): Promise<RunChanges> {
+  const run = readSubagent(context, id);
+  const { files, ...rest } = await changesOf(context, run);
+  return { run, ...rest, files: files.map((file) => ({ ...file, diff: masked(file.diff, context.settings.secrets) })) };
+}
+
+export function reviewWords({ review, branch }: Changes): string {
+  return review === 'branched' ? `put on the branch ${branch}` : review;
+}
+
+/** Has `review` decide on the changes of an ended run, while nothing else can touch them. */
+export async function reviewing(
+  context: Context,
+  id: string,
+  review: (run: Run, changes: Changes) => Promise<Run>,
+): Promise<Run> {
+  const wholeId = (await readSettledSubagent(context, id)).id;
+  return withReviewLock(context, () => {
+    const run = readSubagent(context, wholeId);
+    if (isActive(run)) {
+      const hint = `Wait for it with \`subagent wait ${run.id}\`, or cancel it.`;
+      throw new Refusal('conflict', `sub-agent ${run.id} has not ended`, hint);
+    }
+    if (!run.changes) throw new Refusal('conflict', `sub-agent ${run.id} has no changes on record`);
+    if (run.changes.review === 'pending') return review(run, run.changes);
+    throw new Refusal('conflict', `the changes of sub-agent ${run.id} were already ${reviewWords(run.changes)}`);
+  });
+}

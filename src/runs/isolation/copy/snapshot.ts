@@ -1,0 +1,92 @@
+import { cpSync, rmSync, type Stats } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isPrivateName } from '../../../agents/tools/files/private-files.ts';
+import { randomId } from '../../../base/text.ts';
+import { type Git, nulEnded } from '../git.ts';
+import type { Copy, CopyState } from './copy.ts';
+import { type Listing, listFiles, looker, outwardTarget } from './list-files.ts';
+
+/** Each look at a folder has an index of its own, so that several can go on at once and a kill leaves no lock. */
+async function withIndex<T>(copy: Copy, root: string, use: (git: Git, index: string) => Promise<T>): Promise<T> {
+  const index = join(copy.gitDir, `index-${randomId()}`);
+  try {
+    return await use(copy.ledger.with({ GIT_INDEX_FILE: index, GIT_WORK_TREE: root }, root), index);
+  } finally {
+    rmSync(index, { force: true });
+  }
+}
+
+async function treeOf(git: Git, paths: string[]): Promise<string> {
+  await git.bytes(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], nulEnded(paths));
+  return git.text(['write-tree', '--missing-ok']);
+}
+
+function isPrivate(copy: Copy, path: string): boolean {
+  return isPrivateName(path) || copy.places.has(`${copy.top}/${path}`);
+}
+
+export interface Snapshot extends Pick<Listing, 'nested'>, Pick<CopyState, 'outward'> {
+  tree: string;
+}
+
+/**
+ * The person's files as they are now, byte for byte, less the private ones. Whatever stands at or above the paths in
+ * `also` is taken even if git ignores it, so that a merge sees all that it would overwrite.
+ */
+export async function snapshotOriginal(copy: Copy, also: string[] = []): Promise<Snapshot> {
+  const { files, nested } = await listFiles(copy.original, (folder) => copy.original.with({}, folder));
+  const look = looker(copy.top);
+  const wanted = new Set(also);
+  for (const path of wanted) {
+    const stats = look(path);
+    if (stats?.isFile() || stats?.isSymbolicLink()) files.set(path, stats);
+    if (dirname(path) !== '.') wanted.add(dirname(path));
+  }
+  const open = [...files].filter(([path, stats]) => !isPrivate(copy, path) && !copy.places.hasFile(stats));
+  const outward = open.flatMap(([path, stats]): CopyState['outward'] => {
+    const target = stats.isSymbolicLink() && outwardTarget(copy.top, path);
+    return target ? [[path, target]] : [];
+  });
+  const paths = open.map(([path]) => path);
+  return { tree: await withIndex(copy, copy.top, (git) => treeOf(git, paths)), nested, outward };
+}
+
+export interface RunsWork {
+  tree: string;
+  /** What the run made and is never applied, each with the reason. */
+  leftOut: string[];
+}
+
+/** The run's files as they are now. Its commits count only through the files that they left. */
+export async function snapshotCopy(copy: Copy, state: CopyState): Promise<RunsWork> {
+  if (state.frozen) return { tree: state.frozen, leftOut: [] };
+  const outward = new Map(state.outward);
+  const reasonToLeave = (path: string, stats: Stats): string | undefined => {
+    if (isPrivate(copy, path)) return 'private';
+    const target = stats.isSymbolicLink() && outwardTarget(copy.root, path);
+    return target && target !== outward.get(path) ? 'a link out of the folder, or to a private file' : undefined;
+  };
+  return withIndex(copy, copy.root, async (git, index) => {
+    // Git compares the index's own time with those of the files.
+    cpSync(copy.index, index, { preserveTimestamps: true });
+    const { files, gone } = await listFiles(git, (folder) =>
+      git.with({ GIT_WORK_TREE: folder, GIT_INDEX_FILE: `${index}-none` }, folder),
+    );
+    const leftOut = gone.filter((path) => path.includes('\uFFFD')).map((path) => `${path} (its name is not UTF-8)`);
+    const kept: string[] = [];
+    for (const [path, stats] of files) {
+      const reason = reasonToLeave(path, stats);
+      if (reason) leftOut.push(`${path} (${reason})`);
+      else kept.push(path);
+    }
+    if (gone.length > 0) await git.bytes(['update-index', '-z', '--force-remove', '--stdin'], nulEnded(gone));
+    return { tree: await treeOf(git, kept), leftOut };
+  });
+}
+
+/** Whether the run made files that git ignores, such as a build's. */
+export async function hasIgnoredFiles(copy: Copy, { borrowed }: CopyState): Promise<boolean> {
+  const git = copy.ledger.with({ GIT_WORK_TREE: copy.root }, copy.root);
+  const ignored = await git.fields(['ls-files', '-z', '-oi', '--exclude-standard', '--directory']);
+  return ignored.some((path) => !borrowed.includes(path.replace(/\/$/, '')));
+}

@@ -1,0 +1,35 @@
+import { chmodSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type * as v from 'valibot';
+import { entriesOf } from '../../agents/tools/files/private-places.ts';
+import { damageRefusal } from '../../base/files/damage.ts';
+import { inFolder, PRIVATE_FILE } from '../../base/files/files.ts';
+import { readJson } from '../../base/files/json-file.ts';
+
+/** Replaces a file whole. It takes no lock, as each of these files has one writer at a time. */
+export function saveJson(path: string, value: unknown): void {
+  const staged = `${path}.${process.pid}.new`;
+  inFolder(dirname(path), () => writeFileSync(staged, JSON.stringify(value), { mode: PRIVATE_FILE, flush: true }));
+  renameSync(staged, path);
+}
+
+export function loadJson<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
+  const { value, damage } = readJson(path, schema, 0);
+  if (damage) throw damageRefusal(damage);
+  return value;
+}
+
+function unlock(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of entriesOf(folder)) if (entry.isDirectory()) unlock(join(folder, entry.name));
+}
+
+/** Also one with read-only folders in it, as Go's tools leave them. Links are never followed. */
+export function removeFolder(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    unlock(folder);
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
