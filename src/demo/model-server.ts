@@ -7,7 +7,7 @@ import type { Env } from '../base/settings/paths.ts';
 import { sleep } from '../base/wait.ts';
 import { type Message, ScriptedModel } from './scripted-model.ts';
 
-export const MODEL = 'ollama/scripted-demo';
+export const MODEL = 'lmstudio/scripted-demo';
 
 const THINK_MS = 700;
 const WORD_MS = 55;
@@ -55,5 +55,8 @@ export async function serveModel(): Promise<Env> {
     else answer(model, request, response).catch(() => response.destroy());
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { LLM_FALLBACK: MODEL, OLLAMA_HOST: `http://127.0.0.1:${(server.address() as AddressInfo).port}${base}` };
+  return {
+    LLM_FALLBACK: MODEL,
+    LMSTUDIO_API_BASE: `http://127.0.0.1:${(server.address() as AddressInfo).port}${base}`,
+  };
 }

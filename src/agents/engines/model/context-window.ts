@@ -1,6 +1,6 @@
 import type { Settings } from '../../../base/settings/settings.ts';
 import type { Candidate } from './choose-model.ts';
-import { speaksOllama } from './place.ts';
+import { isLocal, speaksOllama } from './place.ts';
 import { ollamaWindow, servedWindow } from './served-models.ts';
 
 /** Assumed of a model that nothing describes, until an overflow says otherwise. */
@@ -22,8 +22,8 @@ export function isTooLong(error: unknown): boolean {
 async function lookUp(settings: Settings, candidate: Candidate): Promise<number | undefined> {
   const { account, model } = candidate;
   const { provider } = account;
-  if (speaksOllama(account)) return ollamaWindow(settings, candidate);
-  if (provider.local) return servedWindow(settings, candidate);
+  if (speaksOllama(account)) return ollamaWindow(settings, account, model.value, isLocal(candidate));
+  if (provider.local) return servedWindow(settings, account, model.value);
   if (model.value === provider.model) return provider.window;
   const { calcPrice } = await import('@pydantic/genai-prices');
   const windowIn = (name: string, providerApiUrl?: string): number | undefined =>

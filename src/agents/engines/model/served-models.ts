@@ -2,8 +2,6 @@ import * as v from 'valibot';
 import { withDeadline } from '../../../base/deadline.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
 import type { Account } from './account.ts';
-import type { Candidate } from './choose-model.ts';
-import { isLocal, OLLAMA_CLOUD_MODEL } from './place.ts';
 
 const PROBE_SECONDS = 1.5;
 const MOST_CHARS = 4_000_000;
@@ -57,7 +55,7 @@ async function ask<T>(
 
 /** A cloud model would send the conversation off the machine, so it is used only when it is named. */
 function isLocalChatModel({ name, remote_host, capabilities }: v.InferOutput<typeof ollamaModel>): boolean {
-  if (remote_host || OLLAMA_CLOUD_MODEL.test(name)) return false;
+  if (remote_host || name.endsWith('cloud')) return false;
   return capabilities?.length ? capabilities.includes('completion') : !NOT_FOR_CHAT.test(name);
 }
 
@@ -71,23 +69,27 @@ export async function servedModels(settings: Settings, account: Account): Promis
   return list?.data.map(({ id }) => id).filter((name) => !NOT_FOR_CHAT.test(name));
 }
 
-export async function servedWindow(settings: Settings, { account, model }: Candidate): Promise<number | undefined> {
+export async function servedWindow(settings: Settings, account: Account, model: string): Promise<number | undefined> {
   const list = await ask(settings, account, { address: `${account.base.value}/models` }, modelList);
-  const served = list?.data.find(({ id }) => id === model.value);
+  const served = list?.data.find(({ id }) => id === model);
   return served?.max_model_len ?? served?.meta?.n_ctx ?? served?.context_length;
 }
 
 /** The window to ask Ollama for. It reloads a model whenever that changes, so one that is loaded larger stays so. */
-export async function ollamaWindow(settings: Settings, candidate: Candidate): Promise<number> {
-  const { account, model } = candidate;
+export async function ollamaWindow(
+  settings: Settings,
+  account: Account,
+  model: string,
+  local: boolean,
+): Promise<number> {
   const [details, running] = await Promise.all([
-    ask(settings, account, { address: ollamaAddress(account, 'show'), about: { model: model.value } }, ollamaDetails),
+    ask(settings, account, { address: ollamaAddress(account, 'show'), about: { model } }, ollamaDetails),
     ask(settings, account, { address: ollamaAddress(account, 'ps') }, ollamaList),
   ]);
   const trained = Number(details?.model_info[`${details.model_info['general.architecture']}.context_length`]);
-  if (trained && !isLocal(candidate)) return trained;
+  if (trained && !local) return trained;
   const inModelfile = Number(/^num_ctx\s+(\d+)/m.exec(details?.parameters ?? '')?.[1]);
   const chosen = inModelfile || settings.variables.whole('OLLAMA_CONTEXT_LENGTH', 0, 0);
-  const loaded = running?.models.find(({ name }) => [model.value, `${model.value}:latest`].includes(name));
+  const loaded = running?.models.find(({ name }) => [model, `${model}:latest`].includes(name));
   return Math.min(trained || Number.POSITIVE_INFINITY, chosen || Math.max(OLLAMA_WINDOW, loaded?.context_length ?? 0));
 }

@@ -1,22 +1,11 @@
-import type {
-  LanguageModelV3,
-  LanguageModelV3FunctionTool,
-  LanguageModelV3Prompt,
-  LanguageModelV3StreamPart,
-} from '@ai-sdk/provider';
+import type { LanguageModelV3, LanguageModelV3StreamPart } from '@ai-sdk/provider';
 import type { Settings } from '../../../../base/settings/settings.ts';
 import type { Account } from '../account.ts';
 import type { Candidate } from '../choose-model.ts';
 import { speaksOllama } from '../place.ts';
 import { PROVIDERS, type Protocol } from '../providers.ts';
+import type { Call } from './call.ts';
 import type { Exchange } from './exchange.ts';
-
-export interface Call {
-  candidate: Candidate;
-  apiKey: string | undefined;
-  prompt: LanguageModelV3Prompt;
-  tools: LanguageModelV3FunctionTool[];
-}
 
 interface Options {
   baseURL: string;
@@ -49,7 +38,7 @@ const LIBRARIES: Record<Protocol, (options: Options, candidate: Candidate) => Pr
     })(model.value),
 };
 
-export function protocolOf({ provider, base, ownBase }: Account): Protocol {
+function protocolOf({ provider, base, ownBase }: Account): Protocol {
   if (provider.protocol !== 'openai' || !ownBase) return provider.protocol;
   const { origin } = new URL(base.value);
   const maker = PROVIDERS.find((other) => DIALECTS.includes(other.protocol) && other.base.startsWith(`${origin}/`));

@@ -8,7 +8,7 @@ import { contextWindow } from '../context-window.ts';
 import { outputOf, textIn } from '../conversation.ts';
 import { isLocal } from '../place.ts';
 import { ollamaAddress } from '../served-models.ts';
-import type { Call } from './connect.ts';
+import type { Call } from './call.ts';
 import type { Exchange } from './exchange.ts';
 import { tooLong } from './fault.ts';
 import { bearer } from './http.ts';

@@ -8,7 +8,8 @@ import type { Turn } from '../conversation.ts';
 import { isLocal } from '../place.ts';
 import { AnswerText, type Voice } from './answer-text.ts';
 import { AssistantTurn, type ToolCall } from './assistant-turn.ts';
-import { type Call, connect } from './connect.ts';
+import type { Call } from './call.ts';
+import { connect } from './connect.ts';
 import { Exchange } from './exchange.ts';
 import { Fault } from './fault.ts';
 
