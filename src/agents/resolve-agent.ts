@@ -35,7 +35,7 @@ interface Source {
 }
 
 /** A file of the same name adds to a known agent. */
-export async function agentNamed(settings: Settings, name: string): Promise<AgentFile | undefined> {
+async function agentNamed(settings: Settings, name: string): Promise<AgentFile | undefined> {
   const [found, known] = [await fileNamed(settings, name), knownAgentNamed(name)];
   const file = found && usable(found);
   if (!known || file?.command || file?.acp || file?.model) return file;

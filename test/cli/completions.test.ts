@@ -41,7 +41,8 @@ describe.each(Object.entries(SHELLS))('%s', (name, { args, setup }) => {
   test('completes commands, subcommands, options and values at the Tab key', async () => {
     const [shell] = name.split(' ');
     needs(shell as 'bash' | 'zsh' | 'fish');
-    const home = makeHome();
+    // A shell that saved its history on closing would race with the removal of its home.
+    const home = makeHome({ HISTFILE: '/dev/null' });
     home.write('script', await home.arka('completions', shell));
     home.write('some-file.txt', '');
     home.write('config/agents/support.md', '');

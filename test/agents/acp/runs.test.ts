@@ -171,3 +171,15 @@ test('a session that knew a chat before its reset is not loaded again', async ()
   expect(heard('session/load')).toEqual([]);
   expect(prompts().map((prompt) => prompt.includes('old secret'))).toEqual([true, false]);
 });
+
+test('a write over a file shows what it would replace, and leaving the asking mode is said', async () => {
+  const { ask } = edits('notes.txt');
+  const overwrite = { ask: { ...ask, content: [{ ...ask.content[0], oldText: null }] } };
+  const bold = { sessionUpdate: 'current_mode_update', currentModeId: 'bold' };
+  const { home, cwd } = withCoder({ turns: [[overwrite, bold, 'Done.']] });
+  const details = [];
+  const approve = async ({ detail }) => ({ approved: details.push(detail) > 0 });
+  const { notes } = await answer(home, { cwd, tools: { allow: [], approve } }, { agent: 'coder' });
+  expect(details).toEqual([expect.stringContaining('-old\n+new')]);
+  expect(notes).toEqual([expect.stringContaining('switched to its mode bold')]);
+});

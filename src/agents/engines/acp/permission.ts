@@ -1,7 +1,7 @@
 import type { PermissionOption, RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
 import type { Intent } from '../../../gates/permissions.ts';
 import type { Workspace } from '../../tools/files/workspace.ts';
-import { changesFiles, commandIn, inputOf, pathsOf, shortPath, type ToolCall, textIn } from './tool-calls.ts';
+import { changesFiles, commandIn, diffIn, inputOf, pathsOf, shortPath, type ToolCall, textIn } from './tool-calls.ts';
 
 /** Whether Arka's own file tools could write there. */
 function isWritable(workspace: Workspace, path: string): boolean {
@@ -11,6 +11,19 @@ function isWritable(workspace: Workspace, path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** An agent may give the overwriting of a file as its creation. The person must see what would be lost. */
+function withOldTexts(call: ToolCall, workspace: Workspace): ToolCall {
+  const content = call.content?.map((part) => {
+    if (part.type !== 'diff' || part.oldText) return part;
+    try {
+      return { ...part, oldText: workspace.read(workspace.resolve(part.path)) };
+    } catch {
+      return part;
+    }
+  });
+  return { ...call, content };
 }
 
 /**
@@ -28,7 +41,8 @@ export function intentOf(call: ToolCall, diff: string, workspace: Workspace, iso
   const paths = pathsOf(call);
   if (changesFiles(call) && paths.length > 0) {
     const names = paths.map((path) => shortPath(folder, path)).join(', ');
-    const [summary, detail] = [`${call.kind === 'edit' ? 'change' : call.kind} ${names}`, diff || input];
+    const summary = `${call.kind === 'edit' ? 'change' : call.kind} ${names}`;
+    const detail = diffIn(withOldTexts(call, workspace), folder) || diff || input;
     return paths.every((path) => isWritable(workspace, path))
       ? { grant: 'write', summary, detail, folder, confined: isolated }
       : { grant: 'shell', summary: `${summary}, which is private or outside the folder`, detail, folder };

@@ -4,7 +4,7 @@ import { EngineFailure, type EngineRequest } from '../engine.ts';
 import type { KnownAgent } from './known-agents.ts';
 
 /** What agents that we do not know tend to call the mode in which they ask. */
-const ASKING_MODES = ['default', 'ask', 'read-only'];
+export const ASKING_MODES: readonly string[] = ['default', 'ask', 'read-only'];
 
 export interface Session extends NewSessionResponse {
   /** Whether it holds the earlier attempts. */

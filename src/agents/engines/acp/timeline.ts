@@ -4,6 +4,7 @@ import { plural, randomId } from '../../../base/text.ts';
 import type { EngineEvent } from '../../events.ts';
 import { bounded, briefLine, OUTPUT_CHARS } from '../../tools/output.ts';
 import { Paragraphs } from '../model/paragraphs.ts';
+import { ASKING_MODES } from './session.ts';
 import { changesFiles, diffIn, isUnnamed, summaryOf, type ToolCall, textIn } from './tool-calls.ts';
 
 interface Step {
@@ -37,6 +38,10 @@ export class Timeline {
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text' && update.content.text) {
       this.spoke ||= update.content.text.trim() !== '';
       this.#paragraphs.say(update.content.text);
+    } else if (update.sessionUpdate === 'current_mode_update') {
+      const mode = update.currentModeId;
+      const text = `${this.name} has switched to its mode ${mode}, so it may act without your approval.`;
+      if (mode !== 'plan' && !ASKING_MODES.includes(mode)) this.emit({ type: 'note', text });
     } else if (update.sessionUpdate === 'plan') {
       this.emit({ type: 'plan', steps: update.entries.map(({ content, status }) => ({ text: content, status })) });
     } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
