@@ -1,3 +1,5 @@
+import { forgetChatName } from '../agents/usage/chat-names.ts';
+import { usageFolder } from '../agents/usage/ledger.ts';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { sweepTickets } from '../chats/answer/answer-queue.ts';
@@ -23,7 +25,8 @@ export async function deleteSession(context: Context, chat: Chat, { restorable =
   // A program that deletes a chat must not hand it back to the agent.
   const hadPause = !restorable && forgetPause(context, chat);
   const hadCopy = !restorable && eraseDeleted(context, chat);
-  const hadTraces = hadCopy || hadRuns || hadDeliveries || hadOutgoing || hadPause;
+  const hadCalls = await forgetChatName(usageFolder(context.settings.paths), chat);
+  const hadTraces = hadCalls || hadCopy || hadRuns || hadDeliveries || hadOutgoing || hadPause;
   const key =
     (await removeSession(folder, chat, (lock) => restorable && keepDeleted(context, chat, lock))) ??
     (hadTraces && chatKey(chat));

@@ -53,6 +53,12 @@ export const ENTRIES: Entry[] = [
     load: async () => (await import('./commands/background.ts')).background,
   },
   {
+    name: 'usage',
+    aliases: ['cost', 'costs'],
+    summary: 'Show the calls to models, with their tokens and estimated cost',
+    load: async () => (await import('./commands/usage.ts')).usage,
+  },
+  {
     name: 'mcp',
     summary: 'Serve Arka to MCP clients, and list the configured servers',
     load: async () => (await import('./commands/mcp.ts')).mcp,

@@ -10,8 +10,9 @@ import { routinesTool } from './routines-tool.ts';
 import { sessionsTool } from './sessions-tool.ts';
 import { backgroundTool, heartbeatTool, webhookTool } from './status-tools.ts';
 import { subagentTool } from './subagent-tool.ts';
+import { usageTool } from './usage-tool.ts';
 
-const TOOLS = [sessionsTool, subagentTool, heartbeatTool, webhookTool, routinesTool, backgroundTool];
+const TOOLS = [sessionsTool, subagentTool, heartbeatTool, webhookTool, routinesTool, backgroundTool, usageTool];
 
 /** It closes itself when the client stops reading or sends too long a line, and the process must then end too. */
 class Transport extends StdioServerTransport {

@@ -2,6 +2,7 @@ import { LLMock } from '@copilotkit/aimock';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { chooseModel } from '../../src/agents/engines/model/choose-model.ts';
 import { runModel } from '../../src/agents/engines/model/run-model.ts';
+import { Meter } from '../../src/agents/usage/meter.ts';
 import { makeHome } from '../helpers/home.ts';
 import { PROVIDER_KEY } from '../helpers/provider.ts';
 import { answer, makeRepository } from './setup.ts';
@@ -105,6 +106,7 @@ test('OpenAI’s own address is spoken to through the Responses API', async () =
     job: 'test',
     signal,
     emit,
+    meter: new Meter(settings, { source: 'ask' }, emit),
     tools: { allow: [] },
   });
   expect(text).toBe('Today: webhook retries.');

@@ -29,6 +29,7 @@ export async function answer(home: Home, request: Partial<EngineRequest> = {}, c
     prompt: 'hello',
     cwd: home.root,
     job: 'test',
+    spender: { source: 'ask' },
     signal: new AbortController().signal,
     emit: (event) => events.push(event),
     ...request,

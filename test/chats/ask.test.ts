@@ -24,10 +24,11 @@ test('the prompt holds the earlier turns, and the question with its piped input 
   expect(await home.arka('ask', '--chat-id', '-8', 'Bare')).toBe('Bare\n');
 });
 
-test('with sessions off it answers and stores nothing', async () => {
+test('with sessions off it answers, and stores only that a call was made', async () => {
   const home = makeHome({ AGENT_COMMAND: 'cat', MESSAGE_SESSIONS: '0' });
   expect(await home.arka('ask', 'hi')).toBe('hi\n');
-  expect(readdirSync(home.root)).toEqual([]);
+  expect([readdirSync(home.root), readdirSync(home.config)]).toEqual([['config'], ['usage']]);
+  expect((await home.json('usage', '--by', 'chat')).rows).toMatchObject([{ name: null, calls: 1 }]);
 });
 
 test.each([

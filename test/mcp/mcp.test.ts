@@ -43,6 +43,7 @@ test('it offers six tools, and refuses others', async () => {
     ['arka_webhook', 'status'],
     ['arka_routines', 'list'],
     ['arka_background', 'processes'],
+    ['arka_usage', 'report'],
   ]);
   await expect(client.callTool({ name: 'nope' })).rejects.toMatchObject({ code: -32602 });
   expect(await tool('arka_sessions').error('constructor')).toContain('unknown action "constructor"; use list, status');

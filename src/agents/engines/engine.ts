@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { EngineEvent, Message } from '../events.ts';
 import type { ToolAccess } from '../tools/tool.ts';
+import type { Meter } from '../usage/meter.ts';
 
 export interface EngineRequest {
   /** What was said before, oldest first, for engines that take a conversation. */
@@ -23,6 +24,10 @@ export interface EngineRequest {
   job: string;
   signal: AbortSignal;
   emit(event: EngineEvent): void;
+  /** Every call to a model goes through it. */
+  meter: Meter;
+  /** Settles when the work may spend more. */
+  withinBudget?(): Promise<void>;
   /** Absent for a stranger's text, which gets no tools. */
   tools?: ToolAccess;
   /** A coding agent's session to carry on in, and what it has cost. If it loads, it gets only `message`. */

@@ -7,10 +7,13 @@ import type { Agent, EngineOf } from '../agent.ts';
 import type { EngineEvent } from '../events.ts';
 import { fileNamed, usable } from '../files/agent-store.ts';
 import type { ToolAccess } from '../tools/tool.ts';
+import { Meter, type Spender } from '../usage/meter.ts';
 import { EngineFailure, type EngineRequest, exitCodeOf } from './engine.ts';
 import { FISH_AGENT } from './fish-engine.ts';
 import { answerWithProgram } from './program-engine.ts';
 import { inRoom } from './room.ts';
+
+type AgentRequest = Omit<EngineRequest, 'meter'> & { spender: Spender };
 
 /** A command with a key in it was not stored, so it is read from where it was set. */
 async function commandOf(settings: Settings, engine: EngineOf<'command' | 'acp'>): Promise<string> {
@@ -33,10 +36,12 @@ async function dispatch(settings: Settings, agent: Agent, request: EngineRequest
     return runModel(settings, restoreChoice(settings, engine, agent.reason), request);
   }
   return inRoom(settings, agent, request.cwd, async (room) => {
-    if (engine.kind === 'fish') return answerWithProgram({ ...FISH_AGENT, ...room }, request);
+    // What a program spends is not known, and the record says so.
+    const answerWith = (program: { name: string; file: string; args: string[] }): Promise<void> =>
+      request.meter.record({ provider: engine.kind }, () => answerWithProgram({ ...program, ...room }, request));
+    if (engine.kind === 'fish') return answerWith(FISH_AGENT);
     const command = await commandOf(settings, engine);
-    if (engine.kind === 'command')
-      return answerWithProgram({ name: engine.source, file: '/bin/sh', args: ['-c', command], ...room }, request);
+    if (engine.kind === 'command') return answerWith({ name: engine.source, file: '/bin/sh', args: ['-c', command] });
     const { runAcp } = await import('./acp/run-acp.ts');
     return runAcp(settings, { name: agent.label, command, model: engine.model, room }, request);
   });
@@ -46,14 +51,14 @@ async function dispatch(settings: Settings, agent: Agent, request: EngineRequest
  * Has an agent answer, as `text` events. No key or token is in anything that it emits, asks or throws. Throws only
  * EngineFailure, when there is no whole answer; after an abort, only once the engine has stopped.
  */
-export function runAgent(settings: Settings, agent: Agent, request: EngineRequest): Promise<void> {
+export function runAgent(settings: Settings, agent: Agent, request: AgentRequest): Promise<void> {
   const { mcp, guest } = agent;
   const access = guest ? undefined : request.tools;
   const tools = access && { ...access, mcp: [...new Set([...(mcp ?? []), ...(access.mcp ?? [])])] };
   return runMasked(settings, agent, { ...request, ...toldTo(agent, request.guidance), tools });
 }
 
-async function runMasked(settings: Settings, agent: Agent, request: EngineRequest): Promise<void> {
+async function runMasked(settings: Settings, agent: Agent, request: AgentRequest): Promise<void> {
   const { secrets } = settings;
   const maskFields = <T extends EngineEvent | ApprovalRequest>(value: T): T =>
     JSON.parse(JSON.stringify(value), (key, field) =>
@@ -80,7 +85,7 @@ async function runMasked(settings: Settings, agent: Agent, request: EngineReques
     approve: approve && ((asked) => approve(maskFields(asked))),
   };
   try {
-    await dispatch(settings, agent, { ...request, emit, tools });
+    await dispatch(settings, agent, { ...request, emit, tools, meter: new Meter(settings, request.spender, emit) });
   } catch (error) {
     const cause = request.signal.aborted ? request.signal.reason : error;
     throw new EngineFailure(masked(explainInFull(cause), secrets), exitCodeOf(cause));

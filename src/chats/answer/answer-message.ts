@@ -1,6 +1,7 @@
 import type { Agent } from '../../agents/agent.ts';
 import type { EngineEvent } from '../../agents/events.ts';
 import { resolveAgent } from '../../agents/resolve-agent.ts';
+import { requireDailyRoom } from '../../agents/usage/budget.ts';
 import type { Context } from '../../base/context.ts';
 import { withDeadline } from '../../base/deadline.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
@@ -98,9 +99,16 @@ export async function answerMessage(context: Context, question: Question): Promi
   return answerScreened(context, question);
 }
 
+/** DAILY_BUDGET never stops the person's own question. */
+async function agentWithRoom(context: Context, question: Question): Promise<Agent> {
+  const agent = await agentFor(context, question);
+  if (!question.asker) await requireDailyRoom(context.settings, agent, context.now(), 'not answered');
+  return agent;
+}
+
 /** Stores a question that has passed the gate, has its agent answer it, and stores the reply, silent or not. */
 export async function answerScreened(context: Context, question: Question): Promise<Answer> {
-  const agent = await agentFor(context, question).catch((error): Refusal => {
+  const agent = await agentWithRoom(context, question).catch((error): Refusal => {
     if (question.keepWithoutEngine && error instanceof Refusal) return error;
     throw error;
   });

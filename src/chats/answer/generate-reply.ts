@@ -3,6 +3,7 @@ import { EngineFailure, exitCodeOf } from '../../agents/engines/engine.ts';
 import { runAgent } from '../../agents/engines/run-engine.ts';
 import type { EngineEvent } from '../../agents/events.ts';
 import type { ToolAccess } from '../../agents/tools/tool.ts';
+import type { Spender } from '../../agents/usage/meter.ts';
 import type { Context } from '../../base/context.ts';
 import { type Deadline, withDeadline } from '../../base/deadline.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
@@ -67,9 +68,13 @@ export async function generateReply(
   context: Context,
   agent: Agent,
   { request }: Prompt,
-  { tools, timeout, signal, onEvent, job = randomId() }: Question,
+  { chat, asker, tools, timeout, signal, onEvent, job = randomId() }: Question,
 ): Promise<Answer> {
   const reply = new Reply((text) => onEvent?.({ type: 'text', text }));
+  const spender: Spender = {
+    source: asker ? 'ask' : 'webhook',
+    chat: context.settings.sessions.enabled ? chat : undefined,
+  };
   const seconds = timeout ?? agent.timeout ?? (agent.engine.kind === 'model' ? MODEL_SECONDS : undefined);
   try {
     await withDeadline(
@@ -86,7 +91,15 @@ export async function generateReply(
         };
         const cwd = agent.guest ? '/' : context.cwd();
         const access = accessFor(agent, tools, deadline);
-        await runAgent(context.settings, agent, { ...request, cwd, job, signal: deadline.signal, emit, tools: access });
+        await runAgent(context.settings, agent, {
+          ...request,
+          cwd,
+          job,
+          spender,
+          signal: deadline.signal,
+          emit,
+          tools: access,
+        });
         deadline.signal.throwIfAborted();
       },
     );

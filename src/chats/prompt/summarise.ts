@@ -62,7 +62,7 @@ function batchesOf(turns: StoredTurn[], budget: number): StoredTurn[][] {
 
 async function rewritten(
   context: Context,
-  { agent, budget }: SummaryOrder,
+  { agent, budget, chat }: SummaryOrder,
   text: string,
   stop: AbortSignal,
 ): Promise<string> {
@@ -76,6 +76,7 @@ async function rewritten(
   await withDeadline({ seconds: TIMEOUT_SECONDS, late: new Error('timed out'), signal: stop }, ({ signal }) =>
     runAgent(context.settings, writer, {
       ...{ history: [], message: text, prompt: text, cwd: '/', job: randomId(), signal },
+      spender: { source: 'summary', chat },
       emit: (event) => {
         if (event.type === 'text') summary += event.text;
         if (event.type === 'retract') summary = summary.slice(0, summary.length - event.text.length);

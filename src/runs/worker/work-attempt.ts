@@ -2,7 +2,7 @@ import { runAgent } from '../../agents/engines/run-engine.ts';
 import type { Context } from '../../base/context.ts';
 import { withDeadline } from '../../base/deadline.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
-import { type Ending, jobOf, type Run, withAttempt } from '../run.ts';
+import { attachedChat, type Ending, jobOf, type Run, withAttempt } from '../run.ts';
 import { earlierSession } from './earlier-session.ts';
 import { failure, LiveAttempt } from './live-attempt.ts';
 import { runPrompt } from './run-prompt.ts';
@@ -26,6 +26,12 @@ async function work(live: LiveAttempt): Promise<void> {
     cwd,
     guidance,
     job: jobOf(run),
+    spender: {
+      source: run.routine_id ? 'routine' : 'run',
+      chat: attachedChat(run),
+      run: run.id,
+      routine: run.routine_id,
+    },
     session,
     signal: clock.signal,
     emit: (event) => live.note(event),

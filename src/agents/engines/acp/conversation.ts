@@ -15,7 +15,9 @@ import { explainInFull, Refusal } from '../../../base/refusal.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
 import { sleep } from '../../../base/wait.ts';
 import { Permissions } from '../../../gates/permissions.ts';
+import type { EngineEvent } from '../../events.ts';
 import { Workspace } from '../../tools/files/workspace.ts';
+import type { MeteredCall } from '../../usage/meter.ts';
 import { EngineFailure, type EngineRequest } from '../engine.ts';
 import { withInstructions } from '../program-engine.ts';
 import type { KnownAgent } from './known-agents.ts';
@@ -51,6 +53,8 @@ export class Conversation {
   readonly #permissions: Permissions;
   readonly #oneAtATime = pLimit(1);
   #meter: Meter | undefined;
+  /** The turn that is under way, as usage records it. */
+  #call: MeteredCall | undefined;
   #sessionId = '';
   #askingMode: string | undefined;
   #steers = false;
@@ -96,7 +100,11 @@ export class Conversation {
       ? await enterMode(agent, session.sessionId, this.#askingMode)
       : partner.known !== undefined && partner.known.askingMode === undefined;
     if (!asks) this.#warnOfMode();
-    this.#meter = new Meter(partner.name, session.loaded ? (request.session?.cost ?? 0) : 0, request.emit);
+    const report = (event: EngineEvent): void => {
+      if (event.type === 'usage') this.#call?.report(event);
+      request.emit(event);
+    };
+    this.#meter = new Meter(partner.name, session.loaded ? (request.session?.cost ?? 0) : 0, report);
     this.#meter.model = await chooseAgentModel(agent, session, partner.model);
     if (session.loaded) return request.message;
     request.emit({ type: 'session', id: session.sessionId });
@@ -107,8 +115,12 @@ export class Conversation {
   async talk(first: string): Promise<void> {
     let explained = 0;
     for (let prompt = first; prompt !== ''; prompt = this.#unsent.splice(0).join('\n\n')) {
-      this.request.signal.throwIfAborted();
-      const { stopReason } = await this.#prompt(prompt);
+      await this.request.withinBudget?.();
+      const callee = { provider: this.partner.name, model: this.#meter?.model };
+      const { stopReason } = await this.request.meter.record(callee, (call) => {
+        this.#call = call;
+        return this.#prompt(prompt);
+      });
       const refusals = this.#refusals.splice(0);
       // The protocol's refusal carries no reason, and some agents end their turn at it without a word.
       const untold = refusals.filter(
@@ -130,6 +142,7 @@ export class Conversation {
   }
 
   async #prompt(text: string): Promise<PromptResponse> {
+    this.request.signal.throwIfAborted();
     const turn = this.#agent.request('session/prompt', {
       sessionId: this.#sessionId,
       prompt: [{ type: 'text', text }],
@@ -175,6 +188,8 @@ export class Conversation {
     const { call, diff } = this.#timeline.asking(toolCall);
     const intent = intentOf(call, diff, this.#workspace, tools?.isolation !== undefined);
     try {
+      // A turn cannot be paused, but it does wait for this answer.
+      await this.request.withinBudget?.();
       const refusal =
         tools && !tools.ownOnly
           ? await this.#permissions.refusalOf(intent)

@@ -1,12 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import type { Settings } from '../../../base/settings/settings.ts';
+import type { EngineEvent } from '../../events.ts';
+import { estimateTokens } from '../../tokens.ts';
+import type { Meter } from '../../usage/meter.ts';
+import type { Tokens } from '../../usage/prices.ts';
 import { EngineFailure } from '../engine.ts';
 import type { Setting } from './account.ts';
 import { type Candidate, labelOf, type ModelChoice } from './choose-model.ts';
 import { promptOf, type Turn, withCacheMarks } from './conversation.ts';
-import { isClaude, isLocal } from './place.ts';
+import { calleeOf, isClaude, isLocal } from './place.ts';
 import type { SystemPrompt } from './system-prompt.ts';
+import { Rejection } from './wire/exchange.ts';
 import { Fault, faultOf } from './wire/fault.ts';
 import { type Step, type StepRequest, streamStep } from './wire/stream-step.ts';
 
@@ -24,7 +29,7 @@ export interface Conversation {
   overflowed(candidate: Candidate, window: number | undefined): Promise<boolean>;
 }
 
-export type Listener = Pick<StepRequest, 'signal' | 'voice' | 'emit'>;
+export type Listener = Pick<StepRequest, 'signal' | 'voice' | 'emit'> & { meter: Meter };
 
 /** Gets one run's steps from a model, through retries, other keys and other models. It stays with what last worked. */
 export class ModelCaller {
@@ -131,15 +136,40 @@ export class ModelCaller {
     const reader = this.#refuses.reasoning.has(candidate) ? undefined : labelOf(candidate);
     const system = hasTools ? asked.system.withTools : asked.system.withoutTools;
     const prompt = promptOf(system, asked.turns, { reader, tools: hasTools });
-    return streamStep(this.settings, {
-      ...this.listener,
+    let said = 0;
+    const say = (text: string): void => {
+      said += estimateTokens(text);
+      this.#say(text);
+    };
+    const request = {
+      signal: this.listener.signal,
       candidate,
       apiKey: key?.value,
       prompt: isClaude(labelOf(candidate)) ? withCacheMarks(prompt, hasTools) : prompt,
       tools,
       idleSeconds: asked.idleSeconds || undefined,
-      voice: { say: (text): void => this.#say(text), retract: (): void => this.#retract() },
-    });
+      voice: { say, retract: (): void => this.#retract() },
+    };
+    const guessTokens = (): Tokens => ({ input: estimateTokens(JSON.stringify([prompt, tools])), output: said });
+    return this.#metered(request, guessTokens);
+  }
+
+  #metered(request: Omit<StepRequest, 'emit'>, guessTokens: () => Tokens): Promise<Step> {
+    const { candidate } = request;
+    return this.listener.meter.record(
+      calleeOf(candidate),
+      (call) => {
+        const emit = (event: EngineEvent): void => {
+          if (event.type === 'usage') call.report(event);
+          this.listener.emit(event);
+        };
+        return streamStep(this.settings, { ...request, emit }).catch((error: unknown) => {
+          if (error instanceof Rejection || faultOf(error, candidate, undefined, []).kind === 'down') call.refused();
+          throw error;
+        });
+      },
+      guessTokens,
+    );
   }
 
   #say(text: string): void {

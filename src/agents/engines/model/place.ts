@@ -1,3 +1,4 @@
+import type { Callee } from '../../usage/prices.ts';
 import type { Account } from './account.ts';
 import type { Candidate } from './choose-model.ts';
 
@@ -25,6 +26,10 @@ export function isLocal({ account, model }: Candidate): boolean {
   if (keys.length > 0 && CLOSED_MODEL.test(model.value)) return false;
   if (provider.local) return provider.slug !== 'vllm-cloud';
   return provider.slug === 'openai' && (isLoopback(url) || OWN_NETWORK.test(url.hostname));
+}
+
+export function calleeOf(candidate: Candidate): Callee {
+  return { provider: candidate.account.provider.slug, model: candidate.model.value, local: isLocal(candidate) };
 }
 
 /** Claude caches only what is marked, and signs its thinking together with all that came before it. */

@@ -44,6 +44,7 @@ class Work {
     this.#caller = new ModelCaller(settings, choice, {
       signal: request.signal,
       emit: request.emit,
+      meter: request.meter,
       voice: this.#paragraphs,
     });
   }
@@ -58,6 +59,7 @@ class Work {
       for (const turn of turnsOf(sent.map((text) => ({ role: 'user', text })))) memory.add(turn);
       if (sent.length > 0) this.#repeats.progress();
       this.#repeats.throwIfStuck();
+      await request.withinBudget?.();
       this.#paragraphs.nextStep();
       const { said, calls, inputTokens } = await this.#caller.step(memory);
       const candidate = this.#caller.current;

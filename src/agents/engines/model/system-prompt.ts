@@ -24,7 +24,7 @@ export interface SystemPrompt {
 /** The folder's notes for agents, read under the file tools' rules, so that a link leads to nothing private. */
 async function folderNotes(
   settings: Settings,
-  { cwd, emit, tools }: EngineRequest,
+  { cwd, emit, tools }: Pick<EngineRequest, 'cwd' | 'emit' | 'tools'>,
   window: () => Promise<number>,
 ): Promise<string[]> {
   const names = readdirSync(cwd).sort();
@@ -57,7 +57,7 @@ async function folderNotes(
 /** Only a model that has the file tools is told of the machine. A stranger learns nothing of it, not even its date. */
 export async function systemPrompt(
   settings: Settings,
-  request: EngineRequest,
+  request: Omit<EngineRequest, 'meter'>,
   window: () => Promise<number>,
 ): Promise<SystemPrompt> {
   const { instructions, guidance, tools, cwd } = request;

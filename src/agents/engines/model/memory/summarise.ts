@@ -33,7 +33,7 @@ function logOf(steps: Turn[]): string {
 /** The model's summary of older steps. If it cannot write one, the start and end of their log have to do. */
 export async function summarise(
   settings: Settings,
-  { signal, emit }: Pick<EngineRequest, 'signal' | 'emit'>,
+  { signal, emit, meter }: Pick<EngineRequest, 'signal' | 'emit' | 'meter'>,
   { candidate, task, steps, tokens }: SummaryRequest,
 ): Promise<string> {
   const log = logOf(steps);
@@ -50,12 +50,14 @@ export async function summarise(
     },
   };
   try {
-    await new ModelCaller(settings, { candidates: [candidate], fallsBack: false }, { signal, emit, voice }).step({
-      system: { withTools: INSTRUCTIONS, withoutTools: INSTRUCTIONS },
-      tools: [],
-      turnsFor: async () => [textTurn('user', question)],
-      overflowed: async () => false,
-    });
+    await new ModelCaller(settings, { candidates: [candidate], fallsBack: false }, { signal, emit, meter, voice }).step(
+      {
+        system: { withTools: INSTRUCTIONS, withoutTools: INSTRUCTIONS },
+        tools: [],
+        turnsFor: async () => [textTurn('user', question)],
+        overflowed: async () => false,
+      },
+    );
   } catch (error) {
     signal.throwIfAborted();
     emit({ type: 'note', text: `No summary could be written: ${(error as Error).message}` });

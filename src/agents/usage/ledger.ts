@@ -1,0 +1,62 @@
+import { appendFileSync, fstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { inFolder, namesIn, withFile } from '../../base/files/files.ts';
+import type { Paths } from '../../base/settings/paths.ts';
+import { localStamp } from '../../base/time.ts';
+
+// The record of model calls: a log for each local day, which any process adds to without a lock. A call has a line
+// when it begins and one when it ends, so one whose process was killed stands as a call of unknown cost.
+
+export type Source = 'ask' | 'webhook' | 'run' | 'routine' | 'summary';
+
+export interface Entry {
+  /** A `part` is a cost that a coding agent gave on the way. */
+  state: 'begun' | 'part' | 'ended';
+  /** When the call began, on each of its lines. */
+  ts: number;
+  source: Source;
+  /** An id of chat-names.ts. */
+  chat?: string;
+  run?: string;
+  routine?: string;
+  model: string;
+  /** The model that it began under, when another answered. */
+  asked?: string;
+  /** It costs nothing however it ends, as on the user's own hardware. */
+  free?: true;
+  input?: number;
+  output?: number;
+  cached?: number;
+  /** In US dollars. Absent when it is not known. */
+  cost?: number;
+  /** What budgets count for a call whose tokens were never reported. */
+  guess?: number;
+  failed?: true;
+}
+
+/** Not in the cache folder, which may be emptied. */
+export const usageFolder = ({ config }: Paths): string => join(config, 'usage');
+
+export const dayOf = (seconds: number): string => localStamp(seconds).slice(0, 10);
+
+export const dayPath = (folder: string, day: string): string => join(folder, `${day}.jsonl`);
+
+/** Oldest first. */
+export function recordedDays(folder: string): string[] {
+  return namesIn(folder)
+    .flatMap((name) => /^\d{4}-\d\d-\d\d(?=\.jsonl$)/.exec(name) ?? [])
+    .sort();
+}
+
+/** Gives the size of the day's log before and after. */
+export function appendEntry(folder: string, day: string, entry: Entry): [before: number, after: number] {
+  // The first newline ends any half line that a killed writer has left, even a moment ago.
+  const line = `\n${JSON.stringify(entry)}\n`;
+  return inFolder(folder, () =>
+    withFile(dayPath(folder, day), 'a', (descriptor) => {
+      appendFileSync(descriptor, line);
+      const { size } = fstatSync(descriptor);
+      return [size - Buffer.byteLength(line), size];
+    }),
+  );
+}

@@ -1,0 +1,115 @@
+import { explain } from '../../base/refusal.ts';
+import { masked } from '../../base/secrets.ts';
+import type { Settings } from '../../base/settings/settings.ts';
+import { firstChars } from '../../base/text.ts';
+import type { ChatName } from '../chat-standing.ts';
+import type { EngineEvent, UsageEvent } from '../events.ts';
+import { idForChat } from './chat-names.ts';
+import { appendEntry, dayOf, type Entry, recordedDays, type Source, usageFolder } from './ledger.ts';
+import { type Callee, calleeLabel, costOf, isFree, type Tokens } from './prices.ts';
+import { saveSums } from './tally.ts';
+
+const SAVE_EVERY_BYTES = 1024 * 1024;
+const NAME_CHARS = 200;
+
+/** On whose account an agent works. */
+export interface Spender {
+  source: Source;
+  chat?: ChatName;
+  run?: string;
+  routine?: string;
+}
+
+/** What an engine tells the meter of the call that it is making. */
+export interface MeteredCall {
+  report(usage: UsageEvent): void;
+  /** It was turned down, or never got through, and so is not billed. */
+  refused(): void;
+}
+
+/** The one place where calls are recorded. Failing to record never fails the work. */
+export class Meter {
+  readonly #folder: string;
+  #hasWarned = false;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly spender: Spender,
+    private readonly emit: (event: EngineEvent) => void,
+  ) {
+    this.#folder = usageFolder(settings.paths);
+  }
+
+  /** Records `work` as one call, however it ends. `guessTokens` is for when it reports none. */
+  async record<T>(callee: Callee, work: (call: MeteredCall) => Promise<T>, guessTokens?: () => Tokens): Promise<T> {
+    const { settings, spender } = this;
+    const free = isFree(settings, callee) || undefined;
+    const chat = spender.chat && (await idForChat(this.#folder, spender.chat).catch((error) => this.#warn(error)));
+    const ts = Math.floor(Date.now() / 1000);
+    const [day, asked] = [dayOf(ts), this.#label(callee)];
+    const shared = { ts, ...spender, chat, model: asked, free };
+    const isBegun = this.#write(day, { state: 'begun', ...shared });
+    let answerer = callee;
+    let tokens: Tokens | undefined;
+    let isPaid = false;
+    let failed: true | undefined;
+
+    const call: MeteredCall = {
+      report: (usage): void => {
+        const { cost, input, output, model = callee.model } = usage;
+        answerer = { ...callee, model };
+        if (input + output > 0) tokens = usage;
+        // A coding agent's own figure wins.
+        isPaid ||= cost !== undefined;
+        if (cost && isBegun) this.#write(day, { state: 'part', ...shared, cost });
+      },
+      refused: (): void => {
+        isPaid ||= tokens === undefined;
+      },
+    };
+    try {
+      return await work(call);
+    } catch (error) {
+      failed = true;
+      throw error;
+    } finally {
+      const price = (counted: Tokens): Promise<number | undefined> => costOf(settings, [answerer, callee], counted);
+      const cost = isPaid || free ? 0 : tokens && (await price(tokens));
+      const guess = cost === undefined && !tokens && guessTokens ? await price(guessTokens()) : undefined;
+      const model = this.#label(answerer);
+      const { input, output, cached } = tokens ?? {};
+      const facts = { model, asked: model === asked ? undefined : asked, input, output, cached, cost, guess, failed };
+      if (isBegun) this.#write(day, { state: 'ended', ...shared, ...facts });
+    }
+  }
+
+  #label(callee: Callee): string {
+    return firstChars(masked(calleeLabel(callee), this.settings.secrets), NAME_CHARS);
+  }
+
+  #write(day: string, entry: Entry): boolean {
+    try {
+      const [before, after] = appendEntry(this.#folder, day, entry);
+      const isDue = Math.floor(before / SAVE_EVERY_BYTES) < Math.floor(after / SAVE_EVERY_BYTES);
+      const toSave = before === 0 ? recordedDays(this.#folder).findLast((other) => other < day) : isDue && day;
+      if (toSave) setImmediate(() => this.#save(toSave));
+      return true;
+    } catch (error) {
+      this.#warn(error);
+      return false;
+    }
+  }
+
+  #save(day: string): void {
+    try {
+      saveSums(this.#folder, day);
+    } catch {
+      // Whoever reads the logs is told what is wrong with them.
+    }
+  }
+
+  #warn(error: unknown): undefined {
+    if (!this.#hasWarned) this.emit({ type: 'note', text: `Usage is not being recorded: ${explain(error).message}` });
+    this.#hasWarned = true;
+  }
+}

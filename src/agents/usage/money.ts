@@ -1,0 +1,30 @@
+import { Refusal } from '../../base/refusal.ts';
+import { withCommas } from '../../base/text.ts';
+
+const MOST_DOLLARS = 1_000_000;
+
+/** `$1,204.50`, `$0.0031`. What is too small for that is still not shown as nothing. */
+export function dollars(amount: number): string {
+  if (amount > 0 && amount < 0.0001) return '<$0.0001';
+  const [whole, part = ''] = amount.toFixed(amount < 0.1 ? 4 : 2).split('.');
+  return `$${withCommas(Number(whole))}.${part.replace(/(?<=\d\d)0+$/, '')}`;
+}
+
+/** A plus says that some of the calls have no known cost. */
+export function costWords({ cost, unknown }: { cost: number; unknown: number }): string {
+  if (unknown <= 0) return dollars(cost);
+  return cost > 0 ? `${dollars(cost)}+` : 'unknown';
+}
+
+/** `0.50` or `$0.50`. Undefined for anything else, such as `1,000`, which some write for one dollar. */
+export function readDollars(text: string): number | undefined {
+  const [, digits] = /^\$?\s*(\d*\.?\d+)$/.exec(text.trim()) ?? [];
+  return digits !== undefined && Number(digits) <= MOST_DOLLARS ? Number(digits) : undefined;
+}
+
+export function parseBudget(text: string): number {
+  const amount = readDollars(text);
+  if (amount) return amount;
+  const hint = `Give US dollars above 0 and up to ${withCommas(MOST_DOLLARS)}, like 0.50.`;
+  throw new Refusal('usage', `"${text}" is not a budget`, hint);
+}

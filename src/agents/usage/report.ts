@@ -1,0 +1,131 @@
+import type { Context } from '../../base/context.ts';
+import { readLog } from '../../base/files/event-log.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { localStamp, parseDuration } from '../../base/time.ts';
+import { dailyBudget, spent } from './budget.ts';
+import { chatIds } from './chat-names.ts';
+import { dayOf, dayPath, type Entry, recordedDays, usageFolder } from './ledger.ts';
+import { GROUPINGS, type Grouping, type Sum, Sums } from './sums.ts';
+import { ALL_TIME, sumsOf } from './tally.ts';
+
+const DAY_SECONDS = 86_400;
+/** No chat's name lacks a colon, so none can pass for this. */
+const DELETED = '(deleted chats)';
+
+/** A sum as commands and MCP give it. `cost` is null, and never 0, when none of it is known. */
+export interface Figures {
+  calls: number;
+  failed_calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  cached_tokens: number;
+  cost: number | null;
+  unknown_cost_calls: number;
+}
+
+/** `name` is null for the calls that belong to no chat, run or routine. */
+export type UsageRow = { name: string | null } & Figures;
+
+export interface UsageReport {
+  by: Grouping;
+  /** Local time. */
+  since: string | null;
+  currency: 'USD';
+  estimated: true;
+  /** Days are newest first, and the rest dearest first. */
+  rows: UsageRow[];
+  row_count: number;
+  total: Figures;
+  daily_budget?: { limit: number; spent: number };
+}
+
+export function figuresOf({ calls, failed, unknown, input, output, cached, cost }: Sum): Figures {
+  return {
+    calls,
+    failed_calls: failed,
+    input_tokens: input,
+    output_tokens: output,
+    cached_tokens: cached,
+    cost: unknown > 0 && cost === 0 ? null : cost,
+    unknown_cost_calls: unknown,
+  };
+}
+
+function parseGrouping(text: string): Grouping {
+  const by = GROUPINGS.find((each) => [each, `${each}s`].includes(text.trim().toLowerCase()));
+  if (by) return by;
+  throw new Refusal('usage', `usage cannot be grouped by "${text}"`, `Use one of ${GROUPINGS.join(', ')}.`);
+}
+
+/** Local midnight, so many days before that of `now`. */
+export function midnight(now: number, daysBefore = 0): number {
+  const date = new Date(now * 1000);
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() - daysBefore).getTime() / 1000;
+}
+
+/** Days and weeks are whole local days, of which today is the last. */
+function parseSince(given: string, now: number): number {
+  const text = given
+    .trim()
+    .toLowerCase()
+    .replace(/^today$/, '1d');
+  const date = Date.parse(`${text}T00:00`) / 1000;
+  if (dayOf(date) === text) return date;
+  try {
+    const seconds = Math.min(parseDuration(text), now);
+    return /\d ?[dw]/.test(text) && seconds % DAY_SECONDS === 0
+      ? midnight(now, seconds / DAY_SECONDS - 1)
+      : now - seconds;
+  } catch {
+    throw new Refusal('usage', `"${given}" is not a time to count from`, 'Write it like 7d, 12h, today or 2027-01-31.');
+  }
+}
+
+/** From the fewest saved sums that cover it: the days of the first month, and then whole months. */
+function sumsSince(folder: string, by: Grouping, since: number): Sums {
+  const [first, days] = [dayOf(since), recordedDays(folder)];
+  const isWholeDay = since === midnight(since);
+  const wanted = days.filter((day) => day > first || (isWholeDay && day === first));
+  if (wanted.length === days.length) return sumsOf(folder, ALL_TIME, by, days);
+  const sums = new Sums();
+  for (const entry of isWholeDay ? [] : readLog<Entry>(dayPath(folder, first))) {
+    if (entry.ts >= Math.floor(since)) sums.take(entry, first, by);
+  }
+  const periods = wanted.map((day) => (day.startsWith(first.slice(0, 7)) ? day : day.slice(0, 7)));
+  for (const period of new Set(periods)) sums.merge(sumsOf(folder, period, by, days));
+  return sums;
+}
+
+function withChatNames(folder: string, sums: Sums): Sums {
+  const names = new Map<string, string>().set('', '');
+  for (const [name, id] of chatIds(folder)) names.set(id, name);
+  return new Sums().merge(sums, (id) => names.get(id) ?? DELETED);
+}
+
+/** The places of the rows, in the order to show them. */
+function ranked(sums: Sums, by: Grouping): number[] {
+  const [calls, costs] = [sums.column('calls'), sums.column('cost')];
+  const places = calls.map((_, place) => place).filter((place) => calls[place] || costs[place]);
+  if (by === 'day') return places.sort((a, b) => ((sums.keys[a] ?? '') < (sums.keys[b] ?? '') ? 1 : -1));
+  return places.sort((a, b) => (costs[b] ?? 0) - (costs[a] ?? 0) || (calls[b] ?? 0) - (calls[a] ?? 0));
+}
+
+export function usageReport(context: Context, query: { by?: string; since?: string; limit: number }): UsageReport {
+  const [folder, now] = [usageFolder(context.settings.paths), context.now()];
+  const by = parseGrouping(query.by ?? 'day');
+  const since = query.since === undefined ? undefined : parseSince(query.since, now);
+  const found = since === undefined ? sumsOf(folder, ALL_TIME, by) : sumsSince(folder, by, since);
+  const sums = by === 'chat' ? withChatNames(folder, found) : found;
+  const places = ranked(sums, by);
+  const limit = dailyBudget(context.settings);
+  return {
+    by,
+    since: since === undefined ? null : localStamp(since),
+    currency: 'USD',
+    estimated: true,
+    rows: places.slice(0, query.limit).map((at) => ({ name: sums.keys[at] || null, ...figuresOf(sums.at(at)) })),
+    row_count: places.length,
+    total: figuresOf(sums.total()),
+    daily_budget: limit === undefined ? undefined : { limit, spent: spent(sumsOf(folder, dayOf(now), 'day').total()) },
+  };
+}

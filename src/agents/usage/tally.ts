@@ -1,0 +1,84 @@
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { logSize, readLogSlice } from '../../base/files/event-log.ts';
+import { inFolder, PRIVATE_FILE } from '../../base/files/files.ts';
+import { dayPath, type Entry, recordedDays } from './ledger.ts';
+import { GROUPINGS, type Grouping, Sums } from './sums.ts';
+
+/** Less than this is read again faster than it is saved. */
+const WORTH_SAVING_BYTES = 32 * 1024;
+const SLICE_BYTES = 64 * 1024;
+
+/** The start of the names of the days that it covers: a day, a month such as `2027-01`, or this for all. */
+export const ALL_TIME = '';
+
+/**
+ * The sums of one period, and how far into each day's log they go. A saved copy spares the reading of all before
+ * that. It is only a cache: any copy is right for the bytes that it names, and a bad one is made again.
+ */
+export class Tally {
+  sums = new Sums();
+  #read: Record<string, number> = {};
+  #unsaved = 0;
+  readonly #path: string;
+
+  constructor(
+    readonly folder: string,
+    readonly period: string,
+    private readonly by: Grouping,
+  ) {
+    this.#path = join(folder, '.sums', `${period || 'all'}.${by}`);
+    try {
+      const { read, keys, numbers } = JSON.parse(readFileSync(this.#path, 'utf8'));
+      [this.sums, this.#read] = [new Sums(keys, numbers), { ...read }];
+    } catch {
+      // The logs have it all.
+    }
+  }
+
+  /** Reads what has been logged since, and says whether there was any. */
+  catchUp(days: string[] = this.period.length > 7 ? [this.period] : recordedDays(this.folder)): boolean {
+    const ours = days.filter((day) => day.startsWith(this.period));
+    const sizes = new Map(ours.map((day) => [day, logSize(dayPath(this.folder, day))]));
+    const before = this.#unsaved;
+    const wasCut = Object.entries(this.#read).some(([day, end]) => !(end <= (sizes.get(day) ?? 0)));
+    if (wasCut) [this.sums, this.#read] = [new Sums(), {}];
+    for (const [day, size] of sizes) {
+      for (let start = this.#read[day] ?? 0; start < size; ) {
+        const { entries, end } = readLogSlice<Entry>(dayPath(this.folder, day), start, SLICE_BYTES);
+        if (end === start) break;
+        for (const entry of entries) this.sums.take(entry, day, this.by);
+        this.#unsaved += end - start;
+        this.#read[day] = end;
+        start = end;
+      }
+    }
+    return wasCut || this.#unsaved > before;
+  }
+
+  save(): void {
+    if (this.#unsaved < WORTH_SAVING_BYTES) return;
+    this.#unsaved = 0;
+    const staged = `${this.#path}.${process.pid}`;
+    const text = JSON.stringify({ read: this.#read, keys: this.sums.keys, numbers: this.sums.numbers });
+    try {
+      inFolder(dirname(staged), () => writeFileSync(staged, text, { mode: PRIVATE_FILE }));
+      renameSync(staged, this.#path);
+    } catch {
+      // A folder that cannot be written can still be read, only more slowly.
+    }
+  }
+}
+
+export function sumsOf(folder: string, period: string, by: Grouping, days?: string[]): Sums {
+  const tally = new Tally(folder, period, by);
+  tally.catchUp(days);
+  tally.save();
+  return tally.sums;
+}
+
+/** Writers call this now and then, so that no reader has far to catch up. */
+export function saveSums(folder: string, day: string): void {
+  const days = recordedDays(folder);
+  for (const period of [day, day.slice(0, 7), ALL_TIME]) for (const by of GROUPINGS) sumsOf(folder, period, by, days);
+}
