@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setFlagsFromString } from 'node:v8';
 import type { Context } from '../../base/context.ts';
+import { keepHeapSmall } from '../../base/processes/small-heap.ts';
 import { errorCode, explain, Refusal } from '../../base/refusal.ts';
 import { readyToServe } from '../control-webhook.ts';
 import { Inbox } from '../inbox/inbox.ts';
@@ -84,6 +85,7 @@ export async function serveWebhook(first: Context, say: (line: string) => void):
   try {
     const resign = await becomeWebhook(first, url);
     say(`Webhook listening on ${url} (pid ${process.pid})`);
+    keepHeapSmall();
     await stopped;
     server.close();
     if (underWay.size > 0) say('Answering the last requests. Signal again to cancel them.');
