@@ -22,7 +22,8 @@ test('AGENT_COMMAND answers only own chats; a guest’s message is kept, explain
   expect((await home.run(['doctor'])).stdout).toMatch(/guests +none.*set WEBHOOK_COMMAND/s);
 
   home.write('config/.env', `${home.has('config/.env') ? home.read('config/.env') : ''}\nWEBHOOK_COMMAND=echo theirs`);
-  await home.arka('webhook', 'replay', failed.id);
+  // The server takes up to a second to see the edit.
+  await expect.poll(async () => (await home.run(['webhook', 'replay', failed.id])).code).toBe(0);
   expect(await texts(home, 'telegram', '200')).toEqual(['Hello', 'theirs']);
 });
 
