@@ -83,3 +83,9 @@ export function accountOf(settings: Settings, provider: Provider): Account {
 export function hostOf({ base }: Account): string {
   return new URL(base.value).host;
 }
+
+const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/;
+
+export function isLoopback(url: URL): boolean {
+  return LOOPBACK.test(url.hostname);
+}

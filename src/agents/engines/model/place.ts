@@ -1,17 +1,12 @@
 import type { Callee } from '../../usage/prices.ts';
-import type { Account } from './account.ts';
+import { type Account, isLoopback } from './account.ts';
 import type { Candidate } from './choose-model.ts';
 
-const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/;
 const OWN_NETWORK =
   /^((10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+|\[f[cd].*|[^.:]+|.*\.(local|lan|internal|home\.arpa))$/;
 /** Nobody runs these at home, so a server that takes a key for one is a gateway. */
 const CLOSED_MODEL = /(^|\/)(gpt-\d|o\d|claude-|gemini-|grok-)/;
-export const OLLAMA_CLOUD_MODEL = /[:-]cloud$/;
-
-export function isLoopback(url: URL): boolean {
-  return LOOPBACK.test(url.hostname);
-}
+const OLLAMA_CLOUD_MODEL = /[:-]cloud$/;
 
 /** Also when it is set up as an OpenAI server: through that protocol it would cut a long prompt and say nothing. */
 export function speaksOllama({ provider, base }: Account): boolean {

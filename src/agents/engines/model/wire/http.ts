@@ -3,8 +3,7 @@ import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { Refusal } from '../../../../base/refusal.ts';
 import type { Settings } from '../../../../base/settings/settings.ts';
-import { firstSet } from '../account.ts';
-import { isLoopback } from '../place.ts';
+import { firstSet, isLoopback } from '../account.ts';
 
 // Node 20's own fetch knows no proxy, gives up on a slow model after 300 s, and costs a process some 15 MiB.
 
