@@ -4,6 +4,7 @@ import type { Settings } from '../../../../base/settings/settings.ts';
 import { withCommas } from '../../../../base/text.ts';
 import type { EngineEvent } from '../../../events.ts';
 import { type Candidate, labelOf } from '../choose-model.ts';
+import { contextWindow } from '../context-window.ts';
 import type { Turn } from '../conversation.ts';
 import { isLocal } from '../place.ts';
 import { AnswerText, type Voice } from './answer-text.ts';
@@ -39,7 +40,12 @@ export interface Step {
   inputTokens: number | undefined;
 }
 
-function unfinished(candidate: Candidate, finish: Finish | undefined, done: boolean): Fault | undefined {
+function unfinished(
+  candidate: Candidate,
+  finish: Finish | undefined,
+  done: boolean,
+  window = Number.POSITIVE_INFINITY,
+): Fault | undefined {
   const label = labelOf(candidate);
   const { unified, raw = '' } = finish?.finishReason ?? {};
   if (unified === 'stop' || unified === 'tool-calls' || OTHER_WORDS_FOR_STOP.test(raw)) return undefined;
@@ -47,8 +53,8 @@ function unfinished(candidate: Candidate, finish: Finish | undefined, done: bool
   if (unified !== 'length')
     return done && !raw ? undefined : new Fault('passing', `${label} broke off its answer${raw && ` (${raw})`}`);
   const [input = 0, output = 0] = [finish?.usage.inputTokens.total, finish?.usage.outputTokens.total];
-  // A local server has no limit on answers but its window, so there a shorter prompt helps.
-  const isFull = /context_window|model_length/.test(raw) || (isLocal(candidate) && input > output);
+  // A shorter prompt helps only if it was the window that ended the answer.
+  const isFull = /context_window|model_length/.test(raw) || input + output > window * 0.95;
   return new Fault(isFull ? 'long' : 'final', `${label} reached its length limit before the answer was complete`);
 }
 
@@ -99,7 +105,8 @@ async function readStep(settings: Settings, request: StepRequest, idle: Deadline
   }
   idle.signal.throwIfAborted();
   if (chars === 0 && exchange.start.trim() && !EVENT_STREAM.test(exchange.start)) throw exchange.start;
-  const fault = unfinished(candidate, finish, exchange.done);
+  const window = finish?.finishReason.unified === 'length' ? await contextWindow(settings, candidate) : undefined;
+  const fault = unfinished(candidate, finish, exchange.done, window);
   if (!fault) answer.end(turn.calls.length > 0);
   const usage = finish && usageOf(candidate, model, finish);
   if (usage) emit(usage);
