@@ -26,7 +26,10 @@ const launchers: Omit<Launchers, 'demo'> = {
 
 /** What the worker of each kind of background job does. */
 const jobs: Record<JobKind, (context: Context, job: Job<never>) => Promise<void>> = {
-  run: async (context, job) => (await import('./runs/worker/run-subagent.ts')).runSubagent(context, job),
+  async run(context, job): Promise<void> {
+    await (await import('./runs/worker/run-subagent.ts')).runSubagent(context, job);
+    await (await import('./routines/reports/mend-reports.ts')).mendReports(context);
+  },
   answer: async (context, job) => (await import('./chats/answer/answer-in-background.ts')).answerOrder(context, job),
   summary: async (context, job) => (await import('./chats/prompt/summarise.ts')).writeSummary(context, job),
   routine: async (context, job) => (await import('./routines/run-routine.ts')).runOrderedCommand(context, job),

@@ -14,7 +14,7 @@ const BETWEEN_ENTRIES = /[,;\n]|(?<![:\s])\s+(?=[a-z][\w-]*:)/i;
 const WRAPPING = /^[\s"'[]+|[\s"'\]]+$/g;
 
 /** `channel:id` as a chat. A channel's letter case means nothing, and an id's does. */
-function readChatName(text: string): ChatName | undefined {
+export function readChatName(text: string): ChatName | undefined {
   const [, channel = '', chatId = ''] = /^([^:]*):(.*)$/s.exec(text) ?? [];
   const name = { channel: channel.trim().toLowerCase(), chatId: chatId.trim() };
   return name.channel && name.chatId ? name : undefined;

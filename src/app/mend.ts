@@ -1,4 +1,5 @@
 import type { Context } from '../base/context.ts';
+import { mendReports } from '../routines/reports/mend-reports.ts';
 import { mendRuns } from '../runs/mend-runs.ts';
 import { mendInbox } from '../webhook/inbox/mend-inbox.ts';
 
@@ -6,4 +7,5 @@ import { mendInbox } from '../webhook/inbox/mend-inbox.ts';
 export async function mend(context: Context): Promise<void> {
   await mendInbox(context);
   await mendRuns(context);
+  await mendReports(context);
 }

@@ -38,7 +38,7 @@ function agentRoutineIn(call: Call): string {
   if (!isPersonsOwn(routine)) return routine.id;
   throw new Refusal(
     'blocked',
-    `routine ${routine.id} is a shell command or has grants, so it cannot be enabled or run over MCP`,
+    `routine ${routine.id} is a shell command, has grants or sends to a chat, so it cannot be enabled or run over MCP`,
     'A person can, with `arka routines` or the dashboard.',
   );
 }
@@ -93,7 +93,7 @@ export const routinesTool: McpTool = {
   name: 'arka_routines',
   description:
     'Tasks that the agent does on a schedule. run starts one now, as a sub-agent. A routine that is a shell ' +
-    'command or has grants can be listed, disabled or removed here, but not added, enabled or run.',
+    'command, has grants or sends to a chat can be listed, disabled or removed here, but not added, enabled or run.',
   fields,
   actions,
 };

@@ -8,7 +8,7 @@ import { admitAction } from './admit-action.ts';
 import { unknownRoutine, viewRoutine } from './list-routines.ts';
 import { pythonTimer } from './python-timer.ts';
 import { maskedRoutine, type Routine, type RoutineView } from './routine.ts';
-import { actionFor, agentTask } from './routine-action.ts';
+import { actionFor, agentTask, reminderAction } from './routine-action.ts';
 import { checkedOptions } from './routine-options.ts';
 import { startCounting, stopCounting, versionOf } from './routine-state.ts';
 import { updateState, updateStates } from './routine-state-store.ts';
@@ -30,6 +30,10 @@ export interface NewRoutine extends AgentNames {
   cwd?: string;
   allow?: Grant[];
   tz?: string;
+  /** The chat to send each result to, as `channel:id`. */
+  to?: string;
+  /** `task` is a fixed text to send there, so nothing runs. */
+  reminder?: boolean;
 }
 
 export interface Changed {
@@ -44,8 +48,9 @@ function timerWarning(context: Context, id: string): string | undefined {
   );
 }
 
-function admittedAction(context: Context, { task, command, byProgram }: NewRoutine): string {
+function admittedAction(context: Context, { task, command, reminder, byProgram }: NewRoutine): string {
   if (task.trim() === '') throw new Refusal('invalid', 'empty task');
+  if (reminder) return reminderAction(masked(task, context.settings.secrets));
   const action = command ? task.trim() : actionFor(task);
   if (byProgram && agentTask(action) === undefined) {
     const hint = 'Describe the task in words. A person can add a command with `arka routines add --command`.';
@@ -74,9 +79,9 @@ function idFor(name: string | undefined, schedule: string, action: string): stri
   throw new Refusal('invalid', 'a name has up to 64 characters on one line, and no slash', 'Try one like disk-check.');
 }
 
-/** Only a person may replace, enable or run such a routine, since nobody is asked about what it does. */
-export function isPersonsOwn({ action, allow, agent }: Routine): boolean {
-  return agentTask(action) === undefined || Boolean(allow?.length || agent);
+/** Only a person may replace, enable or run such a routine, since nobody is asked about what it does or sends. */
+export function isPersonsOwn({ action, allow, agent, to }: Routine): boolean {
+  return agentTask(action) === undefined || Boolean(allow?.length || agent || to);
 }
 
 /** A routine with the same id is replaced, and moves to the end. */
@@ -88,9 +93,9 @@ export async function addRoutine(
   const action = admittedAction(context, wanted);
   const options = await checkedOptions(context, action, wanted);
   const schedule = (await readSchedule(wanted.schedule, context.now(), options.tz ?? undefined)).text;
-  // The same task in another folder or zone, or for another agent, is another routine.
+  // The same task in another folder or zone, or for another agent or chat, is another routine.
   // A program names none of those, and gets Python's id.
-  const place = wanted.byProgram ? '' : [options.cwd, options.tz, options.agent, options.model].join('');
+  const place = wanted.byProgram ? '' : [options.cwd, options.tz, options.agent, options.model, options.to].join('');
   const id = idFor(wanted.name?.trim(), schedule, action + place);
   let routine: Routine = {
     id,
@@ -99,6 +104,7 @@ export async function addRoutine(
     enabled: true,
     created: context.now(),
     ...options,
+    reminder: wanted.reminder ? masked(wanted.task, context.settings.secrets) : undefined,
   };
   let replaced: Routine | undefined;
   await updateRoutines(paths, (entries, routines) => {
@@ -108,14 +114,18 @@ export async function addRoutine(
     }
     replaced = routines.find((each) => each.id === id);
     if (wanted.byProgram && replaced && isPersonsOwn(replaced)) {
-      throw new Refusal('blocked', `routine ${id} is a shell command or has grants`, 'Choose another name.');
+      throw new Refusal(
+        'blocked',
+        `routine ${id} is a shell command, has grants or sends to a chat`,
+        'Choose another name.',
+      );
     }
     routine = { ...replaced, ...routine };
     return [...others, switched(routine, true)];
   });
   const by_person = wanted.byProgram ? undefined : versionOf(routine);
   await updateState(paths.cache, id, (state) =>
-    startCounting({ ...state, missed: undefined, by_person }, routine, context.now()),
+    startCounting({ ...state, missed: undefined, failing: undefined, by_person }, routine, context.now()),
   );
   replaced &&= maskedRoutine(replaced, context.settings.secrets);
   return { ...viewRoutine(context, routine), replaced, warning: timerWarning(context, id) };

@@ -6,11 +6,13 @@ import { parseGrants } from '../gates/approval.ts';
 import { admitAction } from './admit-action.ts';
 import { lastRun } from './last-run.ts';
 import { pythonCanRun, pythonTimer } from './python-timer.ts';
+import { destinationOf } from './reports/destination.ts';
 import { maskedRoutine, type Routine, type RoutineView } from './routine.ts';
 import { routineFolder } from './routine-options.ts';
 import { countSlots, nextSlot, type RoutineState, scheduleOf } from './routine-state.ts';
-import { readStates, statePath } from './routine-state-store.ts';
+import { readStates } from './routine-state-store.ts';
 import { readRoutines } from './routine-store.ts';
+import { statePath } from './state-path.ts';
 
 export interface RoutineListing {
   routines: RoutineView[];
@@ -51,7 +53,8 @@ function viewOf(context: Context, routine: Routine, state: RoutineState, schedul
     }
     routineFolder(context, routine);
     parseGrants(routine.allow ?? []);
-    admitAction(context, routine.action);
+    if (routine.to) destinationOf(context, routine.to);
+    if (!routine.reminder) admitAction(context, routine.action);
   } catch (error) {
     // Python's timer asks neither our parser nor our gates.
     if (!timer) view.problem = explain(error).message;

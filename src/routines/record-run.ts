@@ -22,8 +22,12 @@ export async function logRoutine({ settings, now }: Context, id: string, text: s
  * Records a run as begun by `owner`, unless one is under way, and gives its job. The same write settles a slot that
  * was owed, so that slot cannot run twice, whoever is killed when.
  */
-export async function beginRun(context: Context, { id }: Routine, owner: ProcessIdentity): Promise<string> {
+export async function beginRun(context: Context, routine: Routine, owner: ProcessIdentity): Promise<string> {
+  const { id, to, reminder } = routine;
   const job = `routine-${randomId()}`;
+  const report = to ? { to, key: job, text: reminder ? `Reminder: ${reminder}` : undefined } : undefined;
+  // A reminder has nothing to do but its report, so no kill can come between its beginning and its end.
+  const begun = reminder ? { outcome: 'done' as const } : { outcome: 'running' as const, owner, job };
   const previous = await updateStates(context.settings.paths.cache, (states) => {
     const state = states.get(id) ?? { id };
     if (isRunning(context, state)) {
@@ -31,7 +35,7 @@ export async function beginRun(context: Context, { id }: Routine, owner: Process
       const hint = `Wait for it to end, or stop it: ${runId ? `subagent cancel ${runId}` : `kill ${state.last?.owner?.pid}`}`;
       throw new Refusal('conflict', `routine ${id} is still running`, hint);
     }
-    states.set(id, withNewRun(state, { ts: context.now(), outcome: 'running', owner, job }));
+    states.set(id, withNewRun(state, { ts: context.now(), ...begun, report }));
     return state.last;
   });
   // The command of a runner that was killed may live on.
@@ -39,15 +43,18 @@ export async function beginRun(context: Context, { id }: Routine, owner: Process
   return job;
 }
 
-/** Says how the run of `job` went on. Nothing is written for a routine that has been removed meanwhile. */
+/** Says how the run of `job` went on. `text` is for its report. Nothing is written for a routine that has been removed. */
 export function recordRun(
   context: Context,
   id: string,
   job: string,
   news: Pick<StoredRun, 'outcome' | 'detail' | 'runId'>,
+  text?: string,
 ): Promise<void> {
   return updateStates(context.settings.paths.cache, (states) => {
     const state = states.get(id);
-    if (state?.last?.job === job) states.set(id, { ...state, last: { ts: state.last.ts, ...news } });
+    if (state?.last?.job !== job) return;
+    const { ts, report } = state.last;
+    states.set(id, { ...state, last: { ts, ...news, report: report && { ...report, text } } });
   });
 }

@@ -36,8 +36,16 @@ export function agentTask(action: string): string | undefined {
 }
 
 /** Backslashes go outside the single quotes, where fish and POSIX agree on them: Python's timers hand this to fish. */
+function quoted(text: string): string {
+  return shellWord(text).replaceAll('\\', String.raw`'"\\"'`);
+}
+
 export function agentAction(task: string): string {
-  return `agent ${shellWord(task).replaceAll('\\', String.raw`'"\\"'`)}`;
+  return `agent ${quoted(task)}`;
+}
+
+export function reminderAction(text: string): string {
+  return `echo ${quoted(text)}`;
 }
 
 /** What to store for text that a person typed as a routine's task. */

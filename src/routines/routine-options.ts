@@ -2,9 +2,12 @@ import type { AgentNames } from '../agents/agent.ts';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { zoneNamed } from '../base/settings/time-zone.ts';
+import { chatLabel } from '../chats/chat.ts';
+import { isBridgeAway } from '../chats/outbox/bridges.ts';
 import type { Grant } from '../gates/approval.ts';
 import { agentFor, idleGrantsNote } from '../runs/admit-attempt.ts';
 import { workFolder } from '../runs/spawn-subagent.ts';
+import { destinationOf } from './reports/destination.ts';
 import type { Routine } from './routine.ts';
 import { agentTask } from './routine-action.ts';
 
@@ -31,12 +34,26 @@ export async function grantsNote(context: Context, routine: Routine): Promise<st
   return agent ? idleGrantsNote(agent) : undefined;
 }
 
+/** A slip in the channel's name would otherwise show only when the first result does not come. */
+export function bridgeNote(context: Context, { to }: Routine): string | undefined {
+  const channel = to && destinationOf(context, to).channel;
+  if (!channel || channel === 'cli' || !isBridgeAway(context, channel)) return undefined;
+  return `No bridge is fetching for ${channel}, so its results will wait in the outbox until one does.`;
+}
+
 /** Every field is there, if only as undefined, so that a routine inherits none from one that it replaces. */
 export async function checkedOptions(
   context: Context,
   action: string,
-  { cwd, allow: grants = [], tz, agent, model }: { cwd?: string; allow?: Grant[]; tz?: string } & AgentNames,
-): Promise<Pick<Routine, 'cwd' | 'allow' | 'tz' | 'agent' | 'model'>> {
+  {
+    cwd,
+    allow: grants = [],
+    tz,
+    to,
+    agent,
+    model,
+  }: { cwd?: string; allow?: Grant[]; tz?: string; to?: string } & AgentNames,
+): Promise<Pick<Routine, 'cwd' | 'allow' | 'tz' | 'to' | 'agent' | 'model'>> {
   if (agent ?? model) {
     if (agentTask(action) === undefined) throw new Refusal('usage', 'a command has no agent or model', 'Leave it out.');
     // A wrong name is refused now, and not at night when nobody reads it.
@@ -51,5 +68,6 @@ export async function checkedOptions(
     agent,
     model,
     tz: tz === undefined ? undefined : checkedZone(tz),
+    to: to === undefined ? undefined : chatLabel(destinationOf(context, to)),
   };
 }

@@ -1,17 +1,13 @@
-import { join } from 'node:path';
 import * as v from 'valibot';
 import { readJson, updateJson } from '../base/files/json-file.ts';
 import { type RoutineState, routineStateSchema } from './routine-state.ts';
+import { statePath } from './state-path.ts';
 
 const fileSchema = v.looseObject({ routines: v.array(routineStateSchema) });
 
 export type RoutineStates = Map<string, RoutineState>;
 
 const byId = (states: RoutineState[] = []): RoutineStates => new Map(states.map((state) => [state.id, state]));
-
-export function statePath(cache: string): string {
-  return join(cache, 'routines-state.json');
-}
 
 /** A damaged file reads as empty. Counting then starts afresh, which can skip a catch-up but never repeat a run. */
 export function readStates(cache: string): RoutineStates {

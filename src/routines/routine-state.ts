@@ -4,6 +4,9 @@ import { checkedZone } from './routine-options.ts';
 import { parseSchedule } from './schedule/schedule.ts';
 import { dueSlots, nextRun, type Schedule } from './schedule/slots.ts';
 
+/** The most of a result that is sent. */
+export const REPORT_CHARS = 16_000;
+
 const storedRunSchema = v.object({
   ts: v.number(),
   outcome: v.picklist(ROUTINE_OUTCOMES),
@@ -12,6 +15,8 @@ const storedRunSchema = v.object({
   /** The process that will record the outcome. */
   owner: v.optional(v.object({ pid: v.number(), start: v.string() })),
   job: v.optional(v.string()),
+  /** There until the chat `to` has been told how it went. `text` is a command's output, or a reminder. */
+  report: v.optional(v.object({ to: v.string(), key: v.string(), text: v.optional(v.string()) })),
 });
 
 /** What we know of a routine beyond Python Arka's file, which holds no run data. */
@@ -28,6 +33,8 @@ export const routineStateSchema = v.looseObject({
   last: v.optional(storedRunSchema),
   /** The runs before the last, newest first. */
   earlier: v.optional(v.array(storedRunSchema)),
+  /** Its chat has been told of a failure, and not yet of a success. */
+  failing: v.optional(v.boolean()),
   missed: v.optional(v.object({ count: v.number(), ts: v.number() })),
 });
 

@@ -29,6 +29,10 @@ export const routineSchema = v.looseObject({
   model: v.nullish(v.string()),
   /** The zone of its times of day, when it is not the system's. */
   tz: v.nullish(v.string()),
+  /** The chat that its results are sent to, as `channel:id`. */
+  to: v.nullish(v.string()),
+  /** A reminder's fixed text. It is sent as it stands, and the action is only for programs that do not know this. */
+  reminder: v.nullish(v.string()),
 });
 
 export type Routine = v.InferOutput<typeof routineSchema>;

@@ -8,6 +8,8 @@ import { explain } from '../base/refusal.ts';
 import { StreamMask } from '../base/secrets.ts';
 import { firstChars, lastChars, oneLine, trimOutput } from '../base/text.ts';
 import { logRoutine, recordRun } from './record-run.ts';
+import { mendReports } from './reports/mend-reports.ts';
+import { REPORT_CHARS } from './routine-state.ts';
 
 const MOST_OUTPUT = 16 * 1024 * 1024;
 const LOGGED_CHARS = 16_000;
@@ -71,8 +73,10 @@ export async function runCommand(
   watcher: Watcher,
 ): Promise<CommandEnd> {
   let tail = '';
+  let result = '';
   const onOutput: Watcher['onOutput'] = (text, stream) => {
     tail = (tail + text).slice(-2 * LOGGED_CHARS);
+    if (stream === 'stdout' && result.length <= 2 * REPORT_CHARS) result += text;
     watcher.onOutput?.(text, stream);
   };
   const end = await withJobRecord(context, work.job, () => runInFish(context, work, { ...watcher, onOutput })).catch(
@@ -82,6 +86,7 @@ export async function runCommand(
   const lastLine = firstChars(oneLine(output.slice(output.lastIndexOf('\n') + 1)), DETAIL_CHARS);
   const detail = [end.error, lastLine].filter(Boolean).join(': ') || undefined;
   await logRoutine(context, work.id, end.error ? `failed: ${end.error}` : 'done', output);
-  await recordRun(context, work.id, work.job, { outcome: end.error ? 'failed' : 'done', detail });
+  await recordRun(context, work.id, work.job, { outcome: end.error ? 'failed' : 'done', detail }, trimOutput(result));
+  await mendReports(context);
   return end;
 }

@@ -8,6 +8,8 @@ import { spawnSubagent } from '../runs/spawn-subagent.ts';
 import { admitAction } from './admit-action.ts';
 import { readRoutine } from './list-routines.ts';
 import { beginRun, logRoutine, recordRun } from './record-run.ts';
+import { destinationOf } from './reports/destination.ts';
+import { mendReports } from './reports/mend-reports.ts';
 import { maskedRoutine, type Routine } from './routine.ts';
 import { agentTask } from './routine-action.ts';
 import { agentNamesOf, routineFolder } from './routine-options.ts';
@@ -24,6 +26,7 @@ async function recordRefusal(context: Context, id: string, job: string, error: u
   const { message } = explain(error);
   await recordRun(context, id, job, { outcome, detail: message });
   await logRoutine(context, id, `${outcome}: ${message}`);
+  await mendReports(context);
 }
 
 /** An agent's own grants hold only in a routine that a person is known to have added. */
@@ -39,6 +42,7 @@ async function start(context: Context, routine: Routine, owner: ProcessIdentity)
   try {
     const work = admitAction(context, action);
     const cwd = routineFolder(context, routine);
+    if (routine.to) destinationOf(context, routine.to);
     if (work.task === undefined) started = { id, job, cwd, ...work };
     else {
       const run = await spawnSubagent(context, {
@@ -49,6 +53,7 @@ async function start(context: Context, routine: Routine, owner: ProcessIdentity)
         chosen: agentNamesOf(routine),
         routineId: id,
         queue: true,
+        send: Boolean(routine.to),
       });
       started = { runId: run.id };
     }
@@ -59,7 +64,16 @@ async function start(context: Context, routine: Routine, owner: ProcessIdentity)
   if (started.runId) await recordRun(context, id, job, { outcome: 'running', runId: started.runId });
   await logRoutine(context, id, `started${started.runId ? ` sub-agent ${started.runId}` : ''}: ${action}`);
   await recordActivity(context, 'routine.run', 'routines');
+  // A quick run may have ended before its id was noted.
+  if (started.runId) await mendReports(context);
   return started;
+}
+
+async function remind(context: Context, routine: Routine): Promise<CommandEnd & { runId?: undefined }> {
+  await beginRun(context, routine, thisProcess());
+  await logRoutine(context, routine.id, `reminded ${routine.to}`);
+  await mendReports(context);
+  return { exitCode: 0 };
 }
 
 /** Runs a routine now, enabled or not. An agent task gives its sub-agent at once; a command is seen to its end. */
@@ -69,6 +83,7 @@ export async function runRoutine(
   watcher: Watcher & { onStart?(routine: Routine): void } = {},
 ): Promise<{ runId: string } | ({ runId?: undefined } & CommandEnd)> {
   const routine = readRoutine(context, id);
+  if (routine.reminder) return remind(context, routine);
   const started = await start(context, routine, thisProcess());
   watcher.onStart?.(maskedRoutine(routine, context.settings.secrets));
   return started.runId === undefined ? runCommand(context, started, watcher) : started;
@@ -77,6 +92,7 @@ export async function runRoutine(
 /** Starts a routine in a process that outlives this one. Refusals come at once. An agent task gives its sub-agent. */
 export async function runRoutineInBackground(context: Context, id: string): Promise<{ runId?: string }> {
   const routine = readRoutine(context, id);
+  if (routine.reminder) return remind(context, routine);
   if (agentTask(routine.action) !== undefined) return { runId: (await start(context, routine, thisProcess())).runId };
   await startJob(context, { kind: 'routine', name: id }, (worker) => start(context, routine, worker));
   return {};

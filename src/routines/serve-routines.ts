@@ -4,6 +4,7 @@ import { damageRefusal } from '../base/files/damage.ts';
 import { claimService, readService, releaseService } from '../base/processes/service-file.ts';
 import { explain, Refusal } from '../base/refusal.ts';
 import { mendRuns } from '../runs/mend-runs.ts';
+import { mendReports } from './reports/mend-reports.ts';
 import { runDueRoutines } from './run-due-routines.ts';
 
 /** Timers stand still while a machine sleeps, so the wait for a slot is made of short looks at the clock. */
@@ -68,6 +69,7 @@ export async function serveRoutines(first: Context, signal: AbortSignal, say: Sa
       }
       do {
         await mendRuns(context);
+        await mendReports(context);
         await pause(Math.max(10, Math.min(LOOK_MS, (next - context.now()) * 1000)), signal);
       } while (!signal.aborted && context.now() < next && context.now() >= began && stamps() === seen);
     }

@@ -49,7 +49,7 @@ test("a replacement inherits no grant, and a program replaces none of a person's
   const add = (more) => addRoutine(home.context(), { schedule: '9am', task: 'true', name: 'a', ...more });
   for (const own of [{ command: true }, { allow: ['write'] }]) {
     await add(own);
-    await expect(add({ byProgram: true })).rejects.toThrow('shell command or has grants');
+    await expect(add({ byProgram: true })).rejects.toThrow('shell command, has grants');
   }
   await add({});
   expect(stored(home)[0]).not.toHaveProperty('allow');

@@ -4,7 +4,7 @@ import { localStamp, roughSpan } from '../../base/time.ts';
 import { addRoutine, removeRoutine, setRoutineEnabled } from '../../routines/change-routines.ts';
 import { listRoutines, readRoutine, viewRoutine } from '../../routines/list-routines.ts';
 import { type RoutineView, routineLine } from '../../routines/routine.ts';
-import { grantsNote } from '../../routines/routine-options.ts';
+import { bridgeNote, grantsNote } from '../../routines/routine-options.ts';
 import { type RoutineResult, routineResults } from '../../routines/routine-results.ts';
 import { splitSchedule } from '../../routines/schedule/split-schedule.ts';
 import { AGENT_OPTIONS, agentNamesIn } from '../agent-options.ts';
@@ -61,6 +61,7 @@ function showRoutine(call: Call): Exit {
   print(
     `[${routine.enabled ? 'on' : 'off'}] ${routineLine(routine, '  ')}`,
     detailLine(call, view),
+    routine.to ? `     sends to ${routine.to}` : undefined,
     routine.cwd ? `     works in ${routine.cwd}` : undefined,
     (routine.agent ?? routine.model)
       ? `     done by ${[routine.agent, routine.model].filter(Boolean).join(', ')}`
@@ -97,6 +98,7 @@ export const routines: Group = {
       options: {
         name: { value: 'ID', help: 'Its id. A routine that has this id is replaced' },
         command: { help: 'TASK is a fish command line, not a task for the agent' },
+        to: { value: 'CHANNEL:CHAT_ID', help: 'Send each result to this chat, unless it is a silence token' },
         cwd: { value: 'FOLDER', help: 'Work in this folder, not in your home folder' },
         ...AGENT_OPTIONS,
         ...ALLOW_OPTION,
@@ -105,7 +107,7 @@ export const routines: Group = {
         ...JSON_OPTION,
       },
       examples: [
-        'arka routines add "weekdays 08:00" "Summarize unread mail"',
+        'arka routines add "weekdays 08:00" --to telegram:987654321 "Summarize unread mail"',
         'arka routines add "every 15m" --name disk --command "df -h /"',
         'arka routines add "tomorrow 9am" --cwd . --allow "shell:npm test" "Say which tests fail"',
       ],
@@ -120,6 +122,7 @@ export const routines: Group = {
           ...agentNamesIn(call),
           allow: grantsIn(call),
           tz: call.option('tz'),
+          to: call.option('to'),
         });
         if (call.has('json')) printJson(routineRow(added));
         else {
@@ -131,6 +134,7 @@ export const routines: Group = {
         warn(
           added.replaced && `It replaces ${routineLine(added.replaced, ': ')}`,
           added.warning,
+          bridgeNote(call.context, added.routine),
           await grantsNote(call.context, added.routine),
           call.has('install') && 'No timer was installed: `arka routines serve` runs every enabled routine.',
         );

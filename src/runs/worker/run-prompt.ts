@@ -16,6 +16,8 @@ import { runPath } from '../run-store.ts';
 const HISTORY_CHARS = 100_000;
 const HISTORY_LOG_BYTES = 8 * 1024 * 1024;
 const RESULTS_CHARS = 100_000;
+const HOW_TO_STAY_QUIET =
+  '[Routine]\nYour answer is sent to a chat for you. If there is nothing to tell, answer exactly NO_REPLY, and nothing is sent.\n\n';
 
 function earlierWork(context: Context, run: Run): Message[] {
   const log = runPath(context.settings.paths.subagents, run.id, 'log');
@@ -32,7 +34,7 @@ function earlierWork(context: Context, run: Run): Message[] {
 }
 
 /** The task, after the results of the runs that it was to start after. Together they get a fixed share of the prompt. */
-function briefing(context: Context, { task, after = [] }: Run): string {
+function briefing(context: Context, { task, after = [], routine_id, send }: Run): string {
   const results = after.map((id) => {
     const run = lookAtRun(context, id).value;
     const whole = run ? readResult(context, run) : '';
@@ -41,7 +43,7 @@ function briefing(context: Context, { task, after = [] }: Run): string {
     const fate = run?.status === 'done' ? '' : `, which ${fateOf(run)}`;
     return `[Result of ${name}${fate}]\n${fitting}${fitting.length < whole.length ? '\n[Cut here.]' : ''}\n\n`;
   });
-  return `${results.join('')}[Task]\n${task}`;
+  return `${routine_id && send ? HOW_TO_STAY_QUIET : ''}${results.join('')}[Task]\n${task}`;
 }
 
 /** The chat's context is read afresh for each attempt and never logged, so turns that were reset stay out of it. */
@@ -51,7 +53,7 @@ export async function runPrompt(
   agent: Agent,
 ): Promise<Pick<EngineRequest, 'history' | 'message' | 'prompt' | 'transcript'>> {
   const headed = briefing(context, run);
-  const task = run.after ? headed : run.task;
+  const task = run.after || (run.routine_id && run.send) ? headed : run.task;
   const { history, message, preamble } = await taskPrompt(context, {
     chat: attachedChat(run),
     agent,

@@ -1,10 +1,11 @@
 import { startService, stopService } from '../../../base/processes/control-service.ts';
 import { localStamp } from '../../../base/time.ts';
+import { parseGrants } from '../../../gates/approval.ts';
 import type { Routine } from '../../../routines/routine.ts';
 import { confirm, confirmForSelected, openForm } from '../../actions/dialogs.ts';
 import { select } from '../../actions/navigation.ts';
 import { refreshed, stopWords } from '../../actions/services.ts';
-import { lineField } from '../../input/form.ts';
+import { lineField, switchField, type TextEntry } from '../../input/form.ts';
 import { listIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { safeLine, shortId } from '../../text/format.ts';
@@ -16,6 +17,13 @@ const routineChanges = (): Promise<typeof import('../../../routines/change-routi
 
 const selectedRoutine = (store: Store): Routine => listIn(store.scene.lists, routineList).selected?.routine as Routine;
 
+const optionalLine = (placeholder: string, label: string): TextEntry => ({
+  ...lineField(placeholder, label),
+  optional: true,
+});
+
+const given = (text: string): string | undefined => text.trim() || undefined;
+
 export function newRoutine(store: Store): void {
   openForm(store, {
     name: 'routine',
@@ -24,9 +32,18 @@ export function newRoutine(store: Store): void {
     fields: {
       task: lineField('What the agent should do', 'Task'),
       schedule: lineField('daily 9am, every 2h, in 20m, or cron', 'When'),
+      to: optionalLine('No chat, or one like telegram:987654321', 'Send to'),
+      cwd: optionalLine('Your home folder', 'Folder'),
+      allow: optionalLine('Nothing, or write, shell:npm test', 'Allow'),
+      agent: optionalLine('The default', 'Agent'),
+      model: optionalLine("The agent's", 'Model'),
+      tz: optionalLine("This machine's, or one like Asia/Tokyo", 'Zone'),
+      command: switchField('Command', 'The task is a fish command line'),
     },
-    submit: async ({ task, schedule }) => {
-      const { routine, nextRun } = await (await routineChanges()).addRoutine(store.context, { task, schedule });
+    submit: async ({ task, schedule, command, allow, to, cwd, agent, model, tz }) => {
+      const options = { to: given(to), cwd: given(cwd), agent: given(agent), model: given(model), tz: given(tz) };
+      const wanted = { task, schedule, command, allow: parseGrants(allow), ...options };
+      const { routine, nextRun } = await (await routineChanges()).addRoutine(store.context, wanted);
       store.live.refresh();
       select(store, 'routines', routine.id);
       return `Added routine ${routine.id}${nextRun ? `, next due ${localStamp(nextRun, ' ').slice(0, 16)}` : ''}`;

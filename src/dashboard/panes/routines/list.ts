@@ -41,7 +41,7 @@ export const routineList: PaneList<RoutineView> = {
       title: 'ROUTINE',
       width: 'fill',
       cell: ({ routine }, { theme }) =>
-        `${safeLine(routine.id)} ${theme.muted(safeLine(agentTask(routine.action) ?? routine.action))}`,
+        `${safeLine(routine.id)} ${theme.muted(safeLine(routine.reminder ?? agentTask(routine.action) ?? routine.action))}`,
     },
     { title: 'SCHEDULE', width: 9, needs: 46, under: 60, cell: scheduleCell },
     { title: 'SCHEDULE', width: 14, needs: 60, cell: scheduleCell },

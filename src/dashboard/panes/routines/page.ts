@@ -26,10 +26,12 @@ export function routinePage(view: RoutineView, look: PageLook, results: RoutineR
   }[runner];
   const run = last?.runId ? `, sub-agent ${shortId(last.runId)}` : '';
   return plainPage(`Routine ${safeLine(routine.id)}`, width, [
-    theme.bold(safeText(routine.action)),
+    theme.bold(safeText(routine.reminder ? `Reminder: ${routine.reminder}` : routine.action)),
     '',
     facts(theme, width, [
       ['Schedule', safeLine(scheduleLabel(routine))],
+      ['Sends to', safeLine(routine.to ?? '')],
+      ['Done by', safeLine([routine.agent, routine.model].filter(Boolean).join(', '))],
       ['Folder', safeLine(routine.cwd ?? '')],
       ['Allowed', safeLine([routine.allow ?? []].flat().join(', '))],
       ['State', routine.enabled ? theme.good('● on') : `○ off. ${key('toggle-routine')} turns it on.`],

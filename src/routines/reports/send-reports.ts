@@ -1,0 +1,92 @@
+import { chatStanding } from '../../agents/chat-standing.ts';
+import type { Context } from '../../base/context.ts';
+import { fingerprint, firstChars } from '../../base/text.ts';
+import type { Chat } from '../../chats/chat.ts';
+import { isSendable } from '../../chats/outbox/queue-outgoing.ts';
+import { sendOnce } from '../../chats/outbox/send-turn.ts';
+import { storeTurn } from '../../chats/store-turn.ts';
+import { listSubagents } from '../../runs/list-subagents.ts';
+import { lookAtRun, readResult } from '../../runs/read-subagent.ts';
+import { lastRun } from '../last-run.ts';
+import { REPORT_CHARS, type RoutineState, type StoredRun } from '../routine-state.ts';
+import { readStates, updateStates } from '../routine-state-store.ts';
+import { destinationOf } from './destination.ts';
+
+// A run of a routine with `to` is recorded with a `report` that is due. Any process may send it: its text follows from
+// the stored state alone, the outbox takes each key once, and only then is it marked as done.
+
+const RECENT_RUNS = 50;
+
+type Ending = { result: string; failure?: undefined } | { failure: string };
+
+/** Whoever started a task may have been killed before it could note the sub-agent's id. */
+function withRunId(context: Context, id: string, stored: StoredRun): StoredRun {
+  if (stored.runId || stored.outcome !== 'running' || lastRun(context, { id, last: stored })?.outcome === 'running') {
+    return stored;
+  }
+  const since = listSubagents(context, RECENT_RUNS).items.filter(({ created }) => created >= stored.ts);
+  return { ...stored, runId: since.findLast(({ routine_id }) => routine_id === id)?.id };
+}
+
+function endingOf(context: Context, id: string, stored: StoredRun): Ending | 'running' | 'gone' {
+  const last = lastRun(context, { id, last: withRunId(context, id, stored) });
+  const run = last?.runId ? lookAtRun(context, last.runId).value : undefined;
+  // A program that resumes a run takes away its `send`.
+  if (!last || (run && !run.send)) return 'gone';
+  // The result of a run whose worker has died is not there until the run has been mended.
+  if (last.outcome === 'running' || (run && run.finished === undefined)) return 'running';
+  if (last.outcome !== 'done') return { failure: last.detail ?? last.outcome };
+  return { result: run ? readResult(context, run) : (stored.report?.text ?? '') };
+}
+
+function wording(context: Context, { id, failing }: RoutineState, chat: Chat, ending: Ending): string {
+  if (ending.failure !== undefined) {
+    // The cause may name local paths, which are not for a guest.
+    const cause = chatStanding(context.settings, chat) === 'guest' ? '.' : `: ${ending.failure}`;
+    return failing ? '' : `Routine ${id} failed${cause}\nYou will be told when it works again.`;
+  }
+  const fitting = firstChars(ending.result, REPORT_CHARS);
+  const result = fitting.length < ending.result.length ? `${fitting}\n[Cut here.]` : fitting;
+  return [failing && `Routine ${id} works again.`, isSendable(result) && result].filter(Boolean).join('\n\n');
+}
+
+async function tell(context: Context, chat: Chat, key: string, text: string): Promise<void> {
+  if (chatStanding(context.settings, chat) !== 'cli') return void (await sendOnce(context, chat, key, { text }));
+  // The terminal's chats have no bridge. The dashboard shows the turn as unread.
+  const turn_id = fingerprint(key);
+  await storeTurn(context, chat, { role: 'assistant', text, turn_id }, (session) =>
+    session.turns.some((turn) => turn.turn_id === turn_id) ? undefined : session,
+  );
+}
+
+const oldestDue = ({ last, earlier = [] }: RoutineState): StoredRun | undefined =>
+  [last, ...earlier].findLast((run) => run?.report);
+
+/** Sends a routine's oldest report, and says whether there may be another. */
+async function sendNext(context: Context, id: string): Promise<boolean> {
+  const { cache } = context.settings.paths;
+  const state = readStates(cache).get(id);
+  const due = state && oldestDue(state);
+  if (!state || !due?.report) return false;
+  const { to, key } = due.report;
+  const ending = endingOf(context, id, due);
+  if (ending === 'running') return false;
+  const chat = destinationOf(context, to);
+  const text = ending === 'gone' ? '' : wording(context, state, chat, ending);
+  if (text) await tell(context, chat, key, text);
+  await updateStates(cache, (states) => {
+    const stored = states.get(id);
+    if (!stored || oldestDue(stored)?.report?.key !== key) return;
+    const done = (run: StoredRun): StoredRun => (run.report?.key === key ? { ...run, report: undefined } : run);
+    const failing = ending === 'gone' ? stored.failing : ending.failure !== undefined || undefined;
+    states.set(id, { ...stored, failing, last: stored.last && done(stored.last), earlier: stored.earlier?.map(done) });
+  });
+  return true;
+}
+
+export async function sendReports(context: Context): Promise<void> {
+  for (const state of readStates(context.settings.paths.cache).values()) {
+    // One that cannot be sent now, as to a full outbox, stays due and holds up no other routine's.
+    for (let more = oldestDue(state) !== undefined; more; ) more = await sendNext(context, state.id).catch(() => false);
+  }
+}
