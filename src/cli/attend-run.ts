@@ -4,7 +4,7 @@ import { type Approval, pendingApproval, type Run } from '../runs/run.ts';
 import { answerApproval } from '../runs/steer-subagent.ts';
 import { askForApproval, canAsk } from './approval-prompt.ts';
 import { warn } from './output.ts';
-import { approvalHint, queueNote } from './run-words.ts';
+import { approvalHint, budgetNote, queueNote } from './run-words.ts';
 
 /** Follows a run in the foreground, putting its approvals to the person. Ctrl-C leaves the run going. */
 export async function attendRun(context: Context, id: string, follower: Follower = {}): Promise<Run> {
@@ -20,7 +20,10 @@ export async function attendRun(context: Context, id: string, follower: Follower
     else await answerApproval(context, id, decision, approval.id);
   };
   let toldOfQueue: string | undefined;
+  let toldOfBudget: string | undefined;
   const onLook = (run: Run): void => {
+    if (toldOfBudget !== budgetNote(run)) warn(budgetNote(run));
+    toldOfBudget = budgetNote(run);
     if (run.phase === 'queued' && toldOfQueue !== (run.held ?? '')) {
       toldOfQueue = run.held ?? '';
       warn(queueNote(context, run));

@@ -1,6 +1,15 @@
+import { dollars } from '../agents/usage/money.ts';
 import type { Context } from '../base/context.ts';
 import { type QueueStanding, queueStandings } from '../runs/queue/queue-standing.ts';
-import { type Approval, changesLabel, pendingApproval, type Run, shownState, unreviewedChanges } from '../runs/run.ts';
+import {
+  type Approval,
+  changesLabel,
+  isAtBudget,
+  pendingApproval,
+  type Run,
+  shownState,
+  unreviewedChanges,
+} from '../runs/run.ts';
 import { warn } from './output.ts';
 
 /** An ordinary failure is headed `failed`, as in Python Arka. */
@@ -17,10 +26,16 @@ export function approvalHint(id: string, approval: Approval): string {
 
 /** What keeps a run from working, in a few words. */
 export function whyStill(run: Run, queued: QueueStanding | undefined): string | undefined {
+  if (isAtBudget(run)) return 'at its budget';
   if (run.phase === 'waiting') return pendingApproval(run) ? 'waits for your approval' : 'waits for a slot';
   if (!queued) return undefined;
   const { held, place, waits_for } = queued;
   return held ?? [place && `place ${place}`, waits_for && `after ${waits_for.join(', ')}`].filter(Boolean).join(', ');
+}
+
+export function budgetNote(run: Run): string | undefined {
+  if (!isAtBudget(run)) return undefined;
+  return `Sub-agent ${run.id} has spent its ${dollars(run.budget ?? 0)}. Give it more: subagent budget ${run.id} DOLLARS`;
 }
 
 export function reviewNote(run: Run): string | undefined {

@@ -3,6 +3,7 @@ import { focusPane } from './actions/navigation.ts';
 import type { Binding, BindingTable } from './binding.ts';
 import { heartbeatPage } from './pages/heartbeat.ts';
 import { helpPage } from './pages/help.ts';
+import { usagePage } from './pages/usage.ts';
 import type { FullPage, Pane, Parts } from './pane.ts';
 import { attentionPane } from './panes/attention/pane.ts';
 import { processesPane } from './panes/processes/pane.ts';
@@ -22,7 +23,7 @@ export const PANES: Pane<Store>[] = [
   attentionPane,
 ];
 
-const PAGES: FullPage<Store>[] = [helpPage, heartbeatPage];
+const PAGES: FullPage<Store>[] = [helpPage, heartbeatPage, usagePage];
 
 function rowsOf(table: BindingTable<Store> = {}): Binding<Store>[] {
   return Object.entries(table).map(([id, row]) => ({ ...row, id }));

@@ -38,6 +38,8 @@ export interface Notice {
 
 export interface UiState extends Place {
   zoom: boolean;
+  /** How often the usage page's grouping and time have been stepped on. */
+  usage: { by: number; span: number };
   filters: Partial<Record<PaneId, string>>;
   /** The keys of the items in which a search has found the filter's text. */
   found: ReadonlySet<string>;
@@ -57,6 +59,7 @@ export const FIRST_STATE: UiState = {
   scroll: undefined,
   marked: undefined,
   zoom: false,
+  usage: { by: 0, span: 0 },
   filters: {},
   found: new Set(),
   searching: false,

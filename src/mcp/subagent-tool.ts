@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import * as v from 'valibot';
+import { parseBudget } from '../agents/usage/money.ts';
 import { Refusal } from '../base/refusal.ts';
 import type { AttemptOptions } from '../runs/admit-attempt.ts';
 import { cancelSubagent } from '../runs/cancel-subagent.ts';
@@ -13,7 +14,7 @@ import { queueStandings, runReport } from '../runs/queue/queue-standing.ts';
 import { readSettledSubagent } from '../runs/read-settled.ts';
 import { lookAtRun, resultReport } from '../runs/read-subagent.ts';
 import { resumeSubagent } from '../runs/resume-subagent.ts';
-import { isActive, pendingApproval, type Run, runRow } from '../runs/run.ts';
+import { isActive, isAtBudget, pendingApproval, type Run, runRow } from '../runs/run.ts';
 import type { LoggedEvent } from '../runs/run-events.ts';
 import { spawnSubagent, workFolder } from '../runs/spawn-subagent.ts';
 import { extendSubagent, releaseSubagent, sendToSubagent } from '../runs/steer-subagent.ts';
@@ -44,6 +45,7 @@ const fields = {
   sync: flagField(`spawn, continue: wait up to ${WAIT_SECONDS} s for the result`),
   queue: flagField('spawn, continue: wait for a slot when none is free'),
   timeout: numberField('spawn, continue: the seconds that it may work'),
+  budget: numberField('spawn: the US dollars that it may spend'),
   after: v.optional(
     v.pipe(
       v.union([v.array(v.string()), v.string()]),
@@ -109,11 +111,14 @@ async function waitFor({ context, abandoned, stepAside, note }: Call, id: string
   const end = context.now() + seconds;
   const enough = { aborted: false };
   const onLook = (run: Run): void => {
-    enough.aborted = abandoned() || context.now() >= end || Boolean(pendingApproval(run) ?? run.held);
+    enough.aborted =
+      abandoned() || context.now() >= end || Boolean(pendingApproval(run) ?? run.held) || isAtBudget(run);
   };
   const run = await followSubagent(context, id, { onLook, signal: enough });
   const approval = pendingApproval(run);
   if (approval) note(`It wants to ${approval.summary}. A person must answer: arka subagent approve ${id} (or deny)`);
+  else if (isAtBudget(run))
+    note(`It has spent its budget. A person can give it more: arka subagent budget ${id} DOLLARS`);
   else if (run.held) note(`It is held: ${run.held}. Continue that one, or release or cancel this one.`);
   else note(isActive(run) && `It has not ended yet. Call wait with agent_id ${id}.`);
   return run;
@@ -141,6 +146,7 @@ const actions: Record<string, Handler<Call['args']>> = {
       chat,
       after,
       cwd: folderIn(call),
+      budget: call.args.budget === undefined ? undefined : parseBudget(String(call.args.budget)),
       isolate: call.args.isolate || undefined,
     };
     return started(call, await spawnSubagent(call.context, spawn));

@@ -33,6 +33,8 @@ export interface AttemptOptions {
   queue?: boolean;
   /** Seconds, in place of SUBAGENT_TIMEOUT. */
   timeout?: number;
+  /** The US dollars that it may spend from here on, before it waits for more. */
+  budget?: number;
   /** Is told of what was asked for and will have no effect. */
   onNote?(note: string): void;
 }

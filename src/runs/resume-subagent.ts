@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { requirePrices, spent } from '../agents/usage/budget.ts';
 import type { Context } from '../base/context.ts';
 import { logSize } from '../base/files/event-log.ts';
 import { Refusal } from '../base/refusal.ts';
@@ -8,6 +9,7 @@ import { readSettledSubagent } from './read-settled.ts';
 import { unknownRun, unpostedRun } from './read-subagent.ts';
 import { attachedChat, inPhase, isActive, isPythons, type Run } from './run.ts';
 import { runPath, updateRun } from './run-store.ts';
+import { runUsage } from './run-usage.ts';
 
 export const CARRY_ON = 'You were interrupted. Continue the task from where you stopped, and give the complete result.';
 
@@ -51,6 +53,8 @@ export async function resumeSubagent(context: Context, id: string, resume: Resum
   const after = earlier.attempt.worker ? undefined : earlier.after;
   const isChosenAnew = resume.chosen?.agent ?? resume.chosen?.model;
   const agent = (!isChosenAnew && earlier.agent) || (await agentFor(context, attachedChat(earlier), resume));
+  const budget = resume.budget === undefined ? earlier.budget : spent(runUsage(context, earlier.id)) + resume.budget;
+  if (budget !== undefined) await requirePrices(context.settings, agent, 'a budget');
   return admitAttempt(context, { id: earlier.id, number, agent, after }, resume, async (attempt) => {
     const run = await updateRun(folder, earlier.id, context.now(), (stored) => {
       if (stored.attempt.number >= number) throw new Refusal('conflict', `sub-agent ${earlier.id} was just resumed`);
@@ -67,6 +71,7 @@ export async function resumeSubagent(context: Context, id: string, resume: Resum
           redo: resume.redo ?? (stored.attempt.worker ? undefined : stored.attempt.redo),
         },
         agent,
+        budget,
         // Only what the person asked for goes out.
         send: resume.asker === 'person' ? stored.send : undefined,
         cwd: stored.cwd ?? context.cwd(),

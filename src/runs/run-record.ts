@@ -42,6 +42,8 @@ export const runFields = v.object({
   /** Its result goes to the outbox as well as to its chat. */
   send: v.optional(v.boolean()),
   tokens: v.optional(number),
+  /** The US dollars that all of its attempts together may spend. */
+  budget: v.optional(number),
   /** The result that the run had before it had a log, when Python Arka ran it. */
   earlier_result: v.optional(v.string()),
 });
@@ -88,7 +90,10 @@ export const approvalSchema = v.looseObject({
 });
 
 /** Why a run that has begun stands still, when it is not for an approval. */
-export const pauseSchema = v.object({ on: v.picklist(['slot']), since: number });
+export const pauseSchema = v.variant('on', [
+  v.object({ on: v.literal('slot'), since: number }),
+  v.object({ on: v.literal('budget'), since: number, spent: number }),
+]);
 
 export const recordSchema = v.looseObject({
   ...runFields.entries,

@@ -141,6 +141,11 @@ export function pendingApproval({ wait }: Run): Approval | undefined {
   return wait?.on === 'approval' && wait.approval.approved === undefined ? wait.approval : undefined;
 }
 
+/** Whether it stands still until the person gives it more money. */
+export function isAtBudget({ wait, budget = 0 }: Run): boolean {
+  return wait?.on === 'budget' && wait.spent >= budget;
+}
+
 /** The clock starts when the run does, and stands still while it waits. */
 export function secondsLeft({ deadline, wait }: Run, now: number): number | undefined {
   return deadline === undefined ? undefined : deadline - (wait?.since ?? now);

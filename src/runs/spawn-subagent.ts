@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { requireDailyRoom, requirePrices } from '../agents/usage/budget.ts';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { expandPath } from '../base/settings/paths.ts';
@@ -54,6 +55,8 @@ export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run
   if (chat && context.settings.subagents.security) screenText(context, `${chat.channel} / ${chat.chatId}`);
   const id = randomId();
   const agent = await agentFor(context, chat, spawn);
+  if (spawn.routineId) await requireDailyRoom(context.settings, agent, context.now(), 'skipped');
+  if (spawn.budget !== undefined) await requirePrices(context.settings, agent, 'a budget');
   // A routine has no caller whose folder it could use.
   const routinesFolder = spawn.routineId && (agent.cwd ?? context.settings.paths.home);
   const cwd = workFolder(context, spawn.cwd ?? routinesFolder);
@@ -77,6 +80,7 @@ export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run
       isolation,
       after,
       routine_id: spawn.routineId,
+      budget: spawn.budget,
       send: spawn.send || undefined,
       attempt,
       ...QUEUED,

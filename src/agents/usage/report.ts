@@ -82,17 +82,17 @@ function parseSince(given: string, now: number): number {
 }
 
 /** From the fewest saved sums that cover it: the days of the first month, and then whole months. */
-function sumsSince(folder: string, by: Grouping, since: number): Sums {
+function sumsSince(folder: string, by: Grouping, since: number, onlyLooks?: boolean): Sums {
   const [first, days] = [dayOf(since), recordedDays(folder)];
   const isWholeDay = since === midnight(since);
   const wanted = days.filter((day) => day > first || (isWholeDay && day === first));
-  if (wanted.length === days.length) return sumsOf(folder, ALL_TIME, by, days);
+  if (wanted.length === days.length) return sumsOf(folder, ALL_TIME, by, { days, onlyLooks });
   const sums = new Sums();
   for (const entry of isWholeDay ? [] : readLog<Entry>(dayPath(folder, first))) {
     if (entry.ts >= Math.floor(since)) sums.take(entry, first, by);
   }
   const periods = wanted.map((day) => (day.startsWith(first.slice(0, 7)) ? day : day.slice(0, 7)));
-  for (const period of new Set(periods)) sums.merge(sumsOf(folder, period, by, days));
+  for (const period of new Set(periods)) sums.merge(sumsOf(folder, period, by, { days, onlyLooks }));
   return sums;
 }
 
@@ -110,14 +110,23 @@ function ranked(sums: Sums, by: Grouping): number[] {
   return places.sort((a, b) => (costs[b] ?? 0) - (costs[a] ?? 0) || (calls[b] ?? 0) - (calls[a] ?? 0));
 }
 
-export function usageReport(context: Context, query: { by?: string; since?: string; limit: number }): UsageReport {
+interface UsageQuery {
+  by?: string;
+  since?: string;
+  limit: number;
+  /** Saves none of the sums that it has worked out. */
+  onlyLooks?: boolean;
+}
+
+export function usageReport(context: Context, query: UsageQuery): UsageReport {
   const [folder, now] = [usageFolder(context.settings.paths), context.now()];
   const by = parseGrouping(query.by ?? 'day');
   const since = query.since === undefined ? undefined : parseSince(query.since, now);
-  const found = since === undefined ? sumsOf(folder, ALL_TIME, by) : sumsSince(folder, by, since);
+  const found = sumsSince(folder, by, since ?? midnight(0), query.onlyLooks);
   const sums = by === 'chat' ? withChatNames(folder, found) : found;
   const places = ranked(sums, by);
   const limit = dailyBudget(context.settings);
+  const today = (): Sum => sumsOf(folder, dayOf(now), 'day', query).total();
   return {
     by,
     since: since === undefined ? null : localStamp(since),
@@ -126,6 +135,6 @@ export function usageReport(context: Context, query: { by?: string; since?: stri
     rows: places.slice(0, query.limit).map((at) => ({ name: sums.keys[at] || null, ...figuresOf(sums.at(at)) })),
     row_count: places.length,
     total: figuresOf(sums.total()),
-    daily_budget: limit === undefined ? undefined : { limit, spent: spent(sumsOf(folder, dayOf(now), 'day').total()) },
+    daily_budget: limit === undefined ? undefined : { limit, spent: spent(today()) },
   };
 }

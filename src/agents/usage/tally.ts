@@ -70,15 +70,21 @@ export class Tally {
   }
 }
 
-export function sumsOf(folder: string, period: string, by: Grouping, days?: string[]): Sums {
+export function sumsOf(
+  folder: string,
+  period: string,
+  by: Grouping,
+  how: { days?: string[]; onlyLooks?: boolean } = {},
+): Sums {
   const tally = new Tally(folder, period, by);
-  tally.catchUp(days);
-  tally.save();
+  tally.catchUp(how.days);
+  if (!how.onlyLooks) tally.save();
   return tally.sums;
 }
 
 /** Writers call this now and then, so that no reader has far to catch up. */
 export function saveSums(folder: string, day: string): void {
   const days = recordedDays(folder);
-  for (const period of [day, day.slice(0, 7), ALL_TIME]) for (const by of GROUPINGS) sumsOf(folder, period, by, days);
+  for (const period of [day, day.slice(0, 7), ALL_TIME])
+    for (const by of GROUPINGS) sumsOf(folder, period, by, { days });
 }

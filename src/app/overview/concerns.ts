@@ -1,13 +1,14 @@
+import { dollars } from '../../agents/usage/money.ts';
 import type { Damage } from '../../base/files/damage.ts';
 import { plural } from '../../base/text.ts';
 import type { RoutineView } from '../../routines/routine.ts';
 import { oneOffTime } from '../../routines/schedule/schedule.ts';
-import { pendingApproval, type Run, secondsLeft } from '../../runs/run.ts';
+import { isAtBudget, pendingApproval, type Run, secondsLeft } from '../../runs/run.ts';
 import { type ChatConcern, chatConcerns } from './chat-concerns.ts';
 import type { Overview } from './overview.ts';
 
 type Subject =
-  | { kind: 'approval' | 'deadline' | 'held' | 'failed' | 'unposted'; run: Run }
+  | { kind: 'approval' | 'budget' | 'deadline' | 'held' | 'failed' | 'unposted'; run: Run }
   | { kind: 'missed' | 'routine'; view: RoutineView }
   | ChatConcern
   | { kind: 'damaged'; damage: Damage }
@@ -25,6 +26,7 @@ export type Concern = Subject & {
 
 const URGENCY: Concern['kind'][] = [
   'approval',
+  'budget',
   'deadline',
   'held',
   'fault',
@@ -50,7 +52,7 @@ const FAILURE_WORDS = { error: 'Failed', timed_out: 'Timed out', lost: 'Lost' } 
 function runConcern(run: Run, now: number, since: number): Concern | undefined {
   if (run.status === 'done' && run.posted !== false) return undefined;
   const about = (
-    kind: 'approval' | 'deadline' | 'held' | 'failed' | 'unposted',
+    kind: 'approval' | 'budget' | 'deadline' | 'held' | 'failed' | 'unposted',
     text: string,
     ts: number,
     mark = '',
@@ -63,6 +65,14 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
   });
   const approval = pendingApproval(run);
   if (approval) return about('approval', `Wants to ${approval.summary}`, approval.asked, approval.id);
+  if (run.wait && isAtBudget(run)) {
+    return about(
+      'budget',
+      `At its budget of ${dollars(run.budget ?? 0)}: ${run.task}`,
+      run.wait.since,
+      String(run.budget),
+    );
+  }
   if (run.held) return about('held', `Held: ${run.task}`, run.updated ?? run.created, run.held);
   const allowed = run.attempt.timeout ?? (run.deadline ?? 0) - (run.started ?? 0);
   if ((secondsLeft(run, now) ?? Number.POSITIVE_INFINITY) < Math.min(NEAR_DEADLINE_SECONDS, allowed / 4)) {
@@ -133,5 +143,5 @@ export function concernsOf(overview: Overview, now: number, since: number): Conc
 
 /** A run that waits, or a dashboard that cannot read, must not be forgotten. */
 export function isDismissible({ kind }: Concern): boolean {
-  return kind !== 'approval' && kind !== 'held' && kind !== 'fault';
+  return kind !== 'approval' && kind !== 'budget' && kind !== 'held' && kind !== 'fault';
 }

@@ -138,6 +138,7 @@ export class LiveOverview {
     reader.readDrafts();
     reader.readServices();
     reader.readHeartbeat();
+    reader.readUsage();
     const showProgress = setInterval(() => this.#frames.request(), 100);
     try {
       await Promise.all([reader.runs.readAll(signal), reader.sessions.readAll(signal)]);
@@ -192,6 +193,7 @@ export class LiveOverview {
     this.#schedule('live', () => {
       this.#reader.readLiveRuns();
       this.#reader.readDrafts();
+      this.#reader.readUsage();
     });
   }
 }

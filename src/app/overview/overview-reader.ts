@@ -23,11 +23,12 @@ import { countMemory, readHeartbeat } from '../heartbeat-status.ts';
 import { readPreferences } from '../preferences/preferences.ts';
 import { FolderMirror } from './folder-mirror.ts';
 import { DELIVERIES_SHOWN, type Overview } from './overview.ts';
+import { UsageMirror } from './usage-mirror.ts';
 
 /** Enough to fill a tall screen. The rest is read after the first frame. */
 const FIRST_ROWS = 60;
 
-type Changeable = Omit<Overview, 'sessions' | 'sessionCount' | 'runs' | 'runCount' | 'loading'>;
+type Changeable = Omit<Overview, 'sessions' | 'sessionCount' | 'runs' | 'runCount' | 'loading' | 'usage'>;
 
 const asText = (value: unknown): string | undefined => JSON.stringify(value instanceof Map ? [...value] : value);
 
@@ -35,6 +36,7 @@ const asText = (value: unknown): string | undefined => JSON.stringify(value inst
 export class OverviewReader {
   readonly sessions: FolderMirror<ListedSession>;
   readonly runs: FolderMirror<Run>;
+  readonly #usage = new UsageMirror();
   readonly #parts = { processes: {} } as Changeable;
   readonly #damage = new Map<string, Damage | undefined>();
   #deliveryLogStamp: string | undefined;
@@ -62,6 +64,7 @@ export class OverviewReader {
     this.readDrafts();
     this.readServices();
     this.readSurroundings();
+    this.readUsage('today');
   }
 
   get overview(): Overview {
@@ -77,6 +80,7 @@ export class OverviewReader {
       sessionCount: sessions.total,
       runs: runs.items,
       runCount: runs.total,
+      usage: this.#usage.view,
       loading: !sessions.isWhole || !runs.isWhole,
     };
   }
@@ -90,6 +94,14 @@ export class OverviewReader {
 
   readDrafts(): void {
     this.#set('drafts', readDrafts(this.context.settings.paths.sessions));
+  }
+
+  readUsage(how: 'today' | 'all' = 'all'): void {
+    try {
+      this.#usage.read(this.context, how);
+    } catch (error) {
+      this.setFault(explain(error).message);
+    }
   }
 
   readHeartbeat(): void {

@@ -9,6 +9,7 @@ import type { Heartbeat } from '../../heartbeat/heartbeat.ts';
 import type { RoutineView } from '../../routines/routine.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Delivery } from '../../webhook/webhook.ts';
+import type { UsageView } from './usage-mirror.ts';
 
 /** How far back the overview goes in the webhook's log. */
 export const DELIVERIES_SHOWN = 500;
@@ -26,6 +27,7 @@ export interface Overview {
   /** The replies being written, by chat fingerprint. */
   drafts: ReadonlyMap<string, string>;
   heartbeat: Heartbeat;
+  usage: UsageView;
   routines: readonly RoutineView[];
   scheduler: { state: ServiceCondition; pid?: number };
   webhook: { state: ServiceCondition; pid: string; url: string; ready: boolean };

@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { usageFolder } from '../../agents/usage/ledger.ts';
 import { type Route, watchFolders } from '../../base/files/watch.ts';
 import { fishAgentFolder } from '../../base/settings/paths.ts';
 import { queueFolder } from '../../chats/answer/answer-queue.ts';
@@ -48,6 +49,7 @@ export function watchOverview(reader: OverviewReader, { onDue, onReady, onError 
     among(waitingFolder(context), /\.json$/, outbox),
     among(pausesFolder(context), /\.json$/, outbox),
     file(bridgesPath(context), outbox),
+    among(usageFolder(paths), /\.jsonl$/, () => onDue('usage', () => reader.readUsage())),
     file(paths.routines, services),
     file(routineStatePath(context), services),
     among(paths.cache, /^arka_\w+\.(pid|service)$/, services),

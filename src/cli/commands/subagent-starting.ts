@@ -1,3 +1,4 @@
+import { costWords, parseBudget } from '../../agents/usage/money.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { parseDuration } from '../../base/time.ts';
 import { chatOf } from '../../chats/chat.ts';
@@ -7,17 +8,19 @@ import { readSettledSubagent } from '../../runs/read-settled.ts';
 import { readResult, resultReport } from '../../runs/read-subagent.ts';
 import { isActive, pendingApproval, type Run } from '../../runs/run.ts';
 import type { LoggedEvent } from '../../runs/run-events.ts';
+import { runUsage } from '../../runs/run-usage.ts';
 import { AGENT_OPTIONS, agentNamesIn } from '../agent-options.ts';
 import { ALLOW_OPTION, grantsIn, requestLines } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
 import { textOrStdin } from '../input.ts';
 import { print, printJson, stdout, warn } from '../output.ts';
-import { approvalHint, heading, queueNote, reviewNote, warnIfFailed } from '../run-words.ts';
+import { approvalHint, budgetNote, heading, queueNote, reviewNote, warnIfFailed } from '../run-words.ts';
 
 const ATTEMPT_OPTIONS = {
   queue: { help: 'Wait for a slot when SUBAGENT_MAX are at work, instead of being refused' },
   timeout: { value: 'TIME', help: 'How long it may work, such as 30m (default SUBAGENT_TIMEOUT)' },
+  budget: { value: 'DOLLARS', help: 'What it may spend before it waits for more, such as 0.50' },
   ...AGENT_OPTIONS,
   mcp: { value: 'SERVER,SERVER', help: 'Give it the tools of these servers in mcp.json' },
   ...ALLOW_OPTION,
@@ -32,8 +35,10 @@ const START_OPTIONS = {
 function attemptOptions(call: Call): AttemptOptions {
   const time = call.option('timeout');
   const timeout = time === undefined ? undefined : parseDuration(time, 's');
+  const money = call.option('budget');
+  const limits = { timeout, budget: money === undefined ? undefined : parseBudget(money) };
   const tools = { allow: grantsIn(call), mcp: listIn(call, 'mcp') };
-  return { asker: 'person', chosen: agentNamesIn(call), ...tools, queue: call.has('queue'), timeout, onNote: warn };
+  return { asker: 'person', chosen: agentNamesIn(call), ...tools, ...limits, queue: call.has('queue'), onNote: warn };
 }
 
 /** The words of an option that takes several, with commas between them or by being repeated. */
@@ -62,17 +67,20 @@ async function reportStart(call: Call, started: Run): Promise<number> {
 function printReport(call: Call, run: Run): void {
   const result = readResult(call.context, run);
   const approval = pendingApproval(run);
+  const used = runUsage(call.context, run.id);
   print(
     heading(run),
     `Task: ${run.task}`,
     approval && [`Wants to ${approval.summary}:`, ...requestLines(approval)],
+    // A program reports nothing, and its run keeps Python Arka's lines.
+    used && used.input + used.cost > 0 && `Estimated cost: ${costWords(used)}`,
     run.error && `Cause: ${run.error}`,
     result !== '' && ['Result:', result],
   );
   warn(Boolean(run.attempt.log_start) && `Earlier results are in: subagent logs ${run.id}`);
   warn(run.earlier_result && `Its first result is earlier_result in: subagent status ${run.id}`);
   warn(run.attempt.inbox && !isActive(run) && 'It ended before reading your message, and will not get it.');
-  warn(approval && approvalHint(run.id, approval), queueNote(call.context, run), reviewNote(run));
+  warn(approval && approvalHint(run.id, approval), budgetNote(run), queueNote(call.context, run), reviewNote(run));
 }
 
 export const SPAWN_COMMAND: Command = {

@@ -1,3 +1,4 @@
+import { dollars, parseBudget } from '../../agents/usage/money.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { plural } from '../../base/text.ts';
 import { clockSpan, parseDuration } from '../../base/time.ts';
@@ -40,6 +41,17 @@ export const STEERING_COMMANDS: Command[] = [
       print(
         `Sub-agent ${run.id} has ${clockSpan(secondsLeft(run, call.context.now()) ?? run.attempt.timeout ?? 0)} left`,
       );
+    },
+  },
+  {
+    name: 'budget',
+    summary: 'Let a live run spend so many US dollars more',
+    args: ['ID', 'DOLLARS'],
+    examples: ['subagent budget 3f9a1c 0.50'],
+    async run(call): Promise<Exit> {
+      const { raiseBudget } = await import('../../runs/budget.ts');
+      const { id, budget = 0 } = await raiseBudget(call.context, call.arg('ID'), parseBudget(call.arg('DOLLARS')));
+      print(`Sub-agent ${id} has a budget of ${dollars(budget)}`);
     },
   },
   {

@@ -18,6 +18,7 @@ export const MOVING_KEYS: BindingTable<Store> = {
   palette: { keys: [':'], label: 'commands', help: 'List every action', motion: true, run: (store): void => store.update({ dialog: { kind: 'palette', field: fieldWith(), index: 0 } }) },
   attention: { keys: ['!'], help: 'Show what needs you', run: (store): void => toggleAside(store, 'attention') },
   heartbeat: { keys: ['h'], label: 'heartbeat', help: 'Show the heartbeat', command: 'heartbeat status', run: (store): void => togglePage(store, 'heartbeat') },
+  usage: { keys: ['$'], help: 'Show usage and cost', command: 'arka usage', run: (store): void => togglePage(store, 'usage') },
   copy: { keys: ['Y'], help: 'Copy the result, or the marked or last turn', run: (store): void => store.perform(() => copy(store)) },
   zoom: { keys: ['z'], help: 'Zoom the list or the detail', run: (store): void => store.update({ zoom: !store.ui.zoom }) },
   down: { keys: ['j', 'down'], help: 'Down', motion: true, run: (store): void => move(store, 1) },

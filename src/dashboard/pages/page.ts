@@ -1,5 +1,6 @@
 import type { Binding } from '../binding.ts';
 import type { Look } from '../list.ts';
+import type { Rows } from '../text/cells.ts';
 import { wrap } from '../text/width.ts';
 import { fixedBlock, type Scrollable } from './viewport.ts';
 
@@ -29,6 +30,8 @@ export interface Page extends Scrollable {
   highlight?: string;
   /** Drawn by the `Help` component, in place of the blocks' lines. */
   helpColumns?: HelpLine[][];
+  /** Drawn by the `Table` component under the head, in place of the blocks' lines. */
+  table?: Pick<Rows, 'columns' | 'rows'>;
 }
 
 export type PageLook = Look & { width: number; keymap: readonly Binding[] };

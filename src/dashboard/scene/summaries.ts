@@ -1,6 +1,7 @@
 import { plural, withCommas } from '../../base/text.ts';
 import { countWorking } from '../../runs/run.ts';
 import type { Look } from '../list.ts';
+import { todaysCost } from '../text/costs.ts';
 import { ago, dotted, safeLine } from '../text/format.ts';
 
 /** The heartbeat and the counts, from the fullest wording to the shortest. */
@@ -15,11 +16,13 @@ export function summaries({ overview, theme, now }: Look): string[] {
   const sessions = plural(sessionCount, 'session');
   const subagents = `${running} running / ${plural(runCount, 'sub-agent')}`;
   const enabled = plural(routines.filter(({ routine }) => routine.enabled).length, 'routine');
+  const cost = todaysCost(overview, theme);
   return [
-    dotted(theme, beat, sessions, subagents, enabled),
-    dotted(theme, shortBeat, sessions, subagents, enabled),
-    dotted(theme, shortBeat, sessions, subagents),
-    dotted(theme, shortBeat, sessions, `${running} running`),
+    dotted(theme, beat, sessions, subagents, enabled, cost),
+    dotted(theme, shortBeat, sessions, subagents, enabled, cost),
+    dotted(theme, shortBeat, sessions, subagents, cost),
+    dotted(theme, shortBeat, sessions, `${running} running`, cost),
+    dotted(theme, `${heart} ${sessions}`, `${running}/${withCommas(runCount)}`, cost),
     dotted(theme, `${heart} ${sessions}`, `${running}/${withCommas(runCount)}`),
   ];
 }

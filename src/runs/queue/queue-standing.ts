@@ -1,7 +1,9 @@
+import { type Figures, figuresOf } from '../../agents/usage/report.ts';
 import type { Context } from '../../base/context.ts';
 import { recordOf } from '../convert-record.ts';
 import type { Run } from '../run.ts';
 import type { RunRecord } from '../run-record.ts';
+import { runUsage } from '../run-usage.ts';
 import { checkDependencies } from './dependencies.ts';
 import { queuePlaces } from './open-runs.ts';
 
@@ -24,7 +26,8 @@ export function queueStandings(context: Context): (run: Run) => QueueStanding | 
   };
 }
 
-/** A run as commands and MCP give it: its record, and where it stands in the queue. */
-export function runReport(context: Context, run: Run): RunRecord {
-  return { ...recordOf(run), ...queueStandings(context)(run) };
+/** A run as commands and MCP give it: its record, where it stands in the queue, and what it has cost. */
+export function runReport(context: Context, run: Run): RunRecord & { usage?: Figures } {
+  const used = run.started ? runUsage(context, run.id) : undefined;
+  return { ...recordOf(run), ...queueStandings(context)(run), usage: used && figuresOf(used) };
 }

@@ -1,7 +1,7 @@
 import type { Context } from '../../base/context.ts';
 import { isAlive } from '../../base/processes/process-identity.ts';
 import { activeSubagents } from '../list-subagents.ts';
-import { isActive, isWorking, type Run } from '../run.ts';
+import { isActive, isAtBudget, isWorking, pendingApproval, type Run } from '../run.ts';
 import { readRunRecord } from '../run-store.ts';
 import { checkDependencies } from './dependencies.ts';
 import type { Claim } from './open-runs.ts';
@@ -30,8 +30,8 @@ export function standingOf({ settings }: Context, claim: Claim): Standing {
   return { is: claim.state === 'aside' ? 'aside' : 'working', run };
 }
 
-function wantsSlotBack({ wait }: Run): boolean {
-  return wait?.on === 'slot' || wait?.approval.approved !== undefined;
+function wantsSlotBack(run: Run): boolean {
+  return run.wait !== undefined && !pendingApproval(run) && !isAtBudget(run);
 }
 
 function isReady(context: Context, claim: Claim): boolean {

@@ -20,7 +20,7 @@ function setWait(live: LiveAttempt, wait: Wait | undefined): Promise<void> {
 }
 
 /** Stands still, with no slot and a stopped clock, until `outcomeIn` finds in the record what the run waits for. */
-function standStill<T>(live: LiveAttempt, wait: Wait, outcomeIn: (run: Run) => T | undefined): Promise<T> {
+export function standStill<T>(live: LiveAttempt, wait: Wait, outcomeIn: (run: Run) => T | undefined): Promise<T> {
   const { context, clock } = live;
   return clock.paused(async () => {
     await setWait(live, wait);

@@ -4,6 +4,7 @@ import { withDeadline } from '../../base/deadline.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
 import { attachedChat, type Ending, jobOf, type Run, withAttempt } from '../run.ts';
 import { earlierSession } from './earlier-session.ts';
+import { budgetKeeper } from './keep-budget.ts';
 import { failure, LiveAttempt } from './live-attempt.ts';
 import { runPrompt } from './run-prompt.ts';
 import { askPerson } from './wait-for-person.ts';
@@ -36,6 +37,7 @@ async function work(live: LiveAttempt): Promise<void> {
     signal: clock.signal,
     emit: (event) => live.note(event),
     tools: { ...tools, allow: attempt.allow ?? [], mcp: attempt.mcp, approve: (request) => askPerson(live, request) },
+    withinBudget: budgetKeeper(live),
     takeMessages: () => live.takeMessages(),
   });
 }

@@ -8,6 +8,7 @@ import { listIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { runRoutineNow, startScheduler } from '../routines/actions.ts';
 import { changed, continueRun, extendRun } from '../subagents/actions.ts';
+import { giveMore } from '../subagents/budget.ts';
 import { replayNow, startWebhook } from '../webhook/actions.ts';
 import { concernList } from './list.ts';
 
@@ -21,6 +22,8 @@ function dismiss(store: Store, concerns: readonly Concern[]): void {
 async function fix(store: Store, concern: Concern): Promise<string | undefined> {
   const { context, live } = store;
   switch (concern.kind) {
+    case 'budget':
+      return void giveMore(store, concern.run);
     case 'deadline':
       return extendRun(store, concern.run);
     case 'failed':

@@ -5,6 +5,7 @@ import { age, safeLine } from '../../text/format.ts';
 
 /** The one-key fix for each kind of concern that has one. An approval has its own two keys. */
 const FIXES: Partial<Record<Concern['kind'], string>> = {
+  budget: 'give more',
   deadline: 'extend',
   failed: 'continue',
   held: 'release',
@@ -29,7 +30,7 @@ function fixCell(concern: Concern, { key }: Look): string {
 
 function glyph({ kind }: Concern, { theme }: Look): string {
   if (kind === 'approval') return theme.warn('◆');
-  return ['deadline', 'held', 'missed', 'stranded'].includes(kind) ? theme.warn('!') : theme.bad('✗');
+  return ['budget', 'deadline', 'held', 'missed', 'stranded'].includes(kind) ? theme.warn('!') : theme.bad('✗');
 }
 
 /** A first dashboard does not open on failures from long before it. */
