@@ -2,6 +2,7 @@ import { timeActions } from './actions.ts';
 import { timeCodingAgent } from './coding-agent.ts';
 import { judgeCommands, timeCommands } from './commands.ts';
 import { measureHistory } from './history.ts';
+import { timeIsolation } from './isolation.ts';
 import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
 import { measureLongTasks } from './long-tasks.ts';
 import { timeMcp } from './mcp.ts';
@@ -29,6 +30,7 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   mcp: { run: timeMcp },
   webhook: { run: timeWebhook, only: [10, 10_000] },
   sandbox: { run: timeSandbox, only: [10] },
+  isolation: { run: timeIsolation, only: [10] },
   'webhook-memory': { run: measureWebhookMemory, only: [10_000] },
   outbox: { run: timeOutbox, only: [10, 10_000] },
   queue: { run: judgeQueue, only: [10] },

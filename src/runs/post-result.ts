@@ -5,7 +5,7 @@ import { firstChars, oneLine } from '../base/text.ts';
 import { sendOnce } from '../chats/outbox/send-turn.ts';
 import { type NewTurn, storeTurn } from '../chats/store-turn.ts';
 import { readResult } from './read-subagent.ts';
-import { attachedChat, type Run } from './run.ts';
+import { attachedChat, changesLabel, type Run, unreviewedChanges } from './run.ts';
 import { readRunRecord, updateRun } from './run-store.ts';
 
 /** A chat notes each attempt that has posted to it, which is needed only until the run's record says so too. */
@@ -15,10 +15,13 @@ function turnFor(context: Context, run: Run): NewTurn {
   const named = `Sub-agent ${run.id} ("${firstChars(oneLine(run.task), 80)}")`;
   if (run.status === 'failed') return { role: 'system', text: `${named} failed (${run.outcome}): ${run.error}` };
   const result = readResult(context, run);
-  if (result === '') return { role: 'system', text: `${named} finished with no output.` };
+  const changes = unreviewedChanges(run);
+  // Its own words may well say that the files are changed.
+  const unapplied = changes ? `\n[Its changes (${changesLabel(changes)}) are in a copy, and wait for review.]` : '';
+  if (result === '') return { role: 'system', text: `${named} finished with no output.${unapplied}` };
   const notice = `\n[Cut here. \`subagent resume ${run.id}\` prints all of it.]`;
-  const fitting = firstChars(result, LIMITS.turnChars - notice.length);
-  return { role: 'assistant', text: fitting.length < result.length ? fitting + notice : result };
+  const fitting = firstChars(result, LIMITS.turnChars - notice.length - unapplied.length);
+  return { role: 'assistant', text: (fitting.length < result.length ? fitting + notice : result) + unapplied };
 }
 
 function inStoreOf(run: Run, context: Context): Context {

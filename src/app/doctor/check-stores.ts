@@ -94,8 +94,20 @@ async function checkRun(context: Context, id: string): Promise<Finding[]> {
     : [];
 }
 
+async function checkReview(context: Context): Promise<Finding[]> {
+  const { isCutShort, mendReview } = await import('../../runs/isolation/review-lock.ts');
+  if (!isCutShort(context)) return [];
+  const repair = async (): Promise<string> => {
+    await mendReview(context);
+    return 'Took back what it had written';
+  };
+  return [
+    { ...problem('lost', 'An apply or a discard was cut short, with only some files written.', FIX_COMMAND), repair },
+  ];
+}
+
 export async function checkRuns(context: Context): Promise<Finding[]> {
-  const findings: Finding[] = [];
+  const findings = await checkReview(context);
   for (const file of namesIn(context.settings.paths.subagents, '.json').sort()) {
     findings.push(...(await checkRun(context, runIdOf(file))));
   }

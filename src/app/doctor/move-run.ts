@@ -1,10 +1,19 @@
-import { copyFileSync, existsSync, fsyncSync, linkSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, fsyncSync, linkSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { makeFolder, withFile } from '../../base/files/files.ts';
 import { errorCode } from '../../base/refusal.ts';
 import { fingerprint, randomId } from '../../base/text.ts';
 import { isActive } from '../../runs/run.ts';
-import { createRun, observeRun, readRunRecord, removeRun, runPath, SIDE_FILES } from '../../runs/run-store.ts';
+import {
+  changesFolder,
+  createRun,
+  observeRun,
+  readRunRecord,
+  removeRun,
+  runPath,
+  SIDE_FILES,
+} from '../../runs/run-store.ts';
 
 export function isLiveRun(context: Context, folder: string, id: string): boolean {
   const run = observeRun(folder, id, context.settings.subagents.timeout, context.now()).value;
@@ -28,6 +37,23 @@ function place(source: string, target: string): boolean {
     }
   }
   return true;
+}
+
+/** Moves a run's copy, or the record of its edits. Nothing in either names its own place. */
+async function moveChanges(source: string, target: string): Promise<void> {
+  if (!existsSync(source)) return;
+  const { removeFolder } = await import('../../runs/isolation/store.ts');
+  makeFolder(dirname(target));
+  try {
+    if (!existsSync(target)) renameSync(source, target);
+  } catch (error) {
+    if (errorCode(error) !== 'EXDEV') throw error;
+    const staged = `${target}.copy`;
+    removeFolder(staged);
+    cpSync(source, staged, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    renameSync(staged, target);
+  }
+  removeFolder(source);
 }
 
 /** Stores a run under `newId`, record last. False if that id is another run's. */
@@ -57,6 +83,7 @@ export async function moveRun(context: Context, from: string, id: string): Promi
   let newId = id;
   // The next id follows from the last, so a second merge finds what the first one stored.
   while (!(await copyRun(from, id, to, newId))) newId = fingerprint(newId).slice(0, 10);
+  await moveChanges(changesFolder(from, id), changesFolder(to, newId));
   withFile(to, 'r', fsyncSync);
   await removeRun(from, id, (stored) => JSON.stringify(stored) === before);
   const moved = readRunRecord(to, newId).value;

@@ -52,6 +52,9 @@ export async function mergeStrandedCache(context: Context): Promise<CacheMerge> 
   if (routines) merge.routines = await mergeRoutines(routines, paths, notes);
   if (heartbeat) merge.beats = await mergeHeartbeat(heartbeat, paths.heartbeat, notes);
   if (!subagents) return merge;
+  // Half an apply can be taken back only while its run is still there.
+  const { mendReview } = await import('../../runs/isolation/review-lock.ts');
+  await mendReview({ ...context, settings: { ...context.settings, paths: { ...paths, subagents } } });
   for (const id of runIdsIn(subagents)) {
     const newId = await moveRun(context, subagents, id);
     merge[newId === undefined ? 'live' : 'subagents']++;

@@ -28,13 +28,15 @@ export const CHANGES_COMMANDS: Command[] = [
     async run(call): Promise<Exit> {
       const { readChanges, reviewWords } = await import('../../runs/isolation/changes.ts');
       const { countsOf } = await import('../../runs/isolation/file-changes.ts');
-      const { run, files, leftOut } = await readChanges(call.context, call.arg('ID'));
-      if (call.has('json')) return printJson({ id: run.id, review: run.changes?.review, files, left_out: leftOut });
+      const { run, files, leftOut, copy } = await readChanges(call.context, call.arg('ID'));
+      if (call.has('json'))
+        return printJson({ id: run.id, review: run.changes?.review, files, left_out: leftOut, copy });
       if (call.has('stat')) print(files.map(statLine), files.length > 0 && totals(countsOf(files)));
       else print(files.map(({ diff }) => diff));
       const reviewed = run.changes?.review !== 'pending' && run.changes;
       warn(
         leftOut.map((what) => `Left out: ${what}`),
+        leftOut.length > 0 && `Until an apply or a discard, what is left out is in ${copy}`,
         isActive(run) && `Sub-agent ${run.id} has not ended, so this may not be all.`,
         reviewed ? `Its changes were ${reviewWords(reviewed)}.` : files.length === 0 && 'No changes on record.',
         !run.isolation && 'It worked in place, so only what its file tools changed is on record.',

@@ -6,7 +6,7 @@ import { readSettledSubagent } from '../read-settled.ts';
 import { readSubagent } from '../read-subagent.ts';
 import { type Changes, isActive, type Run } from '../run.ts';
 import { Copy, type CopyState } from './copy/copy.ts';
-import { snapshotCopy } from './copy/snapshot.ts';
+import { ignoredFiles, snapshotCopy } from './copy/snapshot.ts';
 import { editedFiles } from './edits.ts';
 import { type ChangedFile, compareTrees } from './file-changes.ts';
 import { withReviewLock } from './review-lock.ts';
@@ -18,6 +18,8 @@ export interface RunChanges {
   leftOut: string[];
   /** Names exactly these changes, for an apply that must be of what the person saw. */
   version?: string;
+  /** Where an isolated run's files are, until they are applied or discarded. */
+  copy?: string;
 }
 
 export function requireCopy(copy: Copy): CopyState {
@@ -33,7 +35,8 @@ async function changesOf(context: Context, run: Run): Promise<Omit<RunChanges, '
   if (!copy.state() && run.changes?.review !== 'pending') return { files: [], leftOut: [] };
   const state = requireCopy(copy);
   const { tree, leftOut } = await snapshotCopy(copy, state);
-  return { files: await compareTrees(copy, state.base, tree), leftOut, version: tree };
+  const [files, ignored] = await Promise.all([compareTrees(copy, state.base, tree), ignoredFiles(copy, state)]);
+  return { files, leftOut: [...leftOut, ...ignored], version: tree, copy: state.frozen ? undefined : copy.root };
 }
 
 /** What a run has changed, so far if it is at work. */

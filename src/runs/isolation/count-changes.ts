@@ -2,7 +2,7 @@ import type { Context } from '../../base/context.ts';
 import type { Changes, Run } from '../run.ts';
 import { readRunRecord } from '../run-store.ts';
 import { Copy } from './copy/copy.ts';
-import { hasIgnoredFiles, snapshotCopy } from './copy/snapshot.ts';
+import { ignoredFiles, snapshotCopy } from './copy/snapshot.ts';
 import { keepObjects } from './copy/trees.ts';
 import { editedFiles } from './edits.ts';
 import { countsOf, summariseTrees } from './file-changes.ts';
@@ -19,8 +19,7 @@ async function countInCopy(copy: Copy): Promise<Changes | undefined> {
     return { ...countsOf(files), review: 'pending' };
   }
   // A routine that only reads would otherwise fill the disk with copies.
-  if (!state || state.frozen || !(work?.leftOut.length || (await hasIgnoredFiles(copy, state))))
-    removeFolder(copy.folder);
+  if (!state || !(work?.leftOut.length || (await ignoredFiles(copy, state)).length)) removeFolder(copy.folder);
   return undefined;
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { homeFolders } from '../../agents/tools/files/private-places.ts';
 import { Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { oneLine } from '../../base/text.ts';
@@ -36,6 +37,11 @@ export async function repositoryTop(settings: Settings, folder: string): Promise
     throw new Refusal('invalid', `${folder} cannot be isolated: ${oneLine(place.stderr)}`, `Mend that, ${inPlace}`);
   }
   const top = realpathSync(place.stdout.toString().replace(/\n$/, ''));
+  // Dotfiles are often kept so, and their history is as private as they are.
+  if (homeFolders(settings.paths).includes(top)) {
+    const message = `the repository of ${folder} is a whole home folder, which is not copied`;
+    throw new Refusal('blocked', message, `Run \`git init\` in the project's own folder, ${inPlace}`);
+  }
   if (ignored !== undefined && top !== realpathSync(folder)) {
     const message = `the repository in ${top} ignores ${folder}, so a copy would lack it`;
     throw new Refusal('invalid', message, `Run \`git init\` there, ${inPlace}`);

@@ -7,7 +7,7 @@ import { withLock } from '../../base/files/lock.ts';
 import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { sleep } from '../../base/wait.ts';
-import { undoUnfinished } from './write-files.ts';
+import { journalFolder, undoUnfinished } from './write-files.ts';
 
 // One process at a time applies, discards or remakes a copy. That takes longer than a file lock may be held, so the
 // holder is named in a file, and holds for as long as it lives.
@@ -18,10 +18,14 @@ const holderSchema = v.object({ pid: v.number(), start: v.string() });
 
 const holderPath = ({ settings }: Context): string => join(settings.paths.subagents, '.reviewing');
 
+function isHeld(path: string): boolean {
+  const holder = readJson(path, holderSchema, 0).value;
+  return holder !== undefined && isAlive(holder);
+}
+
 function take(path: string): Promise<boolean> {
   return withLock(path, (lock) => {
-    const holder = readJson(path, holderSchema, 0).value;
-    if (holder && isAlive(holder)) return false;
+    if (isHeld(path)) return false;
     writeJson(lock, path, thisProcess());
     return true;
   });
@@ -45,7 +49,11 @@ export async function withReviewLock<T>(context: Context, work: () => Promise<T>
   return hold(context, work);
 }
 
+export function isCutShort(context: Context): boolean {
+  return existsSync(journalFolder(context)) && !isHeld(holderPath(context));
+}
+
 /** Takes back what an apply or discard had written when it was killed. */
 export async function mendReview(context: Context): Promise<void> {
-  if (await take(holderPath(context))) await hold(context, async () => {});
+  if (isCutShort(context) && (await take(holderPath(context)))) await hold(context, async () => {});
 }

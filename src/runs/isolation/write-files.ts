@@ -28,7 +28,7 @@ type Side = v.InferOutput<typeof sideSchema>;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-const journalFolder = ({ settings }: Context): string => join(settings.paths.subagents, '.applying');
+export const journalFolder = ({ settings }: Context): string => join(settings.paths.subagents, '.applying');
 
 function saveJournal(folder: string, id: string, root: string, steps: Step[]): void {
   const pieces: Buffer[] = [];

@@ -1,4 +1,4 @@
-import { type Context, reloadContext } from '../../base/context.ts';
+import { type Context, createContext, reloadContext } from '../../base/context.ts';
 import type { Job } from '../../base/processes/background-job.ts';
 import { withJobRecord } from '../../base/processes/job-record.ts';
 import { finishRun } from '../finish-run.ts';
@@ -21,10 +21,23 @@ export async function runSubagent(context: Context, { name: id, terminated }: Jo
   });
   if (run?.phase !== 'running' || run.attempt.worker?.pid !== process.pid) return;
   await withJobRecord(context, jobOf(run), async () => {
-    await finishRun(context, run, await workAttempt(context, run, terminated).catch(failure));
+    await finishRun(
+      context,
+      run,
+      await workAttempt(run.isolation ? awayFromGit(context) : context, run, terminated).catch(failure),
+    );
   });
   await settleRun(context, id).catch(() => {});
   await mendRuns(withLatestSettings(context));
+}
+
+/** A git hook that spawns a run passes on variables with which git, in the copy, would work on the person's data. */
+function awayFromGit(context: Context): Context {
+  const all = Object.entries(context.settings.processEnv);
+  const kept = all.filter(
+    ([name]) => !/^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|PREFIX)$/.test(name),
+  );
+  return kept.length === all.length ? context : createContext(Object.fromEntries(kept), context.program);
 }
 
 /** SUBAGENT_MAX may have been changed during a long run. */

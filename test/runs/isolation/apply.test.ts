@@ -132,6 +132,7 @@ test.each([1, 2, 3])('an apply that is killed at file %i is taken back by the ne
   );
   expect((await home.run(['subagent', 'apply', id], { env: { NODE_OPTIONS: `-r ${killer}` } })).code).toBe(null);
   expect(everything()).not.toBe(before);
+  expect((await home.run(['doctor'])).stdout).toContain('was cut short');
   await home.arka('subagent', 'list');
   expect(everything()).toBe(before);
   await home.arka('subagent', 'apply', id);

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { probeSandbox } from '../../../src/agents/sandbox/open-sandbox.ts';
 import { makeRepository, serve } from '../../agents/setup.ts';
 import { untilFile } from '../../helpers/home.ts';
 import { needs, needsThat } from '../../helpers/needs.ts';
-import { killWorker, untilLogged } from '../runs.ts';
+import { killWorker, untilLogged, untilWorkerGone } from '../runs.ts';
 import { project } from './project.ts';
 
 const LIST = 'find . -name .git -prune -o ! -type d -print | LC_ALL=C sort';
@@ -26,7 +26,7 @@ test('the copy has uncommitted and untracked files, and no private or ignored on
 test("a queued run's copy is made when it starts", async () => {
   const { home, cwd, commit } = project();
   commit('First', { 'a.txt': 'early\n' });
-  home.write('script', `${untilFile('go')}; cat ${'$'}PWD/a.txt`);
+  home.write('script', `${untilFile('go')}; cat a.txt`);
   const first = await home.spawn('Wait', '--cwd', cwd);
   const second = await home.spawn('Read', '--isolate', '--cwd', cwd, '--after', first);
   home.write('repo/a.txt', 'late\n');
@@ -182,4 +182,43 @@ describe('with a model, in the sandbox', () => {
     expect(provider.toolOutputs()).toEqual([expect.stringContaining('fatal')]);
     expect(provider.requests.at(-1).body).not.toContain('MARKER');
   });
+});
+
+test('what git ignores is named as left out, and kept', async () => {
+  const { home, commit, isolated } = project();
+  commit('First', { '.gitignore': 'dist\n' });
+  const { id } = await isolated('mkdir dist; echo built > dist/report');
+  const { files, left_out, copy } = await home.json('subagent', 'diff', id);
+  expect([files, left_out, home.read(`${copy}/dist/report`)]).toEqual([[], ['dist/ (ignored by git)'], 'built\n']);
+});
+
+test("a run that a git hook spawned commits in its copy, not in the person's repository", async () => {
+  const { home, cwd, commit, everything } = project();
+  commit('First');
+  const before = everything();
+  home.write('script', 'echo a > a; git add a; git commit -qm Mine');
+  const env = { GIT_DIR: join(cwd, '.git'), GIT_INDEX_FILE: join(cwd, '.git/index') };
+  const { stderr } = await home.run(['subagent', 'spawn', 'Do it', '--isolate', '--sync'], { cwd, env });
+  expect([stderr, everything()]).toEqual([expect.stringContaining('(+1 −0) wait for you'), before]);
+});
+
+test('a home folder that is a repository, and one that is too large, are refused', async () => {
+  const { home, sh, cwd, subagent } = project();
+  sh('git init -q .. 2>&1; dd if=/dev/null of=huge bs=1048576 seek=9000 2>&1');
+  expect((await subagent('spawn', 'Do it', '--isolate')).stderr).toContain('a whole home folder');
+  expect((await subagent('spawn', 'Do it', '--isolate', '--sync', '--cwd', cwd)).stderr).toContain('or 8 GiB');
+  expect(readdirSync(join(home.subagents, '.changes'))).toEqual([]);
+});
+
+test('a cache merge moves the copy with its run, also under a new id', async () => {
+  const { home, commit, isolated } = project();
+  commit('First');
+  const { id } = await isolated('echo new > b.txt');
+  await untilWorkerGone(home, id);
+  home.write(`.cache/fish-agent/subagents/${id}.json`, { id, task: 'Another', status: 'done' });
+  renameSync(home.cache, join(home.root, '.cache/arka'));
+  Object.assign(home.env, { CACHE_DIR: '', XDG_CACHE_HOME: join(home.root, '.cache') });
+  const { stdout, stderr } = await home.run(['doctor', '--merge-cache']);
+  await home.arka('subagent', 'apply', /is now (\w+)/.exec(stdout + stderr)[1]);
+  expect(home.read('repo/b.txt')).toBe('new\n');
 });

@@ -1,10 +1,14 @@
 import { cpSync, rmSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isPrivateName } from '../../../agents/tools/files/private-files.ts';
-import { randomId } from '../../../base/text.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { plural, randomId } from '../../../base/text.ts';
 import { type Git, nulEnded } from '../git.ts';
 import type { Copy, CopyState } from './copy.ts';
 import { type Listing, listFiles, looker, outwardTarget } from './list-files.ts';
+
+const MOST_FILES = 500_000;
+const MOST_GIB = 8;
 
 /** Each look at a folder has an index of its own, so that several can go on at once and a kill leaves no lock. */
 async function withIndex<T>(copy: Copy, root: string, use: (git: Git, index: string) => Promise<T>): Promise<T> {
@@ -21,6 +25,13 @@ async function treeOf(git: Git, paths: string[]): Promise<string> {
   return git.text(['write-tree', '--missing-ok']);
 }
 
+function requireFitting(root: string, files: Map<string, Stats>): void {
+  const bytes = [...files.values()].reduce((sum, { size }) => sum + size, 0);
+  if (files.size <= MOST_FILES && bytes <= MOST_GIB * 2 ** 30) return;
+  const message = `${root} has over ${plural(MOST_FILES, 'file')} or ${MOST_GIB} GiB that git does not ignore`;
+  throw new Refusal('too_large', message, 'Name the large files or folders in its .gitignore.');
+}
+
 function isPrivate(copy: Copy, path: string): boolean {
   return isPrivateName(path) || copy.places.has(`${copy.top}/${path}`);
 }
@@ -35,6 +46,7 @@ export interface Snapshot extends Pick<Listing, 'nested'>, Pick<CopyState, 'outw
  */
 export async function snapshotOriginal(copy: Copy, also: string[] = []): Promise<Snapshot> {
   const { files, nested } = await listFiles(copy.original, (folder) => copy.original.with({}, folder));
+  requireFitting(copy.top, files);
   const look = looker(copy.top);
   const wanted = new Set(also);
   for (const path of wanted) {
@@ -72,6 +84,7 @@ export async function snapshotCopy(copy: Copy, state: CopyState): Promise<RunsWo
     const { files, gone } = await listFiles(git, (folder) =>
       git.with({ GIT_WORK_TREE: folder, GIT_INDEX_FILE: `${index}-none` }, folder),
     );
+    requireFitting(copy.root, files);
     const leftOut = gone.filter((path) => path.includes('\uFFFD')).map((path) => `${path} (its name is not UTF-8)`);
     const kept: string[] = [];
     for (const [path, stats] of files) {
@@ -84,9 +97,12 @@ export async function snapshotCopy(copy: Copy, state: CopyState): Promise<RunsWo
   });
 }
 
-/** Whether the run made files that git ignores, such as a build's. */
-export async function hasIgnoredFiles(copy: Copy, { borrowed }: CopyState): Promise<boolean> {
+/** What the run made that git ignores, such as a build. It is left out too. */
+export async function ignoredFiles(copy: Copy, { borrowed, frozen }: CopyState): Promise<string[]> {
+  if (frozen) return [];
   const git = copy.ledger.with({ GIT_WORK_TREE: copy.root }, copy.root);
   const ignored = await git.fields(['ls-files', '-z', '-oi', '--exclude-standard', '--directory']);
-  return ignored.some((path) => !borrowed.includes(path.replace(/\/$/, '')));
+  return ignored
+    .filter((path) => !borrowed.some((folder) => `${folder}/`.startsWith(path)))
+    .map((path) => `${path} (ignored by git)`);
 }
