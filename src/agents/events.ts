@@ -33,8 +33,8 @@ export type EngineEvent =
   | { type: 'session'; id: string }
   /** How many tokens a run's last request took, and how many its model takes, if that is known. */
   | { type: 'context'; used: number; window?: number }
-  /** Something that the person should know, such as a retry. */
-  | { type: 'note'; text: string };
+  /** Something that the person should know, such as a retry. One that `warns` must not be overlooked. */
+  | { type: 'note'; text: string; warns?: boolean };
 
 export interface Message {
   role: string;

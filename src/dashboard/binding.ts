@@ -10,6 +10,8 @@ interface BindingRow<Target> {
   keys: readonly string[];
   /** Other panes in which it works, beside the one that declares it. */
   alsoIn?: readonly PaneId[];
+  /** A full page on which it works too. */
+  alsoOn?: string;
   /** It works in every pane. */
   anywhere?: true;
   help: string;
@@ -65,7 +67,7 @@ export function belongsIn({ panes, page }: Binding, pane: PaneId): boolean {
 /** The bindings that keys reach now. A page's own come first, and so win. */
 export function reachable<Target>(keymap: readonly Binding<Target>[], { ui, covered }: Situation): Binding<Target>[] {
   return [
-    ...keymap.filter(({ page }) => page === ui.page),
+    ...keymap.filter(({ page, alsoOn }) => (page ?? alsoOn) === ui.page),
     ...keymap.filter((binding) => (covered ? !binding.scope : belongsIn(binding, ui.pane))),
   ];
 }

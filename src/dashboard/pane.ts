@@ -12,6 +12,8 @@ export interface Reading {
   previous: unknown;
   /** Whether the page rests where it opened, and has not been scrolled. */
   following: boolean;
+  /** For what is read in the background, once it is there. */
+  redraw(): void;
 }
 
 /** What fills the detail pane. */

@@ -10,6 +10,7 @@ import { processesPane } from './panes/processes/pane.ts';
 import { routinesPane } from './panes/routines/pane.ts';
 import { sessionsPane } from './panes/sessions/pane.ts';
 import { subagentsPane } from './panes/subagents/pane.ts';
+import { reviewPage } from './panes/subagents/review/keys.ts';
 import { webhookPane } from './panes/webhook/pane.ts';
 import type { Store } from './store/store.ts';
 
@@ -23,7 +24,7 @@ export const PANES: Pane<Store>[] = [
   attentionPane,
 ];
 
-const PAGES: FullPage<Store>[] = [helpPage, heartbeatPage, usagePage];
+const PAGES: FullPage<Store>[] = [helpPage, heartbeatPage, reviewPage, usagePage];
 
 function rowsOf(table: BindingTable<Store> = {}): Binding<Store>[] {
   return Object.entries(table).map(([id, row]) => ({ ...row, id }));

@@ -18,6 +18,8 @@ const NEEDED = new Map<unknown, v.GenericSchema>(
     tool_output: v.object({ id: text, text }),
     tool_result: v.object({ id: text, ok: v.boolean(), summary: text, output: text, diff: maybeText }),
     usage: v.object({ input: number, output: number }),
+    context: v.object({ used: number, window: v.optional(number) }),
+    plan: v.object({ steps: v.array(v.object({ text, status: v.picklist(['pending', 'in_progress', 'completed']) })) }),
     approval: v.object({ state: text, summary: text, detail: text, folder: maybeText, reason: maybeText }),
     end: v.object({ outcome: v.optional(v.picklist(OUTCOMES)), error: maybeText, exitCode: v.optional(number) }),
   }),

@@ -50,7 +50,16 @@ const STEPS = [
 ];
 
 /** These start or stop a service, or run something. Other tests press them; here they are held to their verb. */
-const VERBS = { 'toggle-scheduler': 'serve', 'toggle-webhook': 'serve', 'run-routine': 'run', 'test-webhook': 'test' };
+const VERBS = {
+  'approve-always': 'approve',
+  'deny-with-reason': 'deny',
+  'send-back': 'resume',
+  branch: 'apply',
+  'toggle-scheduler': 'serve',
+  'toggle-webhook': 'serve',
+  'run-routine': 'run',
+  'test-webhook': 'test',
+};
 
 test('a key that writes is compared with its command below, or has its verb', () => {
   for (const { id, command, writes } of hinted) {

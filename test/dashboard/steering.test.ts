@@ -118,7 +118,8 @@ test("a bot's chat is attached to a spawn only when asked, and a turn leads to i
   const screen = await openDashboard(home);
   screen.press('s');
   await screen.waitFor('○ attach telegram:42  ● none');
-  screen.type('\tQuick task\r');
+  screen.type('Quick task');
+  screen.press('shift+tab', 'left', 'enter');
   await screen.waitFor(/telegram:42 +unread +2[\s\S]*done/);
   screen.press('c');
   await screen.waitFor(/▸ assistant .* sub-agent/);

@@ -1,10 +1,12 @@
-import type { FieldValue, Form, FormField } from '../input/form.ts';
+import { type FieldValue, type Form, type FormField, fieldValue } from '../input/form.ts';
 import { listIn } from '../list.ts';
 import type { Store } from '../store/store.ts';
 
 interface FormRequest<Fields> extends Pick<Form, 'name' | 'title' | 'verb'> {
   /** In the order that they are shown. */
   fields: Fields;
+  /** By the name of a text: the fields that are replaced as it is typed. */
+  onTyped?: { [Name in keyof Fields]?: (text: string) => Partial<Fields> };
   /** Gives the words for the footer, or throws a refusal. */
   submit(values: { [Name in keyof Fields]: FieldValue<Fields[Name]> }): Promise<string>;
 }
@@ -17,8 +19,12 @@ export function openForm<Fields extends Record<string, FormField | undefined>>(
   const shown = Object.entries(request.fields).filter((entry): entry is [string, FormField] => entry[1] !== undefined);
   const submit = (values: unknown[]): Promise<string> =>
     request.submit(Object.fromEntries(shown.map(([name], index) => [name, values[index]])) as never);
+  const adjust = (fields: FormField[], changed: number): FormField[] => {
+    const replaced = request.onTyped?.[shown[changed]?.[0] ?? '']?.(fieldValue(fields[changed] as FormField) as string);
+    return shown.map(([name], index) => replaced?.[name] ?? (fields[index] as FormField));
+  };
   store.update({
-    dialog: { ...request, kind: 'form', active: 0, fields: shown.map(([, field]) => field), submit },
+    dialog: { ...request, kind: 'form', active: 0, fields: shown.map(([, field]) => field), adjust, submit },
     ...(store.ui.page === 'help' && { page: 'item', focus: 'list' }),
   });
 }

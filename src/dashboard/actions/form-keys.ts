@@ -45,7 +45,9 @@ const OPTION_STEPS: Record<string, 1 | -1> = { right: 1, space: 1, left: -1 };
 const FIELD_STEPS: Record<string, 1 | -1> = { tab: 1, 'shift+tab': -1, down: 1, up: -1 };
 
 function withField(form: Form, field: FormField, at = form.active): Form {
-  return { ...form, fields: form.fields.with(at, field) };
+  const fields = form.fields.with(at, field);
+  const isRetyped = field.kind === 'text' && field.value.text !== fieldValue(form.fields[at] as FormField);
+  return { ...form, fields: (isRetyped && form.adjust?.(fields, at)) || fields };
 }
 
 function afterEditor(store: Store, form: Form, field: TextEntry): Form {

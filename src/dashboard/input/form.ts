@@ -47,6 +47,8 @@ export interface Form {
   active: number;
   /** Why the last try was refused. */
   error?: string;
+  /** Gives the fields again after the text of one has changed, for those that depend on it. */
+  adjust?(fields: FormField[], changed: number): FormField[];
   /** Takes each field's value. Gives the words for the footer, or throws a refusal. */
   submit(values: unknown[]): Promise<string>;
 }

@@ -93,7 +93,7 @@ export function footerOf(situation: Situation, keymap: readonly Binding[], width
     ? [
         hint('↑↓', 'scroll'),
         ...hintsOf(
-          here.filter(({ page }) => page),
+          here.filter(({ scope }) => scope),
           situation,
         ),
       ]

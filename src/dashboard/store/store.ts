@@ -234,7 +234,8 @@ export class Store {
   }
 
   #read(selection: Selection, previous: unknown): unknown {
-    const reading = { context: this.context, previous, following: selection.ui.scroll === undefined };
+    const following = selection.ui.scroll === undefined;
+    const reading = { context: this.context, previous, following, redraw: (): void => this.update() };
     try {
       return detailOf(this.parts, selection.ui).read?.(selection, reading);
     } catch {

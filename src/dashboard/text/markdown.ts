@@ -1,6 +1,9 @@
+import { diffLines } from './diff.ts';
 import { inline } from './markdown-inline.ts';
 import { DEEPEST, parse, type Token } from './markdown-parser.ts';
 import { isTableRule, tableLines } from './markdown-table.ts';
+import { languageOf } from './pieces.ts';
+import { colouredLines } from './syntax.ts';
 import type { Theme } from './theme.ts';
 import { textWidth, wrap } from './width.ts';
 
@@ -79,8 +82,12 @@ function paragraph(text: string, width: number, theme: Theme): string[] {
 function code({ info, content }: Token, width: number, theme: Theme): string[] {
   // The name of a language is left out, but not words that follow it, such as a file's name.
   const caption = /^[\w+#-]*$/.test(info.trim()) ? [] : wrap(theme.muted(info.trim()), width);
-  const text = theme.code(unguarded(content).replace(/\n$/, ''));
-  return [...caption, ...(content ? indented('  ', '  ', width, (inner) => wrap(text, inner)) : [])];
+  const [text, language] = [unguarded(content).replace(/\n$/, ''), languageOf(info)];
+  const draw = (inner: number): string[] =>
+    /^(diff|patch)$/i.test(language)
+      ? diffLines(text, { theme, width: inner })
+      : wrap(colouredLines(text.split('\n'), language, theme)?.join('\n') ?? theme.code(text), inner);
+  return [...caption, ...(content ? indented('  ', '  ', width, draw) : [])];
 }
 
 function block(node: Node, width: number, document: Document): string[] {

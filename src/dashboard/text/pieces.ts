@@ -1,7 +1,7 @@
 import { isTableRule } from './markdown-table.ts';
 
 /** A piece ends at the first place after this many characters where no Markdown runs across the cut. */
-const PIECE_CHARS = 3000;
+export const PIECE_CHARS = 3000;
 /** Without such a place it ends here, unless that is in a table, whose columns need all of its rows. */
 const MOST_CHARS = 30_000;
 
@@ -20,19 +20,25 @@ export interface Piece {
 
 interface Fence {
   marks: string;
+  language: string;
   indent: number;
+}
+
+/** The first of the words after a fence's marks. */
+export function languageOf(info: string): string {
+  return /^[\w+#-]*/.exec(info.trim())?.[0] ?? '';
 }
 
 function fenceAfter(line: string, open: Fence | undefined): Fence | undefined {
   if (!line.includes('```') && !line.includes('~~~')) return open;
   const [, lead = '', marks] = (open ? CLOSING_FENCE : OPENING_FENCE).exec(line) ?? [];
   if (!marks) return open;
-  if (!open) return { marks, indent: lead.length };
+  if (!open) return { marks, indent: lead.length, language: languageOf(line.slice(lead.length + marks.length)) };
   return marks.startsWith(open.marks) && lead.length < open.indent + 4 ? undefined : open;
 }
 
 /** Where to cut a line that is too long for a piece: after a space if there is one, and never inside a character. */
-function cutInLine(text: string, start: number): number {
+export function cutInLine(text: string, start: number): number {
   const limit = start + PIECE_CHARS;
   const space = text.slice(start, limit).lastIndexOf(' ');
   if (space > 0) return start + space + 1;
@@ -48,7 +54,7 @@ export function piecesOf(text: string): Piece[] {
   let fence = '';
   const cut = (end: number, next: number): void => {
     pieces.push({ text: text.slice(start, end), fence, gap: wasBlank && !open });
-    [start, fence] = [next, open?.marks ?? ''];
+    [start, fence] = [next, open ? open.marks + open.language : ''];
   };
   for (const line of text.split('\n')) {
     inTable = !open && line.includes('|') && (inTable || isTableRule(line.trimEnd()));

@@ -173,7 +173,7 @@ export class Conversation {
 
   #warnOfMode(): void {
     const text = `${this.partner.name} could not be put in an asking mode, so it may act without your approval.`;
-    this.request.emit({ type: 'note', text });
+    this.request.emit({ type: 'note', text, warns: true });
   }
 
   #take({ sessionId, update }: SessionNotification): void {

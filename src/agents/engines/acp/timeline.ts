@@ -113,7 +113,7 @@ export class Timeline {
     this.emit({ type: 'tool_result', id: step.id, ok, summary, output, diff });
     if (ok && changesFiles(step.call) && !step.asked && !this.#warned) {
       this.#warned = true;
-      this.emit({ type: 'note', text: `${this.name} changed a file without asking.` });
+      this.emit({ type: 'note', text: `${this.name} changed a file without asking.`, warns: true });
     }
     // A long run keeps no file's text.
     Object.assign(step, { state: 'ended', call: { toolCallId: step.call.toolCallId }, diff: undefined });

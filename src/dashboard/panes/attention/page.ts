@@ -44,10 +44,10 @@ function advicePage(concern: Concern, { overview, theme, width, key }: PageLook)
 }
 
 /** A concern about something that another pane lists gets that pane's page. */
-export function concernPage({ lists }: Selection, look: PageLook, log: LogWindow | undefined): Page | undefined {
+export function concernPage({ lists, ui }: Selection, look: PageLook, log: LogWindow | undefined): Page | undefined {
   const concern = listIn(lists, concernList).selected;
   if (!concern) return undefined;
-  if ('run' in concern) return runPage(concern.run, log, look);
+  if ('run' in concern) return runPage(concern.run, log, ui.marked, look);
   if ('delivery' in concern) return webhookPage(concern.delivery, look, 'fix');
   return 'view' in concern ? routinePage(concern.view, look) : advicePage(concern, look);
 }

@@ -4,22 +4,19 @@ import { cancelSubagent } from '../../../runs/cancel-subagent.ts';
 import { deleteSubagent, pruneSubagents } from '../../../runs/delete-subagent.ts';
 import { resumeSubagent } from '../../../runs/resume-subagent.ts';
 import { isActive, type Run, secondsLeft } from '../../../runs/run.ts';
-import { spawnSubagent } from '../../../runs/spawn-subagent.ts';
 import { extendSubagent, sendToSubagent } from '../../../runs/steer-subagent.ts';
 import { confirm, confirmForSelected, openForm } from '../../actions/dialogs.ts';
-import { goTo, select } from '../../actions/navigation.ts';
-import { choiceField, lineField, textField } from '../../input/form.ts';
-import { listIn } from '../../list.ts';
+import { goTo } from '../../actions/navigation.ts';
+import { lineField, textField } from '../../input/form.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
-import { chatName, safeLine, shortId } from '../../text/format.ts';
-import { chatList } from '../sessions/list.ts';
+import { safeLine, shortId } from '../../text/format.ts';
 import { linkToChat } from './link.ts';
 import { selectedRun } from './selected-run.ts';
 
 export const current = (store: Store): Run => selectedRun(store.scene) as Run;
 
-const runName = (run: Run): string => `${shortId(run.id)} ("${firstChars(safeLine(run.task), 60)}")`;
+export const runName = (run: Run): string => `${shortId(run.id)} ("${firstChars(safeLine(run.task), 60)}")`;
 
 /** Takes in a run that an operation has just changed, and gives the words for it. */
 export function changed(store: Store, { id }: Run, words: string): string {
@@ -27,38 +24,14 @@ export function changed(store: Store, { id }: Run, words: string): string {
   return `Sub-agent ${shortId(id)} ${words}`;
 }
 
-export function spawn(store: Store): void {
-  const { pane } = store.ui;
-  const session = pane === 'sessions' ? listIn(store.scene.lists, chatList).selected : undefined;
-  // A result in a bot's chat is there for its next stranger to ask about, so only the person's own start attached.
-  const chat =
-    session &&
-    choiceField(
-      'Chat',
-      [
-        { label: `attach ${chatName(session.chat)}`, value: session.chat },
-        { label: 'none', value: undefined },
-      ],
-      session.chat.channel === 'cli' ? 0 : 1,
-    );
-  openForm(store, {
-    name: 'task',
-    title: 'Spawn a sub-agent',
-    verb: 'spawn',
-    fields: { task: textField('Its task'), chat },
-    submit: async ({ task, chat }) => {
-      const run = await spawnSubagent(store.context, { task, chat, asker: 'person' });
-      const words = changed(store, run, 'started');
-      // Unless the person has moved on meanwhile, the run is shown.
-      if (store.ui.dialog || store.ui.pane !== pane || pane === 'subagents') select(store, 'subagents', run.id);
-      else goTo(store, { label: 'sub-agent', pane: 'subagents', key: run.id });
-      return words;
-    },
-  });
+/** The same for a run that has been given an attempt, which may have to wait its turn. */
+export function startedWords(store: Store, run: Run, words: string): string {
+  return changed(store, run, run.phase === 'queued' ? 'is queued' : words);
 }
 
 export async function continueRun(store: Store, run: Run, message?: string): Promise<string> {
-  return changed(store, await resumeSubagent(store.context, run.id, { message, asker: 'person' }), 'resumed');
+  const resumed = await resumeSubagent(store.context, run.id, { message, asker: 'person', queue: true });
+  return startedWords(store, resumed, 'resumed');
 }
 
 export function resume(store: Store): void {

@@ -2,11 +2,14 @@ import { isActive, pendingApproval } from '../../../runs/run.ts';
 import type { BindingTable, Words } from '../../binding.ts';
 import type { Situation } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
-import { cancel, deleteRun, extend, prune, resume, send, spawn, toChat } from './actions.ts';
-import { answer } from './approval.ts';
-import { selectedRun } from './selected-run.ts';
+import { cancel, deleteRun, extend, prune, resume, send, toChat } from './actions.ts';
+import { approve, approveAlways, deny, denyWithReason } from './approval.ts';
+import { REVIEW_KEYS } from './review/keys.ts';
+import { NO_RUN, selectedRun } from './selected-run.ts';
+import { spawn } from './spawn-form.ts';
+import { openNeighbour, toggleStep } from './timeline/open-step.ts';
 
-const noRun = (situation: Situation): Words => !selectedRun(situation) && 'No sub-agent is selected.';
+const noRun = (situation: Situation): Words => !selectedRun(situation) && NO_RUN;
 
 function notLive(situation: Situation): Words {
   const run = selectedRun(situation);
@@ -18,6 +21,11 @@ function notAsking(situation: Situation): Words {
   return !(run && pendingApproval(run)) && 'No approval is waiting here.';
 }
 
+function notRepeatable(situation: Situation): Words {
+  const run = selectedRun(situation);
+  return notAsking(situation) || (!(run && pendingApproval(run))?.always && 'This request can be approved only once.');
+}
+
 function resumeLabel(situation: Situation): string {
   const run = selectedRun(situation);
   return run && isActive(run) ? 'resume (follow)' : 'resume';
@@ -25,12 +33,18 @@ function resumeLabel(situation: Situation): string {
 
 // biome-ignore format: one binding to a line reads as the table that it is
 export const SUBAGENT_KEYS: BindingTable<Store> = {
-  approve: { keys: ['y'], alsoIn: ['attention'], label: 'approve', help: 'Approve what the run wants to do', command: 'subagent approve', writes: true, unless: notAsking, run: (store): void => answer(store, true) },
-  deny: { keys: ['n'], alsoIn: ['attention'], label: 'deny', help: 'Deny what the run wants to do', command: 'subagent deny', writes: true, unless: notAsking, run: (store): void => answer(store, false) },
+  approve: { keys: ['y'], alsoIn: ['attention'], label: 'approve', help: 'Approve what the run wants to do', command: 'subagent approve', writes: true, unless: notAsking, run: approve },
+  deny: { keys: ['n'], alsoIn: ['attention'], label: 'deny', help: 'Deny what the run wants to do', command: 'subagent deny', writes: true, unless: notAsking, run: deny },
+  'approve-always': { keys: ['a'], alsoIn: ['attention'], label: 'always', help: "Approve, and don't ask again for the like", command: 'subagent approve --always', writes: true, unless: notRepeatable, run: approveAlways },
+  'deny-with-reason': { keys: ['N'], alsoIn: ['attention'], help: 'Deny, and tell the run why', command: 'subagent deny', writes: true, unless: notAsking, run: denyWithReason },
+  ...REVIEW_KEYS,
   resume: { keys: ['r'], label: resumeLabel, help: 'Resume: follow a live run, or carry on from an ended one', command: 'subagent resume', unless: noRun, run: resume },
   cancel: { keys: ['x'], label: 'stop', help: 'Stop the run and all that it started', command: 'subagent cancel', writes: true, unless: notLive, run: cancel },
   extend: { keys: ['e'], label: 'extend', help: 'Give the run more time', command: 'subagent extend', writes: true, unless: notLive, run: extend },
   send: { keys: ['m'], label: 'message', help: 'Message a running model', command: 'subagent send', writes: true, unless: (s): Words => notLive(s) || (!selectedRun(s)?.attempt.takes_messages && 'Only a model can be messaged; this run is a program.'), run: send },
+  'open-step': { keys: ['o'], alsoIn: ['attention'], label: ({ ui }): Words => (ui.marked ? 'close step' : 'open step'), help: "Open or close a step's output or diff", command: 'subagent logs', unless: noRun, run: toggleStep },
+  'previous-step': { keys: ['['], alsoIn: ['attention'], help: 'Open the step before', motion: true, unless: noRun, run: (store): void => openNeighbour(store, -1) },
+  'next-step': { keys: [']'], alsoIn: ['attention'], help: 'Open the step after', motion: true, unless: noRun, run: (store): void => openNeighbour(store, 1) },
   'run-chat': { keys: ['c'], label: 'chat', help: 'Go to the attached chat', unless: (s): Words => noRun(s) || (!selectedRun(s)?.session_channel && 'This sub-agent has no chat.'), run: toChat },
   'delete-run': { keys: ['d'], label: 'delete', help: 'Delete an ended run', command: 'subagent delete', writes: true, unless: (s): Words => noRun(s) || (!notLive(s) && 'Stop it before you delete it.'), run: deleteRun },
   prune: { keys: ['D'], help: 'Delete the runs that ended long ago', command: 'subagent prune', writes: true, run: prune },

@@ -12,7 +12,7 @@ import { readLog, resultToCopy, selectedRun } from './selected-run.ts';
 
 function page(selection: Selection, look: PageLook, log: LogWindow | undefined): Page | undefined {
   const run = selectedRun(selection);
-  return run && runPage(run, log, look);
+  return run && runPage(run, log, selection.ui.marked, look);
 }
 
 export const subagentsPane: Pane<Store> = {

@@ -9,8 +9,13 @@ import type { Store } from '../../store/store.ts';
 import { concernList } from '../attention/list.ts';
 import { runList } from './list.ts';
 
+export const NO_RUN = 'No sub-agent is selected.';
+/** The id of the review page. It marks its run, so that it stays on that one whatever becomes of the lists. */
+export const REVIEW = 'review';
+
 /** Needs you shows runs too, and shares their page and some of their keys. */
-export function selectedRun({ ui, lists }: Selection): Run | undefined {
+export function selectedRun({ overview, ui, lists }: Selection): Run | undefined {
+  if (ui.page === REVIEW) return overview.runs.find(({ id }) => id === ui.marked);
   if (ui.pane !== concernList.id) return listIn(lists, runList).selected;
   const concern = listIn(lists, concernList).selected;
   return concern && 'run' in concern ? concern.run : undefined;

@@ -1,0 +1,51 @@
+import { firstChars, longerThan, plural } from '../../../base/text.ts';
+import { describeGrant, type Grant } from '../../../gates/approval.ts';
+import type { Approval } from '../../../runs/run.ts';
+import type { PageLook } from '../../pages/page.ts';
+import { type Block, fixedBlock } from '../../pages/viewport.ts';
+import { rememberFor } from '../../remember.ts';
+import { diffBlocks } from '../../text/diff.ts';
+import { dotted, hanging, safeLine, safeText } from '../../text/format.ts';
+import { wrap } from '../../text/width.ts';
+
+/** It also leads the page's head, where a long request cannot push it out of view. */
+export function requestHeading({ summary }: Approval, { theme }: PageLook): string {
+  return theme.warn(theme.bold(`◆ Wants to ${safeLine(summary)}`));
+}
+
+const COVER_CHARS = 120;
+
+/** What "always" covers. The prefix of a long command is cut, as the request shows all of it. */
+export function coverOf(always: Grant): string {
+  const words = safeLine(describeGrant(always));
+  return longerThan(words, COVER_CHARS) ? `${firstChars(words, COVER_CHARS)}…` : words;
+}
+
+function detailBlocks({ grant }: Approval, detail: string, { theme, width }: PageLook): Block[] {
+  if (grant === 'write') return diffBlocks('ask', detail, { theme, width, margin: theme.warn('▌ ') });
+  const draw = (line: string): string[] =>
+    wrap(theme.bold(safeText(line)), width - 2).map((row, index) => theme.warn(index === 0 ? '▌ ' : '▌↳') + row);
+  return detail.split('\n').map((line, index) => ({ key: `ask/${index}`, lines: () => draw(line) }));
+}
+
+function draw(approval: Approval, look: PageLook): Block[] {
+  const { theme, width, key } = look;
+  const { folder, always } = approval;
+  const detail = approval.detail.trimEnd();
+  const length = theme.muted(plural(detail.split('\n').length, 'line'));
+  return [
+    fixedBlock('ask', ['', ...wrap(requestHeading(approval, look), width)]),
+    ...detailBlocks(approval, detail || ' ', look),
+    fixedBlock('answers', [
+      ...(folder ? wrap(theme.muted(`in ${safeLine(folder)}`), width) : []),
+      ...wrap(dotted(theme, `${key('approve')} approve`, `${key('deny')} deny`, length), width),
+      ...(always ? hanging(`${key('approve-always')} `, `always allow ${coverOf(always)}`, width) : []),
+      ...wrap(`${key('deny-with-reason')} deny, and say why`, width),
+    ]),
+  ];
+}
+
+/** What a run wants to do, whole: a person must be able to read all that they approve. */
+export function requestBlocks(approval: Approval, look: PageLook): Block[] {
+  return rememberFor(approval, [look.width, look.theme, look.keymap], () => draw(approval, look));
+}

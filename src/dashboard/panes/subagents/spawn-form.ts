@@ -1,0 +1,113 @@
+import { agentPaths } from '../../../agents/files/agent-store.ts';
+import type { Context } from '../../../base/context.ts';
+import type { Chat } from '../../../chats/chat.ts';
+import { parseGrants } from '../../../gates/approval.ts';
+import { isInRepository } from '../../../runs/isolation/repository.ts';
+import { countWorking, type Run } from '../../../runs/run.ts';
+import { spawnSubagent, workFolder } from '../../../runs/spawn-subagent.ts';
+import { openForm } from '../../actions/dialogs.ts';
+import { goTo, select } from '../../actions/navigation.ts';
+import {
+  type ChoiceEntry,
+  choiceField,
+  lineField,
+  type SwitchEntry,
+  switchField,
+  type TextEntry,
+  textField,
+} from '../../input/form.ts';
+import { listIn } from '../../list.ts';
+import type { PaneId } from '../../state.ts';
+import type { Store } from '../../store/store.ts';
+import { chatName } from '../../text/format.ts';
+import { chatList } from '../sessions/list.ts';
+import { startedWords } from './actions.ts';
+
+const optionalLine = (label: string, placeholder: string): TextEntry => ({
+  ...lineField(placeholder, label),
+  optional: true,
+});
+
+function folderName({ cwd, settings: { paths } }: Context): string {
+  return `${cwd()}/`.startsWith(`${paths.home}/`) ? `~${cwd().slice(paths.home.length)}` : cwd();
+}
+
+function agentField({ context, scene }: Store): ChoiceEntry<string | undefined> {
+  const saved = agentPaths(context.settings).map(([name]) => name);
+  const names = [...new Set([...saved, ...(scene.overview.codingAgents ?? [])])].filter((name) => name !== 'default');
+  return choiceField('Agent', [
+    { label: 'default', value: undefined },
+    ...names.map((value) => ({ label: value, value })),
+  ]);
+}
+
+function isRepository({ context }: Store, folder: string): boolean {
+  try {
+    return isInRepository(workFolder(context, folder.trim() || undefined));
+  } catch {
+    // Its name is still being typed.
+    return false;
+  }
+}
+
+function isolateField(store: Store, folder: string): SwitchEntry {
+  const isPossible = isRepository(store, folder);
+  return switchField('Isolate', isPossible ? 'work in a copy; you review' : 'needs a git repository', isPossible);
+}
+
+function chatField({ ui, scene }: Store): ChoiceEntry<Chat | undefined> | undefined {
+  const chat = ui.pane === 'sessions' ? listIn(scene.lists, chatList).selected?.chat : undefined;
+  if (!chat) return undefined;
+  const options = [
+    { label: `attach ${chatName(chat)}`, value: chat },
+    { label: 'none', value: undefined },
+  ];
+  // A result in a bot's chat is there for its next stranger to ask about, so only the person's own start attached.
+  return choiceField('Chat', options, chat.channel === 'cli' ? 0 : 1);
+}
+
+/** Shows the new run, unless the person has moved on meanwhile. */
+function show(store: Store, { id }: Run, from: PaneId): void {
+  if (store.ui.dialog || store.ui.pane !== from || from === 'subagents') select(store, 'subagents', id);
+  else goTo(store, { label: 'sub-agent', pane: 'subagents', key: id });
+}
+
+export function spawn(store: Store): void {
+  const { context } = store;
+  const { pane } = store.ui;
+  const { runs, settings } = store.scene.overview;
+  const isFull = countWorking(runs) >= settings.maxRuns;
+  openForm(store, {
+    name: 'task',
+    title: isFull ? 'Queue a sub-agent: no slot is free' : 'Spawn a sub-agent',
+    verb: isFull ? 'queue' : 'spawn',
+    fields: {
+      task: textField('Its task', 'Task'),
+      folder: optionalLine('Folder', folderName(context)),
+      agent: agentField(store),
+      model: optionalLine('Model', "The agent's own"),
+      isolate: isolateField(store, ''),
+      grants: optionalLine('Allow', 'Such as write, shell:npm test'),
+      chat: chatField(store),
+    },
+    onTyped: { folder: (folder) => ({ isolate: isolateField(store, folder) }) },
+    async submit({ task, folder, agent, model, isolate, grants, chat }) {
+      const notes: string[] = [];
+      const run = await spawnSubagent(store.context, {
+        task,
+        chat,
+        asker: 'person',
+        queue: true,
+        cwd: folder.trim() || undefined,
+        chosen: { agent, model: model.trim() || undefined },
+        // Outside a repository the switch was never on, so it does not overrule an agent that must be isolated.
+        isolate: isolate || (isRepository(store, folder) ? false : undefined),
+        allow: parseGrants(grants),
+        onNote: (note) => notes.push(note),
+      });
+      const words = startedWords(store, run, run.isolation ? 'started in a copy' : 'started');
+      show(store, run, pane);
+      return [words, ...notes].join('. ');
+    },
+  });
+}

@@ -1,0 +1,60 @@
+import { lastChars, trimOutput } from '../../../../base/text.ts';
+import type { PageLook } from '../../../pages/page.ts';
+import { type Block, fixedBlock } from '../../../pages/viewport.ts';
+import { rememberFor } from '../../../remember.ts';
+import { diffBlocks } from '../../../text/diff.ts';
+import { safeLine, safeText, spread, withoutColours } from '../../../text/format.ts';
+import { proseBlocks } from '../../../text/prose.ts';
+import { fit, wrap } from '../../../text/width.ts';
+import type { Step } from './digest.ts';
+
+/** How much shows under a step that is not open: while it runs, and when it has failed. */
+const LAST_LINES = 5;
+const LAST_CHARS = 2000;
+const MARGIN = '│ ';
+
+/** A progress bar returns to the start of its line for each new state, and only the last one counts. */
+const asShown = (output: string): string =>
+  trimOutput(withoutColours(output))
+    .split('\n')
+    .map((line) => line.trimEnd().split('\r').at(-1))
+    .join('\n');
+
+function heading({ summary, result, cutOff }: Step, { theme, width }: PageLook): string {
+  const unfinished = cutOff ? theme.muted('⊘') : theme.accent('◌');
+  const glyph = result ? (result.ok ? theme.good('✓') : theme.bad('✗')) : unfinished;
+  return spread(`${glyph} ${safeLine(summary)}`, result ? theme.muted(safeLine(result.summary)) : '', width);
+}
+
+function lastLines({ printed, result }: Step, { theme, width }: PageLook): string[] {
+  if (result?.ok) return [];
+  const lines = asShown(lastChars(result?.output ?? printed, LAST_CHARS)).split('\n');
+  // The heading has the summary already.
+  const telling = lines.filter((line) => line !== '' && line !== result?.summary && line !== `[${result?.summary}]`);
+  return telling.slice(-LAST_LINES).map((line) => theme.muted(fit(MARGIN + safeText(line), width).trimEnd()));
+}
+
+export function closedStepLines(step: Step, look: PageLook): string[] {
+  return [heading(step, look), ...lastLines(step, look)];
+}
+
+function contentBlocks(key: string, { printed, result }: Step, { theme, width }: PageLook): Block[] {
+  const margin = theme.muted(MARGIN);
+  if (result?.diff) return diffBlocks(key, result.diff, { theme, width, margin });
+  const output = asShown(result?.output ?? printed);
+  return proseBlocks(key, output || 'No output.', output ? 'plain' : 'muted', width - MARGIN.length, theme).map(
+    (block) => ({ key: block.key, lines: () => block.lines().map((line) => margin + line) }),
+  );
+}
+
+/** A step with all of its output, or its diff. */
+export function openStepBlocks(key: string, step: Step, look: PageLook): Block[] {
+  const { theme, width } = look;
+  const line = heading(step, look);
+  const summary = safeLine(step.summary);
+  const whole = line.includes(summary) ? [] : wrap(theme.bold(summary), width - MARGIN.length);
+  return [
+    fixedBlock(key, [theme.selected(line), ...whole.map((row) => theme.muted(MARGIN) + row)]),
+    ...rememberFor(step.result ?? step, [key, width, theme], () => contentBlocks(key, step, look)),
+  ];
+}
