@@ -2,6 +2,7 @@ import { firstChars, plural, withCommas } from '../../../base/text.ts';
 import { clockSpan } from '../../../base/time.ts';
 import { attachedChat, isActive, isPythons, pendingApproval, type Run, secondsLeft } from '../../../runs/run.ts';
 import type { PageLook } from '../../pages/page.ts';
+import { runCost } from '../../text/costs.ts';
 import { ago, dotted, progressBar, safeLine, safeText, shortId } from '../../text/format.ts';
 import { fit, textWidth, wrap } from '../../text/width.ts';
 import { elapsed, projectOf, queuePlace, runLook } from './list.ts';
@@ -31,12 +32,13 @@ function stateLine(run: Run, { overview, theme, now, width }: PageLook): string 
   return start + progressBar(used, barWidth, used > 0.9 ? theme.warn : theme.accent, theme) + end;
 }
 
-function detailsLine(run: Run, digest: Digest | undefined, { theme }: PageLook): string {
+function detailsLine(run: Run, digest: Digest | undefined, { overview, theme }: PageLook): string {
   const chat = attachedChat(run);
   const tokens = (run.tokens ?? 0) + (digest && isActive(run) ? digest.tokens : 0);
   const parts = [
     isPythons(run) ? 'Python Arka' : run.attempt.engine,
     run.after && `after ${run.after.map(shortId).join(', ')}`,
+    runCost(overview, run),
     tokens > 0 && plural(tokens, 'token'),
     chat && `to ${chat.channel}:${chat.chatId}`,
     run.routine_id && `routine ${run.routine_id}`,

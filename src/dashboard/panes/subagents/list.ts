@@ -6,6 +6,7 @@ import {
   activeRuns,
   countWorking,
   isActive,
+  isAtBudget,
   pendingApproval,
   type Run,
   shownState,
@@ -38,6 +39,7 @@ const STATES = {
 export function runLook(run: Run, theme: Theme): { glyph: string; word: string; paint: Paint } {
   if (pendingApproval(run)) return { glyph: '◆', word: 'approve?', paint: theme.warn };
   if (isActive(run) && run.cancel_requested) return { glyph: '⊘', word: 'stopping', paint: theme.warn };
+  if (isAtBudget(run)) return { glyph: '!', word: 'budget?', paint: theme.warn };
   if (run.phase === 'waiting') return { glyph: '◌', word: 'waiting', paint: theme.muted };
   const [glyph, word, tone] = STATES[shownState(run)];
   return { glyph, word, paint: theme[tone] };
