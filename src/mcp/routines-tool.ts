@@ -9,6 +9,7 @@ import {
 import { listRoutines, readRoutine } from '../routines/list-routines.ts';
 import type { RoutineView } from '../routines/routine.ts';
 import { runRoutineInBackground } from '../routines/run-routine.ts';
+import { isolationAsked } from './isolation.ts';
 import {
   type ArgsOf,
   damageNote,
@@ -25,6 +26,7 @@ const fields = {
   name: textField('add: an id for it. A routine with the same id is replaced'),
   schedule: textField('add: such as "daily 9am", "every 2 hours", "weekdays 08:00", "in 20m" or a cron line'),
   task: textField('add: what the agent should do, in words'),
+  isolate: flagField('add: work in a copy of the repository, and leave the changes for review'),
   enabled_only: flagField('list: leave out those that are off'),
 };
 
@@ -69,6 +71,7 @@ const actions: Record<string, Handler<Call['args']>> = {
       task: call.need('task'),
       name,
       cwd: call.context.cwd(),
+      isolate: await isolationAsked(call.context, call.args.isolate),
       byProgram: true,
     };
     const added = await addRoutine(call.context, wanted);

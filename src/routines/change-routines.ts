@@ -29,6 +29,7 @@ export interface NewRoutine extends AgentNames {
   /** The folder to work in, relative to the caller's. */
   cwd?: string;
   allow?: Grant[];
+  isolate?: boolean;
   tz?: string;
   /** The chat to send each result to, as `channel:id`. */
   to?: string;

@@ -52,8 +52,9 @@ export async function checkedOptions(
     to,
     agent,
     model,
-  }: { cwd?: string; allow?: Grant[]; tz?: string; to?: string } & AgentNames,
-): Promise<Pick<Routine, 'cwd' | 'allow' | 'tz' | 'to' | 'agent' | 'model'>> {
+    isolate,
+  }: { cwd?: string; allow?: Grant[]; tz?: string; to?: string; isolate?: boolean } & AgentNames,
+): Promise<Pick<Routine, 'cwd' | 'allow' | 'tz' | 'to' | 'agent' | 'model' | 'isolate'>> {
   if (agent ?? model) {
     if (agentTask(action) === undefined) throw new Refusal('usage', 'a command has no agent or model', 'Leave it out.');
     // A wrong name is refused now, and not at night when nobody reads it.
@@ -62,7 +63,14 @@ export async function checkedOptions(
   if (grants.length > 0 && agentTask(action) === undefined) {
     throw new Refusal('usage', 'a command asks for no approval, so there is nothing to allow', 'Leave the grant out.');
   }
+  if (isolate) {
+    if (agentTask(action) === undefined) throw new Refusal('usage', 'a command cannot be isolated', 'Make it a task.');
+    const chosen = await agentFor(context, undefined, { chosen: { agent, model } }).catch(() => undefined);
+    const folder = workFolder(context, cwd ?? chosen?.cwd ?? context.settings.paths.home);
+    await (await import('../runs/isolation/repository.ts')).repositoryTop(context.settings, folder);
+  }
   return {
+    isolate: isolate || undefined,
     cwd: cwd === undefined ? undefined : workFolder(context, cwd),
     allow: grants.length > 0 ? grants : undefined,
     agent,

@@ -27,6 +27,8 @@ export const routineSchema = v.looseObject({
   /** What does its task, as `--agent` and `--model` named them. */
   agent: v.nullish(v.string()),
   model: v.nullish(v.string()),
+  /** Its sub-agent works in a copy of the folder's repository. */
+  isolate: v.nullish(switchSchema),
   /** The zone of its times of day, when it is not the system's. */
   tz: v.nullish(v.string()),
   /** The chat that its results are sent to, as `channel:id`. */

@@ -51,6 +51,7 @@ async function start(context: Context, routine: Routine, owner: ProcessIdentity)
         allow: parseGrants(routine.allow ?? []),
         asker: askerOf(context, routine),
         chosen: agentNamesOf(routine),
+        isolate: routine.isolate ?? undefined,
         routineId: id,
         queue: true,
         send: Boolean(routine.to),

@@ -55,6 +55,10 @@ export async function resumeSubagent(context: Context, id: string, resume: Resum
   const agent = (!isChosenAnew && earlier.agent) || (await agentFor(context, attachedChat(earlier), resume));
   const budget = resume.budget === undefined ? earlier.budget : spent(runUsage(context, earlier.id)) + resume.budget;
   if (budget !== undefined) await requirePrices(context.settings, agent, 'a budget');
+  if (isChosenAnew && agent.isolate && agent.name !== earlier.agent?.name && !earlier.isolation) {
+    const message = `the agent ${agent.name} works in a copy, and sub-agent ${earlier.id} has worked in place`;
+    throw new Refusal('conflict', message, 'Spawn a new sub-agent with it.');
+  }
   return admitAttempt(context, { id: earlier.id, number, agent, after }, resume, async (attempt) => {
     const run = await updateRun(folder, earlier.id, context.now(), (stored) => {
       if (stored.attempt.number >= number) throw new Refusal('conflict', `sub-agent ${earlier.id} was just resumed`);

@@ -3,12 +3,12 @@ import type { Damage } from '../../base/files/damage.ts';
 import { plural } from '../../base/text.ts';
 import type { RoutineView } from '../../routines/routine.ts';
 import { oneOffTime } from '../../routines/schedule/schedule.ts';
-import { isAtBudget, pendingApproval, type Run, secondsLeft } from '../../runs/run.ts';
+import { changesLabel, isAtBudget, pendingApproval, type Run, secondsLeft, unreviewedChanges } from '../../runs/run.ts';
 import { type ChatConcern, chatConcerns } from './chat-concerns.ts';
 import type { Overview } from './overview.ts';
 
 type Subject =
-  | { kind: 'approval' | 'budget' | 'deadline' | 'held' | 'failed' | 'unposted'; run: Run }
+  | { kind: 'approval' | 'budget' | 'deadline' | 'held' | 'failed' | 'unposted' | 'review'; run: Run }
   | { kind: 'missed' | 'routine'; view: RoutineView }
   | ChatConcern
   | { kind: 'damaged'; damage: Damage }
@@ -36,6 +36,7 @@ const URGENCY: Concern['kind'][] = [
   'unposted',
   'unsent',
   'failed',
+  'review',
   'unanswered',
   'refused',
   'missed',
@@ -84,6 +85,14 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
   return about('failed', `${FAILURE_WORDS[run.outcome ?? 'error']}: ${run.task}`, ended);
 }
 
+/** Beside any other concern of the run's, as one that failed may have left changes too. */
+function reviewConcern(run: Run): Concern | undefined {
+  const changes = unreviewedChanges(run);
+  if (!changes) return undefined;
+  const text = `To review, ${changesLabel(changes)}: ${run.task}`;
+  return { kind: 'review', run, text, ts: run.finished, id: `review:${run.id}:${run.attempt.number}` };
+}
+
 function routineConcern(view: RoutineView): Concern | undefined {
   const { routine, missed, last, problem } = view;
   // A one-off turns itself off as it starts, and may fail after that.
@@ -111,6 +120,7 @@ export function concernsOf(overview: Overview, now: number, since: number): Conc
   const { webhook, scheduler, strandedCache: folder, fault } = overview;
   const found: (Concern | false | undefined)[] = [
     ...overview.runs.map((run) => runConcern(run, now, since)),
+    ...overview.runs.filter(unreviewedChanges).map(reviewConcern),
     ...chatConcerns(overview, now, since),
     ...overview.routines.map(routineConcern),
     ...overview.damaged.map((damage): Concern => {

@@ -63,6 +63,7 @@ function showRoutine(call: Call): Exit {
     detailLine(call, view),
     routine.to ? `     sends to ${routine.to}` : undefined,
     routine.cwd ? `     works in ${routine.cwd}` : undefined,
+    routine.isolate === true && '     isolated',
     (routine.agent ?? routine.model)
       ? `     done by ${[routine.agent, routine.model].filter(Boolean).join(', ')}`
       : undefined,
@@ -100,6 +101,7 @@ export const routines: Group = {
         command: { help: 'TASK is a fish command line, not a task for the agent' },
         to: { value: 'CHANNEL:CHAT_ID', help: 'Send each result to this chat, unless it is a silence token' },
         cwd: { value: 'FOLDER', help: 'Work in this folder, not in your home folder' },
+        isolate: { help: 'Work in a copy of the repository in --cwd, and leave the changes for review' },
         ...AGENT_OPTIONS,
         ...ALLOW_OPTION,
         tz: { value: 'ZONE', help: 'The time zone of its schedule, such as Asia/Tokyo' },
@@ -121,6 +123,7 @@ export const routines: Group = {
           cwd: call.option('cwd'),
           ...agentNamesIn(call),
           allow: grantsIn(call),
+          isolate: call.has('isolate'),
           tz: call.option('tz'),
           to: call.option('to'),
         });
