@@ -28,6 +28,9 @@ const IMPORT = /(?:^(?:import|export|\}) (?:[^'\n]* )?from |^import |\bimport\(\
 /** The symbol that React tags its elements with, which minifying leaves alone. */
 const REACT_MARK = 'react.transitional.element';
 
+const ACP_SDK_MARK = 'session/request_permission';
+const PRICE_TABLE_MARK = 'cache_read_mtok';
+
 const folderOf = (path: string) => path.replace(/^src\//, '').split(/[/.]/)[0];
 const rankOf = (path: string) => ORDER.findIndex((row) => row.includes(folderOf(path)));
 
@@ -73,7 +76,7 @@ test('only components and hooks use React', () => {
   expect(where((each) => isReact(each) && !['components', 'hooks'].includes(folderOf(each.file)))).toEqual([]);
 });
 
-test('no plain command loads React', async () => {
+test('no plain command loads React, and none that calls no model loads the ACP SDK or the price table', async () => {
   const home = makeHome({ AGENT_COMMAND: 'echo ok' });
   // Workers inherit it, so what they load is noted too.
   const spy = home.write(
@@ -85,10 +88,8 @@ test('no plain command loads React', async () => {
     };`,
   );
   const env = { NODE_OPTIONS: `--require "${spy}"` };
-  const loadsReact = () =>
-    [...new Set(home.read('loaded').trim().split('\n'))].some((path) =>
-      readFileSync(path, 'utf8').includes(REACT_MARK),
-    );
+  const loads = (mark: string) =>
+    [...new Set(home.read('loaded').trim().split('\n'))].some((path) => readFileSync(path, 'utf8').includes(mark));
   const commands = [
     ...ENTRIES.map(({ name }) => `${name} --help`),
     ...['session push cli a user hi', 'session list', 'ask hi', 'subagent spawn hi --sync', 'heartbeat status'],
@@ -99,16 +100,24 @@ test('no plain command loads React', async () => {
       'mcp serve',
       'skills list',
       'doctor',
+      'agents',
+      'usage',
+      'usage --by run --since 7d',
       'completions bash',
       'tui',
     ],
   ];
   for (const command of commands) expect((await home.run(command.split(' '), { env })).code, command).toBe(0);
   expect(home.read('loaded')).toContain(join(DIST, 'chunks/main.js'));
-  expect(loadsReact()).toBe(false);
+  expect([REACT_MARK, ACP_SDK_MARK, PRICE_TABLE_MARK].filter(loads)).toEqual([]);
 
   // The dashboard shows that React would have been seen.
   const terminal = openTerminal({ command: NODE, args: [ARKA, 'tui'], env: { ...home.env, ...env } });
   await terminal.waitFor('Sessions').finally(terminal.close);
-  expect(loadsReact()).toBe(true);
+  expect([REACT_MARK, ACP_SDK_MARK, PRICE_TABLE_MARK].filter(loads)).toEqual([REACT_MARK]);
+
+  // And so would the others: a budget looks up this agent's model, and then it starts.
+  home.write('config/agents/coder.md', '---\nacp: cat\nmodel: gpt-5.4-mini\n---\n');
+  await home.run('subagent spawn hi --agent coder --budget 1 --sync'.split(' '), { env });
+  expect([ACP_SDK_MARK, PRICE_TABLE_MARK].map(loads)).toEqual([true, true]);
 });

@@ -54,7 +54,9 @@ export async function timeWebhook({ home, report, scaled }: Bench): Promise<void
 export async function measureWebhookMemory({ home, report, scaled }: Bench): Promise<void> {
   const provider = await startProvider(() => ({ text: 'ok' }));
   try {
-    const url = await startWebhook(home, { AGENT_COMMAND: '', WEBHOOK_COMMAND: '', ...provider.env });
+    // A hosted model's name has the price table loaded, and a budget has today's sum read for each message.
+    const priced = { OPENAI_MODELS: 'gpt-5.4-mini', DAILY_BUDGET: '1000' };
+    const url = await startWebhook(home, { AGENT_COMMAND: '', WEBHOOK_COMMAND: '', ...provider.env, ...priced });
     const { pid } = await home.json<WebhookStatus>(['webhook', 'status']);
     const rounds = await repeat(scaled(5), async () => ({
       rate: await requestsPerSecond(url, scaled(480)),

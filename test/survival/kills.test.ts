@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { usageReport } from '../../src/agents/usage/report.ts';
 import { isAlive } from '../../src/base/processes/process-identity.ts';
 import { chatOf } from '../../src/chats/chat.ts';
 import { pushTurn } from '../../src/chats/push-turn.ts';
@@ -10,9 +11,10 @@ import { undoableCount } from '../../src/chats/session.ts';
 import { activeSubagents, listSubagents } from '../../src/runs/list-subagents.ts';
 import { readClaims } from '../../src/runs/queue/open-runs.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
+import { type Provider, startProvider } from '../helpers/provider.ts';
 import { trips, tripwire } from './tripwire.ts';
 
-// Five lanes work at once, four of them in one chat, and each has its processes killed at seeded random steps.
+// Six lanes work at once, four of them in one chat, and each has its processes killed at seeded random steps.
 // A process that finishes before its step comes is not counted as a kill.
 
 const KILLS = Number(process.env.SURVIVAL_KILLS ?? 50);
@@ -78,13 +80,29 @@ const webhook: Round = async (home, text, armed, acknowledged) => {
   expect(waiting).toEqual([]);
 };
 
+/** A call that reached the model is on record once, whenever its process died, and one that was answered has its cost. */
+function askModel(provider: Provider): Round {
+  const env = { ...provider.env, AGENT_COMMAND: '', MODEL_PRICES: 'test-model=10000/0' };
+  const recorded = (home: Home) =>
+    usageReport(home.context(), { by: 'model', limit: 9 }).rows.find(({ name }) => name === 'openai/test-model');
+  return async (home, text, armed) => {
+    const [before, requests] = [recorded(home), provider.requests.length];
+    const finished = await runOrDie(home, ['ask', text], { env: { ...armed.env, ...env } });
+    const added = (field: string) => (recorded(home)?.[field] ?? 0) - (before?.[field] ?? 0);
+    expect(added('calls')).toBeOneOf([provider.requests.length - requests, 1]);
+    expect(added('cost') + added('unknown_cost_calls')).toBe(added('calls'));
+    if (finished) expect(added('cost')).toBe(1);
+  };
+}
+
 /** `steps` is a little over what the work takes, so that every step can be hit and some rounds finish. */
-const LANES = [
+const lanesWith = (provider: Provider) => [
   { name: 'push', role: 'session', steps: 22, round: push },
   { name: 'reset', role: 'session', steps: 9, round: reset },
   { name: 'spawn', role: 'subagent', steps: 30, round: spawn },
   { name: 'worker', role: 'worker', steps: 75, round: spawn },
   { name: 'webhook', role: 'webhook', steps: 110, round: webhook },
+  { name: 'usage', role: 'ask', steps: 45, round: askModel(provider) },
 ];
 
 function expectWholeFiles(home: Home) {
@@ -121,9 +139,12 @@ test(`${KILLS} kills lose no acknowledged turn, tear no file, repeat no result a
     WEBHOOK_PORT: '0',
   });
   const acknowledged: string[] = [];
-  const share = Math.ceil(KILLS / LANES.length);
+  const provider = await startProvider(['ok']);
+  onTestFinished(provider.close);
+  const all = lanesWith(provider);
+  const share = Math.ceil(KILLS / all.length);
   const lanes = await Promise.allSettled(
-    LANES.map(async ({ name, role, steps, round }, lane) => {
+    all.map(async ({ name, role, steps, round }, lane) => {
       const moments = fc.sample(fc.noBias(fc.integer({ min: 1, max: steps })), {
         seed: SEED + lane,
         numRuns: share * 10,

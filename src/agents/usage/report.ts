@@ -102,12 +102,16 @@ function withChatNames(folder: string, sums: Sums): Sums {
   return new Sums().merge(sums, (id) => names.get(id) ?? DELETED);
 }
 
-/** The places of the rows, in the order to show them. */
-function ranked(sums: Sums, by: Grouping): number[] {
+/** The places of the first `limit` rows, in the order to show them, and how many rows there are. */
+function ranked(sums: Sums, by: Grouping, limit: number): { places: number[]; count: number } {
   const [calls, costs] = [sums.column('calls'), sums.column('cost')];
-  const places = calls.map((_, place) => place).filter((place) => calls[place] || costs[place]);
-  if (by === 'day') return places.sort((a, b) => ((sums.keys[a] ?? '') < (sums.keys[b] ?? '') ? 1 : -1));
-  return places.sort((a, b) => (costs[b] ?? 0) - (costs[a] ?? 0) || (calls[b] ?? 0) - (calls[a] ?? 0));
+  const all = calls.map((_, place) => place).filter((place) => calls[place] || costs[place]);
+  // Sorting bare numbers is many times quicker, and leaves few rows to put in order.
+  const least = by === 'day' ? 0 : (Float64Array.from(costs).sort().at(-limit) ?? 0);
+  const places = all.filter((place) => (costs[place] ?? 0) >= least);
+  if (by === 'day') places.sort((a, b) => ((sums.keys[a] ?? '') < (sums.keys[b] ?? '') ? 1 : -1));
+  else places.sort((a, b) => (costs[b] ?? 0) - (costs[a] ?? 0) || (calls[b] ?? 0) - (calls[a] ?? 0));
+  return { places: places.slice(0, limit), count: all.length };
 }
 
 interface UsageQuery {
@@ -124,7 +128,7 @@ export function usageReport(context: Context, query: UsageQuery): UsageReport {
   const since = query.since === undefined ? undefined : parseSince(query.since, now);
   const found = sumsSince(folder, by, since ?? midnight(0), query.onlyLooks);
   const sums = by === 'chat' ? withChatNames(folder, found) : found;
-  const places = ranked(sums, by);
+  const { places, count } = ranked(sums, by, query.limit);
   const limit = dailyBudget(context.settings);
   const today = (): Sum => sumsOf(folder, dayOf(now), 'day', query).total();
   return {
@@ -132,8 +136,8 @@ export function usageReport(context: Context, query: UsageQuery): UsageReport {
     since: since === undefined ? null : localStamp(since),
     currency: 'USD',
     estimated: true,
-    rows: places.slice(0, query.limit).map((at) => ({ name: sums.keys[at] || null, ...figuresOf(sums.at(at)) })),
-    row_count: places.length,
+    rows: places.map((at) => ({ name: sums.keys[at] || null, ...figuresOf(sums.at(at)) })),
+    row_count: count,
     total: figuresOf(sums.total()),
     daily_budget: limit === undefined ? undefined : { limit, spent: spent(today()) },
   };

@@ -49,7 +49,12 @@ export class Sums {
   }
 
   total(): Sum {
-    return new Sums().merge(this, () => '').at(0);
+    const totals = FIELDS.map((_, field) => {
+      let total = 0;
+      for (let at = field; at < this.numbers.length; at += WIDTH) total += this.numbers[at] ?? 0;
+      return total;
+    });
+    return new Sums([''], totals).at(0);
   }
 
   take(entry: Entry, day: string, by: Grouping): void {

@@ -7,6 +7,8 @@ import { GROUPINGS, type Grouping, Sums } from './sums.ts';
 
 /** Less than this is read again faster than it is saved. */
 const WORTH_SAVING_BYTES = 32 * 1024;
+/** Saving takes longer the more keys there are. */
+const BYTES_PER_KEY = 10;
 const SLICE_BYTES = 64 * 1024;
 
 /** The start of the names of the days that it covers: a day, a month such as `2027-01`, or this for all. */
@@ -57,7 +59,7 @@ export class Tally {
   }
 
   save(): void {
-    if (this.#unsaved < WORTH_SAVING_BYTES) return;
+    if (this.#unsaved < WORTH_SAVING_BYTES + this.sums.keys.length * BYTES_PER_KEY) return;
     this.#unsaved = 0;
     const staged = `${this.#path}.${process.pid}`;
     const text = JSON.stringify({ read: this.#read, keys: this.sums.keys, numbers: this.sums.numbers });

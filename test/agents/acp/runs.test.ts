@@ -39,6 +39,12 @@ test('text, calls, diffs, plans and cost become events, and a request waits for 
     { cost: 0.5 },
     { cost: 0, input: 100, cached: 90, output: 20, model: 'small' },
   ]);
+  expect((await home.json('usage')).total).toMatchObject({
+    calls: 1,
+    cost: 0.75,
+    input_tokens: 100,
+    unknown_cost_calls: 0,
+  });
   expect(await home.arka('subagent', 'logs', id)).toContain('[plan]\n  [>] Read');
 });
 

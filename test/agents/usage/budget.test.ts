@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { openDashboard } from '../../helpers/dashboard.ts';
 import { makeHome } from '../../helpers/home.ts';
 import { serve, texts, webhookHome } from '../../webhook/server.ts';
+import { runs, withCoder } from '../acp/coder.ts';
 import { homeWithModel, PRICED, storeCall, total } from './setup.ts';
 
 const step = (path: string) => ({ calls: [['list', { path }]] as [string, unknown][] });
@@ -35,6 +36,21 @@ test('calls that report no tokens count towards a budget by a guess, and still s
   expect(await total(home)).toMatchObject({ cost: null, unknown_cost_calls: 1 });
 });
 
+test("a coding agent's own figure wins over a price, and past its budget its next request waits", async () => {
+  const cost = { sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: 2, currency: 'USD' } };
+  const { home, spawn, answers } = withCoder(
+    { turns: [[cost, runs('ls'), 'Done.']] },
+    '',
+    makeHome({ MODEL_PRICES: 'coder=9/9' }),
+  );
+  const id = await spawn('--budget', '1', '--allow', 'shell');
+  await expect.poll(() => home.record(id).paused).toMatchObject({ on: 'budget', spent: 2 });
+  expect(answers()).toEqual([]);
+  await home.arka('subagent', 'budget', id, '1');
+  expect(await home.arka('subagent', 'wait', id)).toBe('Done.\n');
+  expect(await total(home)).toMatchObject({ calls: 1, cost: 2, unknown_cost_calls: 0 });
+});
+
 test('a budget that could not be kept, or is no amount, is refused', async () => {
   const { home } = await homeWithModel(['ok'], { OPENAI_MODELS: 'gpt-9-unheard-of' });
   const spawn = (budget: string, env = {}) => home.run(['subagent', 'spawn', 'Work', '--budget', budget], { env });
@@ -63,7 +79,7 @@ test('past DAILY_BUDGET a message is stored and can be replayed, a routine is sk
   });
   await home.arka('routines', 'add', 'hourly', 'Say ok', '--name', 'tick');
   expect((await home.run(['routines', 'run', 'tick'])).code).toBe(2);
-  expect(await home.arka('routines', 'list')).toContain('skipped: DAILY_BUDGET');
+  expect(await home.arka('routines', 'show', 'tick')).toContain('skipped: DAILY_BUDGET');
   expect(provider.requests).toHaveLength(1);
   expect(await home.arka('ask', 'hi')).toBe('ok\n');
 
