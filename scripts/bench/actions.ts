@@ -60,7 +60,12 @@ async function lookAround(hand: Hand): Promise<void> {
 async function workOnChats(hand: Hand): Promise<void> {
   await hand.work('new-chat', 'notes\r', 'Started cli:notes');
   await hand.work('push', 'Hello\r', 'Pushed to');
-  await hand.work('ask', 'Well?\r', /│ ok /);
+  await hand.work('ask', 'Well?\r', /│ {3}ok /);
+  await hand.work('edit-chat', '\r', 'Saved cli:notes');
+  await hand.work('export', `${Date.now()}.md\r`, 'Exported');
+  await hand.work('pause', '', 'Paused cli:notes');
+  await hand.work('pause', '', 'Unpaused cli:notes');
+  await hand.work('reply', 'Hello\r', '◌ queued');
   await hand.work('copy', '', /Copied|to copy/);
   await hand.work('reset', 'y', 'brings back');
   await hand.work('undo', '', 'Restored');

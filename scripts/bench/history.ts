@@ -6,17 +6,14 @@ import { changeChat } from '../../src/chats/change-chat.ts';
 import { type Chat, chatOf } from '../../src/chats/chat.ts';
 import { buildPrompt, type Prompt } from '../../src/chats/prompt/build-prompt.ts';
 import { readMemory } from '../../src/chats/prompt/memory.ts';
-import { readHistory } from '../../src/chats/read-session.ts';
 import { storeTurn } from '../../src/chats/store-turn.ts';
-import { TranscriptPager } from '../../src/chats/transcript.ts';
 import { type Conversation, sampleConversation } from './conversation.ts';
 import { ARKA, clock, Home } from './home.ts';
-import { type Bench, besideNode, median, milliseconds, percentile, repeat } from './report.ts';
+import { type Bench, besideNode, median, milliseconds, repeat } from './report.ts';
 
 const AGENT: Agent = { label: 'command', reason: '', engine: { kind: 'command', source: '' } };
-const PAGE_TURNS = 50;
 
-async function storeChat(context: Context, chat: Chat, length: number, seed: number): Promise<Conversation> {
+export async function storeChat(context: Context, chat: Chat, length: number, seed: number): Promise<Conversation> {
   const conversation = sampleConversation(length, seed, context.now());
   await changeChat(context, chat, (open) => open.replaceHistory(conversation.turns));
   return conversation;
@@ -89,19 +86,6 @@ async function judgeLongChats({ report, scaled }: Bench, home: Home, context: Co
   const push = async (): Promise<number> => (await home.run('session push long 10 user Hello'.split(' '))).ms;
   const { ratio, text } = await besideNode(home, scaled(25), push);
   report.judge('`session push` to a chat of 100,000 turns', text, { text: '≤ 2×', met: ratio <= 2 });
-
-  let pager: TranscriptPager | undefined;
-  const pages = await repeat(100_000 / PAGE_TURNS, (page) =>
-    timed(() => {
-      pager ??= new TranscriptPager(readHistory(context, chatOf('long', '10')).history);
-      pager.reach((page + 1) * PAGE_TURNS);
-    }),
-  );
-  const slow = Math.max(pages[0] ?? 0, percentile(pages, 0.99));
-  report.judge('Reading a page of those turns: the first, or p99', milliseconds(slow), {
-    text: '< 16 ms',
-    met: slow < 16,
-  });
 
   const first = median(await repeat(scaled(9), () => timeFirstHit(home, 'marathon')));
   report.judge('First hit of a search over 1,000,000 turns', milliseconds(first), {

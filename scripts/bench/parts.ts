@@ -11,6 +11,7 @@ import { judgeQueue } from './queue.ts';
 import type { Part } from './report.ts';
 import { timeSandbox } from './sandbox.ts';
 import { timeJustCopied, timeStart } from './start.ts';
+import { timeTranscript } from './transcript.ts';
 import { measureIdle, measureMemory, timeSearch, timeWrites } from './watching.ts';
 import { measureWebhookMemory, timeWebhook } from './webhook.ts';
 
@@ -37,5 +38,6 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   acp: { run: timeCodingAgent, only: [10] },
   'long-tasks': { run: measureLongTasks, only: [10] },
   history: { run: measureHistory, only: [10] },
+  transcript: { run: timeTranscript, only: [10] },
   copied: { run: timeJustCopied },
 };

@@ -23,7 +23,7 @@ async function tour(studio: Studio): Promise<void> {
     await studio.waitFor(expected);
     await sleep(ms);
   };
-  await studio.waitFor(/telegram:\d+ +(typing|unread)/);
+  await studio.waitFor(/[…●] .*telegram:\d+/);
   studio.press('g');
   await linger('free again', 1000);
   studio.press('2');

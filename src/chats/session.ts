@@ -1,7 +1,10 @@
 import * as v from 'valibot';
+import { firstChars } from '../base/text.ts';
 import { type Chat, chatIdentity, chatLabel, chatOf, parseChatLabel } from './chat.ts';
 import { entryOf, isTurn, markSchema } from './history/entries.ts';
 import { isReply, isSilentTurn, turnSchema } from './turn.ts';
+
+const LAST_LINE_CHARS = 80;
 
 /** A number too long for JSON.parse has lost digits. It counts as absent, and the key tells the name instead. */
 const exactDigits = (id: number): string | undefined => (Number.isSafeInteger(id) ? String(id) : undefined);
@@ -46,8 +49,17 @@ export interface SessionSummary {
   chat: Chat;
   title: string;
   turns: number;
+  /** All below the last reset. `turns` stops at the window's size, as Python Arka's count does. */
+  current: number;
   lastActivity: number;
-  lastRole: string | undefined;
+  /** How the last turn starts. */
+  lastLine: string;
+  /** The name of who last wrote from the chat's network, unless it is a group. */
+  sender: string | undefined;
+  /** The last shared turn is a sender's. */
+  senderWaits: boolean;
+  /** When the person last replied by hand. */
+  repliedAt: number | undefined;
   silent: boolean;
   unanswered: boolean;
   canUndo: boolean;
@@ -119,8 +131,13 @@ export function summarize(session: Session, maxTurns: number): SessionSummary {
     chat: sessionChat(session),
     title: session.title,
     turns: Math.max(session.turns.length, Math.min(mark?.current ?? 0, maxTurns)),
+    current: mark ? mark.current + session.turns.filter(({ turn_id }) => !turn_id).length : session.turns.length,
     lastActivity: session.last_activity,
-    lastRole: last?.role,
+    // A copy, as a slice would keep its whole text alive.
+    lastLine: Buffer.from(firstChars(last?.text ?? '', LAST_LINE_CHARS)).toString(),
+    sender: session.group ? undefined : session.turns.findLast(({ sender }) => sender)?.sender,
+    senderWaits: shared?.role === 'user' && shared.author !== 'person',
+    repliedAt: session.turns.findLast(({ role, author }) => role === 'assistant' && author === 'person')?.ts,
     silent: last !== undefined && isSilentTurn(last),
     unanswered: session.unanswered !== undefined,
     canUndo: undoableCount(session) > 0,

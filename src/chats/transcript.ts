@@ -1,7 +1,6 @@
 import type { Context } from '../base/context.ts';
 import type { Chat } from './chat.ts';
-import { entryOf, type History, isTurn } from './history/entries.ts';
-import { linesBackwards } from './history/history-file.ts';
+import { isTurn } from './history/entries.ts';
 import { currentTurns, type Moment, newest, timeline } from './history/timeline.ts';
 import { readHistory } from './read-session.ts';
 import type { Session } from './session.ts';
@@ -49,45 +48,4 @@ export function readWholeTranscript(
 export function momentsOf({ turns, resets = [] }: Transcript): Moment[] {
   const lines = new Map(resets.map(({ after, reason, ts }) => [after, { event: 'reset' as const, reason, ts }]));
   return [lines.get(0) ?? [], turns.flatMap((turn, at) => [turn, lines.get(at + 1) ?? []].flat())].flat();
-}
-
-/** Reads a history from its end, a page at a time. A page costs the same however long the history is. */
-export class TranscriptPager {
-  /** What has been read, newest first. */
-  moments: Moment[] = [];
-  reachedStart = false;
-  #earlier: Iterator<Moment>;
-  #lastLine: string | undefined;
-
-  constructor(private history: History) {
-    this.#earlier = timeline(history);
-    [this.#lastLine] = linesBackwards(history);
-  }
-
-  /** Reads back until `count` moments are held, or all. */
-  reach(count: number): Moment[] {
-    while (this.moments.length < count && !this.reachedStart) {
-      const next = this.#earlier.next();
-      if (next.done) this.reachedStart = true;
-      else this.moments.push(next.value);
-    }
-    return this.moments;
-  }
-
-  /** The pager for the same chat after a change: this one if turns were only added, and otherwise a fresh one. */
-  follow(history: History): TranscriptPager {
-    const added: Moment[] = [];
-    for (const line of history.size >= this.history.size ? linesBackwards(history) : []) {
-      const entry = entryOf(line);
-      if (!entry || !isTurn(entry)) break;
-      if (line === this.#lastLine) {
-        this.moments = [...added, ...this.moments];
-        this.history = history;
-        [this.#lastLine] = linesBackwards(history);
-        return this;
-      }
-      added.push(entry);
-    }
-    return new TranscriptPager(history);
-  }
 }

@@ -66,6 +66,11 @@ export function isShared(turn: Turn): boolean {
   return !turn.private && !turn.withheld;
 }
 
+/** An unmarked result counts too in a guest chat: it is from before marks, or from when the chat was the person's own. */
+export function isPrivateIn(turn: Turn, isGuestChat: boolean): boolean {
+  return turn.private ?? (isGuestChat && !!turn.run_id && !turn.outgoing);
+}
+
 /** Whether the chat's last question has a reply with this turn. */
 export function isReply(turn: Turn): boolean {
   return turn.role === 'assistant' && isShared(turn) && (!turn.run_id || turn.outgoing === true);

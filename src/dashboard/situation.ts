@@ -24,6 +24,8 @@ export interface Selection {
 /** What decides which keys work. */
 export interface Situation extends Selection {
   readOnly: boolean;
+  /** What `Detail.read` gave. */
+  source: unknown;
   link: Link | undefined;
   /** A page hides the lists, so their keys are off. */
   covered: boolean;

@@ -19,7 +19,7 @@ import { pruneSessions } from '../../src/chats/prune-sessions.ts';
 import { pushTurn } from '../../src/chats/push-turn.ts';
 import { readContext, readHistory, readSession } from '../../src/chats/read-session.ts';
 import { resetSession, undoReset } from '../../src/chats/reset-session.ts';
-import { momentsOf, readTranscript, readWholeTranscript, TranscriptPager } from '../../src/chats/transcript.ts';
+import { momentsOf, readTranscript, readWholeTranscript } from '../../src/chats/transcript.ts';
 import { makeHome } from '../helpers/home.ts';
 
 const chat = chatOf('cli', 'a');
@@ -168,19 +168,6 @@ test('switching the history off and on again repeats and erases nothing that was
     await push(home.context({ MESSAGE_SESSION_HISTORY: n < 5 || n > 10 ? '1' : '0' }), text);
   }
   expect(whole(home.context())).toEqual(numbers(12).toSpliced(5, 2));
-});
-
-test('the pager reads back across chunks, and follows new turns without losing its place', async () => {
-  const context = makeHome().context();
-  const long = numbers(30).map((text) => text.padEnd(9000, 'é'));
-  for (const text of long) await push(context, text);
-  const pager = new TranscriptPager(readHistory(context, chat).history);
-  expect(texts(pager.reach(2))).toEqual([long[29], long[28]]);
-  await push(context, 'new');
-  expect(pager.follow(readHistory(context, chat).history)).toBe(pager);
-  expect(texts(pager.reach(99))).toEqual(['new', ...long.toReversed()]);
-  await resetSession(context, chat);
-  expect(texts(pager.follow(readHistory(context, chat).history).reach(2))).toEqual(['---', 'new']);
 });
 
 test('prune erases old turns from every file, and the chat goes on', async () => {

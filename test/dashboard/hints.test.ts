@@ -8,7 +8,7 @@ import { type Home, makeHome } from '../helpers/home.ts';
 
 /** `arka webhook serve|stop` names two commands. */
 function commandsOf(hint: string) {
-  const [entry, names] = hint.replace(/^arka /, '').split(' ');
+  const [entry, names] = hint.replace(/^arka | --.*/g, '').split(' ');
   return names ? names.split('|').map((name) => [entry, name]) : [[entry]];
 }
 
@@ -49,8 +49,10 @@ const STEPS = [
   ['new-routine', '3', 'Say ok\thourly\r', 'Added routine', 'add hourly ok'],
 ];
 
-/** These start or stop a service, or run something. Other tests press them; here they are held to their verb. */
+/** These start or stop a service, run something, or change what no list shows. Other tests press them; here they are held to their verb. */
 const VERBS = {
+  reply: 'send',
+  'edit-chat': 'set',
   'approve-always': 'approve',
   'deny-with-reason': 'deny',
   'send-back': 'resume',

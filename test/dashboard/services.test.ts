@@ -15,7 +15,7 @@ async function takePort() {
 
 test('sets up and starts the webhook, tests it, replays a failure, follows it to its turn, and restarts it', async () => {
   const { port, free } = await takePort();
-  const home = makeHome({ WEBHOOK_PORT: port, AGENT_COMMAND: '[ -e mended ] && echo Pong' });
+  const home = makeHome({ WEBHOOK_PORT: port, WEBHOOK_COMMAND: '[ -e "$HOME/mended" ] && echo Pong' });
   const adoptServer = () => {
     const pid = Number(home.read('cache/arka_webhook.pid'));
     home.adopt(pid);

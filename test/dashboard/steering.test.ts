@@ -28,7 +28,7 @@ test('shows what a run asks for, rings the bell, and takes a message and the ans
   expect(await screen.waitFor('All done.')).toMatch(
     /✓ write notes\.md[\s\S]*you › Keep it short[\s\S]*✗ write other\.md/,
   );
-  await screen.waitFor('openai/test-model · 360 tokens');
+  await screen.waitFor(/openai\/test-model · .*360 tokens/);
   expect([home.read('notes.md'), home.has('other.md')]).toEqual(['Approved text\n', false]);
   expect(JSON.stringify(provider.requests.at(-1).messages)).toContain('Keep it short');
 });
@@ -120,7 +120,7 @@ test("a bot's chat is attached to a spawn only when asked, and a turn leads to i
   await screen.waitFor('○ attach telegram:42  ● none');
   screen.type('Quick task');
   screen.press('shift+tab', 'left', 'enter');
-  await screen.waitFor(/telegram:42 +unread +2[\s\S]*done/);
+  await screen.waitFor(/● telegram:42 +2[\s\S]*done/);
   screen.press('c');
   await screen.waitFor(/▸ assistant .* sub-agent/);
   screen.press('f');

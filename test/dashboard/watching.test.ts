@@ -64,8 +64,8 @@ test('follows the cache folder when Python Arka moves it, and offers to merge wh
   expect(home.has('.cache/fish-agent/subagents/aaaaaaaaaa.json')).toBe(true);
 });
 
-test('looking at a chat is not activity, and its context shows what is in, what is cut and the idle reset', async () => {
-  const home = makeHome({ MESSAGE_SESSION_IDLE_MINUTES: '5' });
+test('looking at a chat is not activity, and its context shows what is in and the idle reset', async () => {
+  const home = makeHome({ MESSAGE_SESSION_IDLE_MINUTES: '5', AGENT_COMMAND: 'cat' });
   storeChat(
     home,
     'busy',
@@ -75,8 +75,8 @@ test('looking at a chat is not activity, and its context shows what is in, what 
   storeChat(home, 'idle', ['Long ago'], 360);
   const screen = await openDashboard(home);
   screen.press('c');
-  const shown = await screen.waitFor('12 turns of 14');
-  expect(shown).toMatch(/✗ cut assistant Turn 2\..*\n.*✓ in {2}user {6}Turn 3\./);
+  const shown = await screen.waitFor('the last 14 of 14');
+  expect(shown).toMatch(/recent · \d+ tokens[\s\S]*USER: Turn 1\./);
   expect(shown).toMatch(/Idle reset +in 3m/);
   screen.press('j');
   await screen.waitFor('due: the next turn starts afresh');
@@ -96,9 +96,9 @@ test('marks a chat unread until it is looked at, also across a restart', async (
   await home.arka('session', 'push', 'cli', 'other', 'user', 'While you were out');
   await home.arka('session', 'push', 'cli', 'mine', 'assistant', 'NO_REPLY');
   const screen = await openDashboard(home);
-  expect(screen.screen()).toMatch(/∅ cli:mine +silent.*\n.*● cli:other +unread/);
+  expect(screen.screen()).toMatch(/∅ cli:mine +silent.*\n.*● cli:other +1/);
   screen.press('j');
-  await screen.waitForGone('unread');
+  await screen.waitForGone('● cli:other');
   screen.press('k');
 });
 

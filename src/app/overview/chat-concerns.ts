@@ -1,6 +1,6 @@
 import { withCommas } from '../../base/text.ts';
 import { chatFingerprint, chatIdentity, chatLabel } from '../../chats/chat.ts';
-import { type Outgoing, outgoingChat, whyStuck } from '../../chats/outbox/outgoing.ts';
+import { mayHaveGoneOut, type Outgoing, outgoingChat, whyStuck } from '../../chats/outbox/outgoing.ts';
 import type { PausedChat } from '../../chats/pause.ts';
 import { type Delivery, requestIdOf } from '../../webhook/webhook.ts';
 import type { Overview } from './overview.ts';
@@ -15,12 +15,18 @@ export type ChatConcern = { id: string; text: string; ts: number } & (
   | ({ kind: 'paused'; waiting: boolean } & PausedChat)
 );
 
-/** The messages whose latest try failed. The log is newest first. */
-function unanswered(deliveries: readonly Delivery[], since: number): ChatConcern[] {
+/** The messages whose latest try failed, unless the person has replied since. The log is newest first. */
+function unanswered({ deliveries, sessions }: Overview, since: number): ChatConcern[] {
+  const replies = new Map(
+    sessions.filter(({ repliedAt }) => repliedAt).map(({ chat, repliedAt }) => [chatIdentity(chat), repliedAt]),
+  );
+  const repliedTo = ({ channel = '', chat_id: chatId = '', ts }: Delivery): boolean =>
+    (replies.get(chatIdentity({ channel, chatId })) ?? 0) > ts;
   const tries = deliveries.filter(({ outcome }) => outcome !== 'rejected');
   const latest = new Map(tries.toReversed().map((delivery) => [requestIdOf(delivery), delivery]));
   return [...latest.values()]
     .filter(({ outcome, text, ts }) => outcome === 'failed' && text && ts >= since)
+    .filter((delivery) => !repliedTo(delivery))
     .map((delivery) => {
       const { id, ts, channel, chat_id } = delivery;
       return { kind: 'unanswered', delivery, id: `unanswered:${id}`, text: `No reply to ${channel}:${chat_id}`, ts };
@@ -46,7 +52,7 @@ function refused(deliveries: readonly Delivery[], since: number): ChatConcern[] 
 function unsent(message: Outgoing, now: number): ChatConcern | [] {
   const why = whyStuck(message, now);
   if (why === undefined) return [];
-  const text = `Not sent to ${chatLabel(outgoingChat(message))}: ${why}`;
+  const text = `${mayHaveGoneOut(message) ? 'Perhaps not' : 'Not'} sent to ${chatLabel(outgoingChat(message))}: ${why}`;
   return { kind: 'unsent', message, why, id: `unsent:${message.id}:${message.ts}`, text, ts: message.ts };
 }
 
@@ -55,15 +61,15 @@ function paused({ chat, since }: PausedChat, { sessions }: Overview): ChatConcer
   const session = sessions.find(
     (each) => each.chat.chatId.trim() === chat.chatId && chatIdentity(each.chat) === identity,
   );
-  const waiting = session?.lastRole === 'user';
-  const ts = waiting ? Math.max(since, session.lastActivity) : since;
+  const waiting = session?.senderWaits ?? false;
+  const ts = session && waiting ? Math.max(since, session.lastActivity) : since;
   const text = waiting ? `Waiting for you in paused ${chatLabel(chat)}` : `Paused: ${chatLabel(chat)}`;
   return { kind: 'paused', chat, since, waiting, id: `paused:${chatFingerprint(chat)}:${ts}`, text, ts };
 }
 
 export function chatConcerns(overview: Overview, now: number, since: number): ChatConcern[] {
   return [
-    ...unanswered(overview.deliveries, since),
+    ...unanswered(overview, since),
     ...refused(overview.deliveries, since),
     ...overview.outbox.flatMap((message) => unsent(message, now)),
     ...overview.paused.map((pause) => paused(pause, overview)),

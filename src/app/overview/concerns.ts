@@ -151,7 +151,7 @@ export function concernsOf(overview: Overview, now: number, since: number): Conc
     .sort((a, b) => URGENCY.indexOf(a.kind) - URGENCY.indexOf(b.kind) || (b.ts ?? 0) - (a.ts ?? 0));
 }
 
-/** A run that waits, or a dashboard that cannot read, must not be forgotten. */
+/** A run or a message that waits, or a dashboard that cannot read, must not be forgotten. */
 export function isDismissible({ kind }: Concern): boolean {
-  return kind !== 'approval' && kind !== 'budget' && kind !== 'held' && kind !== 'fault';
+  return kind !== 'approval' && kind !== 'budget' && kind !== 'held' && kind !== 'unsent' && kind !== 'fault';
 }

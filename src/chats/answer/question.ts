@@ -37,6 +37,11 @@ export interface Question {
   onEvent?(event: EngineEvent): void;
 }
 
+/** Who asks in a chat as a rule: the person in the terminal's chats, and a bridge in all others. */
+export function usualAsker({ channel }: Chat): Question['asker'] {
+  return channel.toLowerCase() === 'cli' ? 'person' : undefined;
+}
+
 export type Answer = { ok: true; reply: string; silent: boolean } | { ok: false; error: string; exitCode: number };
 
 /** An answer in the shape of Python Arka's webhook. A failure is never in `output`, where a bridge would post it. */

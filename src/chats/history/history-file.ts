@@ -52,9 +52,19 @@ export function* linesBackwards({ path, size, tail }: History): Generator<string
   }
 }
 
-/** The history as pieces that each hold whole lines, oldest first. */
-export function* chunksForwards({ path, size, tail }: History): Generator<Buffer> {
-  for (let start = 0, wanted = CHUNK_BYTES; start < size; ) {
+/** The history as it was when it had so many bytes. */
+export function historyBefore({ path, size, tail }: History, offset: number): History {
+  let end = size;
+  const fits = (line: string): boolean => {
+    end += bytesOf([line]);
+    return end <= offset;
+  };
+  return { path, size: Math.min(size, offset), tail: tail.filter(fits) };
+}
+
+/** The history from an offset on, as pieces that each hold whole lines, oldest first. */
+export function* chunksForwards({ path, size, tail }: History, from = 0): Generator<Buffer> {
+  for (let start = from, wanted = CHUNK_BYTES; start < size; ) {
     const bytes = readRange(path, start, Math.min(size, start + wanted));
     const whole = bytes.lastIndexOf(NEWLINE) + 1;
     if (whole === 0 && bytes.length < wanted) break;
@@ -62,7 +72,7 @@ export function* chunksForwards({ path, size, tail }: History): Generator<Buffer
     start += whole;
     wanted = whole > 0 ? CHUNK_BYTES : wanted * 2;
   }
-  yield Buffer.from(textOf(tail));
+  yield Buffer.from(textOf(tail)).subarray(Math.max(0, from - size));
 }
 
 /**

@@ -6,10 +6,15 @@ import { linesBackwards } from './history-file.ts';
 export type Moment = StoredTurn | Reset;
 
 /** The turns as they now stand and the resets that were not undone, newest first. */
-export function* timeline(history: History): Generator<Moment> {
+export function timeline(history: History): Generator<Moment> {
+  return momentsIn(linesBackwards(history));
+}
+
+/** The same, for any of a history's lines. They come newest first. */
+export function* momentsIn(lines: Iterable<string>): Generator<Moment> {
   const amended = new Map<string, Amendment>();
   let undone = 0;
-  for (const line of linesBackwards(history)) {
+  for (const line of lines) {
     const entry = entryOf(line);
     if (!entry) continue;
     if (isTurn(entry)) yield amended.has(entry.turn_id) ? { ...entry, ...amended.get(entry.turn_id) } : entry;

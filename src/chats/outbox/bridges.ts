@@ -28,9 +28,13 @@ function lastFetch(context: Context, channel: string): number | undefined {
   return readBridges(context).find((bridge) => bridge.channel === channel.toLowerCase())?.fetched;
 }
 
-/** No bridge has fetched the channel for longer than one could have been waiting. */
+/** Whether a bridge's last fetch is longer ago than it could have been waiting. */
+export function isAway(fetched: number | undefined, now: number): boolean {
+  return now - (fetched ?? 0) > 2 * OUTBOX_LIMITS.fetchSeconds;
+}
+
 export function isBridgeAway(context: Context, channel: string): boolean {
-  return context.now() - (lastFetch(context, channel) ?? 0) > 2 * OUTBOX_LIMITS.fetchSeconds;
+  return isAway(lastFetch(context, channel), context.now());
 }
 
 export async function noteFetch(context: Context, source: string): Promise<void> {

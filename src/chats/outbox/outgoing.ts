@@ -49,6 +49,11 @@ export function isWithBridge({ offered, error }: Outgoing, now: number): boolean
   return offered !== undefined && error === undefined && Math.abs(now - offered) < OUTBOX_LIMITS.offerSeconds;
 }
 
+/** A bridge has fetched it, and has not said that it could not send it. */
+export function mayHaveGoneOut({ attempt, error }: Outgoing): boolean {
+  return attempt > 0 && error === undefined;
+}
+
 /** Why a message is no longer offered and waits for the person. Undefined while it is still on its way. */
 export function whyStuck(message: Outgoing, now: number): string | undefined {
   if (message.error !== undefined) return message.error;

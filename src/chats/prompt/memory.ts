@@ -5,7 +5,7 @@ import type { Chat } from '../chat.ts';
 import { currentTurns } from '../history/timeline.ts';
 import { readHistory } from '../read-session.ts';
 import { isIdle, type Session } from '../session.ts';
-import { isShared, type StoredTurn } from '../turn.ts';
+import { isPrivateIn, type StoredTurn } from '../turn.ts';
 
 const DEFAULT_BUDGET = 16_000;
 const SMALLEST_BUDGET = 200;
@@ -27,10 +27,7 @@ export function readMemory(context: Context, chat: Chat, seesPrivate: boolean): 
   if (isIdle(session, context.settings.sessions.idleMinutes, context.now())) {
     return { session: { ...session, summary: undefined }, turns: [], isGuestChat };
   }
-  // A result may be from before results were marked, or from when the chat was the person's own.
-  const isResult = (turn: StoredTurn): boolean =>
-    isGuestChat && !!turn.run_id && turn.private !== false && !turn.outgoing;
-  const mayBeTold = (turn: StoredTurn): boolean => (seesPrivate ? !turn.withheld : isShared(turn) && !isResult(turn));
+  const mayBeTold = (turn: StoredTurn): boolean => !turn.withheld && (seesPrivate || !isPrivateIn(turn, isGuestChat));
   return { session, turns: [...currentTurns(history)].filter(mayBeTold).reverse(), isGuestChat };
 }
 

@@ -1,6 +1,7 @@
 import { Refusal } from '../../base/refusal.ts';
 import { plural, withCommas } from '../../base/text.ts';
 import { parseDuration } from '../../base/time.ts';
+import { usualAsker } from '../../chats/answer/question.ts';
 import { type Chat, chatLabel, chatOf } from '../../chats/chat.ts';
 import { AGENT_OPTIONS } from '../agent-options.ts';
 import type { Call } from '../call.ts';
@@ -42,7 +43,7 @@ export const upkeepCommands: Command[] = [
     async run(call): Promise<Exit> {
       const { previewPrompt } = await import('../../chats/answer/preview-prompt.ts');
       const chat = chatIn(call);
-      const asker = call.has('ask') || chat.channel.toLowerCase() === 'cli' ? 'person' : undefined;
+      const asker = call.has('ask') ? 'person' : usualAsker(chat);
       const preview = await previewPrompt(call.context, { chat, asker, text: call.arg('TEXT') });
       if (call.has('json')) return printJson(preview);
       const { agent, tokens, budget, turns, parts } = preview;

@@ -29,7 +29,6 @@ export interface SceneInputs extends Selection {
 /** One frame of the dashboard as plain data. Components draw it, and keys act on it. */
 export interface Scene extends Situation {
   theme: Theme;
-  source: unknown;
   /** For the header, from the fullest wording to the shortest. */
   summaries: string[];
   /** How many things need the person. */
@@ -82,11 +81,10 @@ export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene 
   const detail = detailView(page, layout.detail, area.height, ui, theme);
 
   const link = ui.page === 'item' ? focusedPane(parts, ui).link?.(selection, source, detail.viewport.keys) : undefined;
-  const situation = { ...selection, readOnly, link, covered };
+  const situation = { ...selection, readOnly, source, link, covered };
   return {
     ...situation,
     theme,
-    source,
     summaries: summaries(look),
     waiting: [...lists.values()].reduce((sum, { spec, all }) => sum + (spec.aside ? all.length : 0), 0),
     panes,

@@ -7,9 +7,11 @@ import { releaseSubagent } from '../../../runs/steer-subagent.ts';
 import { listIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { runRoutineNow, startScheduler } from '../routines/actions.ts';
+import { openReply } from '../sessions/take-over.ts';
 import { changed, continueRun, extendRun } from '../subagents/actions.ts';
 import { giveMore } from '../subagents/budget.ts';
 import { replayNow, startWebhook } from '../webhook/actions.ts';
+import { drop, resend } from './chats.ts';
 import { concernList } from './list.ts';
 
 function dismiss(store: Store, concerns: readonly Concern[]): void {
@@ -42,6 +44,10 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
       });
     case 'unanswered':
       return replayNow(store, concern.delivery.id);
+    case 'unsent':
+      return resend(store, concern.message);
+    case 'paused':
+      return void openReply(store, concern.chat);
     case 'webhook':
       return startWebhook(store);
     case 'scheduler':
@@ -64,6 +70,11 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
 const selected = (store: Store): Concern => listIn(store.scene.lists, concernList).selected as Concern;
 
 export const fixSelected = (store: Store): void => store.perform(() => fix(store, selected(store)));
+
+export function dropSelected(store: Store): void {
+  const concern = selected(store);
+  if (concern.kind === 'unsent') drop(store, concern.message);
+}
 
 export const dismissSelected = (store: Store): void => dismiss(store, [selected(store)]);
 

@@ -3,7 +3,7 @@ import type { BindingTable, Words } from '../../binding.ts';
 import { listIn } from '../../list.ts';
 import type { Situation } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
-import { dismissAll, dismissSelected, fixSelected } from './actions.ts';
+import { dismissAll, dismissSelected, dropSelected, fixSelected } from './actions.ts';
 import { concernList, fixOf } from './list.ts';
 
 function notDismissible({ lists }: Situation): Words {
@@ -14,6 +14,7 @@ function notDismissible({ lists }: Situation): Words {
 // biome-ignore format: one binding to a line reads as the table that it is
 export const CONCERN_KEYS: BindingTable<Store> = {
   fix: { keys: ['r'], label: ({ lists }): Words => fixOf(listIn(lists, concernList).selected), help: 'Apply the fix', writes: true, unless: ({ lists }): Words => !fixOf(listIn(lists, concernList).selected) && 'There is no one-key fix here.', run: fixSelected },
+  drop: { keys: ['x'], label: 'drop', help: 'Drop a message that could not be sent', command: 'arka webhook drop', writes: true, unless: ({ lists }): Words => listIn(lists, concernList).selected?.kind !== 'unsent' && 'Only a message that could not be sent can be dropped.', run: dropSelected },
   dismiss: { keys: ['d'], label: 'dismiss', help: 'Dismiss the entry', writes: true, unless: notDismissible, run: dismissSelected },
   'dismiss-all': { keys: ['D'], label: 'dismiss all', help: 'Dismiss all that can be', writes: true, unless: ({ lists }): Words => !listIn(lists, concernList).selected && 'Nothing needs you.', run: dismissAll },
 };

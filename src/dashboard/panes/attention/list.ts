@@ -11,6 +11,8 @@ const FIXES: Partial<Record<Concern['kind'], string>> = {
   held: 'release',
   unposted: 'post',
   unanswered: 'replay',
+  unsent: 'resend',
+  paused: 'reply',
   missed: 'run now',
   routine: 'run now',
   webhook: 'restart',
@@ -30,7 +32,9 @@ function fixCell(concern: Concern, { key }: Look): string {
 
 function glyph({ kind }: Concern, { theme }: Look): string {
   if (kind === 'approval') return theme.warn('◆');
-  return ['budget', 'deadline', 'held', 'missed', 'stranded'].includes(kind) ? theme.warn('!') : theme.bad('✗');
+  return ['budget', 'deadline', 'held', 'missed', 'paused', 'refused', 'stranded'].includes(kind)
+    ? theme.warn('!')
+    : theme.bad('✗');
 }
 
 /** A first dashboard does not open on failures from long before it. */
@@ -50,6 +54,8 @@ export const concernList: PaneList<Concern> = {
     overview.runs,
     overview.routines,
     overview.deliveries,
+    overview.outbox,
+    overview.paused,
     overview.damaged,
     overview.webhook,
     overview.scheduler,

@@ -5,8 +5,10 @@ import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
 import type { Selection } from '../../situation.ts';
 import { safeLine } from '../../text/format.ts';
 import { routinePage } from '../routines/page.ts';
+import { transcriptIn } from '../sessions/transcript.ts';
 import { runPage } from '../subagents/page.ts';
 import { webhookPage } from '../webhook/page.ts';
+import { pausedPage, refusedPage, unsentPage } from './chats.ts';
 import { concernList } from './list.ts';
 
 function advicePage(concern: Concern, { overview, theme, width, key }: PageLook): Page {
@@ -24,13 +26,6 @@ function advicePage(concern: Concern, { overview, theme, width, key }: PageLook)
           `${safeLine(concern.folder)} holds sub-agents, routines or history, but Arka uses ${safeLine(overview.settings.cache)}.`,
           `${key('fix')} merges them into the folder in use, and overwrites nothing.`,
         ];
-      case 'unsent':
-        return [
-          safeLine(concern.message.text),
-          `\`arka webhook resend ${safeLine(concern.message.id)}\` sends it again, and \`drop\` in its place gives it up.`,
-        ];
-      case 'paused':
-        return ['What arrives is stored, and the agent answers none of it until `arka session unpause`.'];
       case 'fault':
         return ['The dashboard shows what it last read, and tries again every few seconds.'];
       default:
@@ -44,10 +39,13 @@ function advicePage(concern: Concern, { overview, theme, width, key }: PageLook)
 }
 
 /** A concern about something that another pane lists gets that pane's page. */
-export function concernPage({ lists, ui }: Selection, look: PageLook, log: LogWindow | undefined): Page | undefined {
+export function concernPage({ lists, ui }: Selection, look: PageLook, source: unknown): Page | undefined {
   const concern = listIn(lists, concernList).selected;
   if (!concern) return undefined;
-  if ('run' in concern) return runPage(concern.run, log, ui.marked, look);
+  if ('run' in concern) return runPage(concern.run, source as LogWindow | undefined, ui.marked, look);
+  if (concern.kind === 'paused') return pausedPage(concern, transcriptIn(source), look);
+  if (concern.kind === 'unsent') return unsentPage(concern, look);
+  if (concern.kind === 'refused') return refusedPage(concern, look);
   if ('delivery' in concern) return webhookPage(concern.delivery, look, 'fix');
   return 'view' in concern ? routinePage(concern.view, look) : advicePage(concern, look);
 }

@@ -16,8 +16,9 @@ import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
 import { chatName } from '../../text/format.ts';
 import { chatList, listedChat } from './list.ts';
+import { isGuestChat, transcriptIn } from './transcript.ts';
 
-const selectedChat = (store: Store): ListedSession => listIn(store.scene.lists, chatList).selected as ListedSession;
+const selectedEntry = (store: Store): ListedSession => listIn(store.scene.lists, chatList).selected as ListedSession;
 
 /** With no chat to select, a turn goes where `arka ask` would put it. */
 function target(store: Store): { chat: Chat; label: string } {
@@ -49,16 +50,23 @@ export function push(store: Store): void {
 
 export function askAgent(store: Store): void {
   const { chat, label } = target(store);
+  const readers = [
+    { label: 'private', value: false },
+    { label: 'shared', value: true },
+  ];
   store.update(FRESH_DETAIL);
   openForm(store, {
     name: 'turn',
     title: `Ask the agent in ${label}`,
     verb: 'ask',
-    fields: { text: textField('Your message') },
-    submit: async ({ text }) => {
+    fields: {
+      text: textField('Your message'),
+      shared: isGuestChat(store.context, chat) ? choiceField('Keep', readers) : undefined,
+    },
+    submit: async ({ text, shared }) => {
       const { answerInBackground } = await import('../../../chats/answer/answer-in-background.ts');
-      await answerInBackground(store.context, chat, text);
-      return `Asked in ${label}`;
+      await answerInBackground(store.context, chat, text, { shared });
+      return `Asked ${shared === false ? 'privately ' : ''}in ${label}`;
     },
   });
 }
@@ -82,11 +90,11 @@ export function newChat(store: Store): void {
 }
 
 export function reset(store: Store): void {
-  const { chat, turns } = selectedChat(store);
+  const { chat, current } = selectedEntry(store);
   const label = chatName(chat);
   confirmForSelected(
     store,
-    `Reset ${label}? Its agent forgets ${plural(turns, 'turn')}. You can undo this.`,
+    `Reset ${label}? Its agent forgets ${plural(current, 'turn')}. You can undo this.`,
     async () => {
       await resetSession(store.context, chat);
       store.live.refresh({ chat });
@@ -96,7 +104,7 @@ export function reset(store: Store): void {
 }
 
 export function undo(store: Store): void {
-  const session = selectedChat(store);
+  const session = selectedEntry(store);
   store.perform(async () => {
     const { turns } = await undoReset(store.context, session.chat);
     store.live.refresh({ chat: session.chat });
@@ -105,10 +113,11 @@ export function undo(store: Store): void {
 }
 
 export function deleteChat(store: Store): void {
-  const session = selectedChat(store);
+  const session = selectedEntry(store);
+  const turns = transcriptIn(store.scene.source)?.session.history.turns;
   confirmForSelected(
     store,
-    `Delete ${chatName(session.chat)} and its ${plural(session.turns, 'turn')}? This cannot be undone.`,
+    `Delete ${chatName(session.chat)} and its ${turns === undefined ? 'turns' : plural(turns, 'turn')}? This cannot be undone.`,
     async () => {
       const { deleteSession } = await import('../../../app/delete-session.ts');
       await deleteSession(store.context, session.chat);
@@ -116,11 +125,6 @@ export function deleteChat(store: Store): void {
       return `Deleted ${chatName(session.chat)}`;
     },
   );
-}
-
-export function toggleContext(store: Store): void {
-  const page = store.ui.page === 'context' ? 'item' : 'context';
-  store.update({ ...FRESH_DETAIL, page, ...(!store.scene.detail.rect && { focus: 'detail' }) });
 }
 
 export function nextSort(store: Store): void {

@@ -1,61 +1,94 @@
-import { charCount, plural, withCommas } from '../../../base/text.ts';
+import { plural, withCommas } from '../../../base/text.ts';
 import { roughSpan } from '../../../base/time.ts';
-import { CONTEXT_CHARS, CONTEXT_TURNS, contextOf } from '../../../chats/chat-context.ts';
+import type { PromptPreview } from '../../../chats/answer/preview-prompt.ts';
+import { usualAsker } from '../../../chats/answer/question.ts';
 import { idleResetAt, type Session } from '../../../chats/session.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
-import { fixedBlock } from '../../pages/viewport.ts';
-import { clockTime, facts, progressBar, safeLine } from '../../text/format.ts';
-import { proseBlocks } from '../../text/prose.ts';
-import { fit } from '../../text/width.ts';
-import { rolePaint, sessionTitle } from './page.ts';
+import { type Block, fixedBlock } from '../../pages/viewport.ts';
+import { rememberFor } from '../../remember.ts';
+import { FRESH_DETAIL } from '../../state.ts';
+import { Awaited } from '../../store/awaited.ts';
+import type { Store } from '../../store/store.ts';
+import { clockTime, dotted, facts, progressBar, safeLine, safeText } from '../../text/format.ts';
+import { isPaused } from './list.ts';
+import { sessionTitle } from './page.ts';
+import { type Transcript, transcriptIn } from './transcript.ts';
+import { indented } from './turn-blocks.ts';
 
-function idleNote(session: Session, { overview, now, theme }: PageLook): string {
+export function toggleContext(store: Store): void {
+  const page = store.ui.page === 'context' ? 'item' : 'context';
+  // An agent's file may have been edited since the last look.
+  const transcript = transcriptIn(store.scene.source);
+  if (transcript) transcript.prompt = new Awaited();
+  store.update({ ...FRESH_DETAIL, page, ...(!store.scene.detail.rect && { focus: 'detail' }) });
+}
+
+/** Has the prompt of the chat on screen built, by the code that sends prompts. */
+export function requestPrompt(store: Store): void {
+  const transcript = store.ui.page === 'context' && transcriptIn(store.scene.source);
+  if (!transcript) return;
+  const { chat } = transcript.listed;
+  const read = async (): Promise<PromptPreview> => {
+    const { previewPrompt } = await import('../../../chats/answer/preview-prompt.ts');
+    return previewPrompt(store.context, { chat, asker: usualAsker(chat), text: '' });
+  };
+  transcript.prompt.request(transcript.listed, read, () => store.update());
+}
+
+function idleNote(session: Session, { overview, now, theme }: PageLook): string | false {
   const { idleMinutes } = overview.settings;
   const due = idleResetAt(session, idleMinutes);
-  if (due === undefined) return idleMinutes > 0 ? `after ${idleMinutes} min without a turn` : 'never';
+  if (due === undefined) return idleMinutes > 0 && `after ${idleMinutes} min without a turn`;
   return due > now
     ? `in ${roughSpan(due - now)}, at ${clockTime(due, now)}`
     : theme.warn('due: the next turn starts afresh');
 }
 
-/** Which turns the next prompt holds, which it leaves out, and the very text that a command engine is given. */
-export function contextPage(session: Session, look: PageLook): Page {
-  const { overview, now, theme, width } = look;
-  const { sessionsEnabled: enabled, idleMinutes } = overview.settings;
-  const { turns, text } = contextOf(session, { enabled, idleMinutes }, now);
-  const cut = session.turns.length - turns.length;
-  const chars = charCount(text);
-  const why = turns.length === CONTEXT_TURNS ? `only the last ${CONTEXT_TURNS} go in` : 'they would not fit';
+function nextQuestion({ listed, isGuestChat }: Transcript, { overview, theme }: PageLook): string {
+  if (usualAsker(listed.chat)) return 'your next question';
+  const whose = isGuestChat ? "a guest's next message, without private turns" : 'the next message from the bridge';
+  return isPaused(overview, listed.chat) ? `${whose}, ${theme.warn('once unpaused')}` : whose;
+}
+
+function promptFacts({ agent, tokens, budget, turns, parts }: PromptPreview, look: PageLook): [string, string][] {
+  const { overview, theme } = look;
+  const older =
+    turns.recent < turns.all ? `, and ${withCommas(turns.recalled)} recalled. Recall varies with the message` : '';
+  const held = `the last ${withCommas(turns.recent)} of ${withCommas(turns.all)}${older}`;
+  return [
+    ['To', safeLine(agent)],
+    ['Turns', overview.settings.sessionsEnabled ? held : theme.warn('none: sessions are off')],
+    [
+      'Tokens',
+      `about ${withCommas(tokens)} of ${withCommas(budget)} ${progressBar(tokens / budget, 6, theme.accent, theme)}`,
+    ],
+    ['Parts', dotted(theme, ...parts.map((part) => `${part.name} ${withCommas(part.tokens)}`))],
+  ];
+}
+
+function partBlocks({ name, text, tokens }: PromptPreview['parts'][number], look: PageLook): Block[] {
+  const { theme } = look;
+  const heading = dotted(theme, theme.bold(theme.accent(name)), theme.muted(plural(tokens, 'token')));
+  return [fixedBlock(name, ['', heading]), ...indented(name, text, 'plain', look)];
+}
+
+/** What the next message will be sent with, part by part. */
+export function contextPage(transcript: Transcript, look: PageLook): Page {
+  const { theme, width } = look;
+  const { value: preview, failure } = transcript.prompt;
   const summary = facts(theme, width, [
-    [
-      'In',
-      enabled ? `${plural(turns.length, 'turn')} of ${session.turns.length}` : theme.warn('nothing: sessions are off'),
-    ],
-    ['Cut', cut > 0 && `${plural(cut, 'turn')}${turns.length > 0 ? `: ${why}` : ''}`],
-    [
-      'Size',
-      `${progressBar(chars / CONTEXT_CHARS, 10, theme.accent, theme)} ${withCommas(chars)} / ${withCommas(CONTEXT_CHARS)}`,
-    ],
-    ['Idle reset', idleNote(session, look)],
+    ['For', nextQuestion(transcript, look)],
+    ...(preview ? promptFacts(preview, look) : []),
+    ['To', !preview && (failure ? theme.bad(`nobody: ${safeText(failure)}`) : '…')],
+    ['Idle reset', idleNote(transcript.session, look)],
   ]);
-  const firstListed = Math.max(0, cut - CONTEXT_TURNS);
-  const rows = session.turns.slice(firstListed).map(({ role, text }, index) => {
-    const [label, words] = [fit(safeLine(role), 9), safeLine(text)];
-    const isCut = firstListed + index < cut;
-    return fit(
-      isCut
-        ? theme.muted(`✗ cut ${label} ${words}`)
-        : `${theme.good('✓ in ')} ${rolePaint(role, theme)(label)} ${words}`,
-      width,
-    );
-  });
-  const earlier = firstListed > 0 ? [theme.muted(`✗ cut ${plural(firstListed, 'earlier turn')}`)] : [];
+  const parts = preview
+    ? rememberFor(preview, [theme, width], () => preview.parts.flatMap((part) => partBlocks(part, look)))
+    : [];
+  const closing = preview ? ['', theme.muted('Then the message itself.')] : [];
   return {
-    title: `Context of ${sessionTitle(session)}`,
+    title: `Context of ${sessionTitle(transcript.session)}`,
     rests: 'start',
-    blocks: [
-      fixedBlock('turns', [...summary, '', ...earlier, ...rows, '', theme.bold('What the agent will see')]),
-      ...proseBlocks('text', text || 'Only the next message.', text ? 'plain' : 'muted', width, theme),
-    ],
+    blocks: [fixedBlock('facts', summary), ...parts, fixedBlock('closing', closing)],
   };
 }

@@ -4,7 +4,7 @@ import { requestIdOf } from '../../../webhook/webhook.ts';
 import type { Link, Selection } from '../../situation.ts';
 import { toRun } from '../subagents/list.ts';
 import { toRequest } from '../webhook/list.ts';
-import { turnKeys, turnsIn } from './transcript.ts';
+import { turnsIn } from './transcript.ts';
 
 function fromTurn({ deliveries }: Overview, turn: Turn | undefined): Link | undefined {
   if (turn?.run_id) return toRun(turn.run_id);
@@ -14,11 +14,9 @@ function fromTurn({ deliveries }: Overview, turn: Turn | undefined): Link | unde
 
 /** Of the marked turn, or else of those in view, the newest that leads anywhere wins. */
 export function linkFromChat({ overview, ui }: Selection, source: unknown, inView: string[]): Link | undefined {
-  const turns = turnsIn(source);
-  const keys = turnKeys(turns);
   const meant = new Set(ui.marked === undefined ? inView.map((key) => key.split('/')[0]) : [ui.marked]);
   return fromTurn(
     overview,
-    turns.findLast((turn, index) => meant.has(keys[index]) && fromTurn(overview, turn)),
+    turnsIn(source).findLast((turn) => meant.has(turn.turn_id) && fromTurn(overview, turn)),
   );
 }

@@ -4,7 +4,15 @@ import { withCommas } from '../../../base/text.ts';
 import { type Chat, chatFingerprint, chatIdentity, chatKey } from '../../../chats/chat.ts';
 import type { ListedSession } from '../../../chats/session.ts';
 import type { Look, PaneList } from '../../list.ts';
+import { rememberFor } from '../../remember.ts';
 import { age, chatName, safeLine } from '../../text/format.ts';
+import { fit, textWidth } from '../../text/width.ts';
+import { quotedName } from './turn-blocks.ts';
+
+/** A pane this wide has room for each chat's last line. */
+const WIDE = 62;
+const NAME_COLUMNS = 18;
+const LAST_LINE_STARTS = 22;
 
 const fingerprints = new WeakMap<ListedSession, string>();
 
@@ -25,13 +33,17 @@ export function isUnread(session: ListedSession, marks: Marks): boolean {
 function sortedSessions(sessions: readonly ListedSession[], order: Preferences['sort']): readonly ListedSession[] {
   if (order === 'recent') return sessions;
   return sessions.toSorted(
-    order === 'turns' ? (a, b): number => b.turns - a.turns : (a, b): number => (a.key < b.key ? -1 : 1),
+    order === 'turns' ? (a, b): number => b.current - a.current : (a, b): number => (a.key < b.key ? -1 : 1),
   );
 }
 
 /** The chat on screen is marked as read once it has been drawn, and must not flash its dot until then. */
 const looksUnread = (session: ListedSession, { marks, shown }: Look): boolean =>
   session.file !== shown && isUnread(session, marks);
+
+export function isPaused({ paused }: Overview, chat: Chat): boolean {
+  return rememberFor(paused, [], () => new Set(paused.map((each) => chatIdentity(each.chat)))).has(chatIdentity(chat));
+}
 
 function state(session: ListedSession, look: Look): [glyph: string, word: string] {
   const { overview, theme } = look;
@@ -41,10 +53,29 @@ function state(session: ListedSession, look: Look): [glyph: string, word: string
   ];
   if (overview.drafts.size > 0 && overview.drafts.has(fingerprintOf(session)))
     return painted(theme.good, '…', 'typing');
+  if (isPaused(overview, session.chat)) return painted(theme.warn, '○', 'paused');
   if (session.unanswered) return painted(theme.bad, '✗', 'no reply');
-  if (looksUnread(session, look)) return painted(theme.accent, '●', 'unread');
+  if (looksUnread(session, look)) return painted(theme.accent, '●', '');
   return session.silent ? painted(theme.muted, '∅', 'silent') : ['', ''];
 }
+
+/** The title or the sender comes first, and leaves room for the start of the id, which nobody can choose. */
+function nameCell(session: ListedSession, look: Look): string {
+  const { theme } = look;
+  const { title, sender, chat } = session;
+  const name = title ? fit(safeLine(title), NAME_COLUMNS).trimEnd() : sender && quotedName(sender, NAME_COLUMNS - 2);
+  const first = looksUnread(session, look) ? theme.bold(name || chatName(chat)) : name || chatName(chat);
+  return name ? `${first} ${theme.muted(chatName(chat))}` : first;
+}
+
+function nameAndLastLine(session: ListedSession, look: Look): string {
+  const name = nameCell(session, look);
+  const line = session.silent ? '' : look.theme.muted(safeLine(session.lastLine));
+  const rest = [state(session, look)[1], line].filter(Boolean).join(' ');
+  return rest ? `${fit(name, Math.max(LAST_LINE_STARTS, textWidth(name) + 1))} ${rest}` : name;
+}
+
+const turnCount = (count: number): string => (count < 100_000 ? String(count) : `${Math.floor(count / 1000)}k`);
 
 export const chatList: PaneList<ListedSession> = {
   id: 'sessions',
@@ -55,17 +86,10 @@ export const chatList: PaneList<ListedSession> = {
   total: ({ sessionCount }) => sessionCount,
   columns: [
     { title: '', width: 1, cell: (session, look) => state(session, look)[0] },
-    {
-      title: 'CHAT',
-      width: 'fill',
-      cell: (session, look) => {
-        const { theme } = look;
-        const label = looksUnread(session, look) ? theme.bold(chatName(session.chat)) : chatName(session.chat);
-        return session.title ? `${label} ${theme.muted(safeLine(session.title))}` : label;
-      },
-    },
-    { title: '', width: 8, needs: 50, cell: (session, look) => state(session, look)[1] },
-    { title: 'TURNS', width: 5, align: 'right', cell: (session) => String(session.turns) },
+    { title: 'CHAT', width: 'fill', under: WIDE, cell: nameCell },
+    { title: '', width: 8, needs: 50, under: WIDE, cell: (session, look) => state(session, look)[1] },
+    { title: 'CHAT', width: 'fill', needs: WIDE, cell: nameAndLastLine },
+    { title: 'TURNS', width: 5, align: 'right', cell: ({ current }) => turnCount(current) },
     {
       title: 'LAST',
       width: 4,
@@ -74,7 +98,7 @@ export const chatList: PaneList<ListedSession> = {
     },
   ],
   keyOf: (session) => session.file,
-  textOf: ({ key, chat, title }) => `${key} ${chat.channel}:${chat.chatId} ${title}`,
+  textOf: ({ key, chat, title, sender = '' }) => `${key} ${chat.channel}:${chat.chatId} ${title} ${sender}`,
   note: ({ overview, theme }) =>
     overview.settings.sessionsEnabled ? theme.muted(withCommas(overview.sessionCount)) : theme.warn('off'),
   empty: ({ key }) => [

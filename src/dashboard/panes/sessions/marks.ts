@@ -1,36 +1,54 @@
-import type { Turn } from '../../../chats/turn.ts';
+import { isTurn } from '../../../chats/history/entries.ts';
+import { timeline } from '../../../chats/history/timeline.ts';
+import type { StoredTurn } from '../../../chats/turn.ts';
 import { listIn } from '../../list.ts';
-import type { Link } from '../../situation.ts';
+import type { Link, Situation } from '../../situation.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
 import { chatList, fingerprintOf, isUnread } from './list.ts';
-import { turnKeys, turnsIn } from './transcript.ts';
+import { transcriptIn, turnsIn } from './transcript.ts';
 
-/** Marks the newest turn that fits, and brings it into view. */
-export function markTurn(store: Store, fits: (turn: Turn, index: number) => boolean): boolean {
-  const turns = turnsIn(store.scene.source);
-  const marked = turnKeys(turns)[turns.findLastIndex(fits)];
-  if (marked !== undefined) store.update({ marked, scroll: { key: marked, line: 0 } });
-  return marked !== undefined;
+/** Marks a turn anywhere in the history and brings it into view. Says whether the chat has it. */
+export function markTurn(store: Store, turnId: string | undefined): boolean {
+  if (turnId === undefined || !transcriptIn(store.scene.source)?.pager.toTurn(turnId)) return false;
+  store.update({ marked: turnId, scroll: { key: turnId, line: 0 } });
+  return true;
 }
 
+/** With no mark yet, it starts from the newest turn in view. */
 export function stepMark(store: Store, by: 1 | -1): void {
   if (store.ui.page !== 'item') store.update(FRESH_DETAIL);
-  const keys = turnKeys(turnsIn(store.scene.source));
-  const from = store.ui.marked === undefined ? keys.length : keys.indexOf(store.ui.marked);
-  if (!markTurn(store, (_, index) => index === Math.max(0, from + by))) store.update(FRESH_DETAIL);
+  const { source, detail, ui } = store.scene;
+  const ids = (): string[] => turnsIn(source).map(({ turn_id }) => turn_id);
+  if (ui.marked === undefined || !ids().includes(ui.marked)) {
+    const inView = ids().findLast((id) => detail.viewport.keys.some((key) => key.startsWith(id)));
+    if (by < 0 || ui.scroll) markTurn(store, inView ?? ids().at(-1));
+    return;
+  }
+  if (ui.marked === ids().at(by < 0 ? 0 : -1)) transcriptIn(source)?.pager[by < 0 ? 'earlier' : 'later']();
+  if (!markTurn(store, ids()[Math.max(0, ids().indexOf(ui.marked) + by)])) store.update(FRESH_DETAIL);
 }
 
-export function showLinkedTurn(store: Store, { turn }: Link): void {
-  if (!turn) return;
+export function showLinkedTurn(store: Store, { turn: fits }: Link): void {
+  const transcript = transcriptIn(store.scene.source);
+  if (!fits || !transcript) return;
   if (!store.scene.detail.rect) store.update({ focus: 'detail' });
-  if (!markTurn(store, turn)) store.tell('That turn is not in this chat now.', 'info');
+  for (const moment of timeline(transcript.history)) {
+    if (isTurn(moment) && fits(moment) && markTurn(store, moment.turn_id)) return;
+  }
+  store.tell('That turn is not in this chat now.', 'info');
 }
 
-/** The marked turn, or else the last. */
-export function markedTurn({ scene, ui }: Store): Turn | undefined {
-  const turns = turnsIn(scene.source);
-  return turns.at(ui.marked === undefined ? -1 : turnKeys(turns).indexOf(ui.marked));
+export function markedTurn({ source, ui }: Pick<Situation, 'source' | 'ui'>): StoredTurn | undefined {
+  return ui.marked === undefined ? undefined : turnsIn(source).find(({ turn_id }) => turn_id === ui.marked);
+}
+
+/** The marked turn's, or else the last one's. */
+export function turnText({ scene }: Store): string | undefined {
+  const transcript = transcriptIn(scene.source);
+  if (!transcript || markedTurn(scene)) return markedTurn(scene)?.text;
+  for (const moment of timeline(transcript.history)) if (isTurn(moment)) return moment.text;
+  return undefined;
 }
 
 export function markRead(store: Store): void {

@@ -1,69 +1,41 @@
-import { plural, trimOutput } from '../../../base/text.ts';
-import { chatFingerprint } from '../../../chats/chat.ts';
+import { plural, trimOutput, withCommas } from '../../../base/text.ts';
+import { isTurn, type Reset } from '../../../chats/history/entries.ts';
 import { type Session, sessionChat, undoableCount } from '../../../chats/session.ts';
-import { isSilentTurn, type Turn } from '../../../chats/turn.ts';
+import { isPrivateIn } from '../../../chats/turn.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
 import { rememberFor } from '../../remember.ts';
-import { chatName, clockTime, dotted, hanging, safeLine, shortId } from '../../text/format.ts';
-import { proseBlocks } from '../../text/prose.ts';
-import type { Paint, Theme } from '../../text/theme.ts';
-import { wrap } from '../../text/width.ts';
-import { turnKeys } from './transcript.ts';
+import { chatCost } from '../../text/costs.ts';
+import { chatName, clockTime, dotted, hanging, safeLine } from '../../text/format.ts';
+import { fit, wrap } from '../../text/width.ts';
+import { fingerprintOf, isPaused } from './list.ts';
+import type { Transcript } from './transcript.ts';
+import { indented, roleLabel, turnBlocks } from './turn-blocks.ts';
 
-export function rolePaint(role: string, theme: Theme): Paint {
-  if (role === 'user') return theme.accent;
-  return role === 'assistant' ? theme.good : theme.warn;
+function resetBlocks({ reason, ts }: Reset, { theme, width, now }: PageLook): Block[] {
+  const words = `── reset · ${clockTime(ts, now)}${reason === 'manual' ? '' : ` · ${safeLine(reason)}`} `;
+  const line = theme.warn(fit(words + '─'.repeat(width), width, { ellipsis: '' }));
+  return [fixedBlock(`reset ${ts}/gap`, ['']), fixedBlock(`reset ${ts}`, [line])];
 }
 
-const roleLabel = (role: string, theme: Theme): string => theme.bold(rolePaint(role, theme)(safeLine(role)));
-
-function turnBlocks(turn: Turn, key: string, marked: boolean, { theme, width, now }: PageLook): Block[] {
-  const silent = isSilentTurn(turn);
-  const heading = (): string[] => {
-    const line = dotted(
-      theme,
-      roleLabel(turn.role, theme),
-      turn.ts !== undefined && theme.muted(clockTime(turn.ts, now)),
-      silent && theme.muted('∅ silent'),
-      turn.run_id && theme.code(`sub-agent ${shortId(turn.run_id)}`),
-    );
-    return [marked ? theme.selected(`▸ ${line} `) : line];
-  };
-  // What a person typed is shown as typed.
-  const style = silent ? 'muted' : turn.role === 'assistant' ? 'markdown' : 'plain';
-  return [fixedBlock(`${key}/gap`, ['']), { key, lines: heading }, ...proseBlocks(key, turn.text, style, width, theme)];
-}
-
-function ending(session: Session, { overview, theme, width, key }: PageLook): Block[] {
-  const draft = overview.drafts.size > 0 ? overview.drafts.get(chatFingerprint(sessionChat(session))) : undefined;
+function ending({ session, listed }: Transcript, look: PageLook): Block[] {
+  const { overview, theme, width, key } = look;
+  const draft = overview.drafts.size > 0 ? overview.drafts.get(fingerprintOf(listed)) : undefined;
   if (draft !== undefined) {
     const heading = dotted(theme, roleLabel('assistant', theme), theme.muted('typing…'));
-    return [
-      fixedBlock('draft', ['', heading]),
-      ...proseBlocks('draft', `${trimOutput(draft)}▌`, 'markdown', width, theme),
-    ];
+    return [fixedBlock('draft', ['', heading]), ...indented('draft', `${trimOutput(draft)}▌`, 'markdown', look)];
   }
   if (session.unanswered) {
-    return [
-      fixedBlock('failure', [
-        '',
-        ...hanging(theme.bad('✗ '), `No reply: ${safeLine(session.unanswered.reason)}`, width),
-      ]),
-    ];
+    const failure = hanging(theme.bad('✗ '), `No reply: ${safeLine(session.unanswered.reason)}`, width);
+    return [fixedBlock('failure', ['', ...failure])];
   }
-  if (session.turns.length > 0) return [];
+  if (session.history.current > 0) return [];
   const undoable = undoableCount(session);
-  const lines = [
-    `No turns yet. ${key('push')} pushes one, and ${key('ask')} asks the agent.`,
-    undoable > 0 && `This chat was reset. ${key('undo')} brings back ${plural(undoable, 'turn')}.`,
-  ];
-  return [
-    fixedBlock(
-      'empty',
-      lines.flatMap((line) => (line ? wrap(line, width) : [])),
-    ),
-  ];
+  const words =
+    undoable > 0
+      ? `The agent starts afresh. ${key('undo')} brings back ${plural(undoable, 'turn')}.`
+      : `No turns yet. ${key('push')} pushes one, and ${key('ask')} asks the agent.`;
+  return [fixedBlock('empty', wrap(words, width))];
 }
 
 export function sessionTitle(session: Session): string {
@@ -71,16 +43,43 @@ export function sessionTitle(session: Session): string {
   return session.title ? `${label} — ${safeLine(session.title)}` : label;
 }
 
-export function transcriptPage(session: Session, marked: string | undefined, look: PageLook): Page {
-  const { theme, width, now } = look;
-  const keys = turnKeys(session.turns);
-  const turns = rememberFor(session, [marked, theme, width, Math.floor(now / 60)], () =>
-    session.turns.flatMap((turn, index) => turnBlocks(turn, keys[index] ?? '', keys[index] === marked, look)).slice(1),
+/** What holds for the whole chat, and so stays in view. */
+function head({ session: { agent, model }, listed }: Transcript, look: PageLook, reply: string): string[] {
+  const { overview, theme, width, key } = look;
+  const paused = `${theme.warn('○ paused')} · ${key(reply)} reply · ${key('pause')} unpause`;
+  const chosen = dotted(theme, agent && `agent ${safeLine(agent)}`, model && `model ${safeLine(model)}`);
+  return [isPaused(overview, listed.chat) && paused, chosen && theme.muted(chosen)].flatMap((line) =>
+    line ? wrap(line, width) : [],
   );
+}
+
+/** `reply` is the binding that replies, in the pane that shows the page. */
+export function transcriptPage(
+  transcript: Transcript,
+  marked: string | undefined,
+  look: PageLook,
+  reply = 'reply',
+): Page {
+  const { session, pager, outgoing, isGuestChat } = transcript;
+  const { theme, width, now } = look;
+  const blocks = rememberFor(pager.moments, [marked, outgoing, theme, width, Math.floor(now / 60)], () =>
+    pager.moments
+      .flatMap((moment) => {
+        if (!isTurn(moment)) return resetBlocks(moment, look);
+        const { turn_id: id } = moment;
+        const isPrivate = isPrivateIn(moment, isGuestChat);
+        return turnBlocks(moment, { marked: id === marked, isPrivate, outgoing: outgoing.get(id) }, look);
+      })
+      .slice(1),
+  );
+  const { turns, current } = session.history;
+  const count = `${current < turns ? `${withCommas(current)} of ` : ''}${plural(turns, 'turn')}`;
   return {
     title: sessionTitle(session),
-    note: plural(session.turns.length, 'turn'),
+    note: [count, chatCost(look.overview, transcript.listed.chat)].filter(Boolean).join(' · '),
+    head: head(transcript, look, reply),
     rests: 'end',
-    blocks: [...turns, ...ending(session, look)],
+    window: pager,
+    blocks: pager.atEnd ? [...blocks, ...ending(transcript, look)] : blocks,
   };
 }

@@ -1,13 +1,13 @@
 import { listIn } from '../../list.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
-import type { Pane } from '../../pane.ts';
+import type { Pane, Reading } from '../../pane.ts';
 import type { Selection } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
-import { contextPage } from './context-page.ts';
+import { contextPage, requestPrompt } from './context-page.ts';
 import { SESSION_KEYS } from './keys.ts';
 import { linkFromChat } from './link.ts';
 import { chatList } from './list.ts';
-import { markedTurn, markRead, showLinkedTurn } from './marks.ts';
+import { markRead, showLinkedTurn, turnText } from './marks.ts';
 import { transcriptPage } from './page.ts';
 import { restartSearch, showSearchHit } from './search.ts';
 import { readTranscript, type Transcript } from './transcript.ts';
@@ -16,11 +16,13 @@ import { welcomePage } from './welcome-page.ts';
 function page({ ui, lists }: Selection, look: PageLook, transcript: Transcript | undefined): Page | undefined {
   const { all, filter } = listIn(lists, chatList);
   if (!transcript) return all.length === 0 ? welcomePage(look) : undefined;
-  const { session } = transcript;
-  return {
-    ...(ui.page === 'context' ? contextPage(session, look) : transcriptPage(session, ui.marked, look)),
-    highlight: filter,
-  };
+  const shown = ui.page === 'context' ? contextPage(transcript, look) : transcriptPage(transcript, ui.marked, look);
+  return { ...shown, highlight: filter };
+}
+
+function read({ lists, overview }: Selection, reading: Reading): Transcript | undefined {
+  const { selected } = listIn(lists, chatList);
+  return selected && readTranscript(selected, overview, reading);
 }
 
 function onMoved(store: Store, by: number): void {
@@ -32,12 +34,15 @@ function onMoved(store: Store, by: number): void {
 
 export const sessionsPane: Pane<Store> = {
   list: chatList,
-  detail: { read: readTranscript, page },
+  detail: { read, page },
   bindings: SESSION_KEYS,
   command: 'arka session list',
   link: linkFromChat,
-  textToCopy: (store) => markedTurn(store)?.text,
-  onShown: markRead,
+  textToCopy: turnText,
+  onShown(store): void {
+    markRead(store);
+    requestPrompt(store);
+  },
   onMoved,
   onFiltered: restartSearch,
   onArrived: showLinkedTurn,

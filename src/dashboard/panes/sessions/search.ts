@@ -1,47 +1,94 @@
 import { Pacer } from '../../../app/overview/pacer.ts';
-import { searchPattern } from '../../../base/text.ts';
+import { searchPattern, withCommas } from '../../../base/text.ts';
 import { searchSessions } from '../../../chats/search-sessions.ts';
 import { listIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
+import { withoutColours } from '../../text/format.ts';
+import { piecesOf } from '../../text/pieces.ts';
 import { chatList } from './list.ts';
-import { markTurn } from './marks.ts';
+import { markedTurn, markTurn, stepMark } from './marks.ts';
+import { turnsIn } from './transcript.ts';
 
 const SHOW_HITS_MS = 40;
 
-const searches = new WeakMap<Store, AbortController>();
-
-export function showSearchHit(store: Store): void {
-  const query = store.ui.pane === 'sessions' && store.ui.page === 'item' && listIn(store.scene.lists, chatList).filter;
-  const pattern = query && searchPattern(query);
-  if (pattern) markTurn(store, (turn) => pattern.test(turn.text));
+interface Search {
+  stop: AbortController;
+  /** The ids of the turns that hold the text, oldest first, by their chat's file. */
+  hits: Map<string, string[]>;
 }
 
-async function search(store: Store, query: string, signal: AbortSignal): Promise<void> {
-  const found = new Set<string>();
-  const pacer = new Pacer(SHOW_HITS_MS, () => signal.aborted || store.update({ found: new Set(found) }));
+const searches = new WeakMap<Store, Search>();
+
+function queryOf({ ui, scene }: Store): string {
+  return ui.pane === 'sessions' && ui.page === 'item' ? listIn(scene.lists, chatList).filter : '';
+}
+
+function hitsInSelected(store: Store): string[] {
+  return searches.get(store)?.hits.get(listIn(store.scene.lists, chatList).selectedKey ?? '') ?? [];
+}
+
+/** Marks a turn, and scrolls on to the words if the turn is too long for them to be in view. */
+function showHit(store: Store, turnId: string | undefined): void {
+  if (!markTurn(store, turnId)) return;
+  const pattern = searchPattern(queryOf(store));
+  const holds = (text: string): boolean => pattern.test(withoutColours(text));
+  const piece = piecesOf(withoutColours(markedTurn(store.scene)?.text ?? '')).findIndex(({ text }) => holds(text));
+  const { page, height } = store.scene.detail;
+  const block = page.blocks.find(({ key }) => key === `${turnId}/${piece}`);
+  const line = block?.lines().findIndex(holds) ?? 0;
+  if (block && (piece > 0 || line > height - 3))
+    store.update({ scroll: { key: block.key, line: Math.max(0, line - 2) } });
+}
+
+/** Goes to the selected chat's newest hit. */
+export function showSearchHit(store: Store): void {
+  if (!queryOf(store)) return;
+  const pattern = searchPattern(queryOf(store));
+  const held = turnsIn(store.scene.source).findLast((turn) => pattern.test(turn.text));
+  showHit(store, held?.turn_id ?? hitsInSelected(store).at(-1));
+}
+
+/** While a search has a turn marked, the mark goes from hit to hit. Otherwise it goes from turn to turn. */
+export function stepHitOrTurn(store: Store, by: 1 | -1): void {
+  const hits = queryOf(store) ? hitsInSelected(store) : [];
+  const from = hits.indexOf(store.ui.marked ?? '');
+  if (from < 0) {
+    stepMark(store, by);
+    return;
+  }
+  const index = Math.max(0, Math.min(hits.length - 1, from + by));
+  showHit(store, hits[index]);
+  store.tell(`Hit ${withCommas(index + 1)} of ${withCommas(hits.length)} in this chat`, 'info');
+}
+
+async function search(store: Store, query: string, { stop: { signal }, hits }: Search): Promise<void> {
+  const pacer = new Pacer(SHOW_HITS_MS, () => signal.aborted || store.update({ found: new Set(hits.keys()) }));
   // The key that asked for this is drawn first.
   await new Promise(setImmediate);
   const files = store.live.overview.sessions.map(({ file }) => file);
   try {
-    for await (const { file } of searchSessions(store.context, query, { files, signal })) {
-      found.add(file);
-      pacer.request();
+    for await (const { file, matches } of searchSessions(store.context, query, { files, signal })) {
+      if (!hits.has(file)) {
+        hits.set(file, []);
+        pacer.request();
+      }
+      hits.get(file)?.push(...matches.map(({ turn_id }) => turn_id));
     }
   } finally {
     pacer.cancel();
-    if (!signal.aborted) store.update({ found, searching: store.live.overview.loading });
+    if (!signal.aborted) store.update({ found: new Set(hits.keys()), searching: store.live.overview.loading });
   }
   if (!signal.aborted && store.ui.scroll === undefined) showSearchHit(store);
 }
 
 /** Searches all transcripts for the filter's text, and shows the chats as they are found. */
 export function restartSearch(store: Store): void {
-  if (!searches.has(store)) void store.closing.then(() => searches.get(store)?.abort());
-  searches.get(store)?.abort();
-  const current = new AbortController();
+  if (!searches.has(store)) void store.closing.then(() => searches.get(store)?.stop.abort());
+  searches.get(store)?.stop.abort();
+  const current: Search = { stop: new AbortController(), hits: new Map() };
   searches.set(store, current);
   const query = store.ui.filters.sessions?.trim() ?? '';
   if (query === '' && !store.ui.searching && store.ui.found.size === 0) return;
   store.update({ found: new Set(), searching: query !== '' });
-  if (query !== '' && !store.isClosing) store.perform(() => search(store, query, current.signal));
+  if (query !== '' && !store.isClosing) store.perform(() => search(store, query, current));
 }

@@ -1,46 +1,96 @@
-import { readSession } from '../../../chats/read-session.ts';
-import type { ListedSession, Session } from '../../../chats/session.ts';
-import type { Turn } from '../../../chats/turn.ts';
-import { listIn } from '../../list.ts';
+import { chatStanding } from '../../../agents/chat-standing.ts';
+import type { Overview } from '../../../app/overview/overview.ts';
+import type { Context } from '../../../base/context.ts';
+import type { PromptPreview } from '../../../chats/answer/preview-prompt.ts';
+import type { Chat } from '../../../chats/chat.ts';
+import { type History, isTurn } from '../../../chats/history/entries.ts';
+import { TranscriptPager } from '../../../chats/history/pager.ts';
+import type { WholeSession } from '../../../chats/history/take-in.ts';
+import type { OutgoingState } from '../../../chats/outbox/outgoing.ts';
+import { stateOfKey } from '../../../chats/outbox/queue-outgoing.ts';
+import { keyOf, outgoingStates } from '../../../chats/outbox/turn-states.ts';
+import { readHistory } from '../../../chats/read-session.ts';
+import type { ListedSession } from '../../../chats/session.ts';
+import type { StoredTurn } from '../../../chats/turn.ts';
 import type { Reading } from '../../pane.ts';
 import { rememberFor } from '../../remember.ts';
-import type { Selection } from '../../situation.ts';
-import { chatList } from './list.ts';
+import { Awaited } from '../../store/awaited.ts';
 
 /** The selected chat's, and those of the rows beside it. */
 const TRANSCRIPTS_KEPT = 3;
+const QUEUEING_SECONDS = 5;
 
-/** A chat's turns, read for its page. */
-export class Transcript {
-  constructor(readonly session: Session) {}
+/** A chat, read for its pages. */
+export interface Transcript {
+  /** Its list entry, which is replaced whenever its file changes. */
+  listed: ListedSession;
+  session: WholeSession;
+  history: History;
+  pager: TranscriptPager;
+  isGuestChat: boolean;
+  /** What became of each outgoing turn that the pager holds, by its id. */
+  outgoing: ReadonlyMap<string, OutgoingState>;
+  prompt: Awaited<PromptPreview>;
 }
 
-/** By list entry, which is replaced whenever its file changes. The last used comes last. */
-const kept = new Map<ListedSession, Transcript>();
+/** By file. The last used comes last. */
+const kept = new Map<string, Transcript>();
 
-export function readTranscript({ lists }: Selection, { context }: Reading): Transcript | undefined {
-  const listed = listIn(lists, chatList).selected;
-  if (!listed) return undefined;
-  const transcript = kept.get(listed) ?? new Transcript(readSession(context, listed.chat));
-  kept.delete(listed);
-  kept.set(listed, transcript);
+export function isGuestChat({ settings }: Context, chat: Chat): boolean {
+  try {
+    return chatStanding(settings, chat) === 'guest';
+  } catch {
+    // A faulty OWNER_CHATS names no owner. It must not hide the transcript.
+    return true;
+  }
+}
+
+function opened(context: Context, listed: ListedSession, before: Transcript | undefined, toEnd: boolean): Transcript {
+  const { session, history } = readHistory(context, listed.chat);
+  before?.pager.follow(history, toEnd);
+  const { pager, prompt } = before ?? { pager: new TranscriptPager(history), prompt: new Awaited<PromptPreview>() };
+  const isGuest = isGuestChat(context, listed.chat);
+  return { listed, session, history, pager, prompt, isGuestChat: isGuest, outgoing: new Map() };
+}
+
+/** A turn is stored, then queued, and only then in the overview. Until it is, it looks as if it had failed. */
+function checkedFailure(context: Context, chat: Chat, turn: StoredTurn): OutgoingState | undefined {
+  const mayYetBeQueued = context.now() - (turn.ts ?? 0) < QUEUEING_SECONDS;
+  return stateOfKey(context, chat, keyOf(turn)) ?? (mayYetBeQueued ? undefined : 'failed');
+}
+
+function outgoingOf(context: Context, overview: Overview, transcript: Transcript): Transcript['outgoing'] {
+  const { listed, pager, outgoing: before } = transcript;
+  return rememberFor(pager, [pager.moments, overview], () => {
+    const stateOf = outgoingStates(context, listed.chat, overview.outbox);
+    const states = new Map<string, OutgoingState>();
+    for (const turn of turnsIn(transcript)) {
+      const listedState = stateOf(turn);
+      const state = listedState === 'failed' ? checkedFailure(context, listed.chat, turn) : listedState;
+      if (state) states.set(turn.turn_id, state);
+    }
+    const isSame = states.size === before.size && [...states].every(([id, state]) => before.get(id) === state);
+    return isSame ? before : states;
+  });
+}
+
+export function readTranscript(listed: ListedSession, overview: Overview, { context, following }: Reading): Transcript {
+  const known = kept.get(listed.file);
+  const transcript = known?.listed === listed ? known : opened(context, listed, known, following);
+  if (following && !transcript.pager.atEnd) transcript.pager.toEnd();
+  transcript.outgoing = outgoingOf(context, overview, transcript);
+  kept.delete(listed.file);
+  kept.set(listed.file, transcript);
   for (const oldest of [...kept.keys()].slice(0, -TRANSCRIPTS_KEPT)) kept.delete(oldest);
   return transcript;
 }
 
-/** The turns of the chat that the detail shows, if it shows one. */
-export function turnsIn(source: unknown): Turn[] {
-  return source instanceof Transcript ? source.session.turns : [];
+/** The chat that the detail shows, if it shows one. */
+export function transcriptIn(source: unknown): Transcript | undefined {
+  return (source as Partial<Transcript> | undefined)?.pager ? (source as Transcript) : undefined;
 }
 
-/** Names that hold when older turns fall off the top. Each is the key of the turn's first block. */
-export function turnKeys(turns: Turn[]): string[] {
-  return rememberFor(turns, [], () => {
-    const seen = new Set<string>();
-    return turns.map(({ ts }, index) => {
-      const key = ts === undefined || seen.has(String(ts)) ? `#${index}` : String(ts);
-      seen.add(key);
-      return key;
-    });
-  });
+/** Those that the page holds now, oldest first. A turn's id is the key of its heading's block. */
+export function turnsIn(source: unknown): StoredTurn[] {
+  return transcriptIn(source)?.pager.moments.filter(isTurn) ?? [];
 }

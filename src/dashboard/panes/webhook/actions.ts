@@ -39,11 +39,12 @@ export function toggleWebhook(store: Store): void {
 
 /** The server sees a request through by itself, so quitting need not wait for the reply. */
 function awaitDelivery(store: Store, sent: Promise<DeliveryResult>): Promise<string> {
-  const shown = sent.then(({ id, outcome, detail }) => {
+  const shown = sent.then(({ id, outcome, detail, reply_went }) => {
     store.live.refresh();
     const delivery = store.scene.overview.deliveries.find((each) => each.id === id);
     if (delivery && store.ui.dialog?.kind !== 'confirmation') select(store, 'webhook', deliveryList.keyOf(delivery));
-    return `The message was ${outcome === 'failed' ? 'not answered' : outcome}${detail ? `: ${detail}` : ''}`;
+    const more = detail ?? (reply_went === 'outbox' && 'the reply is queued');
+    return `The message was ${outcome === 'failed' ? 'not answered' : outcome}${more ? `: ${more}` : ''}`;
   });
   return store.scene.overview.webhook.state === 'running' ? Promise.race([shown, store.closing.then(() => '')]) : shown;
 }
@@ -57,7 +58,7 @@ export function testWebhook(store: Store): void {
     submit: async ({ text }) => {
       const { sendTestMessage } = await import('../../../webhook/send-test.ts');
       store.perform(() => awaitDelivery(store, sendTestMessage(store.context, text || 'Hello')));
-      return 'Sent; waiting for the reply';
+      return 'Waiting for the reply to the test message';
     },
   });
 }

@@ -4,23 +4,8 @@ import type { Delivery } from '../../../webhook/webhook.ts';
 import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
 import { facts, safeLine } from '../../text/format.ts';
 import { proseBlocks } from '../../text/prose.ts';
-import { deliveryChat, outcomeLabel, took, trafficLine } from './list.ts';
-
-function serverFacts(look: PageLook): string[] {
-  const { overview, theme, width, key } = look;
-  const { state, pid, url, ready } = overview.webhook;
-  const start = `${key('toggle-webhook')} ${ready ? 'starts it' : 'makes a token and starts it'}.`;
-  const server = {
-    running: `${theme.good('● listening')}, pid ${safeLine(pid)}`,
-    dead: `${theme.bad('✗ died')} without cleaning up. ${start}`,
-    stopped: `○ off. ${start}`,
-  }[state];
-  return facts(theme, width, [
-    ['Server', server],
-    ['Inbox', safeLine(url)],
-    ['Traffic', overview.deliveries.length > 0 && trafficLine(look, width)],
-  ]);
-}
+import { deliveryChat, outcomeLabel, took } from './list.ts';
+import { type Guests, serverFacts } from './server.ts';
 
 const MEANINGS: Record<Delivery['outcome'], string> = {
   answered: 'The reply is stored.',
@@ -38,11 +23,11 @@ const REPLY_WAYS: Record<NonNullable<Delivery['reply_went']>, string> = {
   nowhere: 'Not sent: the bridge had hung up',
 };
 
-export function webhookPage(delivery: Delivery | undefined, look: PageLook, replay = 'replay'): Page {
+export function webhookPage(delivery: Delivery | undefined, look: PageLook, replay = 'replay', guests?: Guests): Page {
   const { theme, width, key } = look;
   if (!delivery) {
     return plainPage('Webhook', width, [
-      serverFacts(look),
+      serverFacts(look, guests),
       '',
       'Chat bots post each message to the inbox, and get the reply back. Every request is listed here with what became of it.',
       '',
@@ -63,7 +48,7 @@ export function webhookPage(delivery: Delivery | undefined, look: PageLook, repl
       ['Count', delivery.count !== undefined && plural(delivery.count, 'request')],
     ]),
     '',
-    serverFacts(look),
+    serverFacts(look, guests),
     !!delivery.text && ['', theme.bold('Message')],
   ]);
   return { ...page, blocks: [...page.blocks, ...proseBlocks('text', delivery.text ?? '', 'plain', width, theme)] };

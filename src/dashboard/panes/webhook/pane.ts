@@ -10,6 +10,7 @@ import { listedChat } from '../sessions/list.ts';
 import { WEBHOOK_KEYS } from './keys.ts';
 import { deliveryList } from './list.ts';
 import { webhookPage } from './page.ts';
+import { type Guests, keepGuests, requestGuests } from './server.ts';
 
 function fromDelivery(overview: Overview, delivery: Delivery | undefined): Link | undefined {
   if (delivery?.channel === undefined || !['answered', 'silent', 'duplicate', 'failed'].includes(delivery.outcome))
@@ -21,7 +22,12 @@ function fromDelivery(overview: Overview, delivery: Delivery | undefined): Link 
 
 export const webhookPane: Pane<Store> = {
   list: deliveryList,
-  detail: { page: ({ lists }, look) => webhookPage(listIn(lists, deliveryList).selected, look) },
+  detail: {
+    read: keepGuests,
+    page: ({ lists }, look, guests: Guests | undefined) =>
+      webhookPage(listIn(lists, deliveryList).selected, look, 'replay', guests),
+  },
+  onShown: requestGuests,
   bindings: WEBHOOK_KEYS,
   command: 'arka webhook log',
   link: ({ overview, lists }) => onEnter(fromDelivery(overview, listIn(lists, deliveryList).selected)),

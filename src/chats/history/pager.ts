@@ -1,0 +1,117 @@
+import { type History, isTurn, TURN_LINE } from './entries.ts';
+import { bytesOf, chunksForwards, historyBefore, linesBackwards } from './history-file.ts';
+import { type Moment, momentsIn } from './timeline.ts';
+
+/** More turns than the tallest screen shows. */
+const PAGE_TURNS = 60;
+const TURNS_HELD = 3 * PAGE_TURNS;
+/** How every line that is no turn starts. Inside a JSON string its quotes would be escaped. */
+const EVENT_LINE = '{"event"';
+
+interface Line {
+  /** Its offset in the history, in bytes. */
+  at: number;
+  text: string;
+}
+
+/** The lines from an offset on that start with `start`. Only those are decoded, which makes a long history quick. */
+function* linesStarting(history: History, from: number, start: string): Generator<Line> {
+  let offset = from;
+  for (const bytes of chunksForwards(history, from)) {
+    for (let at = bytes.indexOf(start); at >= 0; at = bytes.indexOf(start, at + 1)) {
+      if (at > 0 && bytes[at - 1] !== 0x0a) continue;
+      yield { at: offset + at, text: bytes.toString('utf8', at, bytes.indexOf(0x0a, at)) };
+    }
+    offset += bytes.length;
+  }
+}
+
+const lengthOf = ({ size, tail }: History): number => size + bytesOf(tail);
+
+/** Holds a stretch of a history, and slides along it. It opens at the end, and holds as little wherever it is. */
+export class TranscriptPager {
+  /** Oldest first. The array is replaced whenever the stretch changes. */
+  moments: Moment[] = [];
+  atEnd = true;
+  #from = 0;
+  #turnOffsets: number[] = [];
+  /** The events from an offset to the end. One far below the stretch may amend a turn in it, or undo its reset. */
+  #events: { from: number; lines: Line[] } | undefined;
+
+  constructor(private history: History) {
+    this.toEnd();
+  }
+
+  get atStart(): boolean {
+    return this.#from === 0;
+  }
+
+  toStart(): void {
+    this.#hold(0);
+  }
+
+  toEnd(): void {
+    this.#hold(this.#pageBefore(lengthOf(this.history)));
+  }
+
+  earlier(): void {
+    if (!this.atStart) this.#hold(this.#pageBefore(this.#from));
+  }
+
+  later(): void {
+    if (!this.atEnd) this.#hold(this.#turnOffsets[PAGE_TURNS] ?? this.#from);
+  }
+
+  /** Brings a turn into the stretch, and says whether the history has it. */
+  toTurn(turnId: string): boolean {
+    const isHeld = (): boolean => this.moments.some((moment) => isTurn(moment) && moment.turn_id === turnId);
+    if (isHeld()) return true;
+    const [line] = linesStarting(this.history, 0, `${TURN_LINE}:${JSON.stringify(turnId)}`);
+    if (line) this.#hold(this.#pageBefore(line.at));
+    return isHeld();
+  }
+
+  /** Takes in a change to the chat. It stays where it is, unless it is to follow the end or turns were erased. */
+  follow(history: History, toEnd: boolean): void {
+    const wasErased = lengthOf(history) < lengthOf(this.history);
+    this.history = history;
+    this.#events = undefined;
+    if (toEnd || wasErased) this.toEnd();
+    else this.#hold(this.#from);
+  }
+
+  #pageBefore(offset: number): number {
+    let [from, turns] = [offset, 0];
+    for (const line of linesBackwards(historyBefore(this.history, offset))) {
+      if (line.startsWith(TURN_LINE) && ++turns > PAGE_TURNS) return Math.max(0, from);
+      from -= Buffer.byteLength(line) + 1;
+    }
+    return 0;
+  }
+
+  #eventsFrom(offset: number): string[] {
+    if (!this.#events || this.#events.from > offset) {
+      const known = this.#events ?? { from: lengthOf(this.history), lines: [] };
+      const added = linesStarting(historyBefore(this.history, known.from), offset, EVENT_LINE);
+      this.#events = { from: offset, lines: [...added, ...known.lines] };
+    }
+    return this.#events.lines.flatMap(({ at, text }) => (at >= offset ? text : []));
+  }
+
+  #hold(from: number): void {
+    const lines: string[] = [];
+    let end: number | undefined;
+    this.#turnOffsets = [];
+    for (const { at, text } of linesStarting(this.history, from, '{')) {
+      if (text.startsWith(TURN_LINE) && this.#turnOffsets.push(at) > TURNS_HELD) {
+        end = at;
+        break;
+      }
+      lines.push(text);
+    }
+    const below = end === undefined ? [] : this.#eventsFrom(end).reverse();
+    const resetsBelow = [...momentsIn(below)].length;
+    this.moments = [...momentsIn([...below, ...lines.reverse()])].slice(resetsBelow).reverse();
+    [this.#from, this.atEnd] = [from, end === undefined];
+  }
+}

@@ -1,0 +1,89 @@
+import { firstChars, oneLine } from '../../../base/text.ts';
+import type { Chat } from '../../../chats/chat.ts';
+import { isBridgeAway } from '../../../chats/outbox/bridges.ts';
+import { setPaused } from '../../../chats/pause.ts';
+import { isPrivateIn, isSilentTurn, type StoredTurn } from '../../../chats/turn.ts';
+import { confirmForSelected, openForm } from '../../actions/dialogs.ts';
+import { textField } from '../../input/form.ts';
+import { listIn } from '../../list.ts';
+import type { Situation } from '../../situation.ts';
+import { FRESH_DETAIL } from '../../state.ts';
+import type { Store } from '../../store/store.ts';
+import { chatName, safeLine } from '../../text/format.ts';
+import { concernList } from '../attention/list.ts';
+import { chatList, isPaused } from './list.ts';
+import { markedTurn } from './marks.ts';
+import { type Transcript, transcriptIn } from './transcript.ts';
+
+const QUOTED_CHARS = 100;
+
+const sending = (): Promise<typeof import('../../../chats/outbox/send-turn.ts')> =>
+  import('../../../chats/outbox/send-turn.ts');
+
+/** The chat that is selected in Sessions, or the paused one that is selected in Needs you. */
+export function selectedChat({ ui, lists }: Situation): Chat | undefined {
+  if (ui.pane === 'sessions') return listIn(lists, chatList).selected?.chat;
+  const concern = listIn(lists, concernList).selected;
+  return concern?.kind === 'paused' ? concern.chat : undefined;
+}
+
+export function togglePause(store: Store): void {
+  const chat = selectedChat(store.scene) as Chat;
+  const [label, pauses] = [chatName(chat), !isPaused(store.scene.overview, chat)];
+  store.perform(async () => {
+    await setPaused(store.context, chat, pauses);
+    store.live.refresh();
+    return `${pauses ? 'Paused' : 'Unpaused'} ${label}`;
+  });
+}
+
+/** The marked turn, unless it is a question, a silence, or already on its way. */
+export function turnToSend(situation: Situation): StoredTurn | undefined {
+  const turn = markedTurn(situation);
+  if (!turn || turn.role === 'user' || isSilentTurn(turn)) return undefined;
+  const state = transcriptIn(situation.source)?.outgoing.get(turn.turn_id);
+  return state === 'queued' || state === 'sent' ? undefined : turn;
+}
+
+/** Only a bridge's acknowledgement makes it sent. */
+export function queuedWords(store: Store, chat: Chat): string {
+  store.live.refresh({ chat });
+  store.live.refresh();
+  const away = isBridgeAway(store.context, chat.channel);
+  return away ? `Queued, but no bridge is fetching ${chat.channel}` : `Queued for ${chatName(chat)}`;
+}
+
+function confirmSending(store: Store, { listed: { chat }, isGuestChat, outgoing }: Transcript, turn: StoredTurn): void {
+  const quoted = firstChars(safeLine(turn.text), QUOTED_CHARS);
+  const lines = [
+    `Send this turn to ${chatName(chat)}?`,
+    `"${quoted}${quoted.length < oneLine(turn.text).length ? '…' : ''}"`,
+    isPrivateIn(turn, isGuestChat) && 'It will no longer be private.',
+    turn.request_id && !outgoing.has(turn.turn_id) && 'The bridge may have posted it already.',
+  ];
+  confirmForSelected(store, lines.filter(Boolean).join('\n'), async () => {
+    await (await sending()).sendStoredTurn(store.context, chat, turn.turn_id);
+    store.update({ marked: undefined });
+    return queuedWords(store, chat);
+  });
+}
+
+export function openReply(store: Store, chat: Chat): void {
+  store.update(FRESH_DETAIL);
+  openForm(store, {
+    name: 'reply',
+    title: `Reply to ${chatName(chat)}`,
+    verb: 'send',
+    fields: { text: textField('Your words, sent as the bot') },
+    submit: async ({ text }) => {
+      await (await sending()).sendAsPerson(store.context, chat, text);
+      return queuedWords(store, chat);
+    },
+  });
+}
+
+export function reply(store: Store): void {
+  const turn = turnToSend(store.scene);
+  if (turn) confirmSending(store, transcriptIn(store.scene.source) as Transcript, turn);
+  else openReply(store, selectedChat(store.scene) as Chat);
+}

@@ -1,0 +1,52 @@
+import { agentPaths } from '../../../agents/files/agent-store.ts';
+import { plural } from '../../../base/text.ts';
+import { type Chat, sharedFile } from '../../../chats/chat.ts';
+import { readSession } from '../../../chats/read-session.ts';
+import { openForm } from '../../actions/dialogs.ts';
+import { choiceField, lineField } from '../../input/form.ts';
+import type { Store } from '../../store/store.ts';
+import { chatName } from '../../text/format.ts';
+import { selectedChat } from './take-over.ts';
+
+/** It refuses if the chat's file has gone bad since it was listed. */
+export async function editChat(store: Store): Promise<void> {
+  const chat = selectedChat(store.scene) as Chat;
+  const session = readSession(store.context, chat);
+  const before = { title: session.title, agent: session.agent ?? '', model: session.model ?? '' };
+  const saved = agentPaths(store.context.settings).map(([name]) => name);
+  const agents = [...new Set(['', ...saved, ...(store.scene.overview.codingAgents ?? []), before.agent])];
+  const options = agents.map((value) => ({ label: value || 'not set', value }));
+  openForm(store, {
+    name: 'chat settings',
+    title: `Edit ${chatName(chat)}`,
+    verb: 'save',
+    fields: {
+      title: { ...lineField('None', 'Title', before.title), optional: true },
+      agent: choiceField('Agent', options, agents.indexOf(before.agent)),
+      model: { ...lineField("The agent's own", 'Model', before.model), optional: true },
+    },
+    submit: async ({ title, agent, model }) => {
+      const { setSession } = await import('../../../chats/set-session.ts');
+      // What was left alone is not written: a bridge may have changed the title, or the agent's file may be broken.
+      const answerer = agent !== before.agent || model !== before.model ? { agent, model } : {};
+      await setSession(store.context, chat, { ...answerer, ...(title !== before.title && { title }) });
+      store.live.refresh({ chat });
+      return `Saved ${chatName(chat)}`;
+    },
+  });
+}
+
+export function exportChat(store: Store): void {
+  const chat = selectedChat(store.scene) as Chat;
+  openForm(store, {
+    name: 'export',
+    title: `Export ${chatName(chat)}`,
+    verb: 'export',
+    fields: { file: lineField('A .md or .json file', 'File', sharedFile(chat).replace(/json$/, 'md')) },
+    submit: async ({ file }) => {
+      const { exportToFile } = await import('../../../chats/export-session.ts');
+      const { path, turns } = exportToFile(store.context, chat, file);
+      return `Exported ${plural(turns, 'turn')} to ${path}`;
+    },
+  });
+}
