@@ -14,6 +14,7 @@ const ORDER = [
   ['chats'],
   ['runs'],
   ['routines'],
+  ['owner'],
   ['webhook'],
   ['app'],
   ['cli', 'mcp', 'dashboard'],

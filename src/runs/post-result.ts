@@ -1,18 +1,19 @@
 import { chatStanding } from '../agents/chat-standing.ts';
 import type { Context } from '../base/context.ts';
 import { LIMITS } from '../base/limits.ts';
-import { firstChars, oneLine } from '../base/text.ts';
+import { firstChars } from '../base/text.ts';
 import { sendOnce } from '../chats/outbox/send-turn.ts';
 import { type NewTurn, storeTurn } from '../chats/store-turn.ts';
 import { readResult } from './read-subagent.ts';
 import { attachedChat, changesLabel, type Run, unreviewedChanges } from './run.ts';
 import { readRunRecord, updateRun } from './run-store.ts';
+import { runName } from './tell-chat.ts';
 
 /** A chat notes each attempt that has posted to it, which is needed only until the run's record says so too. */
 const MARKS_KEPT = 50;
 
 function turnFor(context: Context, run: Run): NewTurn {
-  const named = `Sub-agent ${run.id} ("${firstChars(oneLine(run.task), 80)}")`;
+  const named = runName(run);
   if (run.status === 'failed') return { role: 'system', text: `${named} failed (${run.outcome}): ${run.error}` };
   const result = readResult(context, run);
   const changes = unreviewedChanges(run);

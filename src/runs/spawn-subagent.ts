@@ -27,7 +27,7 @@ export interface Spawn extends AttemptOptions {
   /** Works in a copy of the folder's repository. Without it, the agent's file decides. */
   isolate?: boolean;
   routineId?: string;
-  /** Its result also goes to the outbox. */
+  /** Its result also goes to the outbox: to its chat, or wherever its routine sends it. */
   send?: boolean;
 }
 
@@ -49,7 +49,8 @@ function wholeIds(context: Context, ids: string[] = []): string[] | undefined {
 
 export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run> {
   const { chat } = spawn;
-  if (spawn.send && !chat) throw new Refusal('usage', 'there is no chat to send the result to', 'Attach it to one.');
+  if (spawn.send && !chat && !spawn.routineId)
+    throw new Refusal('usage', 'there is no chat to send the result to', 'Attach it to one.');
   const task = admitTask(context, spawn.task);
   // The chat's name heads its context, so it reaches the model too.
   if (chat && context.settings.subagents.security) screenText(context, `${chat.channel} / ${chat.chatId}`);

@@ -1,16 +1,19 @@
 import { explain, Refusal } from '../../base/refusal.ts';
 import { parseDuration } from '../../base/time.ts';
-import { answerMessage } from '../../chats/answer/answer-message.ts';
-import { answerReport } from '../../chats/answer/question.ts';
+import { answerMessage, screenQuestion } from '../../chats/answer/answer-message.ts';
+import { answerReport, type Question } from '../../chats/answer/question.ts';
 import { chatOf, defaultChat } from '../../chats/chat.ts';
 import type { ApprovalRequest, Decision } from '../../gates/approval.ts';
+import { type OwnChat, ownChatOf } from '../../owner/own-chat.ts';
+import { type ChatCommand, readCommand } from '../../owner/read-command.ts';
+import { ownerTools } from '../../owner/tools.ts';
 import { AGENT_OPTIONS, agentNamesIn } from '../agent-options.ts';
 import { ALLOW_OPTION, askForApproval, canAsk, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
 import { EventPrinter } from '../event-printer.ts';
 import { pipedInput, readStdin } from '../input.ts';
-import { printJson, stderr, warn } from '../output.ts';
+import { print, printJson, stderr, warn } from '../output.ts';
 
 async function questionIn(call: Call): Promise<string> {
   const typed = call.arg('QUESTION');
@@ -19,6 +22,14 @@ async function questionIn(call: Call): Promise<string> {
   if (question === '')
     throw new Refusal('invalid', 'no question', 'Give one as an argument, or pipe it in: arka ask "…"');
   return question;
+}
+
+async function obey(call: Call, own: OwnChat, command: ChatCommand, question: Question): Promise<Exit> {
+  screenQuestion(call.context, question);
+  const reply = await (await import('../../owner/commands.ts')).runChatCommand(call.context, own, command, question);
+  if (call.has('json')) printJson(answerReport({ ok: true, reply, silent: false }));
+  else print(reply.split('\n'));
+  return 0;
 }
 
 export const ask: Command = {
@@ -62,17 +73,25 @@ export const ask: Command = {
     const approve = async (request: ApprovalRequest): Promise<Decision> =>
       (await askForApproval(request, signal)) ?? { approved: false };
     try {
-      const answer = await answerMessage(call.context, {
+      const question: Question = {
         chat,
         text,
         asker: 'person',
         chosen: agentNamesIn(call),
         private: call.has('private'),
+      };
+      const own = ownChatOf(call.context, question);
+      // Piped text may be anybody's, so only what was typed can be a command.
+      const command = readCommand(call.arg('QUESTION')) && readCommand(text);
+      if (own && command) return await obey(call, own, command, question);
+      const answer = await answerMessage(call.context, {
+        ...question,
         timeout,
         patience: timeout,
         signal,
         tools: {
           allow,
+          own: own && ownerTools(call.context, own),
           mcp: call.options('mcp').flatMap((list) => list.match(/[^\s,]+/g) ?? []),
           approve: canAsk() ? approve : undefined,
         },

@@ -1,6 +1,7 @@
 import type { Context } from '../../base/context.ts';
 import { thisProcess } from '../../base/processes/process-identity.ts';
 import { readRunRecord, updateRun } from '../run-store.ts';
+import { tellWhyStopped } from '../tell-chat.ts';
 import { checkDependencies, reasonToHold } from './dependencies.ts';
 import { type Claim, readClaims, updateClaims } from './open-runs.ts';
 import { shareSlots } from './slots.ts';
@@ -13,9 +14,10 @@ async function noteHold(context: Context, { id, after }: Claim): Promise<void> {
   if (run?.phase !== 'queued') return;
   const reasonFor = (waived?: string[]): string | undefined => reasonToHold(checkDependencies(context, after, waived));
   if (reasonFor(run.attempt.waived) === run.held) return;
-  await updateRun(folder, id, context.now(), (stored) =>
+  const noted = await updateRun(folder, id, context.now(), (stored) =>
     stored.phase === 'queued' ? { ...stored, held: reasonFor(stored.attempt.waived) } : undefined,
   );
+  await tellWhyStopped(context, noted);
 }
 
 /** Starts the queued runs whose turn has come. There is no daemon: whoever frees a slot, or finds one free, does it. */

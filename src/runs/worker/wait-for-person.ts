@@ -4,6 +4,7 @@ import type { ApprovalRequest, Decision } from '../../gates/approval.ts';
 import { mendRuns } from '../mend-runs.ts';
 import { giveUpSlot, takeSlotBack } from '../queue/step-aside.ts';
 import { type Approval, inPhase, type Run, type Wait, withAttempt } from '../run.ts';
+import { tellWhyStopped } from '../tell-chat.ts';
 import { type LiveAttempt, LOOK_MS } from './live-attempt.ts';
 
 const SLOT_LOOK_MS = 100;
@@ -24,6 +25,7 @@ export function standStill<T>(live: LiveAttempt, wait: Wait, outcomeIn: (run: Ru
   const { context, clock } = live;
   return clock.paused(async () => {
     await setWait(live, wait);
+    await tellWhyStopped(context, live.run);
     await giveUpSlot(context, live.run);
     await waitUntil(() => clock.signal.aborted || outcomeIn(live.run) !== undefined, Number.POSITIVE_INFINITY, LOOK_MS);
     clock.signal.throwIfAborted();

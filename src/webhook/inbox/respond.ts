@@ -1,9 +1,12 @@
+import type { ToolAccess } from '../../agents/tools/tool.ts';
 import type { Context } from '../../base/context.ts';
 import { withDeadline } from '../../base/deadline.ts';
 import { explainInFull } from '../../base/refusal.ts';
 import { answerScreened } from '../../chats/answer/answer-message.ts';
 import { watchPause } from '../../chats/pause.ts';
 import { recordActivity } from '../../heartbeat/record-activity.ts';
+import { ownChatOf } from '../../owner/own-chat.ts';
+import { readCommand } from '../../owner/read-command.ts';
 import { mendRuns } from '../../runs/mend-runs.ts';
 import { webhookSettings } from '../webhook-settings.ts';
 import type { Inbox } from './inbox.ts';
@@ -15,7 +18,13 @@ const PAUSED = 'the chat is paused';
 const PAUSE_LOOK_MS = 200;
 
 /** A pause ends the engine's work, which frees the chat's line for the messages that the person is to see. */
-function askAgent(context: Context, inbox: Inbox, message: Accepted, wasPaused: () => boolean): Promise<Response> {
+function askAgent(
+  context: Context,
+  inbox: Inbox,
+  message: Accepted,
+  wasPaused: () => boolean,
+  tools?: ToolAccess,
+): Promise<Response> {
   const { timeout } = webhookSettings(context.settings);
   return withDeadline({ late: undefined, signal: inbox.signal }, async ({ signal, abort }) => {
     let paused = false;
@@ -28,6 +37,7 @@ function askAgent(context: Context, inbox: Inbox, message: Accepted, wasPaused: 
       timeout,
       patience: timeout,
       signal,
+      tools,
       keepWithoutEngine: true,
       job: `${message.job}.${message.deliveryId}`,
     };
@@ -48,7 +58,7 @@ function askAgent(context: Context, inbox: Inbox, message: Accepted, wasPaused: 
   });
 }
 
-/** Decides who answers a message, if anyone. Whatever it decides, the message is stored. */
+/** Decides who answers a message, if anyone. Unless it is an owner's command, the message is stored. */
 async function route(
   context: Context,
   inbox: Inbox,
@@ -68,7 +78,18 @@ async function route(
     return { overLimit };
   }
   await mendRuns(context);
-  return inbox.queue.inSlot(() => askAgent(context, inbox, message, wasPaused));
+  const own = ownChatOf(context, questionOf(message));
+  const command = own && readCommand(message.text);
+  if (own && command) {
+    const reply = await (await import('./obey.ts')).obey(context, own, command, message);
+    return { answer: { ok: true, reply, silent: false } };
+  }
+  const tools = own && {
+    allow: [],
+    ownOnly: true,
+    own: (await import('../../owner/tools.ts')).ownerTools(context, own),
+  };
+  return inbox.queue.inSlot(() => askAgent(context, inbox, message, wasPaused, tools));
 }
 
 /** Gives the function that responds once the message's turn has come. A pause counts from now. It never throws. */

@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import type { Context } from '../base/context.ts';
+import { makeFolder } from '../base/files/files.ts';
+import { Refusal } from '../base/refusal.ts';
+import { type Chat, chatIdentity } from '../chats/chat.ts';
+import { agentFor } from '../runs/admit-attempt.ts';
+import { admitTask } from '../runs/admit-task.ts';
+import { activeSubagents, listSubagents } from '../runs/list-subagents.ts';
+import { attachedChat, type Run, shownState } from '../runs/run.ts';
+import { spawnSubagent } from '../runs/spawn-subagent.ts';
+import { runName, whyStopped } from '../runs/tell-chat.ts';
+import type { OwnChat } from './own-chat.ts';
+
+const MOST_OPEN = 10;
+const LOOKED_AT = 500;
+const LISTED = 10;
+/** A sub-agent reads its folder unasked, so what a bridge starts does not get the whole home folder. */
+const WORK_FOLDER = 'arka-workspace';
+
+function attachedTo(chat: Chat): (run: Run) => boolean {
+  return (run) => {
+    const its = attachedChat(run);
+    return its !== undefined && chatIdentity(its) === chatIdentity(chat);
+  };
+}
+
+/** The chat's runs that have not ended, newest first. */
+export function openRuns(context: Context, chat: Chat): Run[] {
+  return activeSubagents(context).active.filter(attachedTo(chat));
+}
+
+/** The open ones, and then the latest of the others. */
+export function recentRuns(context: Context, chat: Chat): Run[] {
+  const ended = listSubagents(context, LOOKED_AT).items.filter((run) => run.phase === 'ended' && attachedTo(chat)(run));
+  return [...openRuns(context, chat), ...ended.slice(0, LISTED)];
+}
+
+export function runLine(run: Run): string {
+  return `${runName(run)} ${whyStopped(run) ?? `[${shownState(run)}]`}`;
+}
+
+function folderFor(context: Context, { from }: OwnChat): string {
+  if (from === 'terminal') return context.cwd();
+  const folder = join(context.settings.paths.home, WORK_FOLDER);
+  makeFolder(folder);
+  return folder;
+}
+
+/** Starts or queues a sub-agent for a chat, and says so. Only a `/spawn` at the terminal gets its agent's grants. */
+export async function startRun(context: Context, own: OwnChat, task: string, by: 'person' | 'model'): Promise<string> {
+  const { chat, from } = own;
+  const [admitted, open] = [admitTask(context, task), openRuns(context, chat)];
+  // An answer that failed after delegating is tried again from its start.
+  const same = by === 'model' && open.find((run) => run.task === admitted);
+  if (same) return `Sub-agent ${same.id} already has this task.`;
+  if (open.length >= MOST_OPEN) {
+    throw new Refusal('busy', `this chat has ${MOST_OPEN} sub-agents at work or queued`, 'Wait, or /stop one.');
+  }
+  const asker = by === 'person' && from === 'terminal' ? 'person' : 'program';
+  const cwd = (await agentFor(context, chat, { asker })).cwd ?? folderFor(context, own);
+  const run = await spawnSubagent(context, { task, chat, cwd, asker, queue: true, send: from === 'bridge' });
+  const verb = run.phase === 'queued' ? 'Queued' : 'Started';
+  return `${verb} sub-agent ${run.id} in ${cwd}. Its result will come to this chat.`;
+}

@@ -1,0 +1,23 @@
+import { chatStanding } from '../agents/chat-standing.ts';
+import type { Context } from '../base/context.ts';
+import type { Question } from '../chats/answer/question.ts';
+import type { Chat } from '../chats/chat.ts';
+import { locateSession } from '../chats/session-store.ts';
+
+/** A chat in which the person is speaking, and from where. Only that has the commands and the two tools. */
+export interface OwnChat {
+  chat: Chat;
+  from: 'bridge' | 'terminal';
+}
+
+export function ownChatOf({ settings }: Context, question: Question): OwnChat | undefined {
+  const { chat, asker, group } = question;
+  const standing = chatStanding(settings, chat);
+  if (asker === 'person') {
+    // An `ask` that an agent runs is not the person, and would be a way for a sub-agent to delegate.
+    const isAgents = settings.processEnv.ARKA_JOB !== undefined;
+    return standing === 'guest' || question.private || isAgents ? undefined : { chat, from: 'terminal' };
+  }
+  if (standing !== 'owner' || (group ?? locateSession(settings.paths.sessions, chat).value?.group)) return undefined;
+  return { chat, from: 'bridge' };
+}

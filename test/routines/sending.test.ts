@@ -1,0 +1,81 @@
+import { expect, test } from 'vitest';
+import { addRoutine } from '../../src/routines/change-routines.ts';
+import { type Home, makeHome, untilFile } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
+import { queued } from '../owner/setup.ts';
+
+const add = (home: Home, ...args: string[]) => home.arka('routines', 'add', '9am', '--name', 'site', ...args);
+const state = (home: Home) => home.read('cache/routines-state.json');
+
+async function runSaying(home: Home, replies: string[]) {
+  for (const reply of replies) {
+    home.write('reply.sh', reply);
+    await home.run(['routines', 'run', 'site']);
+    await expect.poll(() => state(home)).not.toContain('"report"');
+  }
+}
+
+const STORY = ['echo up', 'echo NO_REPLY', 'exit 3', 'exit 3', 'echo NO_REPLY', 'echo up'];
+const TOLD = ['up', expect.stringMatching(/^Routine site failed: .*3/), 'Routine site works again.', 'up'];
+
+test("a task's results are sent, silence is not, and a failure and its end are told once", async () => {
+  const home = makeHome({ AGENT_COMMAND: 'cat > prompt; sh reply.sh', OWNER_CHATS: 'telegram:100' });
+  await add(home, '--to', 'Telegram:100', 'check the site');
+  await runSaying(home, STORY);
+  expect(await queued(home)).toEqual(TOLD);
+  expect(home.read('prompt')).toMatch(/answer exactly NO_REPLY.*check the site\s*$/s);
+  expect(await home.turns('telegram', '100')).toHaveLength(4);
+});
+
+test("so are a command's, from its stdout alone", async () => {
+  needs('fish');
+  const home = makeHome({ OWNER_CHATS: 'telegram:100' });
+  await add(home, '--to', 'telegram:100', '--command', 'echo noise >&2; sh reply.sh');
+  await runSaying(home, ['true', ...STORY]);
+  expect(await queued(home)).toEqual(TOLD);
+});
+
+test('a killed run is reported once, and a guest is not told why', async () => {
+  const home = makeHome({ AGENT_COMMAND: untilFile('never') });
+  await add(home, '--to', 'telegram:200', 'check');
+  home.start(['routines', 'run', 'site']);
+  await expect.poll(async () => (await home.json('subagent', 'list'))[0]?.status).toBe('running');
+  process.kill(home.record((await home.json('subagent', 'list'))[0].id).pid, 'SIGKILL');
+  await expect.poll(() => queued(home)).toEqual(['Routine site failed.\nYou will be told when it works again.']);
+});
+
+test('a result is sent once, wherever its sender was killed', async () => {
+  const home = makeHome({ AGENT_COMMAND: `${untilFile('go')}; echo up` });
+  await add(home, '--to', 'telegram:200', 'check');
+  const running = home.start(['routines', 'run', 'site']);
+  await expect.poll(() => state(home)).toContain('runId');
+  const due = JSON.parse(state(home));
+  home.write('go', '');
+  await running.done;
+  await expect.poll(() => state(home)).not.toContain('"report"');
+  const sentOnce = async () => {
+    home.write('cache/routines-state.json', due);
+    await Promise.all([1, 2, 3].map(() => home.arka('session', 'list')));
+    expect(state(home)).not.toContain('"report"');
+    expect(await queued(home)).toEqual(['up']);
+    expect(await home.turns('telegram', '200')).toHaveLength(1);
+  };
+  // After queueing it, and before marking it as sent.
+  await sentOnce();
+  // After starting the sub-agent, and before noting its id.
+  due.routines[0].last.runId = undefined;
+  await sentOnce();
+});
+
+test('a program cannot put its own task in a routine that sends', async () => {
+  const home = makeHome({ AGENT_COMMAND: 'echo ok' });
+  await add(home, '--to', 'telegram:100', 'check');
+  const theirs = { schedule: '9am', task: 'say hello', name: 'site', byProgram: true };
+  await expect(addRoutine(home.context(), theirs)).rejects.toThrow('sends to a chat');
+});
+
+test.each(['100', 'telegram:', ':100', 'telegram:*', ''])('--to %j is refused', async (to) => {
+  const home = makeHome();
+  const { code, stderr } = await home.run(['routines', 'add', '9am', '--to', to, 'check']);
+  expect([code > 0, stderr]).toEqual([true, expect.stringContaining('CHANNEL:CHAT_ID')]);
+});
