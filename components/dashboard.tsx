@@ -1,11 +1,16 @@
 import { Box } from 'ink';
 import { type ReactElement, useMemo } from 'react';
 import { useKeys } from '../hooks/use-keys.ts';
+import { useMouse } from '../hooks/use-mouse.ts';
 import { useScene } from '../hooks/use-scene.ts';
 import { useScreen } from '../hooks/use-screen.ts';
+import { useShownFor } from '../hooks/use-shown-for.ts';
 import { ThemeProvider } from '../hooks/use-theme.ts';
+import { useTitle } from '../hooks/use-title.ts';
 import { handleKey } from '../src/dashboard/actions/handle-key.ts';
+import { handleMouse } from '../src/dashboard/actions/handle-mouse.ts';
 import { SMALLEST } from '../src/dashboard/scene/layout.ts';
+import { offerOf } from '../src/dashboard/scene/target.ts';
 import type { Store } from '../src/dashboard/store/store.ts';
 import { wrap } from '../src/dashboard/text/width.ts';
 import { DetailPane } from './detail-pane.tsx';
@@ -16,16 +21,21 @@ import { Lines } from './lines.tsx';
 import { ListPane } from './list-pane.tsx';
 
 interface DashboardProps {
-  /** Holds all state. Keys go to it, and the scene comes from it. */
+  /** Holds all state. Keys and clicks go to it, and the scene comes from it. */
   store: Store;
 }
 
+/** The whole screen. The scene has placed every part, so each is drawn from its own piece of it. */
 export function Dashboard({ store }: DashboardProps): ReactElement {
   const { columns, rows } = useScreen();
-  const { theme, summaries, waiting, readOnly, panes, detail, dock, footer } = useScene(store);
+  const scene = useScene(store);
+  const { theme, summaries, waiting, readOnly, panes, detail, dock, footer } = scene;
   const ascii = store.isAscii;
   const appearance = useMemo(() => ({ theme, ascii }), [theme, ascii]);
   useKeys((key) => handleKey(store, key));
+  const shownFor = useShownFor(offerOf(scene));
+  useMouse((mouse) => handleMouse(store, mouse, shownFor), { isActive: store.remembered.preferences.mouse });
+  useTitle(waiting > 0 ? `(${waiting}) arka` : 'arka');
 
   if (columns < SMALLEST.columns || rows < SMALLEST.rows) {
     return <Lines lines={wrap('Too small. q quits.', columns).slice(0, rows)} width={columns} />;

@@ -9,7 +9,7 @@ export interface FrameProps {
   /** From the corner of the screen. */
   left: number;
   top: number;
-  /** Outer size. Children get two columns and two rows less, and must not need more. */
+  /** Outer size. Children get two columns and two rows less, and must not need more. One row is only the title. */
   width: number;
   height: number;
   /** Set into the left of the top border, and cut if it is too long. */
@@ -37,8 +37,13 @@ const LABEL_MARGIN = 3;
 
 type Edges = [top: string, side: string, bottom: string];
 
-function edgesOf({ width, title = '', note = '', focused }: FrameProps, paintBorder: Paint, ascii: boolean): Edges {
-  const { top, bottom, rule, side, ellipsis } = ascii ? (focused ? ASCII_FOCUSED : ASCII) : ROUNDED;
+function edgesOf(
+  { width, height, title = '', note = '', focused }: FrameProps,
+  paintBorder: Paint,
+  ascii: boolean,
+): Edges {
+  const { bottom, rule, side, ellipsis, ...glyphs } = ascii ? (focused ? ASCII_FOCUSED : ASCII) : ROUNDED;
+  const top = height === 1 ? ([rule, rule] as const) : glyphs.top;
   const paint = (text: string): string => paintBorder(focused && !ascii ? `\x1b[1m${text}\x1b[22m` : text);
   const inner = width - 2;
   const titleWidth = Math.min(textWidth(title), inner - LABEL_MARGIN - 1);
@@ -56,8 +61,15 @@ function edgesOf({ width, title = '', note = '', focused }: FrameProps, paintBor
 export function Frame(props: FrameProps): ReactElement | null {
   const { theme, ascii } = useTheme();
   const { left, top, width, height, focused, lines = [], children } = props;
-  if (width < 2 || height < 2) return null;
+  if (width < 2 || height < 1) return null;
   const [above, side, below] = edgesOf(props, props.paintBorder ?? (focused ? theme.accent : theme.muted), ascii);
+  const place = { position: 'absolute', left, top, width, height } as const;
+  if (height === 1)
+    return (
+      <Box {...place}>
+        <FittedLines lines={[above]} width={width} />
+      </Box>
+    );
   const count = children ? Math.min(lines.length, height - 2) : height - 2;
   const rows = Array.from(
     { length: count },
@@ -65,7 +77,7 @@ export function Frame(props: FrameProps): ReactElement | null {
   );
   const sides = new Array<string>(height - 2 - count).fill(side);
   return (
-    <Box position="absolute" left={left} top={top} width={width} height={height} flexDirection="column">
+    <Box {...place} flexDirection="column">
       <FittedLines lines={children ? [above, ...rows] : [above, ...rows, below]} width={width} />
       {children && (
         <>

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import { useTheme } from '../../hooks/use-theme.ts';
 import type { ChoiceEntry } from '../../src/dashboard/input/form.ts';
-import { choiceLines } from '../../src/dashboard/scene/form-layout.ts';
+import { choiceView } from '../../src/dashboard/scene/form-layout.ts';
 import { Lines } from '../lines.tsx';
 
 interface ChoiceProps {
@@ -14,14 +14,8 @@ interface ChoiceProps {
   height: number;
 }
 
+/** One of several options, as radio buttons. */
 export function Choice({ options, index, width, height }: ChoiceProps): ReactElement {
-  const lines = choiceLines({ options, index }, width, useTheme().theme);
-  const top = Math.max(
-    0,
-    Math.min(
-      lines.length - height,
-      lines.findIndex((line) => line.includes('●')),
-    ),
-  );
+  const { lines, top } = choiceView({ options, index }, { width, height }, useTheme().theme);
   return <Lines lines={lines.slice(top, top + height)} width={width} />;
 }

@@ -35,15 +35,16 @@ interface CommandListProps extends Pick<DialogBoxProps, 'rect'> {
   query: TextField;
   /** The bindings that it finds, best first. */
   matches: readonly Binding[];
-  /** The one that Enter would run. The list scrolls to keep it in view. */
+  /** The one that Enter would run. */
   index: number;
+  /** The first one in view. */
+  top: number;
 }
 
 /** Finds a binding by its words, and shows its key and its command. */
-export function CommandList({ rect, query, matches, index }: CommandListProps): ReactElement {
+export function CommandList({ rect, query, matches, index, top }: CommandListProps): ReactElement {
   const { theme } = useTheme();
   const [width, rows] = [textWidthIn(rect), rect.height - 3];
-  const top = Math.max(0, index - rows + 1);
   return (
     <DialogBox rect={rect} title="Commands">
       <TextInput value={query} prompt=": " placeholder="Type to search" width={width} />

@@ -1,6 +1,7 @@
 import { Text } from 'ink';
 import type { ReactElement } from 'react';
 import { useTheme } from '../../hooks/use-theme.ts';
+import { CONFIRMATION_HINTS } from '../../src/dashboard/scene/footer.ts';
 import { textWidthIn } from '../../src/dashboard/scene/layout.ts';
 import { dotted } from '../../src/dashboard/text/format.ts';
 import { Lines } from '../lines.tsx';
@@ -18,7 +19,7 @@ export function ConfirmationDialog({ rect, lines }: ConfirmationDialogProps): Re
     <DialogBox rect={rect} title="Are you sure?" tone="warn">
       <Lines lines={lines} width={textWidthIn(rect)} />
       {lines.length < rect.height - 2 && (
-        <Text>{dotted(theme, `${theme.accent('y')} yes`, `${theme.accent('n')} no`)}</Text>
+        <Text>{dotted(theme, ...CONFIRMATION_HINTS.map(({ key, label }) => `${theme.accent(key)} ${label}`))}</Text>
       )}
     </DialogBox>
   );

@@ -4,14 +4,23 @@ import { lineDiff } from './line-diff.ts';
 
 /** Alternate screen, hidden cursor, no auto-wrap, bracketed paste. */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
+/** Presses, releases and the wheel, in the form that has no limit on columns. Mere movement is not reported. */
+const MOUSE_ON = '\x1b[?1000h\x1b[?1006h';
+const MOUSE_OFF = '\x1b[?1000l\x1b[?1006l';
+const SAVE_TITLE = '\x1b[22;2t';
+const RESTORE_TITLE = '\x1b[23;2t';
 const BEGIN_UPDATE = '\x1b[?2026h';
 const END_UPDATE = '\x1b[?2026l';
 const HIDE_CURSOR = '\x1b[?25l';
 const LEAVE = '\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 
+const titled = (title: string): string => `\x1b]2;${title}\x1b\\`;
+
 /** The stream that Ink writes whole frames to. While it holds the terminal, it sends on the lines that changed. */
 export class Display extends Writable {
   #isEntered = false;
+  #reportsMouse = false;
+  #title = '';
   #frame: string[] = [];
   #shown: string[] = [];
   /** Moves the cursor to the caret and shows it, or hides it. */
@@ -54,6 +63,16 @@ export class Display extends Writable {
     else queueMicrotask(() => this.paint());
   };
 
+  readonly setTitle = (title: string): void => {
+    this.#title = title;
+    if (this.#isEntered) process.stdout.write(titled(title));
+  };
+
+  reportMouse(isOn: boolean): void {
+    this.#reportsMouse = isOn;
+    if (this.#isEntered) process.stdout.write(isOn ? MOUSE_ON : MOUSE_OFF);
+  }
+
   /** Makes the next paint draw every line. */
   forgetScreen(): void {
     this.#shown = [];
@@ -61,7 +80,9 @@ export class Display extends Writable {
 
   enter(): void {
     process.stdin.setRawMode(true);
-    process.stdout.write(ENTER);
+    process.stdout.write(
+      ENTER + SAVE_TITLE + (this.#title && titled(this.#title)) + (this.#reportsMouse ? MOUSE_ON : ''),
+    );
     this.#isEntered = true;
     this.forgetScreen();
   }
@@ -69,7 +90,8 @@ export class Display extends Writable {
   leave(): void {
     if (!this.#isEntered) return;
     this.#isEntered = false;
-    process.stdout.write(LEAVE);
+    // A terminal that cannot save its title falls back on its default for an empty one.
+    process.stdout.write(MOUSE_OFF + titled('') + RESTORE_TITLE + LEAVE);
     process.stdin.setRawMode(false);
   }
 }

@@ -2,9 +2,11 @@ import type { EventEmitter } from 'node:events';
 import { Box, type Instance, render } from 'ink';
 import type { ReactElement } from 'react';
 import { ScreenProvider } from '../../hooks/use-screen.ts';
+import type { Mouse } from '../../src/dashboard/input/mouse-reports.ts';
 import type { Screen } from '../../src/dashboard/screen.ts';
 import { Display } from './display.ts';
 import { onHangUp } from './hang-up.ts';
+import { Input } from './input.ts';
 
 export interface FullScreenOptions {
   /** Changes each frame on its way to the terminal. It must keep every line's width. */
@@ -17,6 +19,7 @@ export interface FullScreenOptions {
  */
 export async function runFullScreen(element: ReactElement, { translate }: FullScreenOptions = {}): Promise<void> {
   const display = new Display(translate);
+  const input = new Input();
   let ink: Instance | undefined;
   let isHandedOver = false;
   let quit = (): void => {};
@@ -58,9 +61,15 @@ export async function runFullScreen(element: ReactElement, { translate }: FullSc
     process.stdout.write(sequence);
   }
 
+  function watchMouse(listener: (mouse: Mouse) => void): () => void {
+    input.on('mouse', listener);
+    display.reportMouse(true);
+    return () => display.reportMouse(input.off('mouse', listener).listenerCount('mouse') > 0);
+  }
+
   function tree(): ReactElement {
-    const { columns, rows } = display;
-    const screen: Screen = { columns, rows, quit, writeRaw, handOver, suspend, placeCursor: display.placeCursor };
+    const { columns, rows, placeCursor, setTitle } = display;
+    const screen: Screen = { columns, rows, quit, writeRaw, handOver, suspend, placeCursor, setTitle, watchMouse };
     return (
       <ScreenProvider value={screen}>
         <Box width={columns} height={rows} flexDirection="column">
@@ -92,6 +101,7 @@ export async function runFullScreen(element: ReactElement, { translate }: FullSc
   try {
     display.enter();
     ink = render(tree(), {
+      stdin: input as unknown as NodeJS.ReadStream,
       stdout: display as unknown as NodeJS.WriteStream,
       // In debug mode Ink hands over every frame whole and at once, with no cursor movement and no throttle.
       debug: true,

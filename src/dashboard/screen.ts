@@ -1,4 +1,6 @@
-/** The terminal, as the dashboard may use it. */
+import type { Cell, Mouse } from './input/mouse-reports.ts';
+
+/** The terminal, as the dashboard may use it. What is optional is absent where there is no real terminal. */
 export interface Screen {
   columns: number;
   rows: number;
@@ -7,8 +9,11 @@ export interface Screen {
   writeRaw(sequence: string): void;
   /** Gives the ordinary terminal to a blocking task, such as an editor, then repaints. */
   handOver(task: () => void): void;
-  /** Shows the terminal's cursor at a cell, counted from 0, or hides it. Absent where there is no real terminal. */
-  placeCursor?(cell: { column: number; row: number } | undefined): void;
-  /** Stops the process until the shell continues it. Absent where there is no real terminal. */
+  /** Shows the terminal's cursor at a cell, or hides it. */
+  placeCursor?(cell: Cell | undefined): void;
+  setTitle?(title: string): void;
+  /** Has the terminal report the mouse, until the result is called. */
+  watchMouse?(listener: (mouse: Mouse) => void): () => void;
+  /** Stops the process until the shell continues it. */
   suspend?(): void;
 }

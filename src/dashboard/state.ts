@@ -41,6 +41,8 @@ export interface UiState extends Place {
   /** How often the usage page's grouping and time have been stepped on. */
   usage: { by: number; span: number };
   filters: Partial<Record<PaneId, string>>;
+  /** The first row in view of each list that the wheel has scrolled while it was not focused. */
+  listTops: Partial<Record<PaneId, number>>;
   /** The keys of the items in which a search has found the filter's text. */
   found: ReadonlySet<string>;
   searching: boolean;
@@ -61,6 +63,7 @@ export const FIRST_STATE: UiState = {
   zoom: false,
   usage: { by: 0, span: 0 },
   filters: {},
+  listTops: {},
   found: new Set(),
   searching: false,
   dialog: undefined,

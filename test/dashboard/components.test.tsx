@@ -55,7 +55,7 @@ test('opens on the newest chat, and the footer holds only the keys that work now
   expect(frame()).toMatch(/│ Plan .*\n.*\n.*│ 1\. npm test/);
   expect(frame()).not.toContain('undo');
   type('2');
-  await shows().toMatch(/\n r resume {2}s spawn(?!.*stop).*$/);
+  await shows().toMatch(/\n r resume (?!.*stop).* s spawn.*$/);
   type('x');
   await shows().toContain('This sub-agent is not running.');
   type('q');
@@ -81,7 +81,7 @@ test('the command list finds an action by its words, shows its key and command, 
 });
 
 test('help lists every action', async () => {
-  const { type, shows, frame } = mount(makeHome(), 110);
+  const { type, shows, frame } = mount(makeHome(), 200);
   type('?');
   await shows().toContain('In a text field');
   for (const { help } of BINDINGS) expect(frame()).toContain(help);
@@ -121,7 +121,7 @@ test('any keys at any size give a frame that fits', async () => {
           ink.rerender(tree(store, columns, rows));
           const lines = plain(frame).split('\n');
           expect(lines).toHaveLength(rows);
-          for (const line of lines.slice(1, -1)) expect(line).toMatch(/^[│╭╰].*[│╮╯]$/s);
+          for (const line of lines.slice(1, -1)) expect(line).toMatch(/^[│╭╰─].*[│╮╯─]$/s);
           expect(Math.max(...lines.map(textWidth))).toBeLessThanOrEqual(columns);
         }
       } finally {

@@ -14,6 +14,8 @@ export const preferencesSchema = v.object({
   ascii: v.optional(v.boolean(), false),
   /** The bell and a terminal notification, when a run ends or asks. */
   notify: v.optional(v.boolean(), true),
+  /** Whether clicks and the wheel go to the dashboard. Otherwise the terminal has them, to select text. */
+  mouse: v.optional(v.boolean(), true),
   /** Keys by action id. They replace that action's own keys. */
   keys: v.optional(v.record(v.string(), v.union([v.string(), v.array(v.string())])), {}),
 });

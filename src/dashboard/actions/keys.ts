@@ -4,7 +4,7 @@ import { listIn } from '../list.ts';
 import type { Store } from '../store/store.ts';
 import { copy } from './copy.ts';
 import { back, goTo, open, openFilter, stepPane, toggleAside, togglePage } from './navigation.ts';
-import { nextTheme, toggleNotify } from './preferences.ts';
+import { nextTheme, toggleMouse, toggleNotify } from './preferences.ts';
 import { move, movePage, scrollDetail } from './scrolling.ts';
 
 const DETAIL_STEP = 3;
@@ -38,6 +38,7 @@ export const MOVING_KEYS: BindingTable<Store> = {
 // biome-ignore format: one binding to a line reads as the table that it is
 export const PROGRAM_KEYS: BindingTable<Store> = {
   theme: { keys: ['T'], help: 'Change the theme: auto, dark, light, mono', run: nextTheme },
+  mouse: { keys: ['M'], help: 'Turn the mouse off, to select text, or on', run: toggleMouse },
   notify: { keys: ['B'], help: 'Turn the bell and notifications on or off', run: toggleNotify },
   help: { keys: ['?'], label: 'help', help: 'Show the keys', run: (store): void => togglePage(store, 'help') },
   quit: { keys: ['q', 'ctrl+c'], label: 'quit', help: 'Quit', run: (store): void => store.screen.quit() },

@@ -8,7 +8,7 @@ import type { Store } from '../store/store.ts';
 const TRAIL_KEPT = 50;
 
 export function focusPane(store: Store, pane: PaneId): void {
-  store.update({ ...FRESH_DETAIL, pane, focus: 'list', trail: [] });
+  store.update({ ...FRESH_DETAIL, pane, focus: 'list', trail: [], listTops: {} });
 }
 
 const holds = ({ spec }: List, items: readonly unknown[], key: string): boolean =>

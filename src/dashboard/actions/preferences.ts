@@ -13,6 +13,11 @@ export function nextTheme(store: Store): void {
   );
 }
 
+export function toggleMouse(store: Store): void {
+  const mouse = !store.remembered.preferences.mouse;
+  store.prefer({ mouse }, mouse ? 'Mouse on' : 'Mouse off: the terminal selects text');
+}
+
 export function toggleNotify(store: Store): void {
   const notify = !store.remembered.preferences.notify;
   store.prefer({ notify }, `Bell and notifications ${notify ? 'on' : 'off'}`);

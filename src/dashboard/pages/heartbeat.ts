@@ -2,6 +2,7 @@ import { plural, withCommas } from '../../base/text.ts';
 import { localStamp, roughSpan } from '../../base/time.ts';
 import { countWorking } from '../../runs/run.ts';
 import type { FullPage } from '../pane.ts';
+import { activityWords } from '../text/activity.ts';
 import { ago, barChart, facts, histogram, safeLine, spread } from '../text/format.ts';
 import { type Page, type PageLook, plainPage } from './page.ts';
 
@@ -20,11 +21,12 @@ function heartbeatFacts(look: PageLook): Page {
   const { overview, theme, width, now } = look;
   const { heartbeat, runs, routines, settings } = overview;
   const { security, memory, history } = heartbeat;
+  const last = activityWords({ activity: heartbeat.last_activity, source: heartbeat.source });
   const flag = (name: string, on: boolean): string => (on ? theme.good(`✓ ${name}`) : theme.bad(`✗ ${name} off`));
   return plainPage('Heartbeat', width, [
     facts(theme, width, [
       ['Agent', safeLine(heartbeat.agent)],
-      ['Last', heartbeat.ts ? `${safeLine(heartbeat.last_activity)}, ${ago(heartbeat.ts, now)}` : 'no activity yet'],
+      ['Last', heartbeat.ts ? `${last}, ${ago(heartbeat.ts, now)}` : 'no activity yet'],
       ['Sessions', withCommas(overview.sessionCount)],
       ['Sub-agents', `${countWorking(runs)} running, ${withCommas(overview.runCount)} stored`],
       ['Routines', `${routines.filter(({ routine }) => routine.enabled).length} enabled of ${routines.length}`],
@@ -39,15 +41,7 @@ function heartbeatFacts(look: PageLook): Page {
       ['Engine', overview.engine === null ? theme.warn('none') : safeLine(overview.engine ?? '…')],
     ]),
     history.length > 0 && ['', theme.bold('Recent activity'), ...activityChart(look), ''],
-    history
-      .toReversed()
-      .map(({ ts, activity, source }) =>
-        spread(
-          `${theme.muted(localStamp(ts).slice(11))}  ${safeLine(activity)}`,
-          theme.muted(safeLine(source)),
-          Math.min(60, width),
-        ),
-      ),
+    history.toReversed().map((beat) => `${theme.muted(localStamp(beat.ts).slice(11))}  ${activityWords(beat)}`),
     '',
     theme.bold('Folders'),
     [settings.config, settings.cache].map(safeLine),

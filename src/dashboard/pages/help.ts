@@ -10,7 +10,7 @@ import { fit, textWidth, wrap } from '../text/width.ts';
 import type { HelpLine, Page, PageLook } from './page.ts';
 import { fixedBlock } from './viewport.ts';
 
-const HELP_COLUMN = 58;
+const HELP_COLUMN = 52;
 
 export interface HelpSection {
   title: string;
@@ -27,7 +27,8 @@ export function helpSections(keymap: readonly Binding[], lists: readonly PaneLis
   const pageTitles = [...new Set(ofPages.map(({ scope = '' }) => scope))];
   return [
     ...lists.filter(({ id }) => id === first).map(ofPane),
-    { title: 'Anywhere', rows: keymap.filter(({ scope }) => !scope) },
+    { title: 'Anywhere', rows: keymap.filter(({ scope, motion }) => !scope && !motion) },
+    { title: 'Moving', rows: keymap.filter(({ scope, motion }) => !scope && motion) },
     ...lists.filter(({ id }) => id !== first).map(ofPane),
     ...pageTitles.map((title) => ({ title, rows: ofPages.filter(({ scope }) => scope === title) })),
     { title: 'In a text field', rows: FIELD_KEYS },
@@ -46,21 +47,30 @@ function sectionLines({ title, rows }: HelpSection, width: number): HelpLine[] {
   return [{ heading: title }, ...lines, { heading: '' }];
 }
 
-function keysInColumns({ ui, lists }: Selection, { keymap, width }: PageLook): Page {
+function keysInColumns({ ui, lists }: Selection, { keymap, width, key }: PageLook): Page {
   const count = Math.max(1, Math.floor(width / HELP_COLUMN));
   const sections = helpSections(
     keymap,
     [...lists.values()].map(({ spec }) => spec),
     ui.pane,
   );
-  const lines = sections.flatMap((section) => sectionLines(section, Math.floor(width / count) - 2));
-  const height = Math.ceil(lines.length / count);
+  // The columns scroll together. So each section stays whole, in the shortest one, and the first ones are on top.
+  const columns = Array.from({ length: count }, (): HelpLine[] => []);
+  const listed = new Set<unknown>();
+  for (const { title, rows: all } of sections) {
+    // A key that two panes share is listed under the first.
+    const rows = all.filter((row) => !listed.has(row) && listed.add(row));
+    const shortest = columns.reduce((least, column) => (column.length < least.length ? column : least));
+    shortest.push(...sectionLines({ title, rows }, Math.floor(width / count) - 2));
+  }
+  const height = Math.max(...columns.map(({ length }) => length));
   return {
     title: 'Keys',
+    note: `${key('palette')} searches them`,
     rests: 'start',
     // Blank lines stand in for the columns, which scroll together.
     blocks: [fixedBlock('all', new Array<string>(height).fill(''))],
-    helpColumns: Array.from({ length: count }, (_, column) => lines.slice(column * height, (column + 1) * height)),
+    helpColumns: columns,
   };
 }
 

@@ -10,7 +10,7 @@ const PALETTE_LINES = 14;
 
 type Content =
   | { kind: 'form'; title: string; layout: FormLayout }
-  | { kind: 'palette'; query: TextField; matches: Binding[]; index: number }
+  | { kind: 'palette'; query: TextField; matches: Binding[]; index: number; top: number }
   | { kind: 'confirmation' | 'refusal'; lines: string[] };
 
 /** What is in the box under the detail pane, and the lines that it needs. */
@@ -26,7 +26,9 @@ export function dockOf(ui: UiState, keymap: readonly Binding[], width: number, r
     const { field: query, index } = dialog;
     // A steady height keeps the input from jumping as the list narrows.
     const height = Math.min(room, PALETTE_LINES + 1);
-    return { kind: 'palette', query, index, matches: paletteMatches(keymap, query.text, ui), height };
+    // The list turns by the page, so that an entry stays under the mouse when a click selects it.
+    const top = index - (index % Math.max(1, height - 1));
+    return { kind: 'palette', query, index, top, matches: paletteMatches(keymap, query.text, ui), height };
   }
   if (dialog?.kind === 'confirmation') {
     const lines = wrap(safeText(dialog.text), width).slice(0, room);

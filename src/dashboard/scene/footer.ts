@@ -10,10 +10,11 @@ import { textWidth } from '../text/width.ts';
 import { SIDE_BY_SIDE_COLUMNS } from './layout.ts';
 
 export interface Hint {
+  /** As it is shown. */
   key: string;
   label: string;
-  /** The binding that it stands for. A dialog's keys have none. */
-  id?: string;
+  /** The name of the key that a click on it presses. One that stands for two keys has none. */
+  press?: string;
 }
 
 export interface FooterView {
@@ -25,7 +26,12 @@ export interface FooterView {
   hints: Hint[];
 }
 
-const hint = (key: string, label: string): Hint => ({ key, label });
+const hint = (press: string, label: string): Hint => ({ key: safeLine(keyLabel(press)), label, press });
+
+export const CONFIRMATION_HINTS = [hint('y', 'yes'), hint('n', 'no')];
+
+/** In a footer narrower than this, a notice or a filter needs all the room. */
+const ROOMY_COLUMNS = 70;
 
 /** Each hint has a space before, inside and after it. */
 export function hintsWidth(hints: readonly Hint[]): number {
@@ -47,62 +53,65 @@ function formHints(form: Form): Hint[] {
   const tab = form.fields.length > 1 ? [hint('tab', choice?.label.toLowerCase() ?? 'next field')] : [];
   const start = [hint('enter', form.verb), ...tab];
   if (field?.kind !== 'text')
-    return [...start, field?.kind === 'switch' ? hint('space', 'on/off') : hint('←→', 'choose')];
+    return [...start, field?.kind === 'switch' ? hint('space', 'on/off') : { key: '←→', label: 'choose' }];
   const long = field.multiline ? [hint('ctrl+j', 'new line'), hint('ctrl+o', 'editor')] : [];
-  return [...start, ...long, hint('↑', 'history')];
+  return [...start, ...long, hint('up', 'history')];
 }
 
 function dialogHints(dialog: Dialog): Hint[] {
-  if (dialog.kind === 'confirmation') return [hint('y', 'yes'), hint('n', 'no')];
+  if (dialog.kind === 'confirmation') return CONFIRMATION_HINTS;
   if (dialog.kind === 'form') return formHints(dialog);
-  return [hint('enter', dialog.kind === 'palette' ? 'run' : 'keep'), hint('↑↓', 'choose')];
+  return [hint('enter', dialog.kind === 'palette' ? 'run' : 'keep'), { key: '↑↓', label: 'choose' }];
 }
 
 function hintsOf(bindings: Binding[], situation: Situation): Hint[] {
   return bindings.flatMap((binding) => {
-    const {
-      id,
-      keys: [key],
-    } = binding;
+    const [key] = binding.keys;
     const label = typeof binding.label === 'function' ? binding.label(situation) : binding.label;
-    return label && key && !obstacle(binding, situation) ? { id, key: safeLine(keyLabel(key)), label } : [];
+    return label && key && !obstacle(binding, situation) ? hint(key, label) : [];
   });
+}
+
+/** Getting in, out and on come first, then the pane's own keys; deleting is the first to give up its room. */
+function rankOf({ id, scope }: Binding, width: number): number {
+  if (id === 'back' || id === 'follow' || (id === 'open' && width < SIDE_BY_SIDE_COLUMNS)) return 0;
+  if (id.startsWith('delete')) return 3;
+  return scope ? 1 : 2;
+}
+
+/** The hints of the keys that work now, best first, and those that stay however little room there is. */
+function keyHints(situation: Situation, keymap: readonly Binding[], width: number): { hints: Hint[]; kept: Hint[] } {
+  // Of two bindings with one key, the first gets it.
+  const here = reachable(keymap, situation).filter(
+    (binding, _, all) => binding.label && all.find(({ keys }) => keys.includes(binding.keys[0] ?? '')) === binding,
+  );
+  if (situation.covered) {
+    const own = here.filter(({ scope }) => scope);
+    return { hints: [{ key: '↑↓', label: 'scroll' }, ...hintsOf(own, situation)], kept: [hint('escape', 'back')] };
+  }
+  const kept = here.filter(({ id }) => id === 'help' || id === 'quit');
+  const others = here.filter((binding) => !kept.includes(binding)).sort((a, b) => rankOf(a, width) - rankOf(b, width));
+  return { hints: hintsOf(others, situation), kept: hintsOf(kept, situation) };
 }
 
 /** The keys that work now, and what has just happened. */
 export function footerOf(situation: Situation, keymap: readonly Binding[], width: number): FooterView {
   const { dialog, notice, pane } = situation.ui;
+  const isRoomy = width >= ROOMY_COLUMNS;
   if (dialog?.kind === 'filter') {
     return {
       filter: { value: dialog.field, placeholder: listIn(situation.lists, pane).spec.searches ?? 'Filter' },
-      hints: fitting(width < 70 ? [] : dialogHints(dialog), [hint('esc', 'clear')], width),
+      hints: fitting(isRoomy ? dialogHints(dialog) : [], [hint('escape', 'clear')], width),
     };
   }
-  if (dialog) return { hints: fitting(dialogHints(dialog), [hint('esc', 'cancel')], width) };
+  if (dialog) return { hints: fitting(dialogHints(dialog), [hint('escape', 'cancel')], width) };
 
-  const here = reachable(keymap, situation);
-  const isKept = ({ id }: Binding): boolean => id === 'help' || id === 'quit';
-  // Getting in, out and on come first, then the pane's own keys; deleting is the first to give up its room.
-  const leading = ['back', 'follow', ...(width < SIDE_BY_SIDE_COLUMNS ? ['open'] : [])];
-  const rank = ({ id, scope }: Binding): number => {
-    if (leading.includes(id)) return 0;
-    if (id.startsWith('delete')) return 3;
-    return scope ? 1 : 2;
-  };
-  const hints = situation.covered
-    ? [
-        hint('↑↓', 'scroll'),
-        ...hintsOf(
-          here.filter(({ scope }) => scope),
-          situation,
-        ),
-      ]
-    : hintsOf(
-        here.filter((binding) => !isKept(binding)).sort((a, b) => rank(a) - rank(b)),
-        situation,
-      );
-  const kept = situation.covered ? [hint('esc', 'back')] : hintsOf(here.filter(isKept), situation);
-  if (!notice || notice.tone === 'refused') return { hints: fitting(hints, kept, width) };
-  // The notice has a mark before it, and air around it.
-  return { notice, hints: fitting(hints, width < 70 ? [] : kept, width - textWidth(safeLine(notice.text)) - 5) };
+  const { hints, kept } = keyHints(situation, keymap, width);
+  if (notice && notice.tone !== 'refused') {
+    // The notice has a mark before it, and air around it.
+    return { notice, hints: fitting(hints, isRoomy ? kept : [], width - textWidth(safeLine(notice.text)) - 5) };
+  }
+  const isCut = hintsWidth([...hints, ...kept]) > width;
+  const pointOn = (each: Hint): Hint => (isCut && each.label === 'help' ? { ...each, label: 'more' } : each);
+  return { hints: fitting(hints, kept.map(pointOn), width) };
 }

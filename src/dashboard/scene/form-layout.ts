@@ -8,6 +8,8 @@ const FIELD_LINES = 8;
 
 export interface FieldRow {
   field: FormField;
+  /** Its place among the form's fields. */
+  index: number;
   active: boolean;
   /** The columns before its value, for the label and the mark of the active field. */
   indent: number;
@@ -21,7 +23,7 @@ export interface FormLayout {
   height: number;
 }
 
-export function choiceLines(
+function choiceLines(
   { options, index }: Pick<ChoiceEntry, 'options' | 'index'>,
   width: number,
   theme: Theme,
@@ -29,6 +31,17 @@ export function choiceLines(
   const draw = (label: string, at: number): string =>
     at === index ? theme.bold(theme.accent(`● ${label}`)) : theme.muted(`○ ${label}`);
   return wrap(options.map(({ label }, at) => draw(safeLine(label), at)).join('  '), width);
+}
+
+/** A choice's options, wrapped, and the first line to show so that the chosen one is in view. */
+export function choiceView(
+  choice: Pick<ChoiceEntry, 'options' | 'index'>,
+  { width, height }: { width: number; height: number },
+  theme: Theme,
+): { lines: string[]; top: number } {
+  const lines = choiceLines(choice, width, theme);
+  const chosen = lines.findIndex((line) => line.includes('●'));
+  return { lines, top: Math.max(0, Math.min(lines.length - height, chosen)) };
 }
 
 /** Each field gets a line. What is left goes to the error, then to choices that wrap, then to the active text. */
@@ -43,6 +56,7 @@ export function formLayout(form: Form, width: number, height: number): FormLayou
   const top = Math.max(0, form.active - fieldRoom + 1);
   const rows = form.fields.slice(top, top + fieldRoom).map((field, index) => ({
     field,
+    index: top + index,
     active: top + index === form.active,
     indent: field === tabbed ? field.label.length + 1 : labelWidth + 2,
     height: 1,

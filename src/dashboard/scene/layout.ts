@@ -25,9 +25,13 @@ export const SMALLEST: Size = { columns: 24, rows: 7 };
 
 /** A border above and below, and one line between. */
 const LEAST_HEIGHT = 3;
+/** A folded pane is only its title. */
+export const FOLDED_HEIGHT = 1;
+/** The focused pane may take this much before any other unfolds: at 80×24, all that there is. */
+const FOCUSED_FIRST_HEIGHT = 18;
 export const SIDE_BY_SIDE_COLUMNS = 76;
 
-/** The numbered panes in order, each with the lines that it could fill. */
+/** The numbered panes in order, each with the lines that it could fill; 0 if it is empty. */
 type Wanted = ReadonlyMap<PaneId, number>;
 
 /** What is left for text inside a frame, with a column of air on each side. */
@@ -39,21 +43,32 @@ export function bodyOf({ columns, rows }: Size): Rect {
   return { left: 0, top: 1, width: columns, height: rows - 2 };
 }
 
-/** Every pane gets a line. Spare rows go round those that want more, the focused one first and most, and it keeps the rest. */
+/**
+ * The focused pane is served first, and the others start folded. Spare rows then go round the panes that have more to
+ * show. Empty panes unfold last, and the focused one keeps the rest.
+ */
 function stack(area: Rect, focused: PaneId, wanted: Wanted): Layout['panes'] {
   const panes = [...wanted.keys()];
-  const heights = new Map<PaneId, number>(panes.map((pane) => [pane, LEAST_HEIGHT]));
+  const heights = new Map<PaneId, number>(panes.map((pane) => [pane, FOLDED_HEIGHT]));
   const height = (pane: PaneId): number => heights.get(pane) ?? 0;
-  let spare = area.height - panes.length * LEAST_HEIGHT;
+  const fullHeight = (pane: PaneId): number => (wanted.get(pane) ?? 0) + 2;
+  let spare = area.height - panes.length * FOLDED_HEIGHT;
+  const grow = (pane: PaneId, to: number): void => {
+    const rows = Math.max(LEAST_HEIGHT, to) - height(pane);
+    if (rows <= 0 || rows > spare) return;
+    heights.set(pane, height(pane) + rows);
+    spare -= rows;
+  };
+
+  grow(focused, Math.min(fullHeight(focused), FOCUSED_FIRST_HEIGHT, height(focused) + spare));
+  const filled = panes.filter((pane) => wanted.get(pane));
   for (let before = -1; spare !== before; ) {
     before = spare;
-    for (const pane of [focused, focused, focused, focused, ...panes]) {
-      if (spare === 0 || height(pane) >= (wanted.get(pane) ?? 0) + 2) continue;
-      heights.set(pane, height(pane) + 1);
-      spare--;
-    }
+    for (const pane of [...filled, focused]) grow(pane, Math.min(fullHeight(pane), height(pane) + 1));
   }
-  heights.set(focused, height(focused) + spare);
+  for (const pane of panes) grow(pane, LEAST_HEIGHT);
+  grow(focused, height(focused) + spare);
+
   let top = area.top;
   return Object.fromEntries(
     panes.map((pane) => {
@@ -64,7 +79,7 @@ function stack(area: Rect, focused: PaneId, wanted: Wanted): Layout['panes'] {
 }
 
 function lists(area: Rect, ui: UiState, wanted: Wanted): Layout['panes'] {
-  const alone = ui.zoom || !wanted.has(ui.pane) || area.height < wanted.size * LEAST_HEIGHT + 2;
+  const alone = ui.zoom || !wanted.has(ui.pane) || area.height < wanted.size * 2;
   return alone ? { [ui.pane]: area } : stack(area, ui.pane, wanted);
 }
 

@@ -3,8 +3,8 @@ import { type List, type Lists, type Look, listIn, numberedPanes } from '../list
 import type { PaneId, UiState } from '../state.ts';
 import type { Column, Row } from '../text/cells.ts';
 import { safeLine } from '../text/format.ts';
-import { wrap } from '../text/width.ts';
-import { type Rect, textWidthIn } from './layout.ts';
+import { withoutStyles, wrap } from '../text/width.ts';
+import { FOLDED_HEIGHT, type Rect, textWidthIn } from './layout.ts';
 import { sameItems } from './same.ts';
 
 /** One list as it is drawn. Parts that have not changed keep their identity, so they are not drawn again. */
@@ -32,7 +32,7 @@ const MARGIN = { title: '', width: 0 } as const;
 
 /** The lines that a pane could fill, which the layout shares the rows by. */
 export function linesWanted({ spec, items: { length } }: List, look: Look): number {
-  return Math.max(1, (spec.lead?.(look) ? 1 : 0) + length + (length > 0 ? 1 : 0));
+  return (spec.lead?.(look) ? 1 : 0) + length + (length > 0 ? 1 : 0);
 }
 
 function titleOf(id: PaneId, ui: UiState, lists: Lists, alone: boolean, { theme }: Look): string {
@@ -54,7 +54,7 @@ export function paneView(
 ): PaneView {
   const { ui, lists, look, alone } = scene;
   const { spec: pane, items, all, index, selectedKey } = listIn(lists, id);
-  const [width, height] = [textWidthIn(rect), rect.height - 2];
+  const [width, height] = [textWidthIn(rect), Math.max(0, rect.height - 2)];
   const searching = pane.searches !== undefined && ui.searching;
 
   const lead = pane.lead?.(look)?.(width);
@@ -62,7 +62,7 @@ export function paneView(
     all.length > 0
       ? [searching ? 'Searching…' : `No match. ${look.key('back')} clears the filter.`]
       : pane.empty(look).slice(0, 1);
-  const leadLines = lead ? wrap(lead, width).slice(0, items.length > 0 ? 1 : height) : [];
+  const leadLines = lead ? wrap(lead, width).slice(0, items.length > 0 ? Math.min(1, height) : height) : [];
   const leadGivesWay = id === ui.pane && height === 1 && items.length > 0;
   const lines = leadGivesWay
     ? []
@@ -71,9 +71,9 @@ export function paneView(
       : nothing.flatMap((line) => wrap(line, width)).slice(0, height);
   const header = items.length > 0 && height - lines.length > Math.min(items.length, 3);
   const room = height - lines.length - (header ? 1 : 0);
-  // A list that is not focused shows its newest rows, wherever its selection was left.
+  // A list that is not focused shows its newest rows, wherever its selection was left, until the wheel moves it.
   const nearest = Math.min(Math.max(before?.top ?? 0, index - room + 1), index, items.length - room);
-  const top = id === ui.pane ? Math.max(0, nearest) : 0;
+  const top = Math.max(0, id === ui.pane ? nearest : Math.min(ui.listTops[id] ?? 0, items.length - room));
 
   const shown = pane.columns.filter(
     ({ needs = 0, under = Number.POSITIVE_INFINITY }) => rect.width >= needs && rect.width < under,
@@ -91,11 +91,16 @@ export function paneView(
 
   const matches = `${withCommas(items.length)} of ${withCommas(all.length)}${searching ? '…' : ''}`;
   const more = id === ui.pane ? `${top > 0 ? '↑' : ''}${top + room < items.length ? '↓' : ''}` : '';
+  // Folded, a pane says at least how much it holds.
+  const count = rect.height === FOLDED_HEIGHT && items.length > 0 ? ` (${withCommas(items.length)})` : '';
+  const note = ui.filters[id] ? look.theme.muted(matches) : pane.note(look);
   const view: PaneView = {
     id,
     rect: before && sameItems(Object.values(before.rect), Object.values(rect)) ? before.rect : rect,
-    title: titleOf(id, ui, lists, alone, look),
-    note: `${ui.filters[id] ? look.theme.muted(matches) : pane.note(look)} ${look.theme.muted(more)}`.trim(),
+    title:
+      titleOf(id, ui, lists, alone, look) +
+      (withoutStyles(note) === withCommas(items.length) ? '' : look.theme.muted(count)),
+    note: `${note} ${look.theme.muted(more)}`.trim(),
     focused: id === ui.pane && ui.focus === 'list',
     lines: before && sameItems(before.lines, lines) ? before.lines : lines,
     columns: before?.rect.width === rect.width ? before.columns : [MARKER, ...shown, MARGIN],

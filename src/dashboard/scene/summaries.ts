@@ -1,17 +1,17 @@
 import { plural, withCommas } from '../../base/text.ts';
 import { countWorking } from '../../runs/run.ts';
 import type { Look } from '../list.ts';
+import { activityWords } from '../text/activity.ts';
 import { todaysCost } from '../text/costs.ts';
-import { ago, dotted, safeLine } from '../text/format.ts';
+import { ago, dotted } from '../text/format.ts';
 
 /** The heartbeat and the counts, from the fullest wording to the shortest. */
 export function summaries({ overview, theme, now }: Look): string[] {
   const { heartbeat, runs, routines, sessionCount, runCount } = overview;
   const running = countWorking(runs);
   const heart = now - heartbeat.ts < 60 ? theme.bad('♥') : theme.muted('♥');
-  const beat = heartbeat.ts
-    ? `${heart} ${safeLine(heartbeat.last_activity)} ${ago(heartbeat.ts, now)}`
-    : `${heart} no activity yet`;
+  const last = activityWords({ activity: heartbeat.last_activity, source: heartbeat.source });
+  const beat = heartbeat.ts ? `${heart} ${last} ${ago(heartbeat.ts, now)}` : `${heart} no activity yet`;
   const shortBeat = heartbeat.ts ? `${heart} ${ago(heartbeat.ts, now)}` : heart;
   const sessions = plural(sessionCount, 'session');
   const subagents = `${running} running / ${plural(runCount, 'sub-agent')}`;
@@ -19,8 +19,9 @@ export function summaries({ overview, theme, now }: Look): string[] {
   const cost = todaysCost(overview, theme);
   return [
     dotted(theme, beat, sessions, subagents, enabled, cost),
-    dotted(theme, shortBeat, sessions, subagents, enabled, cost),
-    dotted(theme, shortBeat, sessions, subagents, cost),
+    dotted(theme, beat, sessions, subagents, cost),
+    dotted(theme, beat, sessions, `${running} running`, cost),
+    dotted(theme, beat, `${running} running`, cost),
     dotted(theme, shortBeat, sessions, `${running} running`, cost),
     dotted(theme, `${heart} ${sessions}`, `${running}/${withCommas(runCount)}`, cost),
     dotted(theme, `${heart} ${sessions}`, `${running}/${withCommas(runCount)}`),

@@ -20,7 +20,7 @@ export interface FitOptions {
   ellipsis?: string;
 }
 
-function withoutStyles(text: string): string {
+export function withoutStyles(text: string): string {
   return text.includes(ESC) ? text.replace(SGR_CODE, '') : text;
 }
 

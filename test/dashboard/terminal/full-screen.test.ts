@@ -30,7 +30,8 @@ async function expectRestored(terminal: Terminal) {
   const { buffer, modes } = terminal.xterm;
   expect(buffer.active.type).toBe('normal');
   expect(buffer.active.baseY).toBeGreaterThan(70);
-  expect(modes).toMatchObject({ bracketedPasteMode: false, wraparoundMode: true });
+  expect(modes).toMatchObject({ bracketedPasteMode: false, wraparoundMode: true, mouseTrackingMode: 'none' });
+  expect(terminal.raw().lastIndexOf('\x1b[23;2t')).toBeGreaterThan(terminal.raw().lastIndexOf('\x1b]2;'));
   expect(terminal.raw().lastIndexOf('\x1b[?25h')).toBeGreaterThan(terminal.raw().lastIndexOf('\x1b[?25l'));
   terminal.type('echo $(stty -a | tr " " "\\n" | grep -Ex -- "-?(icanon|echo)") modes\r');
   await terminal.waitFor(/^icanon echo modes/m);
@@ -45,6 +46,7 @@ function borderColumns({ xterm }: Terminal, row: number) {
 describe('drawing', () => {
   test('fills the screen under CI=true, and a key rewrites only the lines that changed', async () => {
     const terminal = await start({ env: { CI: 'true' } });
+    await terminal.waitFor(() => terminal.raw().includes('fixture'));
     const before = terminal.raw().length;
     terminal.press('x');
     await terminal.waitFor('keys: x');
@@ -101,9 +103,9 @@ describe('the terminal is restored', () => {
     await expectRestored(terminal);
   });
 
-  test('after SIGTERM', async () => {
+  test.each(['SIGTERM', 'SIGINT', 'SIGQUIT', 'SIGHUP'])('after %s', async (signal) => {
     const terminal = await startInShell();
-    process.kill(Number(/pid (\d+)/.exec(terminal.raw())[1]), 'SIGTERM');
+    process.kill(Number(/pid (\d+)/.exec(terminal.raw())[1]), signal);
     await expectRestored(terminal);
   });
 
@@ -126,6 +128,7 @@ describe('the terminal is restored', () => {
     await terminal.waitFor('90x28');
     terminal.press('j');
     expect(await terminal.waitFor('keys: j')).toContain('row 1');
+    expect(terminal.xterm.modes.mouseTrackingMode).toBe('vt200');
   });
 
   test.each(['done\r', '\x03'])('for a task that it is handed to, which %j ends', async (input) => {
@@ -133,8 +136,10 @@ describe('the terminal is restored', () => {
     terminal.press('E');
     await terminal.waitFor('editing');
     expect(terminal.xterm.buffer.active.type).toBe('normal');
+    expect(terminal.xterm.modes.mouseTrackingMode).toBe('none');
     terminal.type(input);
     await terminal.waitFor('keys: E');
+    expect(terminal.xterm.modes.mouseTrackingMode).toBe('vt200');
     terminal.press('j');
     await terminal.waitFor('keys: E j');
     terminal.press('q');

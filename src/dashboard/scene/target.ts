@@ -1,0 +1,109 @@
+import type { Cell } from '../input/mouse-reports.ts';
+import { numberedPanes } from '../list.ts';
+import { rememberFor } from '../remember.ts';
+import type { PaneId } from '../state.ts';
+import { UNSTYLED } from '../text/theme.ts';
+import { textWidth, withoutStyles } from '../text/width.ts';
+import { CONFIRMATION_HINTS, type Hint, hintsWidth } from './footer.ts';
+import { choiceView, type FieldRow } from './form-layout.ts';
+import { type Rect, type Size, textWidthIn } from './layout.ts';
+import type { PaneView } from './pane-view.ts';
+import type { Scene } from './scene.ts';
+
+/** What the mouse can point at. */
+export type Target =
+  | { kind: 'pane'; pane: PaneId; row?: string }
+  | { kind: 'detail' }
+  | { kind: 'header'; binding: 'heartbeat' | 'attention' }
+  | { kind: 'hint'; hint: Hint }
+  /** `option` counts among a choice's options. */
+  | { kind: 'field'; index: number; option?: number }
+  | { kind: 'command'; index: number }
+  | { kind: 'dock' };
+
+/** The border and a column of air come before a frame's text. */
+const TEXT_INSET = 2;
+/** A corner, a rule and a space come before a frame's title. */
+const TITLE_INSET = 3;
+/** About as wide as the count of what needs the person, at the header's end. */
+const WAITING_COLUMNS = 16;
+
+function within(rect: Rect | undefined, { column, row }: Cell): Cell | undefined {
+  if (!rect) return undefined;
+  const cell = { column: column - rect.left, row: row - rect.top };
+  return cell.column >= 0 && cell.column < rect.width && cell.row >= 0 && cell.row < rect.height ? cell : undefined;
+}
+
+function hintAt(hints: readonly Hint[], column: number): Target | undefined {
+  const hint = hints.find((_, index) => column >= 0 && column < hintsWidth(hints.slice(0, index + 1)));
+  return hint && { kind: 'hint', hint };
+}
+
+function inPane(scene: Scene, view: PaneView, { column, row }: Cell): Target {
+  // A pane that is alone on screen has the others' numbers in its title.
+  const number = row === 0 && scene.panes.length === 1 && withoutStyles(view.title).charAt(column - TITLE_INSET);
+  const pane = numberedPanes(scene.lists)[Number(number) - 1] ?? view.id;
+  return { kind: 'pane', pane, row: view.rows[row - 1 - view.lines.length - (view.header ? 1 : 0)]?.key };
+}
+
+function optionAt({ field, indent, height }: FieldRow, width: number, { column, row }: Cell): number | undefined {
+  if (field.kind !== 'choice') return undefined;
+  const { lines, top } = choiceView(field, { width: Math.max(2, width - indent), height }, UNSTYLED);
+  const line = lines[top + row] ?? '';
+  if (column < indent || column - indent >= textWidth(line)) return undefined;
+  const marksBefore = [...line.matchAll(/[●○]/g)].filter(
+    ({ index }) => textWidth(line.slice(0, index)) <= column - indent,
+  );
+  const marksAbove = lines.slice(0, top + row).flatMap((each) => each.match(/[●○]/g) ?? []);
+  return Math.min(field.options.length, marksAbove.length + marksBefore.length) - 1;
+}
+
+function inDock(dock: NonNullable<Scene['dock']>, cell: Cell): Target | undefined {
+  const column = cell.column - TEXT_INSET;
+  let row = cell.row - 1;
+  if (row < 0 || row >= dock.rect.height - 2) return undefined;
+  if (dock.kind === 'confirmation' && row === dock.lines.length) return hintAt(CONFIRMATION_HINTS, column + 1);
+  if (dock.kind === 'palette') {
+    const index = dock.top + row - 1;
+    return row > 0 && index < dock.matches.length ? { kind: 'command', index } : undefined;
+  }
+  for (const field of dock.kind === 'form' ? dock.layout.rows : []) {
+    if (row < field.height)
+      return { kind: 'field', index: field.index, option: optionAt(field, textWidthIn(dock.rect), { column, row }) };
+    row -= field.height;
+  }
+  return undefined;
+}
+
+export function targetAt(scene: Scene, { columns, rows }: Size, cell: Cell): Target | undefined {
+  const { footer, dock, waiting } = scene;
+  if (cell.row === 0) {
+    const isOnWaiting = waiting > 0 && cell.column >= columns - WAITING_COLUMNS;
+    return { kind: 'header', binding: isOnWaiting ? 'attention' : 'heartbeat' };
+  }
+  if (cell.row === rows - 1) {
+    const start = footer.filter || footer.notice ? Math.max(0, columns - hintsWidth(footer.hints)) : 0;
+    return hintAt(footer.hints, cell.column - start);
+  }
+  const docked = within(dock?.rect, cell);
+  if (dock && docked) return inDock(dock, docked) ?? { kind: 'dock' };
+  if (within(scene.detail.rect, cell)) return { kind: 'detail' };
+  for (const view of scene.panes) {
+    const inside = within(view.rect, cell);
+    if (inside) return inPane(scene, view, inside);
+  }
+  return undefined;
+}
+
+/**
+ * What a click on a key would mean, as a text to compare: the keys and their places, the item that they act on, what
+ * is asked about it, and all that waits for the person, which holds each request for approval by its id.
+ */
+export function offerOf({ ui, lists, footer, dock }: Scene): string {
+  const waiting = [...lists.values()].flatMap(({ spec, all }) =>
+    spec.aside ? rememberFor(all, [], () => all.map(spec.keyOf).join()) : [],
+  );
+  const keys = footer.hints.map(({ key, label }) => key + label);
+  const asked = dock?.kind === 'confirmation' ? dock.lines : dock?.kind;
+  return [ui.pane, ui.selected[ui.pane], ui.page, !footer.notice, keys, asked, waiting].join('\n');
+}
