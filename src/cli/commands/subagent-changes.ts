@@ -36,7 +36,7 @@ export const CHANGES_COMMANDS: Command[] = [
       const reviewed = run.changes?.review !== 'pending' && run.changes;
       warn(
         leftOut.map((what) => `Left out: ${what}`),
-        leftOut.length > 0 && `Until an apply or a discard, what is left out is in ${copy}`,
+        leftOut.length > 0 && `Until an apply, a discard or a delete, what is left out is in ${copy}`,
         isActive(run) && `Sub-agent ${run.id} has not ended, so this may not be all.`,
         reviewed ? `Its changes were ${reviewWords(reviewed)}.` : files.length === 0 && 'No changes on record.',
         !run.isolation && 'It worked in place, so only what its file tools changed is on record.',

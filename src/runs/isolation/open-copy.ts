@@ -47,7 +47,7 @@ export async function openCopy(context: Context, run: Run, top: string): Promise
   if (below.split('/')[0] === '..' || realpathSync(cwd) !== cwd) {
     throw new Refusal('conflict', `${folder} now leads out of its repository, or of the run's copy`);
   }
-  const readOnly = [...state.borrowed.map((path) => join(top, path)), ...state.history];
+  const readOnly = [...state.dependencies, ...state.history];
   const notes = [`Working in a copy of ${top}.`];
   if (state.history.length === 0)
     notes.push("A private file is committed, so sandboxed commands cannot read git's history.");

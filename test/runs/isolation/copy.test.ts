@@ -2,6 +2,7 @@ import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { probeSandbox } from '../../../src/agents/sandbox/open-sandbox.ts';
+import { edits, runs, withCoder } from '../../agents/acp/coder.ts';
 import { makeRepository, serve } from '../../agents/setup.ts';
 import { untilFile } from '../../helpers/home.ts';
 import { needs, needsThat } from '../../helpers/needs.ts';
@@ -45,7 +46,7 @@ describe('an unusual repository', () => {
   });
 
   test('with a submodule', async () => {
-    const { home, git, commit, isolated, subagent } = project();
+    const { home, sh, git, commit, isolated, subagent } = project();
     const library = makeRepository(home, 'library');
     library.commit('Library', { 'lib.txt': 'one\n' });
     git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', library.cwd, 'sub');
@@ -54,6 +55,8 @@ describe('an unusual repository', () => {
     expect((await subagent('apply', id, '--branch', 'work')).stderr).toContain('files of the submodule sub');
     await home.arka('subagent', 'apply', id);
     expect(home.read('repo/sub/lib.txt')).toBe('one\ntwo\n');
+    sh('rm -r sub; mkdir -p sub/.git');
+    expect((await isolated('ls -A')).result).toBe('.git\n.gitmodules');
   });
 
   test('in mid-merge', async () => {
@@ -174,6 +177,18 @@ describe('with a model, in the sandbox', () => {
     expect(everything()).toBe(before);
   });
 
+  test('dependencies may be linked from elsewhere, as a folder or as one package', async () => {
+    const provider = await serve([{ calls: [shell(`node -p 'require("dep") + require("linked")'`)] }, 'Done']);
+    const { home, sh, commit, isolated } = project(provider.env);
+    commit('First', { '.gitignore': 'node_modules\n' });
+    home.write('shared/node_modules/dep/index.js', 'module.exports = 40;');
+    home.write('linked/index.js', 'module.exports = 2;');
+    home.write('linked/package.json', {});
+    sh('ln -s ../shared/node_modules .; ln -s "$HOME/linked" node_modules/linked');
+    await isolated('');
+    expect(provider.toolOutputs()).toEqual([expect.stringMatching(/^42\n/)]);
+  });
+
   test('a private file that is committed cannot be read out of git', async () => {
     const provider = await serve([{ calls: [shell('cat .env; git show HEAD:.env')] }, 'Done']);
     const { commit, isolated } = project(provider.env);
@@ -221,4 +236,43 @@ test('a cache merge moves the copy with its run, also under a new id', async () 
   const { stdout, stderr } = await home.run(['doctor', '--merge-cache']);
   await home.arka('subagent', 'apply', /is now (\w+)/.exec(stdout + stderr)[1]);
   expect(home.read('repo/b.txt')).toBe('new\n');
+});
+
+test('a worker that is killed as it makes the copy, or remakes it for a redo, loses nothing', async () => {
+  const { home, cwd, sh, commit, finish, everything } = project();
+  commit('First', { 'a.txt': 'one\n' });
+  const kill = 'case "$*" in *checkout-index*) if rm "$HOME/kill" 2>/dev/null; then kill -9 $PPID; exit; fi;; esac';
+  home.write('bin/git', `#!/bin/sh\n${kill}\nexec ${sh('command -v git')} "$@"\n`);
+  sh('chmod +x ../bin/git');
+  home.env.PATH = `${home.root}/bin:${home.env.PATH}`;
+  const killed = async (...args: string[]) => {
+    home.write('kill', '');
+    const run = JSON.parse((await home.run(['subagent', ...args, '--sync', '--json'])).stdout);
+    expect(run.outcome).toBe('lost');
+    return run;
+  };
+  const before = everything();
+  const { id } = await killed('spawn', 'Do it', '--isolate', '--cwd', cwd);
+  expect(everything()).toBe(before);
+  await finish('echo two >> a.txt', 'resume', id, '--continue');
+  home.write('repo/b.txt', 'b\n');
+  expect((await killed('redo', id)).changes).toMatchObject({ added: 1, review: 'pending' });
+  expect((await finish('cat a.txt b.txt', 'resume', id, '--continue')).result).toBe('one\ntwo\nb');
+});
+
+test('a coding agent starts in the copy, edits it unasked, and asks to run a command', async () => {
+  const { home, cwd, commit, copyOf } = project({});
+  commit('First', { 'notes.txt': 'old\n' });
+  const { heard, answers } = withCoder({ turns: [[edits('notes.txt'), runs('ls'), 'Done.']] }, '', home);
+  const id = await home.spawn('Do it', '--agent', 'coder', '--cwd', cwd, '--isolate');
+  await expect.poll(() => home.record(id).approval).toMatchObject({ summary: 'run a command', folder: copyOf(id) });
+  expect([heard('room')[0].cwd, answers()]).toEqual([copyOf(id), ['allow_once']]);
+});
+
+test("Arka's own folders are not copied when they lie in the repository", async () => {
+  const { home, cwd, commit, isolated } = project();
+  commit('First', { 'a.txt': '' });
+  home.env.CACHE_DIR = join(cwd, 'data');
+  await isolated('echo b > b.txt');
+  expect((await isolated('ls')).result).toBe('a.txt');
 });

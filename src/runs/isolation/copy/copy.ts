@@ -20,6 +20,8 @@ const stateSchema = v.object({
   frozen: v.optional(v.string()),
   /** Dependency folders, from the top. */
   borrowed: v.array(v.string()),
+  /** The whole paths of what their links lead to. */
+  dependencies: v.array(v.string()),
   /** The person's own links that lead out of the folder, with their targets. */
   outward: v.array(v.tuple([v.string(), v.string()])),
   /** The folders of git objects that commands may read. */

@@ -25,14 +25,18 @@ export interface Listing {
   nested: string[];
 }
 
-/** All that is not ignored in git's folder. `gitIn` gives the git that lists a repository within it. */
-export async function listFiles(git: Git, gitIn: (folder: string) => Git): Promise<Listing> {
+/** All that is not ignored in git's folder. `gitIn` gives the git that lists a repository within it, if it is to be. */
+export async function listFiles(git: Git, gitIn: (folder: string) => Git | undefined): Promise<Listing> {
   const listing: Listing = { files: new Map(), gone: [], nested: [] };
   const look = looker(git.cwd);
   const folders = [''];
   for (const prefix of folders) {
     const lister = prefix ? gitIn(join(git.cwd, prefix)) : git;
+    if (!lister) continue;
+    if (prefix) listing.nested.push(prefix);
     for (const name of new Set(await lister.fields(['ls-files', '-z', '-co', '--exclude-standard']))) {
+      // A submodule whose .git is no repository is listed by the one above it, as itself.
+      if (name === './') continue;
       const path = prefix + name.replace(/\/$/, '');
       const stats = look(path);
       if (stats?.isFile() || stats?.isSymbolicLink()) listing.files.set(path, stats);
@@ -40,7 +44,7 @@ export async function listFiles(git: Git, gitIn: (folder: string) => Git): Promi
       if (stats?.isDirectory() && existsSync(join(git.cwd, path, '.git'))) folders.push(`${path}/`);
     }
   }
-  return { ...listing, nested: folders.slice(1) };
+  return listing;
 }
 
 /** The target of a link that leads out of `root`, or to something private in it. */

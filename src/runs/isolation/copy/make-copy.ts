@@ -44,7 +44,7 @@ export async function makeCopy(copy: Copy, earlier?: EarlierWork): Promise<CopyS
   const merged = earlier && (await mergeTrees(copy, earlier.base, base, earlier.tree));
   const conflicts = merged && [...new Set([...merged.conflicts, ...(earlier.conflicts ?? [])])];
   const tree = merged?.tree ?? base;
-  const state: CopyState = { base, head: source.head, outward, conflicts, borrowed: [], history: [] };
+  const state: CopyState = { base, head: source.head, outward, conflicts, borrowed: [], dependencies: [], history: [] };
   copy.freeze(state, tree);
 
   mkdirSync(dirname(copy.root));
@@ -55,7 +55,7 @@ export async function makeCopy(copy: Copy, earlier?: EarlierWork): Promise<CopyS
   };
   await Promise.all([checkOut(copy, tree), setUp()]);
   writeLedger(copy, source, state.borrowed);
-  linkDependencies(copy, state.borrowed);
+  state.dependencies = linkDependencies(copy, state.borrowed);
   copy.save(state);
   return state;
 }

@@ -45,7 +45,9 @@ export interface Snapshot extends Pick<Listing, 'nested'>, Pick<CopyState, 'outw
  * `also` is taken even if git ignores it, so that a merge sees all that it would overwrite.
  */
 export async function snapshotOriginal(copy: Copy, also: string[] = []): Promise<Snapshot> {
-  const { files, nested } = await listFiles(copy.original, (folder) => copy.original.with({}, folder));
+  const { files, nested } = await listFiles(copy.original, (folder) =>
+    copy.places.has(folder) ? undefined : copy.original.with({}, folder),
+  );
   requireFitting(copy.top, files);
   const look = looker(copy.top);
   const wanted = new Set(also);
