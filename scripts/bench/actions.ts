@@ -48,6 +48,7 @@ async function lookAround(hand: Hand): Promise<void> {
   await hand.view('down', 'up', 'page-down', 'page-up', 'last', 'first', 'detail-up', 'detail-down');
   await hand.view('previous-turn', 'next-turn', 'focus-detail', 'focus-list', 'open', 'back', 'zoom', 'zoom');
   await hand.view('context', 'context', 'help', 'help', 'heartbeat', 'heartbeat', 'attention', 'attention');
+  await hand.view('usage', 'usage-by', 'usage-span', 'usage');
   await hand.view('next-pane', 'previous-pane', 'subagents', 'routines', 'webhook', 'processes', 'sessions');
   for (const id of ['filter', 'palette'] as const) {
     await hand.view(id);
@@ -86,6 +87,7 @@ async function steerRun(hand: Hand, home: Home, id: string): Promise<void> {
   await hand.goTo('2', `Sub-agent ${id}`);
   await hand.work('extend', '1m\r', / has [\d:]+ left/);
   await hand.work('send', 'Be brief\r', 'has your message');
+  await hand.work('budget', '1\r', 'has a budget of');
   for (const answer of ['approve', 'deny'] as const) {
     await untilAsking(home, id);
     await hand.screen.shownAt('y approve');

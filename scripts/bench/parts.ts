@@ -1,6 +1,7 @@
 import { timeActions } from './actions.ts';
 import { timeCodingAgent } from './coding-agent.ts';
 import { judgeCommands, timeCommands } from './commands.ts';
+import { judgeCosts } from './costs.ts';
 import { measureHistory } from './history.ts';
 import { timeIsolation } from './isolation.ts';
 import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
@@ -39,5 +40,6 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   'long-tasks': { run: measureLongTasks, only: [10] },
   history: { run: measureHistory, only: [10] },
   transcript: { run: timeTranscript, only: [10] },
+  usage: { run: judgeCosts, only: [10] },
   copied: { run: timeJustCopied },
 };

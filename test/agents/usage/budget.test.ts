@@ -97,6 +97,12 @@ test('the dashboard shows what today and a run cost, and gives a run at its budg
   await terminal.waitFor('At its budget of $0.50');
   terminal.press('r');
   await terminal.waitFor('More money for');
+  terminal.type('0.1\r');
+  await expect.poll(() => home.record(id).paused?.spent).toBe(0.9);
+  terminal.press('2');
+  await terminal.waitFor(/\$0\.90, budget \$0\.70.*\+ give more/s);
+  terminal.press('+');
+  await terminal.waitFor('More money for');
   terminal.type('2\r');
   expect(await home.arka('subagent', 'wait', id)).toBe('done\n');
   await terminal.waitFor('$1.20 today');

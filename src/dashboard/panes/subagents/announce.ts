@@ -1,5 +1,5 @@
 import type { Overview } from '../../../app/overview/overview.ts';
-import { isActive, pendingApproval, type Run } from '../../../runs/run.ts';
+import { isActive, isAtBudget, pendingApproval, type Run } from '../../../runs/run.ts';
 import type { Store } from '../../store/store.ts';
 import { shortId } from '../../text/format.ts';
 import { UNSTYLED } from '../../text/theme.ts';
@@ -11,6 +11,7 @@ function news(before: Run | undefined, run: Run, openedAt: number): string | und
     return approval.id !== (before && pendingApproval(before))?.id && approval.asked > openedAt
       ? 'asks for approval'
       : undefined;
+  if (isAtBudget(run)) return before && !isAtBudget(before) ? 'is at its budget' : undefined;
   // A quick run can begin and end between two looks.
   const wasLive = before ? isActive(before) || before.finished !== run.finished : (run.finished ?? 0) > openedAt;
   if (isActive(run) || !wasLive || run.outcome === 'cancelled') return undefined;

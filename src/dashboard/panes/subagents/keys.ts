@@ -1,9 +1,10 @@
-import { isActive, pendingApproval } from '../../../runs/run.ts';
+import { isActive, isAtBudget, pendingApproval } from '../../../runs/run.ts';
 import type { BindingTable, Words } from '../../binding.ts';
 import type { Situation } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
-import { cancel, deleteRun, extend, prune, resume, send, toChat } from './actions.ts';
+import { cancel, current, deleteRun, extend, prune, resume, send, toChat } from './actions.ts';
 import { approve, approveAlways, deny, denyWithReason } from './approval.ts';
+import { giveMore } from './budget.ts';
 import { REVIEW_KEYS } from './review/keys.ts';
 import { NO_RUN, selectedRun } from './selected-run.ts';
 import { spawn } from './spawn-form.ts';
@@ -26,6 +27,12 @@ function notRepeatable(situation: Situation): Words {
   return notAsking(situation) || (!(run && pendingApproval(run))?.always && 'This request can be approved only once.');
 }
 
+/** Needs you has it as its fix. */
+function budgetLabel(situation: Situation): Words {
+  const run = selectedRun(situation);
+  return situation.ui.pane === 'subagents' && !!run && isAtBudget(run) && 'give more';
+}
+
 function resumeLabel(situation: Situation): string {
   const run = selectedRun(situation);
   return run && isActive(run) ? 'resume (follow)' : 'resume';
@@ -41,6 +48,7 @@ export const SUBAGENT_KEYS: BindingTable<Store> = {
   resume: { keys: ['r'], label: resumeLabel, help: 'Resume: follow a live run, or carry on from an ended one', command: 'subagent resume', unless: noRun, run: resume },
   cancel: { keys: ['x'], label: 'stop', help: 'Stop the run and all that it started', command: 'subagent cancel', writes: true, unless: notLive, run: cancel },
   extend: { keys: ['e'], label: 'extend', help: 'Give the run more time', command: 'subagent extend', writes: true, unless: notLive, run: extend },
+  budget: { keys: ['+'], alsoIn: ['attention'], label: budgetLabel, help: 'Give the run more money', command: 'subagent budget', writes: true, unless: notLive, run: (store): void => giveMore(store, current(store)) },
   send: { keys: ['m'], label: 'message', help: 'Message a running model', command: 'subagent send', writes: true, unless: (s): Words => notLive(s) || (!selectedRun(s)?.attempt.takes_messages && 'Only a model can be messaged; this run is a program.'), run: send },
   'open-step': { keys: ['o'], alsoIn: ['attention'], label: ({ ui }): Words => (ui.marked ? 'close step' : 'open step'), help: "Open or close a step's output or diff", command: 'subagent logs', unless: noRun, run: toggleStep },
   'previous-step': { keys: ['['], alsoIn: ['attention'], help: 'Open the step before', motion: true, unless: noRun, run: (store): void => openNeighbour(store, -1) },
