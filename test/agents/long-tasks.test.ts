@@ -1,7 +1,6 @@
 import { appendFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isTooLong } from '../../src/agents/engines/model/context-window.ts';
 import { BYTES_PER_TOKEN, printingModel, repeatedShare } from '../helpers/long-tasks.ts';
 import { answer, withModel } from './setup.ts';
 
@@ -46,7 +45,7 @@ test('a chat that overflows loses its oldest turns, and a message that cannot fi
   }));
   expect((await answer(home, { history })).error).toBeUndefined();
   expect(provider.requests.at(-1).messages.at(-2).content).toMatch(/^39 /);
-  expect(isTooLong(new Error((await answer(home, { history, message: 'word '.repeat(2000) })).error))).toBe(true);
+  expect((await answer(home, { history, message: 'word '.repeat(2000) })).error).toContain('is too long for');
 });
 
 test('a run that is killed in a call goes on with its real messages, which are deleted with it', async () => {

@@ -48,6 +48,12 @@ test.each([
   ['Мою собаку зовут Шарик.', 'Какое имя у собаки?'],
   ['我的护照放在抽屉里。', '护照在哪里？'],
   ['หนังสือเดินทางอยู่ในลิ้นชัก', 'หนังสือเดินทางอยู่ที่ไหน'],
+  ['وضعتُ المِفتاحَ تحت السجادة', 'أين مفتاحي؟'],
+  ['رقم الخزانة ٤٧١١', 'كيف أفتح خزانتي؟'],
+  ["L'école ferme tôt.", 'Et mon ecole ?'],
+  ['Mi cancion favorita es vieja.', '¿Qué canción?'],
+  ['Der Schlu\u0308ssel liegt oben.', 'Wo ist mein Schlüssel?'],
+  ['Ёлка стоит в гараже.', 'Где елка?'],
   ['여권은 서랍에 있어요.', '여권을 어디 뒀지?'],
 ])('%s at turn 3 is recalled at turn 500, dated and within the budget, until a reset', async (fact, text) => {
   const context = makeHome({ AGENT_COMMAND: 'cat', MESSAGE_SESSION_CONTEXT_TOKENS: '1000' }).context();
@@ -70,6 +76,38 @@ test('one long turn is cut in its middle, and pushes out no other', async () => 
   await answerMessage(context, { chat: own, text: 'Well?' });
   expect(sent(requests[0])).toMatch(/before\nstart .*left out.* end\nafter/s);
   expect(estimateTokens(sent(requests[0]))).toBeLessThan(2000);
+});
+
+test.each([
+  ['states its window', "This model's maximum context length is 3000 tokens."],
+  ['does not', 'prompt is too long'],
+])('after a "too long" that %s, the prompt is chosen again and keeps the best match', async (_, text) => {
+  const script = (request) => (estimateTokens(sent(request)) > 3000 ? { status: 400, text } : 'ok');
+  const { home, context, requests } = await withModel(script);
+  await fill(context, guest, filler(2000).with(2, 'My locker code is 4711.'));
+  const question = 'After all this small talk, what is my locker code?';
+  const inChat = ['--session-channel', 'slack', '--session-chat-id', 'shop'];
+  const ways = [
+    () => answerMessage(context, { chat: guest, text: question }),
+    () => home.arka('ask', ...inChat, question),
+    () => home.spawn(question, ...inChat, '--sync'),
+  ];
+  for (const [n, way] of ways.entries()) {
+    await way();
+    expect(readWholeTranscript(context, guest).turns.filter((turn) => turn.text === 'ok')).toHaveLength(n + 1);
+    expect(sent(requests.findLast((request) => !isSummary(request)))).toMatch(/number 1999.*Today is.*4711/s);
+  }
+});
+
+test('a sub-agent that is resumed after a reset is not told what was recalled for it before', async () => {
+  const { home, context, requests } = await withModel(['ok'], { MESSAGE_SESSION_CONTEXT_TOKENS: '1000' });
+  await fill(context, own, filler(200).with(2, 'My locker code is 4711.'));
+  const id = await home.spawn('Which locker?', '--session-channel', 'cli', '--sync');
+  expect(sent(requests[0])).toContain('4711');
+  await resetSession(context, own);
+  await home.arka('subagent', 'resume', id, 'Go on', '--sync');
+  expect(sent(requests.at(-1))).toMatch(/Which locker.*Go on/s);
+  expect(sent(requests.at(-1))).not.toContain('4711');
 });
 
 test('a summary is written after the reply, holds up no message, and holds no private turn', async () => {

@@ -3,10 +3,18 @@ import type { EngineEvent, Message } from '../events.ts';
 import type { ToolAccess } from '../tools/tool.ts';
 import type { Meter } from '../usage/meter.ts';
 
-export interface EngineRequest {
-  /** What was said before, oldest first, for engines that take a conversation. */
+/** What a model is told of a chat. It is never stored, so that what the chat forgets is forgotten everywhere. */
+export interface Background {
+  /** What was said before, oldest first. */
   history: Message[];
+  /** Goes between the chat's turns and the task: the date, and older turns that match the task. */
+  preface?: string;
+}
+
+export interface EngineRequest extends Background {
   message: string;
+  /** Chooses from the chat again, within this many tokens, for a model whose window has turned out too small. */
+  refit?(tokens: number): Promise<Background>;
   /** The history and the message as one text, for engines that take only that. */
   prompt: string;
   /** The agent's own, which `runAgent` fills in. They take the place of the usual opening of a system message. */

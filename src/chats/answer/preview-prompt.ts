@@ -47,9 +47,7 @@ export async function previewPrompt(context: Context, question: Question): Promi
   const memory = enabled ? readMemory(context, question.chat, question.asker === 'person') : undefined;
   const { parts, request, budget, recent, recalled } = await promptFor(context, agent, question, memory);
   const opening = await openingOf(context, agent, question, request);
-  // A model has the group's guidance in its system message.
-  const rest = parts.filter(({ name }) => name !== 'group' || agent.engine.kind !== 'model');
-  const all = [...(opening ? [{ name: 'instructions', text: opening }] : []), ...rest];
+  const all = [...(opening ? [{ name: 'instructions', text: opening }] : []), ...parts];
   const counted = all.map((part) => ({ ...part, tokens: estimateTokens(part.text) }));
   return {
     agent: agent.name ? `${agent.name} (${agent.label})` : agent.label,

@@ -1,5 +1,5 @@
 import type { Agent } from '../../agents/agent.ts';
-import type { EngineRequest } from '../../agents/engines/engine.ts';
+import type { Background, EngineRequest } from '../../agents/engines/engine.ts';
 import { cutToTokens, estimateTokens } from '../../agents/tokens.ts';
 import type { Context } from '../../base/context.ts';
 import { contextHeader } from '../chat-context.ts';
@@ -31,7 +31,7 @@ export interface PromptOrder {
 }
 
 export interface Prompt {
-  request: Pick<EngineRequest, 'history' | 'message' | 'prompt' | 'guidance'>;
+  request: Pick<EngineRequest, keyof Background | 'refit' | 'message' | 'prompt' | 'guidance'>;
   /** The request's text, piece by piece in the order that it is sent. */
   parts: { name: 'group' | 'summary' | 'recent' | 'date' | 'recalled' | 'message'; text: string }[];
   budget: number;
@@ -41,18 +41,18 @@ export interface Prompt {
   summariseThrough?: string;
 }
 
+type Chosen = Omit<Prompt, 'request' | 'parts'> & { summary: string };
+
 const turnsOf = (turns: Sized<StoredTurn>[]): StoredTurn[] => turns.map(({ turn }) => turn);
 const joined = (...texts: string[]): string => texts.filter(Boolean).join('\n\n');
 
+/** `room` is the part of the budget that the chat's turns and summary may take. */
 async function chooseTurns(
-  context: Context,
   { agent, memory, message }: PromptOrder,
-): Promise<Omit<Prompt, 'request' | 'parts'> & { summary: string }> {
-  const all = (memory?.turns ?? []).map(sized);
-  const fixed = FRAME_TOKENS + estimateTokens(joined(agent.instructions ?? '', agent.memory ?? '', message.text));
-  const budget = await budgetFor(context, agent, all.length > 0 ? tokensOf(all) + fixed : 0);
-  // The message is never cut, and however long it is, the chat keeps half of the budget.
-  const room = Math.max(budget / 2, budget - fixed);
+  all: Sized<StoredTurn>[],
+  budget: number,
+  room: number,
+): Promise<Chosen> {
   const { older, recent } = splitTurns(all, budget, room);
 
   const summarises = agent.engine.kind === 'model' && older.length > 0;
@@ -66,33 +66,56 @@ async function chooseTurns(
   return { budget, summary, recent: turnsOf(recent), recalled: turnsOf(recalled), summariseThrough };
 }
 
-/** The prompt for `ask`, the webhook and attached sub-agents. What changes from one to the next comes last. */
-export async function buildPrompt(context: Context, order: PromptOrder): Promise<Prompt> {
-  const { agent, memory, message, work = 'answer' } = order;
-  const { summary, ...chosen } = await chooseTurns(context, order);
-  const isModel = agent.engine.kind === 'model';
-  const history = asMessages([...chosen.recent, message], isModel && !!memory?.isGuestChat);
-  const said = history.pop()?.text ?? '';
-  const group = order.group ? GROUP_GUIDANCE : '';
-  const recalled = recalledText(chosen.recalled);
-  // A program's prompt stays as Python Arka words it until there are dates to compare.
-  const date = isModel || recalled ? dateText(context.now()) : '';
-  const lines =
-    memory && chosen.recent.length > 0 ? [contextHeader(memory.session), ...chosen.recent.map(turnLine)] : [];
-  const recent = isModel
-    ? joined(...history.map(({ role, text }) => turnLine({ role, text, author: 'person' })))
-    : lines.length > 0
-      ? [HEADINGS[work].context, ...lines].join('\n')
-      : '';
-  const headed = recalled || (!isModel && (recent || group)) ? `${HEADINGS[work].message}\n${said}` : said;
+function partsOf(texts: Partial<Record<Prompt['parts'][number]['name'], string>>): Prompt['parts'] {
+  return Object.entries(texts).flatMap(([name, text]) => (text ? [{ name, text }] : [])) as Prompt['parts'];
+}
 
-  const texts = { group, summary, recent, date, recalled, message: headed };
-  const parts = Object.entries(texts).flatMap(([name, text]) => (text ? [{ name, text }] : [])) as Prompt['parts'];
+function forModel(context: Context, order: PromptOrder, { summary, ...chosen }: Chosen): Prompt {
+  const { memory, message, work = 'answer' } = order;
+  const messages = asMessages([...chosen.recent, message], !!memory?.isGuestChat);
+  const said = messages.pop()?.text ?? '';
+  const recent = joined(...messages.map(({ role, text }) => turnLine({ role, text, author: 'person' })));
+  const [date, recalled] = [dateText(context.now()), recalledText(chosen.recalled)];
+  const heading = recalled && HEADINGS[work].message;
+  const parts = partsOf({ summary, recent, date, recalled, message: joined(heading, said) });
   const request = {
-    guidance: group || undefined,
-    history: summary ? [{ role: 'user', text: summary }, { role: 'assistant', text: 'Noted.' }, ...history] : history,
-    message: isModel ? joined(date, recalled, headed) : said,
+    guidance: order.group ? GROUP_GUIDANCE : undefined,
+    history: summary ? [{ role: 'user', text: summary }, { role: 'assistant', text: 'Noted.' }, ...messages] : messages,
+    preface: joined(date, recalled, heading),
+    message: said,
     prompt: joined(...parts.map(({ text }) => text)),
   };
   return { ...chosen, request, parts };
+}
+
+/** It stays as Python Arka words it, with no date, until there are dates to compare. */
+function forProgram(context: Context, order: PromptOrder, { summary: _none, ...chosen }: Chosen): Prompt {
+  const { memory, message, work = 'answer' } = order;
+  const history = asMessages([...chosen.recent, message], false);
+  const said = history.pop()?.text ?? '';
+  const group = order.group ? GROUP_GUIDANCE : '';
+  const lines = chosen.recent.map(turnLine);
+  const recent =
+    memory && lines.length > 0 ? [HEADINGS[work].context, contextHeader(memory.session), ...lines].join('\n') : '';
+  const recalled = recalledText(chosen.recalled);
+  const headed = group || recent || recalled ? `${HEADINGS[work].message}\n${said}` : said;
+  const parts = partsOf({ group, recent, date: recalled && dateText(context.now()), recalled, message: headed });
+  const request = { history, message: said, prompt: joined(...parts.map(({ text }) => text)) };
+  return { ...chosen, request, parts };
+}
+
+/** The prompt for `ask`, the webhook and attached sub-agents. What changes from one to the next comes last. */
+export async function buildPrompt(context: Context, order: PromptOrder): Promise<Prompt> {
+  const { agent, memory, message } = order;
+  const all = (memory?.turns ?? []).map(sized);
+  const fixed = FRAME_TOKENS + estimateTokens(joined(agent.instructions ?? '', agent.memory ?? '', message.text));
+  const budget = await budgetFor(context, agent, all.length > 0 ? tokensOf(all) + fixed : 0);
+  // The message is never cut, and however long it is, the chat keeps half of the budget.
+  const chosen = await chooseTurns(order, all, budget, Math.max(budget / 2, budget - fixed));
+  if (agent.engine.kind !== 'model') return forProgram(context, order, chosen);
+
+  const prompt = forModel(context, order, chosen);
+  prompt.request.refit = async (tokens): Promise<Background> =>
+    forModel(context, order, await chooseTurns(order, all, tokens, tokens - FRAME_TOKENS)).request;
+  return prompt;
 }

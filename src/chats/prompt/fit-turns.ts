@@ -40,10 +40,12 @@ export function splitTurns<T extends Turn>(
   const lastFew = Math.min(tokensOf(turns.slice(-4)), longest + budget * RECENT);
   const start = Math.floor((total - Math.max(budget * RECENT, lastFew)) / (budget * STEP)) * budget * STEP;
   let end = 0;
-  const first = turns.findIndex(({ tokens }) => {
+  let first = turns.findIndex(({ tokens }) => {
     end += tokens;
     return end > start;
   });
+  // A reply stays with its question.
+  if (turns[first]?.role === 'assistant' && turns[first + 1]?.role === 'user') first++;
   return { older: turns.slice(0, first), recent: turns.slice(first) };
 }
 

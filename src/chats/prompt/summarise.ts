@@ -75,7 +75,12 @@ async function rewritten(
   let summary = '';
   await withDeadline({ seconds: TIMEOUT_SECONDS, late: new Error('timed out'), signal: stop }, ({ signal }) =>
     runAgent(context.settings, writer, {
-      ...{ history: [], message: text, prompt: text, cwd: '/', job: randomId(), signal },
+      history: [],
+      message: text,
+      prompt: text,
+      cwd: '/',
+      job: randomId(),
+      signal,
       spender: { source: 'summary', chat },
       emit: (event) => {
         if (event.type === 'text') summary += event.text;

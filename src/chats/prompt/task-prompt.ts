@@ -1,12 +1,12 @@
 import type { Agent } from '../../agents/agent.ts';
-import type { EngineRequest } from '../../agents/engines/engine.ts';
+import type { Background, EngineRequest } from '../../agents/engines/engine.ts';
 import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
 import type { Chat } from '../chat.ts';
 import { buildPrompt } from './build-prompt.ts';
 import { type Memory, readMemory } from './memory.ts';
 
-export interface TaskPrompt extends Pick<EngineRequest, 'history' | 'message'> {
+export interface TaskPrompt extends Pick<EngineRequest, keyof Background | 'refit' | 'message'> {
   /** What goes before the task for a program: empty, or ending in a blank line. */
   preamble: string;
 }
@@ -37,5 +37,6 @@ export async function taskPrompt(
     work: 'subagent',
   });
   const preamble = parts.map(({ name, text }) => (name === 'message' ? '' : `${text}\n\n`)).join('');
-  return { history: request.history, message: request.message, preamble };
+  const { history, preface, refit } = request;
+  return { history, preface, refit, message: request.message, preamble };
 }

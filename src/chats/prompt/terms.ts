@@ -12,7 +12,17 @@ const COMMON = new Set(
 /** Scripts that put no space between words, or that join small words to the front or back of others. */
 const RUNS_ON =
   /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}\p{sc=Arab}\p{sc=Hebr}]/u;
-const WORD = /[\p{L}\p{M}\p{N}]+/gu;
+const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu;
+/** What people type one day and leave out the next: accents, Hebrew and Arabic vowels, and the Arabic stretch. */
+const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u0591-\u05bd\u05c1\u05c2]|[\u064b-\u065f\u0670]|\u0640/g;
+/** The article and what is joined to it; then plurals and possessives. Three letters always stay. */
+const SEMITIC_PREFIX = /^(?:[وبفك]?ال|لل|ה)(?=...)/;
+const SEMITIC_SUFFIX = /(?<=...)(?:ت?(?:ها|هم|كم|نا|ي|ك|ه)|ات|ون|ين|ة|ים|ות)$/;
+
+function folded(text: string): string {
+  const lower = text.toLowerCase();
+  return /[^\0-\x7f]/.test(lower) ? lower.normalize('NFKD').replace(OPTIONAL_MARKS, '').normalize('NFC') : lower;
+}
 
 function wordsIn(text: string): string[] {
   const words = text.match(WORD) ?? [];
@@ -25,7 +35,7 @@ function wordsIn(text: string): string[] {
 function rootOf(word: string): string {
   if (/\d/.test(word)) return word;
   if (/\p{sc=Hang}/u.test(word)) return word.slice(0, Math.max(2, word.length - 2));
-  if (RUNS_ON.test(word)) return word.replace(/^(?:ال|ה)(?=...)/, '');
+  if (RUNS_ON.test(word)) return folded(word).replace(SEMITIC_PREFIX, '').replace(SEMITIC_SUFFIX, '');
   if (!/^[a-z]+$/.test(word)) return word.slice(0, Math.max(word.length > 4 ? 4 : 3, word.length - 2));
   const stem = stemmer(word);
   let shared = 0;
@@ -42,8 +52,9 @@ export interface Terms {
 /** The terms of a message. Looking for just these is several times quicker than splitting every turn into words. */
 export function termsOf(message: string): Terms {
   const ends = message.length > 2 * END_CHARS ? `${message.slice(0, END_CHARS)} ${message.slice(-END_CHARS)}` : message;
-  const words = wordsIn(ends.normalize('NFC').toLowerCase()).filter((word) => !COMMON.has(word));
-  const all = [...new Set(words.map(rootOf))].sort((a, b) => b.length - a.length).slice(0, MOST_TERMS);
+  const words = wordsIn(ends.normalize('NFKC').toLowerCase()).filter((word) => !COMMON.has(word));
+  const roots = words.map((word) => folded(rootOf(word))).filter((root) => root !== '');
+  const all = [...new Set(roots)].sort((a, b) => b.length - a.length).slice(0, MOST_TERMS);
   if (all.length === 0) return { all, within: () => [] };
   const patternOf = (term: string): string => {
     if (RUNS_ON.test(term)) return term;
@@ -52,5 +63,5 @@ export function termsOf(message: string): Terms {
     return term.length < 4 ? `\\b${term}(?=(?:\\w?(?:s|ed|ing|ies|y))?\\b)` : `\\b${term}`;
   };
   const pattern = new RegExp(all.map(patternOf).join('|'), 'gu');
-  return { all, within: (text) => text.toLowerCase().match(pattern) ?? [] };
+  return { all, within: (text) => folded(text).match(pattern) ?? [] };
 }

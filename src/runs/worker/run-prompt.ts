@@ -1,5 +1,5 @@
 import type { Agent } from '../../agents/agent.ts';
-import type { EngineRequest } from '../../agents/engines/engine.ts';
+import type { Background, EngineRequest } from '../../agents/engines/engine.ts';
 import type { Message } from '../../agents/events.ts';
 import type { Context } from '../../base/context.ts';
 import { firstChars, lastChars, oneLine } from '../../base/text.ts';
@@ -51,21 +51,23 @@ export async function runPrompt(
   context: Context,
   run: Run,
   agent: Agent,
-): Promise<Pick<EngineRequest, 'history' | 'message' | 'prompt' | 'transcript'>> {
+): Promise<Pick<EngineRequest, keyof Background | 'refit' | 'message' | 'prompt' | 'transcript'>> {
   const headed = briefing(context, run);
   const task = run.after || (run.routine_id && run.send) ? headed : run.task;
-  const { history, message, preamble } = await taskPrompt(context, {
+  const { preamble, ...first } = await taskPrompt(context, {
     chat: attachedChat(run),
     agent,
     task,
     runId: run.id,
   });
+  const { history, message } = first;
   const followUp = run.attempt.follow_up;
   const transcript = { path: runPath(context.settings.paths.subagents, run.id, 'messages'), from: history.length };
-  if (followUp === undefined) return { history, transcript, message, prompt: preamble ? preamble + headed : task };
+  if (followUp === undefined) return { ...first, transcript, prompt: preamble ? preamble + headed : task };
   const work = earlierWork(context, run);
   const soFar = work.length > 0 ? `[Work so far]\n${work.map(turnLine).join('\n')}\n\n` : '';
   return {
+    ...first,
     history: [...history, { role: 'user', text: message }, ...work],
     transcript,
     message: followUp,

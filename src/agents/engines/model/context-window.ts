@@ -10,14 +10,7 @@ export const SMALLEST_WINDOW = 2048;
 /** A server can be restarted with another window under a webhook that runs for weeks. */
 const KEPT_SECONDS = 300;
 
-export const TOO_LONG = 'the conversation is too long for';
-
 const known = new Map<string, { window: Promise<number | undefined>; until: number }>();
-
-/** Whether an engine failed because its message does not fit the model's window, even with no history. */
-export function isTooLong(error: unknown): boolean {
-  return error instanceof Error && error.message.includes(TOO_LONG);
-}
 
 async function lookUp(settings: Settings, candidate: Candidate): Promise<number | undefined> {
   const { account, model } = candidate;

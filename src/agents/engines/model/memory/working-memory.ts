@@ -1,7 +1,7 @@
 import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import type { Settings } from '../../../../base/settings/settings.ts';
 import { estimateTokens } from '../../../tokens.ts';
-import type { EngineRequest } from '../../engine.ts';
+import type { Background, EngineRequest } from '../../engine.ts';
 import type { Candidate } from '../choose-model.ts';
 import { ASSUMED_WINDOW, contextWindow, rememberWindow, SMALLEST_WINDOW, windowSetting } from '../context-window.ts';
 import { type Turn, turnsOf } from '../conversation.ts';
@@ -18,12 +18,16 @@ import { readTranscript, TranscriptWriter } from './transcript.ts';
 const SHARE = { full: 0.8, enough: 0.5, output: 0.3, recent: 0.2, summary: 0.1, messages: 0.1 };
 const MOST_SUMMARY_TOKENS = 4000;
 const LEAST_OUTPUT_TOKENS = 100;
+const LEAST_CHAT_TOKENS = 200;
 /** Each overflow shows that the estimate was too low, by this much at least. */
 const OVERFLOW_MARGIN = 1.15;
 
+function chatTurns({ history, preface = '' }: Background): Turn[] {
+  return turnsOf([...history, { role: 'user', text: preface }]);
+}
+
 /** All that a model is told during one piece of work, kept within its window. Sizes are estimated tokens. */
 export class WorkingMemory implements Conversation {
-  /** The chat's earlier turns. They are never stored, so that what the chat forgets is forgotten here too. */
   #chat: Turn[];
   readonly #task: Turn;
   #steps: Turn[];
@@ -38,13 +42,13 @@ export class WorkingMemory implements Conversation {
     readonly system: SystemPrompt,
     readonly tools: LanguageModelV3FunctionTool[],
   ) {
-    const { history, message, transcript } = request;
+    const { history, preface, message, transcript } = request;
     const from = transcript?.from ?? history.length;
     const stored = transcript ? readTranscript(transcript.path) : [];
     const earlier = stored[0]?.role === 'user' ? unbound(stored) : turnsOf(history.slice(from));
     const asked = turnsOf([{ role: 'user', text: message.trim() ? message : '(no text)' }]);
     [this.#task, ...this.#steps] = [...earlier, ...asked] as [Turn, ...Turn[]];
-    this.#chat = turnsOf(history.slice(0, from));
+    this.#chat = chatTurns({ history: history.slice(0, from), preface });
     this.#fixed = estimateTokens(system.withTools + JSON.stringify(tools)) + tokensIn([this.#task]);
     this.transcript = transcript && new TranscriptWriter(transcript.path, settings.secrets);
     this.#store();
@@ -114,8 +118,11 @@ export class WorkingMemory implements Conversation {
     };
     await tried('old tool output is left out', () => this.#clearOutputs(room));
     await tried('older steps are summarised', () => this.#summarise(candidate, room));
-    await tried("the chat's oldest turns are left out", () => {
-      this.#chat = this.#chat.slice(recentStart(this.#chat, room * SHARE.enough - tokensIn(this.#steps)));
+    await tried('less of the chat is sent', async () => {
+      const tokens = room * SHARE.enough - tokensIn(this.#steps);
+      const refitted = tokens >= LEAST_CHAT_TOKENS && (await this.request.refit?.(tokens));
+      if (refitted) this.#chat = chatTurns(refitted);
+      if (isOver(SHARE.enough)) this.#chat = this.#chat.slice(recentStart(this.#chat, tokens));
       if (isOver(SHARE.full)) this.#chat = [];
     });
     if (done.length === 0) return;

@@ -3,7 +3,6 @@ import { masked } from '../../../../base/secrets.ts';
 import { firstChars, oneLine } from '../../../../base/text.ts';
 import { hostOf, type Setting } from '../account.ts';
 import { type Candidate, labelOf } from '../choose-model.ts';
-import { TOO_LONG } from '../context-window.ts';
 import { variableOf } from '../providers.ts';
 import { causeIn } from './error-body.ts';
 import { Rejection } from './exchange.ts';
@@ -47,7 +46,7 @@ export class Fault extends Error {
 }
 
 export function tooLong(candidate: Candidate, cause: string, window?: number): Fault {
-  return new Fault('long', `${TOO_LONG} ${labelOf(candidate)}: ${cause}`, { window });
+  return new Fault('long', `the conversation is too long for ${labelOf(candidate)}: ${cause}`, { window });
 }
 
 function retryAfterMs({ headers, body }: Rejection): number | undefined {
