@@ -8,7 +8,7 @@ import { KNOWN_AGENTS, knownAgentNamed } from './engines/acp/known-agents.ts';
 import { engineOfFile, engineOfModel, engineOfVariables } from './engines/choose-engine.ts';
 import type { AgentFile } from './files/agent-file.ts';
 import { agentPaths, fileNamed, fileOfChat, usable } from './files/agent-store.ts';
-import { readMemory } from './files/memory.ts';
+import { readNotes } from './files/memory.ts';
 
 export interface AgentQuery {
   work: 'answer' | 'subagent';
@@ -50,6 +50,16 @@ export async function requireAgent(settings: Settings, name: string): Promise<Ag
   throw new Refusal('not_found', `no agent named "${name}"`, `There are: ${[...names].join(', ')}.`);
 }
 
+/** The file may have been renamed or removed since it was set, and nobody has just typed its name. */
+async function agentSetForChat(settings: Settings, name: string | undefined): Promise<AgentFile | undefined> {
+  if (!name) return undefined;
+  return requireAgent(settings, name).catch((error) => {
+    if (!(error instanceof Refusal) || error.code !== 'not_found') throw error;
+    const hint = 'Choose another with `arka session set CHANNEL CHAT_ID --agent NAME`, or "" for the usual one.';
+    throw new Refusal('not_found', `this chat is set to the agent "${name}", whose file is gone`, hint);
+  });
+}
+
 function sourcesOf(settings: Settings, { chosen, stored, chat }: AgentQuery): Source[] {
   const named = (name: string | undefined): Source['file'] => {
     return async () => (name ? requireAgent(settings, name) : undefined);
@@ -62,7 +72,7 @@ function sourcesOf(settings: Settings, { chosen, stored, chat }: AgentQuery): So
   const [byOption, byChat, byPattern, byDefault]: [Source, Source, Source, Source] = [
     { file: named(chosen?.agent), model: model(chosen), setting: '--model', reason: 'it was named', forGuests: false },
     {
-      file: named(stored?.agent),
+      file: () => agentSetForChat(settings, stored?.agent),
       model: model(stored),
       setting: 'session set --model',
       reason: 'it is set for the chat',
@@ -102,7 +112,7 @@ export async function resolveAgent(settings: Settings, query: AgentQuery): Promi
     ...engine,
     name: file?.name,
     instructions: hidden(file?.instructions),
-    memory: hidden(isOwn ? readMemory(settings) : undefined),
+    memory: hidden(isOwn ? readNotes(settings) : undefined),
     guest: guest || undefined,
     mcp: !guest && file?.mcp.length ? file.mcp : undefined,
     allow: query.asker === 'person' && file?.allow.length ? file.allow : undefined,

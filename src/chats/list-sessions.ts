@@ -4,8 +4,7 @@ import type { Loaded } from '../base/files/json-file.ts';
 import { type Listing, newestFirst } from '../base/files/newest-first.ts';
 import type { Chat } from './chat.ts';
 import { readSession } from './read-session.ts';
-import type { ListedSession } from './session.ts';
-import { type Session, type SessionSummary, summarize } from './session.ts';
+import { type ListedSession, type Session, type SessionSummary, summarize } from './session.ts';
 import { readSessionFile } from './session-store.ts';
 
 export function listSessions(context: Context, limit: number): Listing<ListedSession> {

@@ -1,8 +1,7 @@
 import type { Context } from '../base/context.ts';
 import { damageRefusal } from '../base/files/damage.ts';
 import { namesIn } from '../base/files/files.ts';
-import type { Chat } from './chat.ts';
-import { chatNames } from './chat.ts';
+import { type Chat, chatNames } from './chat.ts';
 import { type ChatContext, contextOf, NO_CONTEXT } from './chat-context.ts';
 import type { History } from './history/entries.ts';
 import { historyPath } from './history/history-file.ts';

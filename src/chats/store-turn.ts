@@ -39,8 +39,9 @@ export async function storeTurn(
 ): Promise<TurnWrite> {
   const { sessions, secrets } = context.settings;
   const text = masked(given.text, secrets);
+  const isGuestChat = chatStanding(context.settings, chat) === 'guest';
   // A sub-agent works on the person's machine, so a guest is told its result only if the person sends it.
-  const isKept = given.run_id && !given.outgoing && chatStanding(context.settings, chat) === 'guest';
+  const isPrivateResult = given.run_id && !given.outgoing && isGuestChat;
   const { result: turn, ...written } = await changeChat(context, chat, (open) => {
     const before = open.session;
     // However long a reply took, the chat was not idle.
@@ -51,15 +52,14 @@ export async function storeTurn(
     const withheld = answers && !isCurrent(open.history, answers) ? 'answers turns that were reset' : undefined;
     const { unanswered } = open.session;
     const added = open.add({
-      ...(isKept && { private: true }),
+      ...(isPrivateResult && { private: true }),
       ...given,
       ...makeTurn(given.role, text, open.now),
       withheld,
     });
     // A reply to the person's own question does nothing for a guest who waits.
-    const answersPerson = unanswered && answers && !given.request_id;
-    if (answersPerson && chatStanding(context.settings, chat) === 'guest')
-      open.session = { ...open.session, unanswered };
+    const answersPerson = answers && !given.request_id;
+    if (unanswered && answersPerson && isGuestChat) open.session = { ...open.session, unanswered };
     return added;
   });
   eraseExpired(context);

@@ -67,12 +67,27 @@ test.each([
   ['chats: slack:support*\ntimeout: soon', /support\.md:3: timeout: "soon" is not a length of time/],
   ['allow: [everything]\nchats: slack:support*', /support\.md:2: allow: "everything" is not a grant/],
   ['chats: slack:support*\nacp: a\ncommand: b', /support\.md:4: command: /],
+  ['model: x\nchats: [*:support*]', /support\.md:3: not valid YAML: \*:support\* needs quotes/],
+  ['chats: [“slack:support*”]\ntimeout: soon', /support\.md:3: timeout: /],
   ['chats: slack:support*\ncwd: shop', /support\.md:3: cwd: /],
 ])('a broken file is named with its line, and only its own chats fail: %j', async (fields, fault) => {
   const { resolve } = homeWith({ support: file(fields), default: 'Usual.' });
   await expect(resolve('slack:support-de')).rejects.toThrow(fault);
   await expect(resolve('cli:x', { chosen: { agent: 'support' } })).rejects.toThrow(fault);
   expect((await resolve('slack:family')).name).toBe('default');
+});
+
+test('curled quotes, and a description that runs on into examples, are read as they were meant', async () => {
+  const examples = 'description: Use when asked. Examples:\n\n<example>\nContext: a shop\nuser: "hi"\n</example>';
+  const { resolve } = homeWith({ desk: file(`${examples}\nmodel: “xai:desk”\nchats: [“slack:a”, ‘sms:*’]`) });
+  for (const chat of ['slack:a', 'sms:1']) expect(await resolve(chat)).toMatchObject({ label: 'xai/desk' });
+});
+
+test('a chat whose agent is gone fails, and says where that agent was set', async () => {
+  const { resolve } = homeWith({ default: 'Usual.' });
+  await expect(resolve('slack:a', { stored: { agent: 'desk' } })).rejects.toThrow(
+    'this chat is set to the agent "desk"',
+  );
 });
 
 test('an edit, a new file and a removal hold at once in a process that lives on', async () => {

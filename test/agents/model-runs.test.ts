@@ -36,7 +36,7 @@ test('ask streams, keeps steps apart, and sends earlier turns as messages', asyn
   expect(provider.requests[2].messages.slice(1)).toEqual([
     { role: 'user', content: 'What is here?' },
     { role: 'assistant', content: 'Looking.\n\nFound.' },
-    { role: 'user', content: 'Sure?' },
+    { role: 'user', content: expect.stringMatching(/^\[Today is .*\]\n\nSure\?$/) },
   ]);
   // With no terminal there is nobody to ask.
   expect(provider.requests[0].tools).not.toContain('shell');

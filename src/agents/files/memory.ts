@@ -9,7 +9,7 @@ import { lastChars } from '../../base/text.ts';
 const MEMORY_CHARS = 16_000;
 
 /** Python Arka's long-term notes about the person. */
-export function readMemory({ paths }: Settings): string | undefined {
+export function readNotes({ paths }: Settings): string | undefined {
   const path = join(paths.config, 'agent-memory/MEMORY.md');
   try {
     const whole = readText(path, LIMITS.fileBytes)?.replaceAll('\r\n', '\n').trim() ?? '';

@@ -6,20 +6,23 @@ import { parseDuration } from '../../base/time.ts';
 import { parseGrants } from '../../gates/approval.ts';
 import { type AgentFile, type BrokenFile, chatPattern } from './agent-file.ts';
 
+/** An editor may have curled the quotes, which YAML then takes for part of the value. */
+const uncurled = (value: string): string => value.trim().replace(/^[“„‘«](.*)[”“’»]$/, '$1');
+
 function text(value: unknown): string {
   if (typeof value !== 'string') throw new Refusal('invalid', 'it should be text, in quotes if it has punctuation');
-  return value.trim();
+  return uncurled(value);
 }
 
 function texts(value: unknown): string[] {
   const items = [value].flat().filter((item) => item !== null);
-  if (items.every((item) => typeof item === 'string')) return items;
+  if (items.every((item) => typeof item === 'string')) return items.map(uncurled);
   throw new Refusal('invalid', 'it should be a list, like ["one", "two"]');
 }
 
 function list(value: unknown): string[] {
   const items = typeof value === 'string' ? value.split(',') : texts(value);
-  return items.map((item) => item.trim()).filter((item) => item !== '');
+  return items.map(uncurled).filter((item) => item !== '');
 }
 
 function flag(value: unknown): boolean {
@@ -65,7 +68,7 @@ function ignoredNote(field: string): string {
 function salvageChats(source: string): string[] {
   const written = /^[ \t]*["']?chats["']?[ \t]*:(.*(?:\r?\n(?:[ \t#\]]|-(?!--)|(?=\r?\n)).*)*)/im.exec(source)?.[1];
   if (written === undefined) return [];
-  const entries = written.replace(/(^|\s)#.*/g, '').split(/[,\n"'[\]]/);
+  const entries = written.replace(/(^|\s)#.*/g, '').split(/[,\n"'“”„‘’«»[\]]/);
   const patterns = entries.map((entry) => entry.replace(/^\s*-\s/, '').trim()).filter((entry) => entry !== '');
   return patterns.length > 0 || written.includes('[]') ? patterns.map(chatPattern) : ['*:*'];
 }
@@ -85,8 +88,8 @@ export function parseAgentFile(name: string, path: string, source: string): Agen
     }
     return file;
   } catch (error) {
-    const [, cause = explainInFull(error), line = place.line] =
-      /^(not valid YAML.*) at line (\d+), column \d+/.exec(explainInFull(error)) ?? [];
+    const explained = explainInFull(error);
+    const [, cause = explained, line = place.line] = /^(not valid YAML.*) at line (\d+), column/.exec(explained) ?? [];
     return { name, path, chats: salvageChats(source), fault: `${path}:${line}: ${place.field}${cause}` };
   }
 }

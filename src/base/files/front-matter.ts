@@ -15,10 +15,17 @@ const CLOSING_FENCE = /^(?:---|\.\.\.)[ \t]*$/m;
 const LATE_FRONT_MATTER = /^[ \t]*---[ \t]*\n[ \t]*(name|description|metadata|requires|os):/im;
 /** A top-level field and its wrapped lines. An indented `word:` is a field out of place, and never a wrapped line. */
 const TEXT_FIELD = /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+(?![a-z][\w-]*:)\S.*)*)/gm;
+/** Agents that people share for Claude Code often run on from their description into examples, with no indent. */
+const WITH_EXAMPLES = /^(description):[ \t]+(\S.*(?:\n+Examples?:)?\n+<example>[\s\S]*<\/example>.*)/m;
 const PROSE_FIELD = /^(description|argument-hint|when[_-]to[_-]use)$/i;
 
 function parseYaml(yaml: string): unknown {
   return parse(yaml, { schema: 'failsafe', customTags: ['null'], merge: true, logLevel: 'error' });
+}
+
+/** Blank lines stand in for the wrapped ones, so that a later error keeps its line number. */
+function quoted(name: string, value: string): string {
+  return `${name}: ${JSON.stringify(oneLine(value))}${value.replace(/[^\n]/g, '')}`;
 }
 
 /** People write `description: Tidy. Use when: asked`, which is not YAML. Claude Code reads it as text, and so do we. */
@@ -30,16 +37,24 @@ function quoteLooseText(field: string, name: string, value: string): string {
   } catch {
     // It is loose text.
   }
-  // Blank lines stand in for the wrapped ones, so that a later error keeps its line number.
-  return `${name}: ${JSON.stringify(oneLine(value))}${value.replace(/[^\n]/g, '')}`;
+  return quoted(name, value);
 }
 
 function parseFields(yaml: string): unknown {
   try {
     return parseYaml(yaml);
   } catch {
-    return parseYaml(yaml.replace(TEXT_FIELD, quoteLooseText));
+    const withExamples = yaml.replace(WITH_EXAMPLES, (_, name, value) => quoted(name, value));
+    return parseYaml(withExamples.replace(TEXT_FIELD, quoteLooseText));
   }
+}
+
+function causeOf(error: Error, yaml: string): string {
+  // YAML takes `*:family` for an alias, and its error says neither that nor where.
+  const alias = /^Unresolved alias.*?\): (.*)/.exec(error.message)?.[1];
+  if (!alias) return error.message.split(error instanceof YAMLParseError ? /:?\n/ : '\n')[0] ?? '';
+  const before = yaml.slice(0, yaml.indexOf(`*${alias}`)).split('\n');
+  return `*${alias} needs quotes at line ${before.length}, column ${(before.at(-1)?.length ?? 0) + 1}`;
 }
 
 function fieldsOf(yaml: string): Markdown['fields'] {
@@ -47,11 +62,10 @@ function fieldsOf(yaml: string): Markdown['fields'] {
   try {
     fields = parseFields(yaml) ?? {};
   } catch (error) {
-    const [cause] = (error as Error).message.split(error instanceof YAMLParseError ? /:?\n/ : '\n');
-    throw new Refusal('invalid', `not valid YAML: ${cause}`);
+    throw new Refusal('invalid', `not valid YAML: ${causeOf(error as Error, yaml)}`);
   }
   if (typeof fields === 'object' && !Array.isArray(fields)) return fields as Markdown['fields'];
-  throw new Refusal('invalid', 'its front matter should be a set of named fields');
+  throw new Refusal('invalid', 'its front matter should be a set of named fields', 'Put a space after each colon.');
 }
 
 /** Splits a skill or an agent file into its YAML front matter and its text. */

@@ -45,7 +45,7 @@ export function splitTurns<T extends Turn>(
     return end > start;
   });
   // A reply stays with its question.
-  if (turns[first]?.role === 'assistant' && turns[first + 1]?.role === 'user') first++;
+  if (turns[first]?.turn.role === 'assistant' && turns[first + 1]?.turn.role === 'user') first++;
   return { older: turns.slice(0, first), recent: turns.slice(first) };
 }
 
