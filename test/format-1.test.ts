@@ -85,3 +85,19 @@ test('the dashboard keeps its preferences', async () => {
     await terminal.close();
   }
 });
+
+test("a result in a guest's chat leaves the window that Python Arka reads, and is still the person's", async () => {
+  const home = releasedHome({ OWNER_CHATS: 'shop:mine' });
+  const result = (text) => ({ role: 'assistant', text, run_id: '997b5fa1d6', ts: 1 });
+  for (const chat_id of ['guest', 'mine']) {
+    const turns = [{ role: 'user', text: 'Hello', ts: 1 }, result('Payroll')];
+    const undo = { ...JSON.parse(home.read(join(home.sessions, 'slack_undone.json'))).undo, turns: [result('Older')] };
+    home.write(join(home.sessions, `shop_${chat_id}.json`), { channel: 'shop', chat_id, turns, undo, reset_at: 1 });
+  }
+  const window = (id) => JSON.parse(home.read(join(home.sessions, `shop_${id}.json`))).turns.map(({ text }) => text);
+  await home.arka('subagent', 'list');
+  expect([window('guest'), window('mine')]).toEqual([['Hello'], ['Hello', 'Payroll']]);
+  await home.arka('session', 'undo', 'shop', 'guest');
+  expect(window('guest')).toEqual(['Hello']);
+  expect((await home.turns('shop', 'guest')).map(({ text }) => text)).toEqual(['Older', 'Hello', 'Payroll']);
+});

@@ -5,6 +5,7 @@ import type { Damage } from '../base/files/damage.ts';
 import { namesIn, readText } from '../base/files/files.ts';
 import { readJson } from '../base/files/json-file.ts';
 import { LIMITS } from '../base/limits.ts';
+import { masked } from '../base/secrets.ts';
 import { firstChars, oneLine } from '../base/text.ts';
 import { emptyHeartbeat, type Heartbeat, type HeartbeatCounts, heartbeatSchema } from '../heartbeat/heartbeat.ts';
 import { withCurrentState, writeBeat } from '../heartbeat/record-activity.ts';
@@ -60,7 +61,7 @@ export function readHeartbeat(context: Context): HeartbeatReport {
 
 /** Gives the label as it was recorded. */
 export async function pingHeartbeat(context: Context, activity: string, source: string): Promise<string> {
-  const label = firstChars(oneLine(activity), LABEL_CHARS);
+  const label = firstChars(oneLine(masked(activity, context.settings.secrets)), LABEL_CHARS);
   await writeBeat(context, label, source, trueCounts(context));
   return label;
 }

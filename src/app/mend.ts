@@ -1,10 +1,30 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
+import { namesIn, PRIVATE_FILE } from '../base/files/files.ts';
 import { mendReports } from '../routines/reports/mend-reports.ts';
 import { mendRuns } from '../runs/mend-runs.ts';
 import { mendInbox } from '../webhook/inbox/mend-inbox.ts';
 
+async function mendFiles({ settings }: Context): Promise<void> {
+  const { rewrites } = settings.paths;
+  if (namesIn(rewrites).length > 0) (await import('../agents/tools/files/rewrite-journal.ts')).mendRewrites(rewrites);
+}
+
+/** It reads every chat, so it is done once, and only where Arka has run a sub-agent. */
+async function upgradeChats(context: Context): Promise<void> {
+  const { cache, subagents } = context.settings.paths;
+  const done = join(cache, '.results-hidden');
+  if (existsSync(done) || !existsSync(join(subagents, '.open-runs'))) return;
+  await (await import('../chats/hide-old-results.ts')).hideOldResults(context);
+  writeFileSync(done, '', { mode: PRIVATE_FILE });
+}
+
 /** Does what killed workers and webhooks left undone. A front end calls it before its own work, which it never fails. */
 export async function mend(context: Context): Promise<void> {
+  // What fails is tried again by the next caller.
+  await mendFiles(context).catch(() => {});
+  await upgradeChats(context).catch(() => {});
   await mendInbox(context);
   await mendRuns(context);
   await mendReports(context);

@@ -9,7 +9,8 @@ export const WEBHOOK_TOKENS = ['WEBHOOK_TOKEN', 'REMOTE_TOKEN'];
 const MASK = '[hidden]';
 
 const PASSWORD_NAME = /PASS(WORD|WD|PHRASE)|(^|_)PASS(_|$)|_PWD?$/i;
-const KEY_NAME = /(^|_)(API_?KEYS?|SECRETS?|CREDENTIALS?|KEYS?|(AUTH|ACCESS)?TOKEN)(_|$)|_(PAT|AUTH|DSN)$/i;
+const KEY_NAME =
+  /(^|_)(API_?KEYS?|SECRETS?|CREDENTIALS?|KEYS?|(AUTH|ACCESS)?TOKEN)(_|$)|_(PAT|AUTH|DSN|COOKIES?)$|(^|_)(AUTHORIZATION|AUTH_HEADER|BEARER|JWT)$/i;
 /** These tell of a secret, and are none. */
 const DESCRIBING_NAME = /_(FILE|PATH|DIR|UR[LI]|ENDPOINT|NAME|MODEL|TYPE|ENCODING)$|PUBLIC_KEY/i;
 
@@ -20,6 +21,9 @@ const NUMBER = /^[-+]?\d[\d,._]{0,14}$/;
 const PATH = /^(~|\.\.?|\/(home|Users|root|etc|run|var|opt|srv|usr|tmp|mnt))\//;
 /** Nobody chooses their own API key, so one made of words is what a local server takes in place of a key. */
 const STAND_IN_KEY = /^[a-z]{1,10}[-_ ][a-z]{1,10}$|^[a-z_-]*(no[-_]key|not[-_](needed|required|used))[a-z_-]*$/i;
+
+/** A header's value names its scheme before the key, which turns up without it too. */
+const SCHEME = /^(authorization: *)?(bearer|basic|token) +/i;
 
 /** People leave `@` and `/` in a password unescaped, so it runs to the last `@`. A port starts none. */
 const URL_PASSWORD = /:\/\/[^\s/:@]*:(?!\d+[/?#])((?:(?!:\/\/)\S)+)@/g;
@@ -45,7 +49,9 @@ function partsOf(value: string): string[] {
 function secretsByName(name: string, value: string): string[] {
   if (!isSecretName(name) || DESCRIBING_NAME.test(name)) return [];
   if (/KEY$/i.test(name) && !/SECRET/i.test(name) && STAND_IN_KEY.test(value.trim())) return [];
-  return partsOf(value).filter((part) => isDistinctive(part, SHORTEST[PASSWORD_NAME.test(name) ? 'password' : 'key']));
+  return partsOf(value.replace(SCHEME, '')).filter((part) =>
+    isDistinctive(part, SHORTEST[PASSWORD_NAME.test(name) ? 'password' : 'key']),
+  );
 }
 
 /** Credentials inside a URL or a connection string. */

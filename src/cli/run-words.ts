@@ -48,6 +48,6 @@ export function reviewNote(run: Run): string | undefined {
 export function queueNote(context: Context, run: Run): string | undefined {
   if (run.phase !== 'queued') return undefined;
   if (!run.held) return `Sub-agent ${run.id} is queued: ${whyStill(run, queueStandings(context)(run))}.`;
-  const waysOut = `Resume that one, start this one anyway with \`subagent release ${run.id}\`, or cancel it.`;
+  const waysOut = `Mend that, start this one anyway with \`subagent release ${run.id}\`, or cancel it.`;
   return `Sub-agent ${run.id} is held: ${run.held}. ${waysOut}`;
 }

@@ -1,12 +1,11 @@
-import { Refusal } from '../base/refusal.ts';
 import {
   addRoutine,
   type Changed,
-  isPersonsOwn,
+  refuseIfPersonsOwn,
   removeRoutine,
   setRoutineEnabled,
 } from '../routines/change-routines.ts';
-import { listRoutines, readRoutine } from '../routines/list-routines.ts';
+import { listRoutines } from '../routines/list-routines.ts';
 import type { RoutineView } from '../routines/routine.ts';
 import { runRoutineInBackground } from '../routines/run-routine.ts';
 import { isolationAsked } from './isolation.ts';
@@ -34,15 +33,9 @@ type Call = McpCall<ArgsOf<typeof fields>>;
 
 const idIn = ({ args, need }: Call): string => need(args.name && !args.id ? 'name' : 'id').trim();
 
-/** Turning on or running a stored command is running a command, so that is left to a person too. */
-function agentRoutineIn(call: Call): string {
-  const routine = readRoutine(call.context, idIn(call));
-  if (!isPersonsOwn(routine)) return routine.id;
-  throw new Refusal(
-    'blocked',
-    `routine ${routine.id} is a shell command, has grants or sends to a chat, so it cannot be enabled or run over MCP`,
-    'A person can, with `arka routines` or the dashboard.',
-  );
+async function plainTaskIn(call: Call): Promise<string> {
+  await refuseIfPersonsOwn(call.context, idIn(call));
+  return idIn(call);
 }
 
 function remarkOn({ note }: Call, { routine, runner, problem, warning }: RoutineView & Changed): void {
@@ -81,13 +74,13 @@ const actions: Record<string, Handler<Call['args']>> = {
     return { id, schedule, action, enabled };
   },
   async remove(call): Promise<string> {
-    call.note((await removeRoutine(call.context, idIn(call))).warning);
+    call.note((await removeRoutine(call.context, await plainTaskIn(call))).warning);
     return `Removed routine ${idIn(call)}`;
   },
-  enable: (call) => turn(call, agentRoutineIn(call), true),
+  enable: async (call) => turn(call, await plainTaskIn(call), true),
   disable: (call) => turn(call, idIn(call), false),
   async run(call): Promise<unknown> {
-    const id = agentRoutineIn(call);
+    const id = await plainTaskIn(call);
     return { id, agent_id: (await runRoutineInBackground(call.context, id)).runId };
   },
 };
@@ -96,7 +89,7 @@ export const routinesTool: McpTool = {
   name: 'arka_routines',
   description:
     'Tasks that the agent does on a schedule. run starts one now, as a sub-agent. A routine that is a shell ' +
-    'command, has grants or sends to a chat can be listed, disabled or removed here, but not added, enabled or run.',
+    'command, has grants or sends to a chat can only be listed or disabled here.',
   fields,
   actions,
 };

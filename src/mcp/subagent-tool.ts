@@ -120,7 +120,7 @@ async function waitFor({ context, abandoned, stepAside, note }: Call, id: string
   if (approval) note(`It wants to ${approval.summary}. A person must answer: arka subagent approve ${id} (or deny)`);
   else if (isAtBudget(run))
     note(`It has spent its budget. A person can give it more: arka subagent budget ${id} DOLLARS`);
-  else if (run.held) note(`It is held: ${run.held}. Continue that one, or release or cancel this one.`);
+  else if (run.held) note(`It is held: ${run.held}. Mend that, or release or cancel this one.`);
   else note(isActive(run) && `It has not ended yet. Call wait with agent_id ${id}.`);
   return run;
 }

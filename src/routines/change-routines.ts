@@ -1,4 +1,5 @@
 import type { AgentNames } from '../agents/agent.ts';
+import { requireAgent } from '../agents/resolve-agent.ts';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
@@ -11,8 +12,8 @@ import { maskedRoutine, type Routine, type RoutineView } from './routine.ts';
 import { actionFor, agentTask, reminderAction } from './routine-action.ts';
 import { checkedOptions } from './routine-options.ts';
 import { startCounting, stopCounting, versionOf } from './routine-state.ts';
-import { updateState, updateStates } from './routine-state-store.ts';
-import { hasId, switched, updateRoutines } from './routine-store.ts';
+import { isAddedByPerson, updateState, updateStates } from './routine-state-store.ts';
+import { hasId, readRoutines, switched, updateRoutines } from './routine-store.ts';
 import { oneOffTime, readSchedule } from './schedule/schedule.ts';
 
 const MOST_ROUTINES = 1000;
@@ -80,9 +81,19 @@ function idFor(name: string | undefined, schedule: string, action: string): stri
   throw new Refusal('invalid', 'a name has up to 64 characters on one line, and no slash', 'Try one like disk-check.');
 }
 
-/** Only a person may replace, enable or run such a routine, since nobody is asked about what it does or sends. */
-export function isPersonsOwn({ action, allow, agent, to }: Routine): boolean {
-  return agentTask(action) === undefined || Boolean(allow?.length || agent || to);
+async function actsUnasked({ settings }: Context, routine: Routine): Promise<boolean> {
+  if (agentTask(routine.action) === undefined || routine.allow?.length || routine.agent || routine.to) return true;
+  return (
+    isAddedByPerson(settings.paths.cache, routine) && Boolean((await requireAgent(settings, 'default'))?.allow.length)
+  );
+}
+
+/** No program may replace, remove, enable or run a routine that acts or sends with nobody asked. */
+export async function refuseIfPersonsOwn(context: Context, id: string): Promise<void> {
+  const routine = readRoutines(context.settings.paths).value?.find((each) => each.id === id);
+  if (!routine || !(await actsUnasked(context, routine))) return;
+  const hint = 'It can be disabled. Anything else is for a person, with `arka routines` or the dashboard.';
+  throw new Refusal('blocked', `routine ${id} is a shell command, has grants or sends to a chat`, hint);
 }
 
 /** A routine with the same id is replaced, and moves to the end. */
@@ -98,6 +109,10 @@ export async function addRoutine(
   // A program names none of those, and gets Python's id.
   const place = wanted.byProgram ? '' : [options.cwd, options.tz, options.agent, options.model, options.to].join('');
   const id = idFor(wanted.name?.trim(), schedule, action + place);
+  if (masked(id, context.settings.secrets) !== id) {
+    throw new Refusal('invalid', 'the name holds one of your keys or tokens', 'Choose another.');
+  }
+  if (wanted.byProgram) await refuseIfPersonsOwn(context, id);
   let routine: Routine = {
     id,
     schedule,
@@ -114,13 +129,6 @@ export async function addRoutine(
       throw new Refusal('too_large', `there are ${plural(others.length, 'routine')} already`, 'Remove one first.');
     }
     replaced = routines.find((each) => each.id === id);
-    if (wanted.byProgram && replaced && isPersonsOwn(replaced)) {
-      throw new Refusal(
-        'blocked',
-        `routine ${id} is a shell command, has grants or sends to a chat`,
-        'Choose another name.',
-      );
-    }
     routine = { ...replaced, ...routine };
     return [...others, switched(routine, true)];
   });

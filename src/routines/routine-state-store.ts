@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { readJson, updateJson } from '../base/files/json-file.ts';
-import { type RoutineState, routineStateSchema } from './routine-state.ts';
+import type { Routine } from './routine.ts';
+import { type RoutineState, routineStateSchema, versionOf } from './routine-state.ts';
 import { statePath } from './state-path.ts';
 
 const fileSchema = v.looseObject({ routines: v.array(routineStateSchema) });
@@ -28,4 +29,9 @@ export async function updateStates<T>(cache: string, change: (states: RoutineSta
 
 export function updateState(cache: string, id: string, change: (state: RoutineState) => RoutineState): Promise<void> {
   return updateStates(cache, (states) => void states.set(id, change(states.get(id) ?? { id })));
+}
+
+/** An agent's own grants hold only in a routine that a person is known to have added. */
+export function isAddedByPerson(cache: string, routine: Routine): boolean {
+  return readStates(cache).get(routine.id)?.by_person === versionOf(routine);
 }

@@ -13,8 +13,7 @@ import { mendReports } from './reports/mend-reports.ts';
 import { maskedRoutine, type Routine } from './routine.ts';
 import { agentTask } from './routine-action.ts';
 import { agentNamesOf, routineFolder } from './routine-options.ts';
-import { versionOf } from './routine-state.ts';
-import { readStates } from './routine-state-store.ts';
+import { isAddedByPerson } from './routine-state-store.ts';
 import { type CommandEnd, runCommand, type Watcher } from './run-command.ts';
 
 type Command = { runId?: undefined; id: string; job: string; fish: string; command: string; cwd?: string };
@@ -27,11 +26,6 @@ async function recordRefusal(context: Context, id: string, job: string, error: u
   await recordRun(context, id, job, { outcome, detail: message });
   await logRoutine(context, id, `${outcome}: ${message}`);
   await mendReports(context);
-}
-
-/** An agent's own grants hold only in a routine that a person is known to have added. */
-function askerOf({ settings }: Context, routine: Routine): 'person' | 'program' {
-  return readStates(settings.paths.cache).get(routine.id)?.by_person === versionOf(routine) ? 'person' : 'program';
 }
 
 /** A refusal becomes the routine's last outcome, since often nobody is there to read it. */
@@ -49,7 +43,7 @@ async function start(context: Context, routine: Routine, owner: ProcessIdentity)
         task: work.task,
         cwd,
         allow: parseGrants(routine.allow ?? []),
-        asker: askerOf(context, routine),
+        asker: isAddedByPerson(context.settings.paths.cache, routine) ? 'person' : 'program',
         chosen: agentNamesOf(routine),
         isolate: routine.isolate ?? undefined,
         routineId: id,

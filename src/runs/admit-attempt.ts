@@ -11,6 +11,7 @@ import { admitTime } from './admit-task.ts';
 import { finishRun } from './finish-run.ts';
 import { advanceQueue } from './queue/advance-queue.ts';
 import { type Claim, isSameAttempt, updateClaims } from './queue/open-runs.ts';
+import { shellVariables } from './queue/shell-variables.ts';
 import { shareSlots, standingOf } from './queue/slots.ts';
 import { startAttempt } from './queue/start-attempt.ts';
 import { readSubagent } from './read-subagent.ts';
@@ -106,8 +107,9 @@ export async function admitAttempt(
   const attempt = newAttempt(context, number, agent, options);
   const state = options.queue || after ? 'queued' : undefined;
   const claim: Claim = { id, attempt: number, starter: thisProcess(), state, after };
+  const shell = state && (await shellVariables(context.settings, agent));
   await addClaim(context, claim);
-  const run = await record({ ...attempt, search_path: state && context.settings.processEnv.PATH }).catch(
+  const run = await record({ ...attempt, shell, search_path: state && context.settings.processEnv.PATH }).catch(
     async (error) => {
       // An attempt that is on record needs its claim, or nothing would start or mend it.
       if ((readRunRecord(folder, id).value?.attempt.number ?? 0) < number) {

@@ -73,6 +73,8 @@ export const attemptFields = v.object({
   sessions_dir: v.optional(v.string()),
   /** The PATH of whoever queued it. */
   search_path: v.optional(v.string()),
+  /** What its engine takes from their shell: addresses, and the names of the variables that cannot be stored. */
+  shell: v.optional(v.object({ values: v.record(v.string(), v.string()), needs: v.array(v.string()) })),
 });
 
 export const approvalSchema = v.looseObject({

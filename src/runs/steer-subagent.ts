@@ -85,15 +85,17 @@ export function answerApproval(context: Context, id: string, decision: Decision,
   });
 }
 
-/** Lets a held run start without the runs that failed. It still waits for any that have not ended. */
+/** Lets a held run start without the runs that failed, or the variables that it lacks. It still waits for any that have not ended. */
 export async function releaseSubagent(context: Context, id: string): Promise<Run> {
   const released = await steerRun(context, id, (run) => {
     const failed = checkDependencies(context, run.after).failed.map((each) => each.id);
     if (run.phase !== 'queued' || !run.held) {
-      const hint = 'A run is held when one that it was to start after has failed.';
+      const hint = 'A run is held when one that it was to start after has failed, or it lacks a key.';
       throw new Refusal('conflict', `sub-agent ${run.id} is not held (${shownState(run)})`, hint);
     }
-    return withAttempt({ ...run, held: undefined }, { waived: failed });
+    const { shell } = run.attempt;
+    const needs = shell?.needs.filter((name) => failed.length > 0 || name in context.settings.env) ?? [];
+    return withAttempt({ ...run, held: undefined }, { waived: failed, shell: shell && { ...shell, needs } });
   });
   await advanceQueue(context);
   return readSubagent(context, released.id);

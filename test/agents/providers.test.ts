@@ -165,6 +165,10 @@ test.each(['OPENAI', 'GROQ', 'MISTRAL', 'DEEPSEEK', 'OPENROUTER'])(
 test.each([
   ['I should stay quiet.\n</think>\n\nNO_REPLY', 'NO_REPLY'],
   ['Quiet.</think>NO_REPLY', 'NO_REPLY'],
+  ['so I stay quiet</think>NO_REPLY', 'NO_REPLY'],
+  ['<thinking>Not for me</thinking>\nNO_REPLY', 'NO_REPLY'],
+  ['<thought>Not for me</thought>NO_REPLY', 'NO_REPLY'],
+  ['Wrap it as <think>so</think>then answer.'],
   ['Not for me\r\n</think>\r\nNO_REPLY', 'NO_REPLY'],
   ['</think>\n\nHello', 'Hello'],
   ['End it with </think>\nand go on.'],

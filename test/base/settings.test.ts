@@ -136,6 +136,12 @@ test.each([
   'insert_key_here',
   'change-me',
   'TODO',
+  'None',
+  'null',
+  '{{ key }}',
+  '$GOOGLE_API_KEY',
+  'GOOGLE_API_KEY',
+  'your_api_key_123',
   '********',
 ])('the placeholder %j is no key', (value) => {
   expect(settingsWith({ [`${CONFIG}/.env`]: `GOOGLE_API_KEY=${value}` }).env.GOOGLE_API_KEY).toBeUndefined();

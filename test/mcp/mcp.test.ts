@@ -189,9 +189,24 @@ test('routines: agent tasks are free, and shell commands are not', async () => {
   }
   await error('add', { schedule: 'hourly', task: 'touch ran', command: true });
   await error('add', { schedule: 'banana', task: 'stretch' });
-  for (const action of ['enable', 'run']) expect(await error(action, { id: 'sh' })).toContain('is a shell command');
+  for (const action of ['enable', 'run', 'remove'])
+    expect(await error(action, { id: 'sh' })).toContain('is a shell command');
   expect(await json('list')).toMatchObject([{ id: 'sh', enabled: false }]);
   expect(home.has('ran')).toBe(false);
+});
+
+test("a person's routine that gets grants from default.md is theirs alone", async () => {
+  const { home, tool } = await connect();
+  const { json, error } = tool('arka_routines');
+  await home.arka('routines', 'add', '9am', 'tidy up', '--name', 'mine');
+  await json('add', { name: 'theirs', schedule: '9am', task: 'look' });
+  home.write('config/agents/default.md', '---\nallow: [shell]\n---\n');
+  await json('disable', { id: 'mine' });
+  for (const action of ['run', 'enable', 'remove', 'add']) {
+    expect(await error(action, { id: 'mine', schedule: '9am', task: 'other' })).toContain('has grants');
+  }
+  expect(await json('list')).toMatchObject([{ id: 'mine', action: "agent 'tidy up'", enabled: false }, {}]);
+  expect(home.record((await json('run', { id: 'theirs' })).agent_id).agent.allow).toBeUndefined();
 });
 
 test('heartbeat, webhook and background, without secrets', async () => {

@@ -5,6 +5,7 @@ import { concernsOf } from '../../src/app/overview/concerns.ts';
 import { readOverview } from '../../src/app/overview/overview-reader.ts';
 import { isAlive } from '../../src/base/processes/process-identity.ts';
 import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
+import { PROVIDER_KEY, startProvider } from '../helpers/provider.ts';
 import { openTerminal } from '../helpers/terminal.ts';
 import { ATTACHED, chatTurns, killWorker, untilLogged, workerOf, writeRecord } from './runs.ts';
 
@@ -191,3 +192,32 @@ test('30 queued runs drain in order under a cap of 3, with random kills, each re
   expect(drained.done + drained.lost).toBe(30);
   expect(drained.lost).toBeLessThanOrEqual(drained.kills);
 }, 90_000);
+
+/** Queues a model's run from a shell with `shell` exported, behind a run whose worker has none of it. */
+async function queuedFromShell(shell) {
+  const home = gatedHome();
+  await home.spawn('a');
+  const { stdout } = await home.run(['subagent', 'spawn', 'b', '--queue', '--json'], { env: shell });
+  home.write('a', '');
+  return { home, id: JSON.parse(stdout).id };
+}
+
+test.each(['its shell', '.env'])('a run whose key was only exported is held until %s has it', async (source) => {
+  const provider = await startProvider(['Fine']);
+  onTestFinished(provider.close);
+  const { home, id } = await queuedFromShell({ ...provider.env, AGENT_COMMAND: '' });
+  await expect.poll(() => home.record(id).held).toContain('needs OPENAI_API_KEY in .env');
+  expect(JSON.stringify(home.record(id))).not.toContain(PROVIDER_KEY);
+  if (source === '.env') home.write('config/.env', `OPENAI_API_KEY=${PROVIDER_KEY}`);
+  const env = source === '.env' ? { OPENAI_BASE_URL: 'http://127.0.0.1:0' } : provider.env;
+  expect(await home.run(['subagent', 'wait', id], { env })).toMatchObject({ code: 0, stdout: 'Fine\n' });
+  expect(provider.requests[0].headers.authorization).toContain(PROVIDER_KEY);
+});
+
+test("a program that lacks a variable of its command line can be released, and gets no other shell's key", async () => {
+  const shell = { AGENT_COMMAND: 'echo "<$BOT_LOGIN$GROQ_API_KEY>"', BOT_LOGIN: 'ann' };
+  const { home, id } = await queuedFromShell(shell);
+  await expect.poll(() => home.record(id).held).toContain('needs BOT_LOGIN');
+  await home.run(['subagent', 'release', id], { env: { GROQ_API_KEY: PROVIDER_KEY } });
+  expect(await home.arka('subagent', 'wait', id)).toBe('<>\n');
+});

@@ -6,6 +6,7 @@ import type { Env } from '../../base/settings/paths.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Agent } from '../agent.ts';
 import { requireFolder } from './engine.ts';
+import { AGENT_KEYS } from './engine-variables.ts';
 import { accountOf } from './model/account.ts';
 import { PROVIDERS } from './model/providers.ts';
 
@@ -18,8 +19,6 @@ export interface Room {
 /** What any program needs to run and to reach its provider. A list of what to keep, as no list of secrets is whole. */
 const BASICS =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\w+|XDG_\w+_HOME|(HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/i;
-/** Provider keys that only other makers' agents read. */
-const AGENT_KEYS = ['ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN', 'CODEX_API_KEY'];
 
 const guestEnvs = new WeakMap<Settings, Env>();
 

@@ -11,10 +11,10 @@ import { configFolder, type Env, expandPath, homeOf, xdgConfigFolder } from './p
 const PLACEHOLDER = /^(your[_-].*[_-](here|key|token|id|url)|change[_-]?me|x{3,}|replace[_-]?me)$/i;
 /** Sample files have many more ways to leave a key blank. In any other setting these could be meant. */
 const KEY_PLACEHOLDERS = [
-  /^([a-z\d]{1,6}[_-]){0,3}(your|insert|paste|enter|replace)[_ -][a-z_ -]*$/i,
+  /^([a-z\d]{1,6}[_-]){0,3}(your|insert|paste|enter|replace)[_ -][a-z_ -]*\d{0,3}$/i,
   /^([a-z\d]{1,6}[_-]){0,3}[x*_-]{3,}$/i,
-  /^[a-z_ -]*[_ -]here$|^(todo|tbd|placeholder)$/i,
-  /^[\w-]*(\.{3}|…)$|^<[\w -]*>$|^\[[\w -]*\]$|^\$\{\w+\}$/,
+  /^[a-z_ -]*[_ -]here$|^(todo|tbd|placeholder|none|null|undefined)$/i,
+  /^[\w-]*(\.{3}|…)$|^<[\w -]*>$|^\[[\w -]*\]$|^\$\{\w+\}$|^\$[A-Z]+_[A-Z_]+$|^\$?\{\{[\w. -]*\}\}$/,
 ];
 const NEVER_FROM_PREFIX = new Set(['PATH', 'USER', 'SHELL', 'PWD', 'LANG', 'TERM']);
 
@@ -30,7 +30,7 @@ export interface MergedEnv {
 
 function isUnset(name: string, value: string): boolean {
   if (value === '' || PLACEHOLDER.test(value)) return true;
-  return isSecretName(name) && KEY_PLACEHOLDERS.some((pattern) => pattern.test(value));
+  return isSecretName(name) && (value === name || KEY_PLACEHOLDERS.some((pattern) => pattern.test(value)));
 }
 
 /** For one key in a list of them: it is neither blank nor a placeholder. */

@@ -15,6 +15,8 @@ export interface Paths {
   routines: string;
   /** The records of the processes that jobs have started. */
   jobs: string;
+  /** The texts of files that a tool is rewriting. */
+  rewrites: string;
 }
 
 export function homeOf(env: Env): string {
@@ -82,5 +84,6 @@ export function resolvePaths(env: Env, chosen: { sessions?: string; subagents?: 
     heartbeat: join(cache, 'heartbeat.json'),
     routines: join(cache, 'routines.json'),
     jobs: join(cache, '.jobs'),
+    rewrites: join(cache, '.rewrites'),
   };
 }

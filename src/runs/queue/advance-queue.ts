@@ -7,12 +7,13 @@ import { type Claim, readClaims, updateClaims } from './open-runs.ts';
 import { shareSlots } from './slots.ts';
 import { startAttempt } from './start-attempt.ts';
 
-/** Keeps `held` true to the runs that this one waits for: resuming a failed one lifts it again. */
-async function noteHold(context: Context, { id, after }: Claim): Promise<void> {
+/** Keeps `held` true to the runs that this one waits for: resuming a failed one lifts it again. `left` is any other reason. */
+async function noteHold(context: Context, { id, after }: Claim, left?: string): Promise<void> {
   const folder = context.settings.paths.subagents;
   const run = readRunRecord(folder, id).value;
   if (run?.phase !== 'queued') return;
-  const reasonFor = (waived?: string[]): string | undefined => reasonToHold(checkDependencies(context, after, waived));
+  const reasonFor = (waived?: string[]): string | undefined =>
+    reasonToHold(checkDependencies(context, after, waived)) ?? left;
   if (reasonFor(run.attempt.waived) === run.held) return;
   const noted = await updateRun(folder, id, context.now(), (stored) =>
     stored.phase === 'queued' ? { ...stored, held: reasonFor(stored.attempt.waived) } : undefined,
@@ -24,11 +25,15 @@ async function noteHold(context: Context, { id, after }: Claim): Promise<void> {
 export async function advanceQueue(context: Context): Promise<void> {
   const folder = context.settings.paths.subagents;
   const seen = readClaims(folder);
-  for (const claim of seen) if (claim.after && claim.state === 'queued') await noteHold(context, claim);
   const isQueued = ({ id, state }: Claim): boolean =>
     state === 'queued' || readRunRecord(folder, id).value?.phase === 'queued';
-  if (!seen.some(isQueued) || !context.settings.subagents.enabled || shareSlots(context, seen).starting.length === 0)
-    return;
+  if (!seen.some(isQueued)) return;
+  const shares = shareSlots(context, seen);
+  for (const claim of seen) {
+    const left = shares.left.get(claim.id);
+    if (left || (claim.after && claim.state === 'queued')) await noteHold(context, claim, left);
+  }
+  if (!context.settings.subagents.enabled || shares.starting.length === 0) return;
 
   let starting: Claim[] = [];
   await updateClaims(folder, (claims) => {

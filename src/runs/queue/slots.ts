@@ -5,6 +5,7 @@ import { isActive, isAtBudget, isWorking, pendingApproval, type Run } from '../r
 import { readRunRecord } from '../run-store.ts';
 import { checkDependencies } from './dependencies.ts';
 import type { Claim } from './open-runs.ts';
+import { reasonToLeave } from './shell-variables.ts';
 
 /** A run that waits has no slot, but it has a process. With this many of them, the queue starts no more. */
 const MOST_WAITING = 20;
@@ -34,11 +35,12 @@ function wantsSlotBack(run: Run): boolean {
   return run.wait !== undefined && !pendingApproval(run) && !isAtBudget(run);
 }
 
-function isReady(context: Context, claim: Claim): boolean {
+/** The claim's run, if it waits for nothing but a slot. */
+function readyRun(context: Context, claim: Claim): Run | undefined {
   const standing = standingOf(context, claim);
-  if (standing.is !== 'queued') return false;
+  if (standing.is !== 'queued') return undefined;
   const { open, failed } = checkDependencies(context, claim.after, standing.run.attempt.waived);
-  return open.length + failed.length === 0;
+  return open.length + failed.length === 0 ? standing.run : undefined;
 }
 
 /** Python Arka's, and any that a damaged list has forgotten. */
@@ -51,13 +53,15 @@ export interface Shares {
   returning: Claim[];
   /** The queued runs that may start. */
   starting: Claim[];
+  /** Why this process cannot start other runs whose turn has come, by their ids. */
+  left: Map<string, string>;
   /** The slots that are left after those. */
   free: number;
 }
 
 /** Shares out the free slots: first to runs that gave theirs up, then to the queue, oldest first. */
 export function shareSlots(context: Context, claims: Claim[]): Shares {
-  const shares: Shares = { returning: [], starting: [], free: context.settings.subagents.max };
+  const shares: Shares = { returning: [], starting: [], left: new Map(), free: context.settings.subagents.max };
   const aside: Claim[] = [];
   const queue: Claim[] = [];
   for (const claim of claims) {
@@ -73,7 +77,10 @@ export function shareSlots(context: Context, claims: Claim[]): Shares {
   shares.free -= shares.returning.length;
   for (const claim of aside.length < MOST_WAITING ? queue : []) {
     if (shares.free <= 0) break;
-    if (!isReady(context, claim)) continue;
+    const run = readyRun(context, claim);
+    const reason = run && reasonToLeave(context.settings, run);
+    if (reason) shares.left.set(claim.id, reason);
+    if (!run || reason) continue;
     shares.starting.push(claim);
     shares.free--;
   }

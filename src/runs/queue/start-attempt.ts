@@ -3,13 +3,16 @@ import { startJob } from '../../base/processes/background-job.ts';
 import { inPhase, type Run, withAttempt } from '../run.ts';
 import { readRunRecord, updateRun } from '../run-store.ts';
 import { type Claim, changeClaim } from './open-runs.ts';
+import { shellOverrides } from './shell-variables.ts';
 
 /** Gives a queued attempt its worker, on a slot that this process has taken for it. Gives the run as it then stands. */
 export async function startAttempt(context: Context, claim: Claim): Promise<Run | undefined> {
   const { config, subagents: folder } = context.settings.paths;
-  const { config_dir = config, search_path } = readRunRecord(folder, claim.id).value?.attempt ?? {};
+  const queued = readRunRecord(folder, claim.id).value;
+  const { config_dir = config, search_path } = queued?.attempt ?? {};
   // The worker must find the keys, settings and programs of whoever admitted the run.
   const env = {
+    ...(queued && (await shellOverrides(context.settings, queued))),
     ...(config_dir !== config && { CONFIG_DIR: config_dir, SUBAGENT_DIR: folder }),
     ...(search_path && { PATH: search_path }),
   };

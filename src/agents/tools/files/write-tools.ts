@@ -8,11 +8,13 @@ import { sizeLabel } from '../output.ts';
 import { defineTool, type Tool, type ToolResult, type ToolScope } from '../tool.ts';
 import { plainLineEnds, withLineEndsOf } from './line-ends.ts';
 import { pathInput } from './read-tools.ts';
-import { createFile, rewriteFile } from './save-file.ts';
+import { rewriteWhole } from './rewrite-journal.ts';
+import { createFile } from './save-file.ts';
 
 type Change = (before: string | undefined, real: string) => string;
 
-async function changeFile({ workspace, access, permit }: ToolScope, path: string, change: Change): Promise<ToolResult> {
+async function changeFile(scope: ToolScope, path: string, change: Change): Promise<ToolResult> {
+  const { settings, workspace, access, permit } = scope;
   const real = workspace.resolve(path, { toWrite: true });
   const name = workspace.name(real);
   const before = workspace.read(real, { exact: true });
@@ -31,7 +33,8 @@ async function changeFile({ workspace, access, permit }: ToolScope, path: string
   }
   const bytes = Buffer.from(after);
   access.onFileChange?.({ path: real, before: before === undefined ? undefined : Buffer.from(before), after: bytes });
-  (before === undefined ? createFile : rewriteFile)(real, bytes);
+  if (before === undefined) createFile(real, bytes);
+  else rewriteWhole(settings.paths.rewrites, { path: real, before, after });
   workspace.seen.changed(real, before, after);
   return { ok: true, summary: `wrote ${sizeLabel(bytes.length)}`, output: `Wrote ${name}.`, diff };
 }

@@ -1,7 +1,11 @@
 const [OPEN, CLOSE] = ['<think>', '</think>'];
-/** A closing tag that ends a thought starts a line or follows a full stop, and is not the subject of a sentence. */
-const ENDS_THOUGHT = /(?:^|\n|[.!?…。！？])[ \t]?<\/think>(?:[ \t]*\r?\n|[\p{L}\p{N}[*#{])/u;
+/** The tags that a thought may open with, which differ by model. */
+const OPENINGS = [OPEN, '<thinking>', '<thought>'];
+/** A closing tag that ends a thought starts a line or touches the text before it, and is not the subject of a sentence. */
+const ENDS_THOUGHT = /(?:(?:^|\n|[.!?…。！？])[ \t]?|[\p{L}\p{N})])<\/think>(?:[ \t]*\r?\n|[\p{L}\p{N}[*#{])/u;
 const SEEN_CHARS = 24;
+
+const openingOf = (text: string): string | undefined => OPENINGS.find((tag) => text.startsWith(tag));
 
 /** Where a step's text goes. */
 export interface Voice {
@@ -34,21 +38,23 @@ export class AnswerText {
     const text = this.#held.trimStart();
     // Only the last line of blank text can matter, as indentation.
     if (text === '') this.#held = this.#held.slice(-SEEN_CHARS * 10);
-    if (OPEN.startsWith(text) || (!this.#thought && CLOSE.startsWith(text))) return;
-    if (!text.startsWith(OPEN)) {
+    if (OPENINGS.some((tag) => tag.startsWith(text)) || (!this.#thought && CLOSE.startsWith(text))) return;
+    const open = openingOf(text);
+    if (!open) {
       this.#begin();
       return;
     }
     this.#thought = true;
-    const end = text.indexOf(CLOSE);
-    this.#held = end < 0 ? OPEN + text.slice(OPEN.length).slice(-CLOSE.length) : '';
-    if (end >= 0) this.push(text.slice(end + CLOSE.length));
+    const close = open.replace('<', '</');
+    const end = text.indexOf(close);
+    this.#held = end < 0 ? open + text.slice(open.length).slice(-close.length) : '';
+    if (end >= 0) this.push(text.slice(end + close.length));
   }
 
   /** The stream is whole. `calls` is whether the step goes on to call tools, so that a thought may end it. */
   end(calls: boolean): void {
     const text = this.#held.trimStart();
-    if (!this.begun && text !== '' && !text.startsWith(OPEN)) this.#begin();
+    if (!this.begun && text !== '' && !openingOf(text)) this.#begin();
     if (calls && this.begun) this.#dropThought('\n');
   }
 

@@ -1,0 +1,78 @@
+import { constants, fsyncSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { ifPresent, inFolder, namesIn, PRIVATE_FILE, withFile } from '../../../base/files/files.ts';
+import { readJson } from '../../../base/files/json-file.ts';
+import { isAlive, thisProcess } from '../../../base/processes/process-identity.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { randomId } from '../../../base/text.ts';
+import { withExactFile } from './exact-path.ts';
+import { rewriteFile } from './save-file.ts';
+
+// A file keeps its identity only if it is written in place, and such a write can stop halfway. So both of its texts
+// are on disk first, in an entry from which the writer, or else the next command, puts the old one back.
+
+const entrySchema = v.object({
+  owner: v.object({ pid: v.number(), start: v.string() }),
+  path: v.string(),
+  before: v.string(),
+  after: v.string(),
+});
+
+type Rewrite = Omit<v.InferOutput<typeof entrySchema>, 'owner'>;
+
+/** An entry that is still not whole after this long was cut short, before its file was touched. */
+const UNFINISHED_MS = 60_000;
+
+function takeBack(rewrite: Rewrite, id: string): void {
+  const { path } = rewrite;
+  const [before, after] = [Buffer.from(rewrite.before), Buffer.from(rewrite.after)];
+  const found = ifPresent(() => withExactFile(path, constants.O_RDONLY, (descriptor) => readFileSync(descriptor)));
+  if (!found || found.equals(before) || found.equals(after)) return;
+  const isTorn = found.length >= before.length && found.every((byte, at) => byte === before[at] || byte === after[at]);
+  if (isTorn) rewriteFile(path, before);
+  // Someone has worked on the file since, so it is theirs to choose.
+  else writeFileSync(`${path}.before-${id}`, before, { flag: 'wx', mode: PRIVATE_FILE });
+}
+
+/** Replaces a file's text in place, wholly or not at all. */
+export function rewriteWhole(journal: string, rewrite: Rewrite): void {
+  const id = randomId();
+  const entry = join(journal, id);
+  let touched = false;
+  try {
+    inFolder(journal, () =>
+      withFile(entry, 'wx', (descriptor) => {
+        writeFileSync(descriptor, JSON.stringify({ owner: thisProcess(), ...rewrite }));
+        fsyncSync(descriptor);
+      }),
+    );
+    touched = true;
+    rewriteFile(rewrite.path, Buffer.from(rewrite.after));
+  } catch (error) {
+    try {
+      if (touched) takeBack(rewrite, id);
+    } catch {
+      const hint = `Its old text is safe in ${entry}, and is put back after this work has ended.`;
+      throw new Refusal('damaged', `only partly written (${(error as Error).message})`, hint);
+    }
+    rmSync(entry, { force: true });
+    throw error;
+  }
+  rmSync(entry, { force: true });
+}
+
+/** Takes back what killed writers left half written. An entry that cannot be dealt with stays for the next call. */
+export function mendRewrites(journal: string): void {
+  for (const id of namesIn(journal)) {
+    const entry = join(journal, id);
+    try {
+      const { value } = readJson(entry, entrySchema, 0);
+      if (value ? isAlive(value.owner) : Date.now() - statSync(entry).mtimeMs < UNFINISHED_MS) continue;
+      if (value) takeBack(value, id);
+      rmSync(entry, { force: true });
+    } catch {
+      // See above.
+    }
+  }
+}
