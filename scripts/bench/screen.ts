@@ -74,7 +74,7 @@ export function dashboardOf(home: Home, size: Size = {}): TerminalOptions {
 }
 
 /** A selected chat, and a transcript beside it. */
-export const FIRST_FRAME = /▸.*\w:\w[\s\S]* (user|assistant) · /;
+export const FIRST_FRAME = /▸ +\S[\s\S]* (user|assistant) · /;
 
 export const sessionCount = (count: number): string => ` ${plural(count, 'session')} `;
 
