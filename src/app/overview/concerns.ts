@@ -65,7 +65,11 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
     id: `${kind}:${run.id}:${run.attempt.number}:${mark}`,
   });
   const approval = pendingApproval(run);
-  if (approval) return about('approval', `Wants to ${approval.summary}`, approval.asked, approval.id);
+  if (approval) {
+    // Every command has much the same summary, so several runs that ask could not be told apart by it.
+    const what = approval.grant === 'shell' ? `run ${approval.detail}` : approval.summary;
+    return about('approval', `Wants to ${what}`, approval.asked, approval.id);
+  }
   if (run.wait && isAtBudget(run)) {
     return about(
       'budget',

@@ -40,6 +40,14 @@ export function readDiffLine(place: DiffPlace, line: string): DiffLine {
   return /^(?:---|\+\+\+) /.test(line) || !(sign === '+' || sign === '-' || sign === ' ') ? {} : { sign };
 }
 
+const startOf = (file: string): DiffPlace => ({ file, before: 0, after: 0, leftBefore: 0, leftAfter: 0 });
+
+export function diffCounts(diff: string): { added: number; removed: number } {
+  const place = startOf('');
+  const signs = diff.split('\n').map((line) => readDiffLine(place, line).sign);
+  return { added: signs.filter((sign) => sign === '+').length, removed: signs.filter((sign) => sign === '-').length };
+}
+
 export interface DiffPiece {
   text: string;
   start: DiffPlace;
@@ -50,7 +58,7 @@ export interface DiffPiece {
 /** Cuts a diff into pieces that can each be laid out alone. */
 export function diffPieces(diff: string, file = ''): DiffPiece[] {
   const pieces: DiffPiece[] = [];
-  const place: DiffPlace = { file, before: 0, after: 0, leftBefore: 0, leftAfter: 0 };
+  const place = startOf(file);
   let [from, start] = [0, { ...place }];
   const cut = (end: number, next: number, continues?: DiffLine): void => {
     pieces.push({ text: diff.slice(from, end), start, continues });

@@ -3,7 +3,7 @@ import { fingerprint } from '../../../base/text.ts';
 import type { ListInputs, Look, PaneList } from '../../list.ts';
 import { age, safeLine } from '../../text/format.ts';
 
-/** The one-key fix for each kind of concern that has one. An approval has its own two keys. */
+/** The one-key fix for each kind of concern that has one. An approval and a review have their own keys. */
 const FIXES: Partial<Record<Concern['kind'], string>> = {
   budget: 'give more',
   deadline: 'extend',
@@ -27,11 +27,13 @@ export function fixOf(concern: Concern | undefined): string | false {
 
 function fixCell(concern: Concern, { key }: Look): string {
   if (concern.kind === 'approval') return `${key('approve')} / ${key('deny')}`;
+  if (concern.kind === 'review') return `${key('review')} review`;
   return fixOf(concern) ? `${key('fix')} ${fixOf(concern)}` : '';
 }
 
 function glyph({ kind }: Concern, { theme }: Look): string {
   if (kind === 'approval') return theme.warn('◆');
+  if (kind === 'review') return theme.accent('›');
   return ['budget', 'deadline', 'held', 'missed', 'paused', 'refused', 'stranded'].includes(kind)
     ? theme.warn('!')
     : theme.bad('✗');
@@ -81,6 +83,6 @@ export const concernList: PaneList<Concern> = {
   note: () => '',
   empty: ({ key }) => [
     `Nothing needs you. ${key('back')} goes back.`,
-    'Approvals, failed runs, missed routines and damaged files gather here, also while the dashboard is closed.',
+    'Approvals, changes to review, failed runs, missed routines and damaged files gather here, also while the dashboard is closed.',
   ],
 };

@@ -1,4 +1,4 @@
-import { isActive, isAtBudget, pendingApproval } from '../../../runs/run.ts';
+import { isActive, isAtBudget, pendingApproval, unreviewedChanges } from '../../../runs/run.ts';
 import type { BindingTable, Words } from '../../binding.ts';
 import type { Situation } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
@@ -33,6 +33,14 @@ function budgetLabel(situation: Situation): Words {
   return situation.ui.pane === 'subagents' && !!run && isAtBudget(run) && 'give more';
 }
 
+function notDeletable(situation: Situation): Words {
+  const run = selectedRun(situation);
+  if (!run) return NO_RUN;
+  return isActive(run)
+    ? 'Stop it before you delete it.'
+    : !!unreviewedChanges(run) && 'Apply or discard its changes first.';
+}
+
 function resumeLabel(situation: Situation): string {
   const run = selectedRun(situation);
   return run && isActive(run) ? 'resume (follow)' : 'resume';
@@ -54,7 +62,7 @@ export const SUBAGENT_KEYS: BindingTable<Store> = {
   'previous-step': { keys: ['['], alsoIn: ['attention'], help: 'Open the step before', motion: true, unless: noRun, run: (store): void => openNeighbour(store, -1) },
   'next-step': { keys: [']'], alsoIn: ['attention'], help: 'Open the step after', motion: true, unless: noRun, run: (store): void => openNeighbour(store, 1) },
   'run-chat': { keys: ['c'], label: 'chat', help: 'Go to the attached chat', unless: (s): Words => noRun(s) || (!selectedRun(s)?.session_channel && 'This sub-agent has no chat.'), run: toChat },
-  'delete-run': { keys: ['d'], label: 'delete', help: 'Delete an ended run', command: 'subagent delete', writes: true, unless: (s): Words => noRun(s) || (!notLive(s) && 'Stop it before you delete it.'), run: deleteRun },
+  'delete-run': { keys: ['d'], label: 'delete', help: 'Delete an ended run', command: 'subagent delete', writes: true, unless: notDeletable, run: deleteRun },
   prune: { keys: ['D'], help: 'Delete the runs that ended long ago', command: 'subagent prune', writes: true, run: prune },
   spawn: { keys: ['s'], anywhere: true, label: 'spawn', help: 'Spawn a sub-agent', command: 'subagent spawn', writes: true, run: spawn },
 };

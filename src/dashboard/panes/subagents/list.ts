@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Overview } from '../../../app/overview/overview.ts';
-import { withCommas } from '../../../base/text.ts';
+import { plural, withCommas } from '../../../base/text.ts';
 import { clockSpan } from '../../../base/time.ts';
 import {
   activeRuns,
@@ -83,7 +83,8 @@ function taskWithProject(run: Run, { overview, theme }: Look): string {
 function stateCell(run: Run, { overview, theme, now }: Look): string {
   const { word, paint } = runLook(run, theme);
   const changes = unreviewedChanges(run);
-  if (changes) return countsCell(changes, theme);
+  // A rename or a binary file changes no line.
+  if (changes) return changes.added + changes.removed > 0 ? countsCell(changes, theme) : plural(changes.files, 'file');
   if (word === 'queued') return paint(`queued ${queuePlace(run, overview)}`);
   if (word === 'done' && run.changes && run.changes.review !== 'pending') return theme.muted(run.changes.review);
   if (word === 'running') return paint(elapsed(run, now));

@@ -52,7 +52,7 @@ function isRepository({ context }: Store, folder: string): boolean {
 
 function isolateField(store: Store, folder: string): SwitchEntry {
   const isPossible = isRepository(store, folder);
-  return switchField('Isolate', isPossible ? 'work in a copy; you review' : 'needs a git repository', isPossible);
+  return switchField('Isolate', isPossible ? 'work in a copy' : 'needs a git repository', isPossible);
 }
 
 function chatField({ ui, scene }: Store): ChoiceEntry<Chat | undefined> | undefined {
@@ -87,7 +87,7 @@ export function spawn(store: Store): void {
       agent: agentField(store),
       model: optionalLine('Model', "The agent's own"),
       isolate: isolateField(store, ''),
-      grants: optionalLine('Allow', 'Such as write, shell:npm test'),
+      grants: optionalLine('Allow', 'Such as shell:npm test'),
       chat: chatField(store),
     },
     onTyped: { folder: (folder) => ({ isolate: isolateField(store, folder) }) },

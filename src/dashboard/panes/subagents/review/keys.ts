@@ -22,7 +22,7 @@ function notApplicable(situation: Situation): Words {
   return notUndecided(situation) || (!selectedRun(situation)?.isolation && inPlace);
 }
 
-const hasChanges = (run: Run | undefined): boolean => !!run && (!!run.changes || (isActive(run) && !!run.isolation));
+const hasChanges = (run: Run | undefined): boolean => !!run && (!!run.changes || (!!run.deadline && !!run.isolation));
 
 /** These stay out of a pane's footer, which is full without them. */
 const onPage =

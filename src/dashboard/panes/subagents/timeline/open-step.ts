@@ -11,8 +11,15 @@ function logOf(store: Store): LogWindow | undefined {
 }
 
 function open(store: Store, marked: string | undefined): void {
-  if (marked === undefined) store.tell('There is no step to open.', 'info');
-  else store.update({ marked, scroll: { key: marked, line: 0 }, ...(!store.scene.detail.rect && { focus: 'detail' }) });
+  const log = logOf(store);
+  const step = log && digestOf(log).steps.get(marked ?? '');
+  if (!marked || !step) {
+    store.tell('There is no step to open.', 'info');
+    return;
+  }
+  // The output of a step that still runs is followed.
+  const scroll = step.result || step.cutOff ? { key: marked, line: 0 } : undefined;
+  store.update({ marked, scroll, ...(!store.scene.detail.rect && { focus: 'detail' }) });
 }
 
 /** Opens the last step in view, or closes the open one. */

@@ -3,9 +3,11 @@ import type { PageLook } from '../../../pages/page.ts';
 import { type Block, fixedBlock } from '../../../pages/viewport.ts';
 import { rememberFor } from '../../../remember.ts';
 import { diffBlocks } from '../../../text/diff.ts';
+import { diffCounts } from '../../../text/diff-pieces.ts';
 import { safeLine, safeText, spread, withoutColours } from '../../../text/format.ts';
 import { proseBlocks } from '../../../text/prose.ts';
 import { fit, wrap } from '../../../text/width.ts';
+import { countsCell } from '../list.ts';
 import type { Step } from './digest.ts';
 
 /** How much shows under a step that is not open: while it runs, and when it has failed. */
@@ -20,10 +22,13 @@ const asShown = (output: string): string =>
     .map((line) => line.trimEnd().split('\r').at(-1))
     .join('\n');
 
-function heading({ summary, result, cutOff }: Step, { theme, width }: PageLook): string {
+function heading(step: Step, { theme, width }: PageLook): string {
+  const { summary, result, cutOff } = step;
+  const counts = rememberFor(step, [], () => result?.diff && diffCounts(result.diff));
+  const outcome = counts ? countsCell(counts, theme) : theme.muted(safeLine(result?.summary ?? ''));
   const unfinished = cutOff ? theme.muted('⊘') : theme.accent('◌');
   const glyph = result ? (result.ok ? theme.good('✓') : theme.bad('✗')) : unfinished;
-  return spread(`${glyph} ${safeLine(summary)}`, result ? theme.muted(safeLine(result.summary)) : '', width);
+  return spread(`${glyph} ${safeLine(summary)}`, outcome, width);
 }
 
 function lastLines({ printed, result }: Step, { theme, width }: PageLook): string[] {
@@ -50,11 +55,12 @@ function contentBlocks(key: string, { printed, result }: Step, { theme, width }:
 /** A step with all of its output, or its diff. */
 export function openStepBlocks(key: string, step: Step, look: PageLook): Block[] {
   const { theme, width } = look;
+  const content = (): Block[] => contentBlocks(key, step, look);
   const line = heading(step, look);
   const summary = safeLine(step.summary);
   const whole = line.includes(summary) ? [] : wrap(theme.bold(summary), width - MARGIN.length);
   return [
     fixedBlock(key, [theme.selected(line), ...whole.map((row) => theme.muted(MARGIN) + row)]),
-    ...rememberFor(step.result ?? step, [key, width, theme], () => contentBlocks(key, step, look)),
+    ...(step.result ? rememberFor(step.result, [key, width, theme], content) : content()),
   ];
 }
