@@ -14,7 +14,7 @@ type Rates = [input: number, output: number, cached?: number, cacheWritten?: num
 export const calleeLabel = ({ provider, model }: Callee): string => (model ? `${provider}/${model}` : provider);
 
 /** MODEL_PRICES, by name in lower case. */
-export function ownPrices({ variables }: Settings): Map<string, Rates> {
+function ownPrices({ variables }: Settings): Map<string, Rates> {
   const entries = (variables.text('MODEL_PRICES') ?? '').split(/[,;\n]/).filter((entry) => entry.trim() !== '');
   return new Map(
     entries.map((entry) => {
