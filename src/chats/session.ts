@@ -54,6 +54,7 @@ export interface SessionSummary {
   lastActivity: number;
   /** How the last turn starts. */
   lastLine: string;
+  lastIsPrivate: boolean;
   /** The name of who last wrote from the chat's network, unless it is a group. */
   sender: string | undefined;
   /** The last shared turn is a sender's. */
@@ -135,6 +136,7 @@ export function summarize(session: Session, maxTurns: number): SessionSummary {
     lastActivity: session.last_activity,
     // A copy, as a slice would keep its whole text alive.
     lastLine: Buffer.from(firstChars(last?.text ?? '', LAST_LINE_CHARS)).toString(),
+    lastIsPrivate: last?.private ?? false,
     sender: session.group ? undefined : session.turns.findLast(({ sender }) => sender)?.sender,
     senderWaits: shared?.role === 'user' && shared.author !== 'person',
     repliedAt: session.turns.findLast(({ role, author }) => role === 'assistant' && author === 'person')?.ts,

@@ -52,7 +52,7 @@ test('opens on the newest chat, and the footer holds only the keys that work now
   storeRun(home, 'aaaaaaaaaa');
   const { frame, type, shows, quit } = mount(home);
   expect(frame()).toMatch(/▸ +cli:new.*\n.*cli:old/);
-  expect(frame()).toMatch(/│ Plan .*\n.*\n.*│ 1\. npm test/);
+  expect(frame()).toMatch(/│ {3}Plan .*\n.*\n.*│ {3}1\. npm test/);
   expect(frame()).not.toContain('undo');
   type('2');
   await shows().toMatch(/\n r resume (?!.*stop).* s spawn.*$/);

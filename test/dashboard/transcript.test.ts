@@ -1,9 +1,10 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { changeChat } from '../../src/chats/change-chat.ts';
 import { chatOf } from '../../src/chats/chat.ts';
 import { storeTurn } from '../../src/chats/store-turn.ts';
 import { openDashboard, selectedRow } from '../helpers/dashboard.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
+import { startProvider } from '../helpers/provider.ts';
 
 const SMS = chatOf('sms', '1');
 
@@ -65,8 +66,9 @@ test('says who spoke, and neither a name nor a text can pass for a heading', asy
 test("in a guest chat a question is private unless switched, and c shows what the guest's answer gets", async () => {
   const home = makeHome({ AGENT_COMMAND: 'echo Noted', WEBHOOK_COMMAND: 'cat' });
   await home.arka('session', 'push', 'sms', '1', 'user', 'Where is my bike?');
-  const screen = await openDashboard(home);
+  const screen = await openDashboard(home, { columns: 160, rows: 45 });
   screen.type('aIs this a fraud?\r');
+  await selectedRow(screen, '░ Noted');
   await screen.waitFor(/user · you · private.*\n.*░ Is this a fraud\?[\s\S]*assistant · private.*\n.*░ Noted/);
   screen.type('aIt ships today\t\r');
   await screen.waitFor(/│ {3}It ships today[\s\S]*│ {3}Noted /);
@@ -94,4 +96,17 @@ test('e sets the title and the agent, and E exports to a file that does not exis
   expect(home.read('sms_1.md')).toBe(await home.arka('session', 'export', 'sms', '1'));
   screen.type('E\r');
   await screen.waitFor('Choose another name');
+});
+
+test("e sets a model, and c then shows that model's system message without calling it", async () => {
+  const provider = await startProvider(['Friday']);
+  onTestFinished(provider.close);
+  const home = makeHome(provider.env);
+  await home.arka('session', 'push', 'sms', '1', 'user', 'Where is my bike?');
+  const screen = await openDashboard(home);
+  screen.type('e\t\topenai:other-model\r');
+  await screen.waitFor('model openai:other-model');
+  screen.press('c');
+  await screen.waitFor(/To +openai\/other-model[\s\S]*instructions · \d+ tokens[\s\S]*date · \d+ tokens/);
+  expect(provider.requests).toEqual([]);
 });

@@ -5,7 +5,7 @@ import { type Chat, chatFingerprint, chatIdentity, chatKey } from '../../../chat
 import type { ListedSession } from '../../../chats/session.ts';
 import type { Look, PaneList } from '../../list.ts';
 import { rememberFor } from '../../remember.ts';
-import { age, chatName, safeLine } from '../../text/format.ts';
+import { age, chatName, dotted, safeLine } from '../../text/format.ts';
 import { fit, textWidth } from '../../text/width.ts';
 import { quotedName } from './turn-blocks.ts';
 
@@ -70,8 +70,9 @@ function nameCell(session: ListedSession, look: Look): string {
 
 function nameAndLastLine(session: ListedSession, look: Look): string {
   const name = nameCell(session, look);
-  const line = session.silent ? '' : look.theme.muted(safeLine(session.lastLine));
-  const rest = [state(session, look)[1], line].filter(Boolean).join(' ');
+  const { theme } = look;
+  const line = (session.lastIsPrivate ? theme.warn('░ ') : '') + theme.muted(safeLine(session.lastLine));
+  const rest = dotted(theme, state(session, look)[1], !session.silent && line);
   return rest ? `${fit(name, Math.max(LAST_LINE_STARTS, textWidth(name) + 1))} ${rest}` : name;
 }
 
