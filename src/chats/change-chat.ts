@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
-import { WRITER_REREADS, writeJson } from '../base/files/json-file.ts';
+import { jsonText, WRITER_REREADS } from '../base/files/json-file.ts';
 import { type Lock, withLock } from '../base/files/lock.ts';
+import { Lines } from '../base/lines.ts';
 import { type Chat, refuseSecretName, sharedFile } from './chat.ts';
 import { bytesOf, HistoryWriter, historyPath, textOf } from './history/history-file.ts';
 import { OpenChat } from './history/open-chat.ts';
@@ -17,6 +18,9 @@ export interface ChatChange<T> {
   keptAside?: string;
 }
 
+/** A lock is won in no order, and turns that one process is given one after another must stay so. */
+const writers = new Lines();
+
 type Save = (session: WholeSession) => void;
 
 /** A window that claims none of the history file is right for the old file and the new, so a crash between is safe. */
@@ -30,9 +34,9 @@ function rewrite(lock: Lock, writer: HistoryWriter, save: Save, old: WholeSessio
   return session;
 }
 
-function commit(writer: HistoryWriter, save: Save, session: WholeSession): void {
+async function commit(writer: HistoryWriter, session: WholeSession, save: () => Promise<void>): Promise<void> {
   if (session.history.tail.length > 0) writer.open();
-  save(session);
+  await save();
   try {
     writer.copy(session.history);
   } catch {
@@ -48,7 +52,8 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
   const { paths, sessions, secrets, variables } = context.settings;
   const keepsHistory = variables.flag('MESSAGE_SESSION_HISTORY', true);
   // Chats that compete for one file name share one lock, so two of them cannot both take it.
-  return withLock(join(paths.sessions, sharedFile(chat)), (lock) => {
+  const lockPath = join(paths.sessions, sharedFile(chat));
+  const locked = async (lock: Lock): Promise<ChatChange<T>> => {
     const writer = new HistoryWriter(historyPath(paths.sessions, chat));
     try {
       const { value, damage, key, file } = locateSession(paths.sessions, chat, WRITER_REREADS);
@@ -65,14 +70,16 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
       const keptAside = damage && lock.keepAside(path);
       const names = { channel: chat.channel, chat_id: chat.chatId };
       const owned = { ...names, owner: names };
-      const save: Save = (session) => writeJson(lock, path, { ...session, ...owned });
+      const textFor = (session: WholeSession): string => jsonText(path, { ...session, ...owned });
+      const save: Save = (session) => lock.write(path, textFor(session));
       let session: WholeSession = { ...open.session, ...owned };
       if (open.rewritten && (keepsHistory || writer.exists)) session = rewrite(lock, writer, save, old, session);
-      else if (keepsHistory) commit(writer, save, session);
+      else if (keepsHistory) await commit(writer, session, () => lock.writeAsync(path, textFor(session)));
       else save({ ...session, history: windowOnly(writer.path, session.history, sessions.maxTurns) });
       return { result, session, keptAside };
     } finally {
       writer.close();
     }
-  });
+  };
+  return writers.join(lockPath, () => withLock(lockPath, locked));
 }

@@ -3,7 +3,9 @@
 const fs = require('node:fs');
 
 const { role, step, only, signal, log } = JSON.parse(process.env.TRIPWIRE ?? '{}');
-const STEPS = 'mkdirSync openSync writeFileSync appendFileSync fsyncSync renameSync rmdirSync unlinkSync'.split(' ');
+const STEPS = 'mkdirSync openSync writeFileSync appendFileSync fsync fsyncSync renameSync rmdirSync unlinkSync'.split(
+  ' ',
+);
 
 if (role !== undefined && process.argv[2] === role) {
   const logDescriptor = fs.openSync(log, 'a');

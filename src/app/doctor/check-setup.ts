@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Context, createContext, withSubagents } from '../../base/context.ts';
-import { LOCKS_FOLDER } from '../../base/files/lock.ts';
+import { LOCKS_FOLDER } from '../../base/files/claims.ts';
 import { errorCode, explain, explainInFull } from '../../base/refusal.ts';
 import type { Env } from '../../base/settings/paths.ts';
 import { shellWord } from '../../base/text.ts';

@@ -31,13 +31,18 @@ export function readJson<T>(
   return loaded;
 }
 
-export function writeJson(lock: Lock, path: string, value: unknown): void {
+/** What to store at `path`. Refuses a file that could not be read back. */
+export function jsonText(path: string, value: unknown): string {
   const text = JSON.stringify(value, null, 2);
   if (Buffer.byteLength(text) > LIMITS.fileBytes) {
     const message = `${path} would grow past ${mebibytes(LIMITS.fileBytes)}`;
     throw new Refusal('too_large', message, 'Nothing was changed. Export what you need, then delete it.');
   }
-  lock.write(path, text);
+  return text;
+}
+
+export function writeJson(lock: Lock, path: string, value: unknown): void {
+  lock.write(path, jsonText(path, value));
 }
 
 /**

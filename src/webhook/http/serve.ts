@@ -2,7 +2,6 @@ import { once, setMaxListeners } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream/promises';
-import { setFlagsFromString } from 'node:v8';
 import type { Context } from '../../base/context.ts';
 import { keepHeapSmall } from '../../base/processes/small-heap.ts';
 import { errorCode, explain, Refusal } from '../../base/refusal.ts';
@@ -53,9 +52,6 @@ async function send(
 export async function serveWebhook(first: Context, say: (line: string) => void): Promise<void> {
   const settings = readyToServe(first);
   process.title = 'arka webhook serve';
-  // Under load V8 lets its heap grow to several times what is in use, which a small host cannot spare for weeks.
-  setFlagsFromString('--semi-space-growth-factor=1');
-  setFlagsFromString('--heap-growing-percent=50');
   const [stop, cancel] = [new AbortController(), new AbortController()];
   setMaxListeners(0, stop.signal, cancel.signal);
   const stopped = once(stop.signal, 'abort');

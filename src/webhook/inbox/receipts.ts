@@ -2,7 +2,7 @@ import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { namesIn } from '../../base/files/files.ts';
-import { readJson, writeJson } from '../../base/files/json-file.ts';
+import { jsonText, readJson } from '../../base/files/json-file.ts';
 import { withLock } from '../../base/files/lock.ts';
 import { breather } from '../../base/wait.ts';
 import { type Chat, chatFingerprint } from '../../chats/chat.ts';
@@ -38,7 +38,7 @@ let unswept = { receipts: 0, bytes: 0 };
 
 export async function writeReceipt(cache: string, chat: Chat, requestId: string, receipt: Receipt): Promise<void> {
   const path = receiptPath(cache, chat, requestId);
-  await withLock(path, (lock) => writeJson(lock, path, receipt));
+  await withLock(path, (lock) => lock.writeAsync(path, jsonText(path, receipt)));
   unswept.bytes += Buffer.byteLength(receipt.reply ?? '');
   if (++unswept.receipts >= SWEEP_EVERY.receipts || unswept.bytes >= SWEEP_EVERY.bytes) await sweepReceipts(cache);
 }

@@ -65,7 +65,17 @@ function addressOf(provider: Provider, { value, variable }: Setting): string {
   return url.origin + path + (addVersion ? usual.pathname : '');
 }
 
+/** The webhook goes through every provider for each message. */
+const accounts = new WeakMap<Settings, Map<Provider, Account>>();
+
 export function accountOf(settings: Settings, provider: Provider): Account {
+  const known = accounts.get(settings) ?? new Map<Provider, Account>();
+  const account = known.get(provider) ?? readAccount(settings, provider);
+  accounts.set(settings, known.set(provider, account));
+  return account;
+}
+
+function readAccount(settings: Settings, provider: Provider): Account {
   const baseVariables = [...(provider.baseVariables ?? []), variableOf(provider, 'API_BASE')];
   const base = firstSet(settings, baseVariables);
   const modelVariables = [provider.modelVariable ?? [], variableOf(provider, 'MODELS')].flat();

@@ -45,6 +45,22 @@ function protocolOf({ provider, base, ownBase }: Account): Protocol {
   return maker?.protocol ?? 'chat';
 }
 
+/** A model is kept, as each new one builds its schemas again. Its requests are told apart by their signals. */
+const models = new Map<string, LanguageModelV3>();
+const exchanges = new WeakMap<AbortSignal, Exchange>();
+
+const throughExchange: typeof fetch = (address, options) =>
+  (exchanges.get(options?.signal as AbortSignal) as Exchange).fetch(address, options);
+
+async function modelFor(protocol: Protocol, candidate: Candidate, apiKey: string | undefined): Promise<LanguageModelV3> {
+  const { provider, base } = candidate.account;
+  const name = JSON.stringify([provider.slug, base.value, protocol, apiKey, candidate.model.value]);
+  const options = { baseURL: base.value, apiKey, fetch: throughExchange };
+  const model = models.get(name) ?? (await LIBRARIES[protocol](options, candidate));
+  models.set(name, model);
+  return model;
+}
+
 /** Starts a model's answer. Address and key are always given, or a library would read variables of its own. */
 export async function connect(
   settings: Settings,
@@ -55,10 +71,13 @@ export async function connect(
   const { account } = candidate;
   if (speaksOllama(account)) return (await import('./ollama.ts')).ollamaStream(settings, call, exchange);
   const protocol = protocolOf(account);
-  const model = await LIBRARIES[protocol]({ baseURL: account.base.value, apiKey, fetch: exchange.fetch }, candidate);
+  const model = await modelFor(protocol, candidate, apiKey);
+  const { signal: abortSignal } = new AbortController();
+  exchanges.set(abortSignal, exchange);
   const isResponses = protocol === 'openai';
   const { stream } = await model.doStream({
     prompt,
+    abortSignal,
     // Unless told not to, the Responses API makes every argument required, and keeps the conversation.
     tools: tools.length > 0 ? tools.map((tool) => (isResponses ? { ...tool, strict: false } : tool)) : undefined,
     providerOptions: isResponses ? { openai: { store: false } } : undefined,

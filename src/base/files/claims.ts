@@ -1,0 +1,94 @@
+import { mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pidExists, procStat } from '../processes/process-identity.ts';
+import { fingerprint, randomId } from '../text.ts';
+import { sleep } from '../wait.ts';
+import { ifPresent, inFolder, namesIn } from './files.ts';
+
+// A claim is a folder in `.locks`, named by the file that it is for, its owner's pid and its time.
+
+export const LOCKS_FOLDER = '.locks';
+
+const STALE_MS = 3000;
+const PATIENCE_MS = 30_000;
+/** A process that has made this many claims is a server, and will make more. */
+const CLAIMS_BEFORE_REUSE = 50;
+
+let claimsMade = 0;
+/** Used claims, by their `.locks` folder. Renaming a folder costs a fraction of making and removing one. */
+const spares = new Map<string, string[]>();
+
+const claimName = (prefix: string): string => `${prefix}${process.pid}.${Date.now()}.${randomId()}`;
+
+function moved(from: string, to: string): boolean {
+  try {
+    renameSync(from, to);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function makeClaim(claim: string): void {
+  const spare = spares.get(dirname(claim))?.pop();
+  if (spare && moved(spare, claim)) return;
+  inFolder(dirname(claim), () => mkdirSync(claim, 0o700));
+  if (++claimsMade !== CLAIMS_BEFORE_REUSE) return;
+  process.once('exit', () => [...spares.values()].flat().map(removeClaim));
+}
+
+/** Gives a claim on `path` that has no rival, or undefined when others keep the file busy for too long. */
+export async function winClaim(path: string): Promise<string | undefined> {
+  const folder = dirname(path);
+  const locks = join(folder, LOCKS_FOLDER);
+  const prefix = `${fingerprint(path.slice(folder.length).toLowerCase())}.`;
+  for (let waited = 0; waited < PATIENCE_MS; ) {
+    const mine = claimName(prefix);
+    const claim = join(locks, mine);
+    makeClaim(claim);
+    const others = namesIn(locks).filter((name) => name !== mine);
+    // A file that is never locked again would keep a killed writer's claim, and the text staged in it, for good.
+    for (const name of others) if (isOld(name) && isOrphaned(name)) removeClaim(join(locks, name));
+    const rivals = others.filter((name) => name.startsWith(prefix));
+    if (rivals.every((name) => (isOrphaned(name) || isOld(name)) && removeClaim(join(locks, name)))) return claim;
+    releaseClaim(claim);
+    const pause = 1 + Math.random() * Math.min(25, 4 + waited / 20);
+    await sleep(pause);
+    waited += pause;
+  }
+  return undefined;
+}
+
+function isOrphaned(name: string): boolean {
+  const pid = Number(name.split('.')[1]);
+  // A killed worker stays a zombie where nothing reaps orphans, as in many containers.
+  return pid !== process.pid && (!pidExists(pid) || (process.platform === 'linux' && !procStat(pid)));
+}
+
+function isOld(name: string): boolean {
+  return !(Math.abs(Date.now() - Number(name.split('.')[2])) < STALE_MS);
+}
+
+/** Gives up a claim of our own that holds nothing. */
+export function releaseClaim(claim: string): void {
+  const locks = dirname(claim);
+  const spare = join(locks, claimName('spare.'));
+  if (claimsMade >= CLAIMS_BEFORE_REUSE && moved(claim, spare))
+    spares.set(locks, [...(spares.get(locks) ?? []), spare]);
+  else removeClaim(claim);
+}
+
+/** False when the holder is writing into its claim at this very moment. */
+export function removeClaim(claim: string): boolean {
+  try {
+    ifPresent(() => rmdirSync(claim));
+    return true;
+  } catch {
+    try {
+      rmSync(claim, { recursive: true, force: true });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}
