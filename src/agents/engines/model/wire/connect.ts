@@ -52,7 +52,11 @@ const exchanges = new WeakMap<AbortSignal, Exchange>();
 const throughExchange: typeof fetch = (address, options) =>
   (exchanges.get(options?.signal as AbortSignal) as Exchange).fetch(address, options);
 
-async function modelFor(protocol: Protocol, candidate: Candidate, apiKey: string | undefined): Promise<LanguageModelV3> {
+async function modelFor(
+  protocol: Protocol,
+  candidate: Candidate,
+  apiKey: string | undefined,
+): Promise<LanguageModelV3> {
   const { provider, base } = candidate.account;
   const name = JSON.stringify([provider.slug, base.value, protocol, apiKey, candidate.model.value]);
   const options = { baseURL: base.value, apiKey, fetch: throughExchange };
