@@ -30,7 +30,7 @@ const jobs: Record<JobKind, (context: Context, job: Job<never>) => Promise<void>
     await (await import('./runs/worker/run-subagent.ts')).runSubagent(context, job);
     await (await import('./routines/reports/mend-reports.ts')).mendReports(context);
   },
-  answer: async (context, job) => (await import('./chats/answer/answer-in-background.ts')).answerOrder(context, job),
+  answer: async (context, job) => (await import('./owner/answer-person.ts')).answerPerson(context, job),
   summary: async (context, job) => (await import('./chats/prompt/summarise.ts')).writeSummary(context, job),
   routine: async (context, job) => (await import('./routines/run-routine.ts')).runOrderedCommand(context, job),
 };

@@ -1,7 +1,7 @@
-import { expect, test } from 'vitest';
-import { addRoutine } from '../../src/routines/change-routines.ts';
+import { expect, onTestFinished, test } from 'vitest';
 import { type Home, makeHome, untilFile } from '../helpers/home.ts';
 import { needs } from '../helpers/needs.ts';
+import { startProvider } from '../helpers/provider.ts';
 import { queued } from '../owner/setup.ts';
 
 const add = (home: Home, ...args: string[]) => home.arka('routines', 'add', '9am', '--name', 'site', ...args);
@@ -67,11 +67,40 @@ test('a result is sent once, wherever its sender was killed', async () => {
   await sentOnce();
 });
 
-test('a program cannot put its own task in a routine that sends', async () => {
-  const home = makeHome({ AGENT_COMMAND: 'echo ok' });
+test('an owner is told once that a run waits for approval', async () => {
+  const provider = await startProvider([{ calls: [['shell', { command: 'touch x' }]] }]);
+  onTestFinished(provider.close);
+  const home = makeHome({ ...provider.env, OWNER_CHATS: 'telegram:100' });
   await add(home, '--to', 'telegram:100', 'check');
-  const theirs = { schedule: '9am', task: 'say hello', name: 'site', byProgram: true };
-  await expect(addRoutine(home.context(), theirs)).rejects.toThrow('sends to a chat');
+  home.start(['routines', 'run', 'site']);
+  await expect.poll(() => queued(home)).toEqual([expect.stringMatching(/^Routine site waits for your approval/)]);
+  expect(await queued(home)).toHaveLength(1);
+});
+
+test('an MCP client cannot replace, enable or run a routine that sends, steer its run, or add one', async () => {
+  const home = makeHome({ AGENT_COMMAND: untilFile('never') });
+  await add(home, '--to', 'telegram:100', 'check');
+  home.start(['routines', 'run', 'site']);
+  await expect.poll(() => state(home)).toContain('runId');
+  const { runId } = JSON.parse(state(home)).routines[0].last;
+  const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+  const call = async (name: string, given: object) => {
+    const requests = [
+      { id: 1, method: 'initialize', params: hello },
+      { id: 2, method: 'tools/call', params: { name, arguments: given } },
+    ];
+    const input = requests.map((request) => `${JSON.stringify({ jsonrpc: '2.0', ...request })}\n`).join('');
+    return (await home.run(['mcp', 'serve'], { input })).stdout;
+  };
+  const theirs = { schedule: '9am', task: 'say hello' };
+  for (const action of ['add', 'enable', 'run']) {
+    expect(await call('arka_routines', { action, name: 'site', ...theirs })).toContain('sends to a chat');
+  }
+  expect(await call('arka_subagent', { action: 'send', agent_id: runId, message: 'hello' })).toContain(
+    'sends its result',
+  );
+  await call('arka_routines', { action: 'add', name: 'other', to: 'telegram:100', ...theirs });
+  expect((await home.json('routines', 'list')).filter(({ to }) => to)).toMatchObject([{ action: 'agent check' }]);
 });
 
 test.each(['100', 'telegram:', ':100', 'telegram:*', ''])('--to %j is refused', async (to) => {

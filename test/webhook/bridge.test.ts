@@ -1,37 +1,7 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { resolve } from 'node:path';
-import { json } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
-import { type Home, untilFile } from '../helpers/home.ts';
-import { serve, texts, webhookHome } from './server.ts';
-
-const BOT = { id: 7, username: 'shop_bot' };
-const direct = (id: number, text: string) => ({ chat: { id, type: 'private' }, from: { first_name: 'Cook' }, text });
-
-/** Runs the bridge between the webhook and a stand-in for Telegram that has these messages for it. */
-async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: string) {
-  const { url } = await serve(home);
-  const updates = messages.map((message, index) => ({
-    update_id: index + 1,
-    message: { message_id: index, ...message },
-  }));
-  const sent = [];
-  const telegram = createServer(async (request, response) => {
-    const body = await json(request);
-    const answer = (result: object) => response.end(JSON.stringify({ ok: true, result }));
-    if (request.url === '/botbot-token/getMe') answer(BOT);
-    else if (body.chat_id === 403) response.writeHead(403).end('{"ok":false,"description":"bot was blocked"}');
-    else if (request.url === '/botbot-token/sendMessage') answer({ message_id: sent.push(body) });
-    // A long poll with nothing new stays open.
-    else if (body.offset <= updates.length && updates.length > 0) answer(updates);
-  });
-  await once(telegram.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => telegram.close().closeAllConnections());
-  const TELEGRAM_API = `http://127.0.0.1:${telegram.address().port}`;
-  const env = { TELEGRAM_API, TELEGRAM_TOKEN: 'bot-token', TELEGRAM_CHATS, WEBHOOK_URL: url };
-  return { sent, ...home.start([], { program: resolve('examples/telegram-bridge.mjs'), env }) };
-}
+import { expect, test } from 'vitest';
+import { untilFile } from '../helpers/home.ts';
+import { BOT, bridgeFor, direct } from '../helpers/telegram.ts';
+import { texts, webhookHome } from './server.ts';
 
 test('the example bridge relays allowed chats, and sends nothing for a silent reply', async () => {
   const home = webhookHome({ WEBHOOK_COMMAND: 'tail -n 1 | grep -oE "NO_REPLY|hello"' });

@@ -61,6 +61,10 @@ export function lineField(placeholder: string, label = '', text = ''): TextEntry
   return { ...textField(placeholder, label, text), multiline: false };
 }
 
+export function optionalLine(placeholder: string, label: string): TextEntry {
+  return { ...lineField(placeholder, label), optional: true };
+}
+
 export function choiceField<Value>(
   label: string,
   options: ChoiceEntry<Value>['options'],

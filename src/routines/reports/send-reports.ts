@@ -7,6 +7,7 @@ import { sendOnce } from '../../chats/outbox/send-turn.ts';
 import { storeTurn } from '../../chats/store-turn.ts';
 import { listSubagents } from '../../runs/list-subagents.ts';
 import { lookAtRun, readResult } from '../../runs/read-subagent.ts';
+import { whyStopped } from '../../runs/tell-chat.ts';
 import { lastRun } from '../last-run.ts';
 import { REPORT_CHARS, type RoutineState, type StoredRun } from '../routine-state.ts';
 import { readStates, updateStates } from '../routine-state-store.ts';
@@ -59,6 +60,14 @@ async function tell(context: Context, chat: Chat, key: string, text: string): Pr
   );
 }
 
+/** A run that waits for the person holds up every later slot, which must not look like a quiet monitor. */
+async function tellOfWait(context: Context, chat: Chat, id: string, runId: string | undefined): Promise<void> {
+  const run = runId ? lookAtRun(context, runId).value : undefined;
+  const why = run && whyStopped(run);
+  if (!run || !why || chatStanding(context.settings, chat) !== 'owner') return;
+  await tell(context, chat, `wait ${run.id}`, `Routine ${id} ${why}. See sub-agent ${run.id} in the dashboard.`);
+}
+
 const oldestDue = ({ last, earlier = [] }: RoutineState): StoredRun | undefined =>
   [last, ...earlier].findLast((run) => run?.report);
 
@@ -70,8 +79,11 @@ async function sendNext(context: Context, id: string): Promise<boolean> {
   if (!state || !due?.report) return false;
   const { to, key } = due.report;
   const ending = endingOf(context, id, due);
-  if (ending === 'running') return false;
   const chat = destinationOf(context, to);
+  if (ending === 'running') {
+    await tellOfWait(context, chat, id, due.runId);
+    return false;
+  }
   const text = ending === 'gone' ? '' : wording(context, state, chat, ending);
   if (text) await tell(context, chat, key, text);
   await updateStates(cache, (states) => {

@@ -5,7 +5,7 @@ import type { Routine } from '../../../routines/routine.ts';
 import { confirm, confirmForSelected, openForm } from '../../actions/dialogs.ts';
 import { select } from '../../actions/navigation.ts';
 import { refreshed, stopWords } from '../../actions/services.ts';
-import { lineField, switchField, type TextEntry } from '../../input/form.ts';
+import { lineField, optionalLine, switchField } from '../../input/form.ts';
 import { listIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { safeLine, shortId } from '../../text/format.ts';
@@ -16,11 +16,6 @@ const routineChanges = (): Promise<typeof import('../../../routines/change-routi
   import('../../../routines/change-routines.ts');
 
 const selectedRoutine = (store: Store): Routine => listIn(store.scene.lists, routineList).selected?.routine as Routine;
-
-const optionalLine = (placeholder: string, label: string): TextEntry => ({
-  ...lineField(placeholder, label),
-  optional: true,
-});
 
 const given = (text: string): string | undefined => text.trim() || undefined;
 
@@ -38,11 +33,12 @@ export function newRoutine(store: Store): void {
       agent: optionalLine('The default', 'Agent'),
       model: optionalLine("The agent's", 'Model'),
       tz: optionalLine("This machine's, or one like Asia/Tokyo", 'Zone'),
-      command: switchField('Command', 'The task is a fish command line'),
+      isolate: switchField('Isolate', "work in a copy of the folder's repository"),
+      command: switchField('Command', 'the task is a fish command line'),
     },
-    submit: async ({ task, schedule, command, allow, to, cwd, agent, model, tz }) => {
+    submit: async ({ task, schedule, command, isolate, allow, to, cwd, agent, model, tz }) => {
       const options = { to: given(to), cwd: given(cwd), agent: given(agent), model: given(model), tz: given(tz) };
-      const wanted = { task, schedule, command, allow: parseGrants(allow), ...options };
+      const wanted = { task, schedule, command, isolate, allow: parseGrants(allow), ...options };
       const { routine, nextRun } = await (await routineChanges()).addRoutine(store.context, wanted);
       store.live.refresh();
       select(store, 'routines', routine.id);

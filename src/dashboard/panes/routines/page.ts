@@ -32,7 +32,7 @@ export function routinePage(view: RoutineView, look: PageLook, results: RoutineR
       ['Schedule', safeLine(scheduleLabel(routine))],
       ['Sends to', safeLine(routine.to ?? '')],
       ['Done by', safeLine([routine.agent, routine.model].filter(Boolean).join(', '))],
-      ['Folder', safeLine(routine.cwd ?? '')],
+      ['Folder', safeLine([routine.cwd, routine.isolate && '(an isolated copy)'].filter(Boolean).join(' '))],
       ['Allowed', safeLine([routine.allow ?? []].flat().join(', '))],
       ['State', routine.enabled ? theme.good('● on') : `○ off. ${key('toggle-routine')} turns it on.`],
       ['Problem', problem && theme.bad(safeLine(problem))],

@@ -10,10 +10,9 @@ import { goTo, select } from '../../actions/navigation.ts';
 import {
   type ChoiceEntry,
   choiceField,
-  lineField,
+  optionalLine,
   type SwitchEntry,
   switchField,
-  type TextEntry,
   textField,
 } from '../../input/form.ts';
 import { listIn } from '../../list.ts';
@@ -22,11 +21,6 @@ import type { Store } from '../../store/store.ts';
 import { chatName } from '../../text/format.ts';
 import { chatList } from '../sessions/list.ts';
 import { startedWords } from './actions.ts';
-
-const optionalLine = (label: string, placeholder: string): TextEntry => ({
-  ...lineField(placeholder, label),
-  optional: true,
-});
 
 function folderName({ cwd, settings: { paths } }: Context): string {
   return `${cwd()}/`.startsWith(`${paths.home}/`) ? `~${cwd().slice(paths.home.length)}` : cwd();
@@ -83,11 +77,11 @@ export function spawn(store: Store): void {
     verb: isFull ? 'queue' : 'spawn',
     fields: {
       task: textField('Its task', 'Task'),
-      folder: optionalLine('Folder', folderName(context)),
+      folder: optionalLine(folderName(context), 'Folder'),
       agent: agentField(store),
-      model: optionalLine('Model', "The agent's own"),
+      model: optionalLine("The agent's own", 'Model'),
       isolate: isolateField(store, ''),
-      grants: optionalLine('Allow', 'Such as shell:npm test'),
+      grants: optionalLine('Such as shell:npm test', 'Allow'),
       chat: chatField(store),
     },
     onTyped: { folder: (folder) => ({ isolate: isolateField(store, folder) }) },

@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { resolve } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { serve } from '../webhook/server.ts';
+import type { Home } from './home.ts';
+
+export const BOT = { id: 7, username: 'shop_bot' };
+export const direct = (id: number, text: string) => ({
+  chat: { id, type: 'private' },
+  from: { first_name: 'Cook' },
+  text,
+});
+
+/** Runs the example bridge between the webhook and a stand-in for Telegram that has these messages, and any that are written later. */
+export async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: string) {
+  const { url } = await serve(home);
+  const updates = [];
+  let answerPoll = () => {};
+  const write = (message: object) => {
+    updates.push({ update_id: updates.length + 1, message: { message_id: updates.length, ...message } });
+    answerPoll();
+  };
+  messages.forEach(write);
+  const sent = [];
+  const telegram = createServer(async (request, response) => {
+    const body = await json(request);
+    const answer = (result: object) => response.end(JSON.stringify({ ok: true, result }));
+    if (request.url === '/botbot-token/getMe') answer(BOT);
+    else if (body.chat_id === 403) response.writeHead(403).end('{"ok":false,"description":"bot was blocked"}');
+    else if (request.url === '/botbot-token/sendMessage') answer({ message_id: sent.push(body) });
+    else {
+      // A long poll with nothing new stays open.
+      answerPoll = () => {
+        const fresh = updates.filter(({ update_id }) => update_id >= body.offset);
+        if (fresh.length > 0 && !response.writableEnded) answer(fresh);
+      };
+      answerPoll();
+    }
+  });
+  await once(telegram.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => telegram.close().closeAllConnections());
+  const TELEGRAM_API = `http://127.0.0.1:${telegram.address().port}`;
+  const env = { TELEGRAM_API, TELEGRAM_TOKEN: 'bot-token', TELEGRAM_CHATS, WEBHOOK_URL: url };
+  return { sent, write, ...home.start([], { program: resolve('examples/telegram-bridge.mjs'), env }) };
+}
