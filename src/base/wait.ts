@@ -16,11 +16,6 @@ export async function waitUntil(condition: () => boolean, milliseconds: number, 
   return true;
 }
 
-/** setTimeout fires at once when given more than this, about 24 days. */
-export function timerDelay(seconds: number): number {
-  return Math.min(seconds * 1000, 2 ** 31 - 1);
-}
-
 const SLICE_MS = 4;
 
 /** For long loops: awaiting the returned function lets keys and events through every few milliseconds. */

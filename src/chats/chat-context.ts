@@ -3,7 +3,7 @@ import { isIdle, type Session } from './session.ts';
 import { turnLine } from './speakers.ts';
 import type { Turn } from './turn.ts';
 
-export const CONTEXT_TURNS = 12;
+const CONTEXT_TURNS = 12;
 export const CONTEXT_CHARS = 3000;
 
 /** What an agent is told about a chat. */

@@ -57,7 +57,7 @@ test.each([
   ['session reset cli a b', 'unexpected "b"'],
   ['session list --limit 0', '--limit takes a whole number'],
   ['subagent spawn x --session-channel', '--session-channel needs a value'],
-  ['subagent spawn x --allow root', '--allow does not know "root"'],
+  ['subagent spawn x --allow root', '"root" is not a grant'],
 ])('`arka %s` exits 2 and says why', async (line, message) => {
   expect(await makeHome().run(line.split(' '))).toEqual({
     code: 2,
