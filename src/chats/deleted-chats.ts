@@ -15,7 +15,7 @@ import type { Session } from './session.ts';
 
 const KEPT_SECONDS = 7 * 86_400;
 
-interface Deleted extends Pick<Session, 'title' | 'agent' | 'model' | 'group'> {
+interface Deleted extends Pick<Session, 'title' | 'title_fixed' | 'agent' | 'model' | 'group'> {
   moments: Moment[];
 }
 
@@ -46,11 +46,14 @@ function merged(earlier: Moment[], later: Moment[]): Moment[] {
 export function keepDeleted(context: Context, chat: Chat, lock: Lock): void {
   const { session, history } = readHistory(context, chat);
   const earlier = readDeleted(context, chat);
-  const { title, agent, model, group } = { ...earlier, ...session };
+  const { title, title_fixed, agent, model, group } = { ...earlier, ...session };
   const moments = merged(earlier?.moments ?? [], [...timeline(history)].reverse());
   const path = pathOf(context, chat);
   makeFolder(dirname(path));
-  lock.write(path, JSON.stringify({ title: title || (earlier?.title ?? ''), agent, model, group, moments }));
+  lock.write(
+    path,
+    JSON.stringify({ title: title || (earlier?.title ?? ''), title_fixed, agent, model, group, moments }),
+  );
 }
 
 /** Says whether there was a copy. */

@@ -9,6 +9,14 @@ import { type Moment, timeline } from './history/timeline.ts';
 import { listSessions } from './list-sessions.ts';
 import { readHistory } from './read-session.ts';
 
+export interface PruneOrder {
+  /** In seconds. */
+  olderThan: number;
+  /** Absent for all chats. */
+  chat?: Chat;
+  dryRun?: boolean;
+}
+
 export interface Pruned {
   turns: number;
   chats: number;
@@ -38,7 +46,7 @@ async function pruneChat(context: Context, chat: Chat, before: number, dryRun: b
 /** Erases old turns for good, with any summary of them, from one chat or all. A chat keeps its title and agent. */
 export async function pruneSessions(
   context: Context,
-  { olderThan, chat, dryRun = false }: { olderThan: number; chat?: Chat; dryRun?: boolean },
+  { olderThan, chat, dryRun = false }: PruneOrder,
 ): Promise<Pruned> {
   const before = context.now() - olderThan;
   const { items, damaged } = chat

@@ -28,6 +28,8 @@ export const sessionSchema = v.looseObject({
   summary: v.optional(v.object({ text: v.string(), through: v.string() })),
   /** The worker that last set out to write a summary, and how many turns there were. */
   summarising: v.optional(v.object({ pid: v.number(), start: v.string(), turns: v.number() })),
+  /** The person chose the title, so a bridge's does not replace it. */
+  title_fixed: v.optional(v.boolean()),
   /** What the person chose to answer this chat. */
   agent: v.optional(v.string()),
   model: v.optional(v.string()),

@@ -29,6 +29,7 @@ export async function setSession(context: Context, chat: Chat, given: ChatSettin
     open.session = {
       ...old,
       title: given.title === undefined ? old.title : title,
+      title_fixed: (given.title === undefined ? old.title_fixed : title !== '') || undefined,
       agent: (chosen.agent ?? old.agent) || undefined,
       model: (chosen.model ?? old.model) || undefined,
     };

@@ -49,11 +49,20 @@ export async function recordDelivery(context: Context, entry: NewDelivery): Prom
   return delivery;
 }
 
+function isOf(context: Context, chat: Chat): (delivery: Delivery) => boolean {
+  const identity = chatIdentity(loggedChat(context, chat));
+  return ({ channel, chat_id: chatId }) =>
+    channel !== undefined && chatId !== undefined && chatIdentity({ channel, chatId }) === identity;
+}
+
+/** Removes the log lines from before a time, of one chat or of all. */
+export async function pruneDeliveries(context: Context, before: number, chat?: Chat): Promise<void> {
+  const isMeant = chat ? isOf(context, chat) : (): boolean => true;
+  await removeDeliveries(context.settings.paths.cache, (delivery) => delivery.ts < before && isMeant(delivery));
+}
+
 /** Removes a chat's receipts and log lines, and says whether it had any. */
 export async function forgetDeliveries(context: Context, chat: Chat): Promise<boolean> {
   const { cache } = context.settings.paths;
-  const identity = chatIdentity(loggedChat(context, chat));
-  const isOwn = ({ channel, chat_id: chatId }: Delivery): boolean =>
-    channel !== undefined && chatId !== undefined && chatIdentity({ channel, chatId }) === identity;
-  return removeReceipts(cache, chat) + (await removeDeliveries(cache, isOwn)) > 0;
+  return removeReceipts(cache, chat) + (await removeDeliveries(cache, isOf(context, chat))) > 0;
 }

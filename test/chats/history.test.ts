@@ -20,6 +20,7 @@ import { pushTurn } from '../../src/chats/push-turn.ts';
 import { readContext, readHistory, readSession } from '../../src/chats/read-session.ts';
 import { resetSession, undoReset } from '../../src/chats/reset-session.ts';
 import { momentsOf, readTranscript, readWholeTranscript } from '../../src/chats/transcript.ts';
+import { recordDelivery } from '../../src/webhook/record-delivery.ts';
 import { makeHome } from '../helpers/home.ts';
 
 const chat = chatOf('cli', 'a');
@@ -178,11 +179,15 @@ test('prune erases old turns from every file, and the chat goes on', async () =>
   await resetSession(longAgo, chat);
   await push(longAgo, 'ancient too');
   await push(context, 'recent');
+  const delivery = { id: 'a1', outcome: 'failed', status: 200, ms: 1, chat };
+  await recordDelivery(longAgo, { ...delivery, text: 'ancient' });
+  await recordDelivery(context, { ...delivery, text: 'recent' });
   expect(await pruneSessions(context, { olderThan: 86_400, dryRun: true })).toMatchObject({ turns: 2 });
   expect(await home.arka('session', 'prune', '--older-than', '90d')).toBe('Erased 2 turns from 1 chat\n');
   await push(context, 'next');
   expect(whole(context)).toEqual(['recent', 'next']);
   expect(onDisk(home)).not.toContain('ancient');
+  expect((await home.arka('webhook', 'log', '--json')).match(/ancient|recent/g)).toEqual(['recent']);
   expect((await home.run(['session', 'prune'])).code).toBe(2);
 });
 

@@ -37,7 +37,8 @@ export async function storeQuestion(context: Context, question: Question): Promi
   const { turn, keptAside } = await storeTurn(context, chat, asked, (session, { history }) => {
     earlier = request_id ? turnsOfRequest(history, request_id) : [];
     if (earlier.length > 0) return undefined;
-    return { ...session, title: hidden(title) || session.title, group: group ?? session.group };
+    const fromBridge = session.title_fixed ? undefined : hidden(title);
+    return { ...session, title: fromBridge || session.title, group: group ?? session.group };
   });
   if (keptAside) question.onEvent?.({ type: 'note', text: `The chat's file was damaged. It is kept as ${keptAside}` });
   const reply = earlier.find(({ role, author }) => role === 'assistant' && author === 'agent');

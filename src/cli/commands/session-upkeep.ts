@@ -68,9 +68,9 @@ export const upkeepCommands: Command[] = [
       if (age === undefined)
         throw new Refusal('usage', 'missing --older-than', 'Say how old, such as --older-than 90d.');
       if (call.words.length === 1) throw new Refusal('usage', 'missing CHAT_ID', 'Name one chat, or none for all.');
-      const { pruneSessions } = await import('../../chats/prune-sessions.ts');
+      const { pruneHistory } = await import('../../app/prune-history.ts');
       const [chat, dryRun] = [call.words.length > 0 ? chatIn(call) : undefined, call.has('dry-run')];
-      const { turns, chats, damaged } = await pruneSessions(call.context, {
+      const { turns, chats, damaged } = await pruneHistory(call.context, {
         olderThan: parseDuration(age),
         chat,
         dryRun,

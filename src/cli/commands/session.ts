@@ -10,6 +10,7 @@ import { listSessions, sessionRow, sessionStatus } from '../../chats/list-sessio
 import { pushTurn } from '../../chats/push-turn.ts';
 import { findNamesake, readContext } from '../../chats/read-session.ts';
 import { resetSession, undoReset } from '../../chats/reset-session.ts';
+import type { SessionSummary } from '../../chats/session.ts';
 import { sessionChat } from '../../chats/session.ts';
 import { turnLine } from '../../chats/speakers.ts';
 import { momentsOf, readTranscript, readWholeTranscript } from '../../chats/transcript.ts';
@@ -27,6 +28,9 @@ const chatIn = (call: Call): Chat => chatOf(call.arg('CHANNEL'), call.arg('CHAT_
 
 /** People get a chat's real id, which commands take. Programs get Python Arka's key. */
 const nameOf = (key: string, chat: Chat): string => (stdout.isTerminal ? chatLabel(chat) : key);
+
+/** A pipe gets Python Arka's count, which stops at the window's size. */
+const countOf = ({ current, turns }: SessionSummary): number => (stdout.isTerminal ? current : turns);
 
 const titled = (name: string, title: string): string => (title ? `${name} — ${title}` : name);
 
@@ -120,7 +124,7 @@ export const session: Group = {
         else
           print(
             items.length === 0 && 'No message sessions.',
-            items.map((item) => `${titled(nameOf(item.key, item.chat), item.title)}  (${item.turns} turns)`),
+            items.map((item) => `${titled(nameOf(item.key, item.chat), item.title)}  (${countOf(item)} turns)`),
           );
         warnDamaged(damaged);
         warnIfCut(items.length, total - damaged.length);
