@@ -1,6 +1,8 @@
 import * as v from 'valibot';
 import { type Damage, damageRefusal } from '../base/files/damage.ts';
-import { readJson, updateJson } from '../base/files/json-file.ts';
+import { WRITER_REREADS, writeJson } from '../base/files/json-file.ts';
+import { withLock } from '../base/files/lock.ts';
+import { keepComments, readLooseJson } from '../base/files/loose-json.ts';
 import type { Paths } from '../base/settings/paths.ts';
 import { pythonCanRun } from './python-timer.ts';
 import { type Routine, routineSchema } from './routine.ts';
@@ -32,7 +34,7 @@ function usableRoutines(path: string, entries: unknown[]): StoredRoutines {
 }
 
 export function readRoutines(paths: Paths): StoredRoutines {
-  const { value, damage } = readJson(paths.routines, entriesSchema);
+  const { value, damage } = readLooseJson(paths.routines, entriesSchema);
   return value ? usableRoutines(paths.routines, value) : { damage };
 }
 
@@ -49,13 +51,17 @@ export function hasId(entry: unknown, id: string): entry is Record<string, unkno
   return typeof entry === 'object' && entry !== null && 'id' in entry && String(entry.id) === id;
 }
 
-/** Changes the entries as they are stored. A file with a stray comma is refused: replacing it would end every routine. */
+/** Changes the entries as they are stored. A damaged file is refused: replacing it would end every routine. */
 export async function updateRoutines(
   paths: Paths,
   change: (entries: unknown[], routines: Routine[]) => unknown[] | undefined,
 ): Promise<void> {
-  await updateJson(paths.routines, entriesSchema, (entries = [], damage) => {
+  await withLock(paths.routines, (lock) => {
+    const { value: entries = [], damage } = readLooseJson(paths.routines, entriesSchema, WRITER_REREADS);
     if (damage && damage.reason !== 'it is empty') throw damageRefusal(damage);
-    return change(entries, usableRoutines(paths.routines, entries).value ?? []);
+    const changed = change(entries, usableRoutines(paths.routines, entries).value ?? []);
+    if (!changed) return;
+    keepComments(paths.routines);
+    writeJson(lock, paths.routines, changed);
   });
 }

@@ -3,7 +3,7 @@ import { basename, dirname, extname, join } from 'node:path';
 import * as v from 'valibot';
 import { namesIn, readText } from '../base/files/files.ts';
 import { readFrontMatter } from '../base/files/front-matter.ts';
-import { readJson } from '../base/files/json-file.ts';
+import { readLooseJson } from '../base/files/loose-json.ts';
 import { LIMITS } from '../base/limits.ts';
 import { explain, Refusal } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
@@ -21,7 +21,7 @@ function textOf(path: string): string {
 
 function jsonOf(path: string): unknown {
   textOf(path);
-  const { value, damage } = readJson(path, v.unknown());
+  const { value, damage } = readLooseJson(path, v.unknown());
   if (damage) throw new Refusal('damaged', damage.reason);
   return value;
 }

@@ -1,6 +1,7 @@
 import { chmodSync, linkSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { savePreferences } from '../../src/app/preferences/preferences.ts';
 import { makeHome } from '../helpers/home.ts';
 
 describe.each([
@@ -27,6 +28,21 @@ describe.each([
       expect([home.read('dotfiles/real'), identity(), mode()]).toEqual(['[]', before, 0o640]);
     },
   );
+
+  test.each([
+    ['{"sort": "name", /* mine */ "extra": 1,}', { sort: 'name', extra: 1 }],
+    ['{"sort": ', {}],
+  ])('dashboard.json holding %j keeps its identity, and a copy keeps its text', async (text, kept) => {
+    const { home, identity, before, mode } = linked('config/dashboard.json', text);
+    await savePreferences(home.context(), { theme: 'dark' });
+    expect([JSON.parse(home.read('dotfiles/real')), identity(), mode()]).toEqual([
+      { ...kept, theme: 'dark' },
+      before,
+      0o640,
+    ]);
+    const copy = readdirSync(home.config).find((name) => name.startsWith('dashboard.json.'));
+    expect(home.read(`config/${copy}`)).toBe(text);
+  });
 
   test('.env keeps its identity, and becomes private as it gets a token', async () => {
     const { home, identity, before, mode } = linked('config/.env', 'AGENT_NAME=ann\n');

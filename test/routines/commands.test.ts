@@ -95,11 +95,11 @@ describe('keeping routines', () => {
     expect(stored(home)).toEqual([{ ...entries[0], enabled: false, scheduler_only: true }, ...entries.slice(1)]);
   });
 
-  test('a file with a stray comma is named and left alone', async () => {
+  test('a file that is cut short is named and left alone', async () => {
     const home = makeHome();
-    home.write(FILE, '[{"id": "a"},]');
+    home.write(FILE, '[{"id": "a"},');
     const { code, stderr } = await home.run(['routines', 'add', 'hourly', 'x']);
-    expect([code, home.read(FILE)]).toEqual([1, '[{"id": "a"},]']);
+    expect([code, home.read(FILE)]).toEqual([1, '[{"id": "a"},']);
     expect(stderr).toContain('routines.json is damaged');
   });
 

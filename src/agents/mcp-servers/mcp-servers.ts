@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import stripJsonComments from 'strip-json-comments';
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
-import { readJson } from '../../base/files/json-file.ts';
+import { readLooseJson } from '../../base/files/loose-json.ts';
 import type { Paths } from '../../base/settings/paths.ts';
 import { type McpEntry, type McpServer, mcpConfigSchema, serversIn } from './mcp-config.ts';
 
@@ -18,11 +17,10 @@ export function mcpConfigPath({ settings }: Context): string {
 }
 
 const pathIn = (paths: Paths): string => join(paths.config, 'mcp.json');
-const withComments = (text: string): unknown => JSON.parse(stripJsonComments(text, { trailingCommas: true }));
 
 export function readMcpConfig(paths: Paths): McpFile & { entries: Map<string, McpEntry> } {
   const path = pathIn(paths);
-  const { value = {}, damage } = readJson(path, mcpConfigSchema, undefined, withComments);
+  const { value = {}, damage } = readLooseJson(path, mcpConfigSchema);
   const lists = [value.mcp?.servers, value.servers, value.mcpServers];
   const otherShape = lists.every((list) => list === undefined) && Object.values(value).some(Boolean);
   return { path, damage, otherShape, entries: new Map(lists.flatMap((list) => Object.entries(list ?? {}))) };

@@ -1,4 +1,17 @@
-import { closeSync, constants, fstatSync, fsyncSync, ftruncateSync, lstatSync, openSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { errorCode, Refusal } from '../refusal.ts';
 import { PRIVATE_FILE } from './files.ts';
 
@@ -10,23 +23,41 @@ export function isLinked(path: string): boolean {
 
 function openTarget(path: string): number {
   try {
-    return openSync(path, constants.O_WRONLY | constants.O_CREAT, PRIVATE_FILE);
+    return openSync(path, constants.O_RDWR | constants.O_CREAT, PRIVATE_FILE);
   } catch (error) {
     if (errorCode(error) !== 'ENOENT') throw error;
     throw new Refusal('invalid', `${path} is a link into a folder that is gone`, 'Mend the link, or remove it.');
   }
 }
 
+/** Holds a linked file's new text while that is written, and after a write that was cut short. */
+export const pendingPath = (path: string): string => `${path}.pending`;
+
+function overwrite(descriptor: number, bytes: Buffer): void {
+  // Blanks cover the old end in the same write, so a process that is killed before the cut leaves valid text.
+  const padded = Buffer.concat([bytes, Buffer.alloc(Math.max(0, fstatSync(descriptor).size - bytes.length), ' ')]);
+  for (let at = 0; at < padded.length; ) at += writeSync(descriptor, padded, at, padded.length - at, at);
+  ftruncateSync(descriptor, bytes.length);
+  fsyncSync(descriptor);
+}
+
 /** Rewrites a file in place, so that it keeps its other names, its owner, mode and attributes. */
 export function writeThroughLink(path: string, text: string): void {
   const descriptor = openTarget(path);
   try {
-    const bytes = Buffer.from(text);
-    // Blanks cover the old end in the same write, so a process that is killed before the cut leaves valid text.
-    const blanks = Buffer.alloc(Math.max(0, fstatSync(descriptor).size - bytes.length), ' ');
-    writeFileSync(descriptor, Buffer.concat([bytes, blanks]));
-    ftruncateSync(descriptor, bytes.length);
-    fsyncSync(descriptor);
+    const old = readFileSync(descriptor);
+    const wasCutShort = existsSync(pendingPath(path));
+    writeFileSync(pendingPath(path), text, { mode: PRIVATE_FILE, flush: true });
+    try {
+      overwrite(descriptor, Buffer.from(text));
+    } catch (error) {
+      // The link may lead to another disk, which is full. The old text fits where it was.
+      ftruncateSync(descriptor, old.length);
+      overwrite(descriptor, old);
+      if (!wasCutShort) rmSync(pendingPath(path), { force: true });
+      throw error;
+    }
+    rmSync(pendingPath(path), { force: true });
   } finally {
     closeSync(descriptor);
   }

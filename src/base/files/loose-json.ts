@@ -1,0 +1,22 @@
+import { writeFileSync } from 'node:fs';
+import stripJsonComments from 'strip-json-comments';
+import type * as v from 'valibot';
+import { LIMITS } from '../limits.ts';
+import { PRIVATE_FILE, readText } from './files.ts';
+import { type Loaded, readJson } from './json-file.ts';
+
+// For the JSON files that people edit, which may have comments and trailing commas.
+
+export function parseLooseJson(text: string): unknown {
+  return JSON.parse(stripJsonComments(text, { trailingCommas: true }));
+}
+
+export function readLooseJson<T>(path: string, schema: v.GenericSchema<unknown, T>, rereads?: number): Loaded<T> {
+  return readJson(path, schema, rereads, parseLooseJson);
+}
+
+/** Python Arka reads only plain JSON, so that is what we write. A file that has comments is copied first. */
+export function keepComments(path: string): void {
+  const text = readText(path, LIMITS.fileBytes) ?? '';
+  if (stripJsonComments(text) !== text) writeFileSync(`${path}.commented-${Date.now()}`, text, { mode: PRIVATE_FILE });
+}
