@@ -57,7 +57,7 @@ async function stop({ context, own: { chat }, rest }: Call): Promise<string> {
   if (!target || other) {
     const lines = [...runs.map(runLine), ...reminders.map(reminderLine)];
     if (lines.length === 0) throw new Refusal('not_found', 'this chat has nothing to stop');
-    throw new Refusal('usage', '/stop needs the id of one of these', `\n${lines.join('\n')}`);
+    throw new Refusal('invalid', '/stop needs the id of one of these', `\n${lines.join('\n')}`);
   }
   if (runs.some(named)) return `Stopped sub-agent ${(await cancelSubagent(context, target.id)).id}.`;
   await removeRoutine(context, target.id);
@@ -89,7 +89,7 @@ const COMMANDS: Record<ChatCommand['name'], Entry> = {
     help: 'give a task to a sub-agent',
     isTalk: true,
     run({ context, own, rest }): Promise<string> {
-      if (rest === '') throw new Refusal('usage', '/spawn needs a task', 'Write it like /spawn tidy my notes.');
+      if (rest === '') throw new Refusal('invalid', '/spawn needs a task', 'Write it like /spawn tidy my notes.');
       return startRun(context, own, rest, 'person');
     },
   },

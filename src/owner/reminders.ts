@@ -8,8 +8,7 @@ import { admitTurn } from '../gates/screen-text.ts';
 import { addRoutine } from '../routines/change-routines.ts';
 import { listRoutines } from '../routines/list-routines.ts';
 import { type Routine, scheduleLabel } from '../routines/routine.ts';
-import { readDate } from '../routines/schedule/one-off.ts';
-import { readSchedule } from '../routines/schedule/schedule.ts';
+import { readDate, readMoment } from '../routines/schedule/one-off.ts';
 
 const MOST_PENDING = 50;
 const TEXT_CHARS = 2000;
@@ -34,7 +33,7 @@ const asTime = (words: string): string => words.trim().replace(/^(?=\d+ ?(?:[mhd
 export async function splitReminder(said: string, now: number): Promise<{ when: string; text: string }> {
   const line = said.replace(/^me\s+/i, '');
   if (/^(?:every|each|daily|hourly|weekly|weekdays)\b/i.test(line)) {
-    throw new Refusal('usage', 'a reminder comes once', 'For one that recurs, use `arka routines add --to`.');
+    throw new Refusal('invalid', 'a reminder comes once', 'For one that recurs, use `arka routines add --to`.');
   }
   const ends = [...line.matchAll(/\S+/g)].slice(0, LONGEST_TIME).map((word) => word.index + word[0].length);
   for (const end of ends.reverse()) {
@@ -47,7 +46,7 @@ export async function splitReminder(said: string, now: number): Promise<{ when: 
     if (text) return { when, text };
     break;
   }
-  throw new Refusal('usage', 'a reminder needs a time, and then a text', EXAMPLE);
+  throw new Refusal('invalid', 'a reminder needs a time, and then a text', EXAMPLE);
 }
 
 /**
@@ -81,7 +80,9 @@ export async function addReminder(context: Context, chat: Chat, when: string, te
   }
   const schedule = `once ${asTime(when)}`;
   // A bad time must not start the scheduler.
-  await readSchedule(schedule, context.now());
+  await readMoment(asTime(when), context.now()).catch((error: Error) => {
+    throw new Refusal('invalid', error.message, 'Give one time, like "in 20m", "5pm" or "tomorrow 9am".');
+  });
   const started = await requireScheduler(context);
   const { routine, nextRun = 0 } = await addRoutine(context, {
     schedule,

@@ -73,5 +73,5 @@ export function scheduleLabel({ schedule, tz }: Routine): string {
 }
 
 export function routineLine(routine: Routine, separator: string): string {
-  return `${routine.id}${separator}${scheduleLabel(routine)} → ${routine.action}`;
+  return `${routine.id}${separator}${scheduleLabel(routine)} → ${routine.action}${routine.to ? ` → ${routine.to}` : ''}`;
 }

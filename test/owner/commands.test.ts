@@ -107,6 +107,7 @@ test('/remind starts the scheduler and comes once; /stop removes one', async () 
 test('a reminder is refused where starting the scheduler would set off other routines', async () => {
   const { home, say } = await ownerSetup([]);
   await home.arka('routines', 'add', '9am', 'stretch');
+  expect(await say('/remind at 5 tea')).toMatch(/"at 5".*needs am, pm or minutes. Give one time/);
   expect(await say('/remind in 20m tea')).toMatch(/^Not done: no reminder was set: the scheduler is off/);
   expect(await home.json('routines', 'list')).toHaveLength(1);
 });

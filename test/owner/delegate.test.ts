@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { answerInBackground } from '../../src/chats/answer/answer-in-background.ts';
 import { untilFile } from '../helpers/home.ts';
 import type { ProviderRequest, Turn } from '../helpers/provider.ts';
 import { ownerSetup, queued, runIdIn, stopSchedulerAfter } from './setup.ts';
@@ -75,6 +76,17 @@ test('remind sends its text to the same chat', async () => {
   expect(await say('tea soon')).toBe('Will do.');
   expect(await nthQueued(home, 0)).toBe('Reminder: tea');
   expect((await home.json('webhook', 'outbox')).messages).toMatchObject([{ chat_id: '100' }]);
+});
+
+test("ask and the dashboard's ask have the tools in the person's own chats alone", async () => {
+  const { home, provider } = await ownerSetup(['Hello.']);
+  const hasTools = (index: number) => provider.requests[index]?.tools.includes('delegate');
+  await home.arka('ask', 'hi');
+  await home.arka('ask', 'hi', '--private');
+  await home.arka('ask', 'hi', '--channel', 'telegram', '--chat-id', '200');
+  await answerInBackground(home.context(), { channel: 'cli', chatId: 'work' }, 'hi');
+  await expect.poll(() => home.turns('cli', 'work').catch(() => [])).toHaveLength(2);
+  expect([0, 1, 2, 3].map(hasTools)).toEqual([true, false, false, true]);
 });
 
 test('a held run says so in an owner chat, and not to a guest', async () => {

@@ -61,7 +61,6 @@ function showRoutine(call: Call): Exit {
   print(
     `[${routine.enabled ? 'on' : 'off'}] ${routineLine(routine, '  ')}`,
     detailLine(call, view),
-    routine.to ? `     sends to ${routine.to}` : undefined,
     routine.cwd ? `     works in ${routine.cwd}` : undefined,
     routine.isolate === true && '     isolated',
     (routine.agent ?? routine.model)
