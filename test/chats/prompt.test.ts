@@ -99,6 +99,14 @@ test.each([
   }
 });
 
+test('a summary that is too long for the model is written again for the window that it states', async () => {
+  const tooLong = { status: 400, text: "This model's maximum context length is 3000 tokens." };
+  const { home, context } = await withModel((request) => (estimateTokens(sent(request)) > 3000 ? tooLong : 'Short.'));
+  await fill(context, own, filler(2000));
+  await home.arka('ask', 'Well?');
+  await expect.poll(() => readSession(context, own).summary).toMatchObject({ text: 'Short.' });
+});
+
 test('a sub-agent that is resumed after a reset is not told what was recalled for it before', async () => {
   const { home, context, requests } = await withModel(['ok'], { MESSAGE_SESSION_CONTEXT_TOKENS: '1000' });
   await fill(context, own, filler(200).with(2, 'My locker code is 4711.'));

@@ -14,7 +14,7 @@ import { isSilence } from '../silence.ts';
 import type { StoredTurn } from '../turn.ts';
 import { SUMMARY_SHARE } from './build-prompt.ts';
 import { sized } from './fit-turns.ts';
-import { readMemory } from './memory.ts';
+import { budgetFor, readMemory } from './memory.ts';
 import { datedLines, summaryText } from './wording.ts';
 
 const TIMEOUT_SECONDS = 300;
@@ -91,9 +91,8 @@ async function rewritten(
   return cutToTokens(summary.trim(), tokens);
 }
 
-/** The worker's side. Guests' prompts hold the summary too, so it is made of shared turns alone. */
-export async function writeSummary(context: Context, { order, terminated }: Job<SummaryOrder>): Promise<void> {
-  if (!order) return;
+/** Guests' prompts hold the summary too, so it is made of shared turns alone. */
+async function summariseChat(context: Context, order: SummaryOrder, terminated: AbortSignal): Promise<void> {
   const { session, turns } = readMemory(context, order.chat, false);
   const after = (id: string | undefined): number => turns.findLastIndex(({ turn_id }) => turn_id === id) + 1;
   const covered = after(session.summary?.through);
@@ -109,5 +108,16 @@ export async function writeSummary(context: Context, { order, terminated }: Job<
     // A reset, a prune or a delete has taken the claim away, and what it cleared must not come back this way.
     if (open.session.summarising?.pid !== process.pid || !isCurrent(open.history, order.through)) return;
     open.session = { ...open.session, summary, summarising: undefined };
+  });
+}
+
+/** The worker's side. */
+export async function writeSummary(context: Context, { order, terminated }: Job<SummaryOrder>): Promise<void> {
+  if (!order) return;
+  await summariseChat(context, order, terminated).catch(async (error) => {
+    // A "too long" may have stated a smaller window than was assumed.
+    const budget = await budgetFor(context, order.agent, order.budget);
+    if (budget >= order.budget) throw error;
+    await summariseChat(context, { ...order, budget }, terminated);
   });
 }
