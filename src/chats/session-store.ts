@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../base/files/files.ts';
 import { type Loaded, readJson, WRITER_REREADS } from '../base/files/json-file.ts';
+import { pendingPath } from '../base/files/linked-file.ts';
 import { type Lock, withLock } from '../base/files/lock.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Chat, chatNames, sharedFile } from './chat.ts';
@@ -56,7 +57,8 @@ export function removeSession(folder: string, chat: Chat, first?: (lock: Lock) =
     if (paths.length === 0) return undefined;
     first?.(lock);
     for (const name of namesIn(folder)) {
-      if (name.startsWith(`${file}.damaged-`)) rmSync(join(folder, name), { force: true });
+      if (name.startsWith(`${file}.damaged-`) || name === pendingPath(file))
+        rmSync(join(folder, name), { force: true });
     }
     // The window goes last, so that a delete which is cut short leaves a chat to see and delete again.
     for (const path of paths) lock.remove(path);

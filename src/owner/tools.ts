@@ -41,5 +41,6 @@ export function ownerTools(context: Context, own: OwnChat): Tool[] {
     run: ({ when, text }) =>
       counted(async () => (await import('./reminders.ts')).addReminder(context, own.chat, when, text)),
   });
-  return context.settings.subagents.enabled ? [delegate, remind] : [remind];
+  // Not `settings.subagents`, in which one bad value would cost the chat its answer.
+  return context.settings.variables.flag('SUBAGENT_ENABLED', true) ? [delegate, remind] : [remind];
 }

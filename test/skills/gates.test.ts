@@ -62,7 +62,7 @@ test.each([
   ['skill.json', '{"metadata": {"arka": {"os": [1]}}}', 'metadata.arka.os should be text or a list'],
   ['skill.json', '{"name": "../lives"}', 'name should be'],
   ['skill.json', '{"type": "perl"}', 'type should be one of'],
-  ['skill.json', '{"name": "demo",}', 'not valid JSON'],
+  ['skill.json', '{"name": "demo",', 'not valid JSON'],
   ['SKILL.md', '---\nname: demo\n', 'no closing ---'],
   ['SKILL.md', '---\nrequires:\nenv: [KEY]\n---\n', 'env should be inside requires'],
   ['SKILL.md', '---\nmetadata:\nhermes:\n  os: plan9\n---\n', 'hermes should be inside metadata'],

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeHome } from '../helpers/home.ts';
@@ -56,4 +56,18 @@ test('a torn file that the person has changed since is left, with its old text b
   home.write('work/f', 'Mine');
   await home.arka('session', 'list');
   expect(readdirSync(join(home.root, 'work')).map((name) => home.read(`work/${name}`))).toEqual(['Mine', OLD]);
+});
+
+test.each([
+  ['kill', ['b']],
+  ['full', ['a', 'b']],
+])('a linked file whose write is cut short (%s) loses no routine', async (fault, left) => {
+  const home = makeHome();
+  const routines = ['a', 'b'].map((id) => ({ id, schedule: 'hourly', action: 'true' }));
+  mkdirSync(home.cache);
+  symlinkSync(home.write('dotfiles/real', JSON.stringify(routines)), join(home.cache, 'routines.json'));
+  expect((await home.run(['routines', 'remove', 'a'], tearing(home, '[', fault))).code).not.toBe(0);
+  await home.arka('routines', 'add', 'hourly', 'stretch', '--name', 'c');
+  expect(JSON.parse(home.read('dotfiles/real')).map(({ id }) => id)).toEqual([...left, 'c']);
+  expect(home.has('cache/routines.json.pending')).toBe(false);
 });

@@ -5,6 +5,7 @@ import { errorCode, Refusal } from '../refusal.ts';
 import { sleepBlocking } from '../wait.ts';
 import type { Damage } from './damage.ts';
 import { readText } from './files.ts';
+import { pendingPath } from './linked-file.ts';
 import { type Lock, withLock } from './lock.ts';
 
 /** Neither field is set when the file is missing. */
@@ -28,7 +29,9 @@ export function readJson<T>(
     sleepBlocking(REREAD_PAUSE_MS);
     loaded = readOnce(path, schema, parse);
   }
-  return loaded;
+  // A write through a link that was cut short has left its whole text beside the file.
+  const pending = loaded.damage && readOnce(pendingPath(path), schema, parse);
+  return pending?.value === undefined ? loaded : pending;
 }
 
 /** What to store at `path`. Refuses a file that could not be read back. */

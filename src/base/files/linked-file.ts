@@ -8,8 +8,8 @@ import {
   lstatSync,
   openSync,
   readFileSync,
+  renameSync,
   rmSync,
-  writeFileSync,
   writeSync,
 } from 'node:fs';
 import { errorCode, Refusal } from '../refusal.ts';
@@ -41,13 +41,16 @@ function overwrite(descriptor: number, bytes: Buffer): void {
   fsyncSync(descriptor);
 }
 
-/** Rewrites a file in place, so that it keeps its other names, its owner, mode and attributes. */
-export function writeThroughLink(path: string, text: string): void {
+/**
+ * Rewrites a file in place, so that it keeps its other names, its owner, mode and attributes. The file `staged`
+ * already holds `text`, and stays beside it until it is whole again.
+ */
+export function writeThroughLink(path: string, text: string, staged: string): void {
   const descriptor = openTarget(path);
   try {
     const old = readFileSync(descriptor);
     const wasCutShort = existsSync(pendingPath(path));
-    writeFileSync(pendingPath(path), text, { mode: PRIVATE_FILE, flush: true });
+    renameSync(staged, pendingPath(path));
     try {
       overwrite(descriptor, Buffer.from(text));
     } catch (error) {

@@ -100,13 +100,8 @@ function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
       if (flush) fsyncSync(descriptor);
     });
   const putInPlace = (path: string, text: string): void => {
-    if (path === linkedAside || !isLinked(path)) {
-      renameSync(staged, path);
-      return;
-    }
-    // Staging has shown that the lock is still ours, and that the disk has room.
-    unlinkSync(staged);
-    writeThroughLink(path, text);
+    if (path === linkedAside || !isLinked(path)) renameSync(staged, path);
+    else writeThroughLink(path, text, staged);
   };
   return {
     write: (path, text) =>

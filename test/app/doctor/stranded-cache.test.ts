@@ -82,3 +82,11 @@ test('sets a file aside only while it is damaged', async () => {
   await expect(setAsideDamaged(home.context(), path)).rejects.toThrow('no longer damaged');
   await expect(setAsideDamaged(home.context(), home.write('notes.json', '{'))).rejects.toThrow("not one of Arka's");
 });
+
+test("a merged routine that Python Arka's timers would run at midnight stays off for them", async () => {
+  const { home, context, read } = twoCaches();
+  const routine = { id: 'a', schedule: 'weekdays 08:00', action: 'df', enabled: false, scheduler_only: true };
+  home.write(`${OLD}/routines.json`, [routine]);
+  await mergeStrandedCache(context);
+  expect(read(`${USED}/routines.json`)).toEqual([routine]);
+});
