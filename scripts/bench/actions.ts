@@ -1,48 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createContext } from '../../src/base/context.ts';
-import { BINDINGS } from '../../src/dashboard/parts.ts';
+import { sleep } from '../../src/base/wait.ts';
 import { listRoutines } from '../../src/routines/list-routines.ts';
-import type { Expectation } from '../../test/helpers/terminal.ts';
 import { FAILING, failedDelivery, untilAsking, withAskingRuns } from './engines.ts';
-import { ARKA, clock, type Home } from './home.ts';
+import { Hand, KEYS } from './hand.ts';
+import { ARKA, type Home } from './home.ts';
 import { type Bench, median, milliseconds, repeat } from './report.ts';
-import { type Screen, withDashboard } from './screen.ts';
-
-const KEYS = new Map(BINDINGS.map(({ id, keys }) => [id, keys[0] as string]));
-
-/** Takes actions on a dashboard, and notes how long each took. */
-class Hand {
-  constructor(
-    readonly screen: Screen,
-    private readonly note: (id: string, ms: number) => void,
-  ) {}
-
-  /** Actions that only change the view, each to its finished paint. */
-  async view(...ids: string[]): Promise<void> {
-    for (const id of ids) this.note(id, (await this.screen.timeKey(KEYS.get(id) as string)).last);
-  }
-
-  /** An action that does work, from the last key of its form or question until `outcome` shows. */
-  async work(id: string, typed: string, outcome: Expectation): Promise<void> {
-    const keys = [KEYS.get(id) as string, ...typed];
-    const last = keys.pop() as string;
-    if (keys.length > 0) await this.screen.timeKey(...keys);
-    this.note(id, await this.screen.timeUntil(() => this.screen.terminal.press(last), outcome));
-  }
-
-  async goTo(pane: string, expected: Expectation): Promise<void> {
-    this.screen.terminal.press(pane, 'g');
-    await this.screen.shownAt(expected);
-  }
-
-  async quit(): Promise<void> {
-    const start = clock();
-    this.screen.terminal.press(KEYS.get('quit') as string);
-    await this.screen.terminal.exited;
-    this.note('quit', clock() - start);
-  }
-}
+import { reviewRuns } from './review.ts';
+import { withDashboard } from './screen.ts';
 
 async function lookAround(hand: Hand): Promise<void> {
   await hand.view('down', 'up', 'page-down', 'page-up', 'last', 'first', 'detail-up', 'detail-down');
@@ -82,17 +48,27 @@ async function workOnChats(hand: Hand): Promise<void> {
   await hand.work('delete-chat', 'y', 'Deleted cli:notes');
 }
 
+const ANSWERS = [
+  ['approve', '', 'may go ahead'],
+  ['deny', '', 'was told no'],
+  ['deny-with-reason', 'Not that\r', 'no, and why'],
+  ['approve-always', '', 'will not ask again'],
+] as const;
+
 async function steerRun(hand: Hand, home: Home, id: string): Promise<void> {
-  await hand.screen.shownAt('1 running');
+  await hand.screen.shownAt('approve?');
   await hand.goTo('2', `Sub-agent ${id}`);
   await hand.work('extend', '1m\r', / has [\d:]+ left/);
   await hand.work('send', 'Be brief\r', 'has your message');
   await hand.work('budget', '1\r', 'has a budget of');
-  for (const answer of ['approve', 'deny'] as const) {
+  for (const [answer, typed, outcome] of ANSWERS) {
     await untilAsking(home, id);
     await hand.screen.shownAt('y approve');
-    await hand.work(answer, '', answer === 'approve' ? 'may go ahead' : 'was told no');
+    // An approval that comes sooner after another is taken for a held key.
+    if (answer === 'approve-always') await sleep(700);
+    await hand.work(answer, typed, outcome);
   }
+  await hand.view('open-step', 'previous-step', 'next-step', 'open-step');
   await hand.work('cancel', 'y', /Sub-agent \w+ stopped/);
 }
 
@@ -140,6 +116,7 @@ export async function timeActions({ home, report, scaled }: Bench): Promise<void
         await lookAround(hand);
         await workOnChats(hand);
         await steerRun(hand, home, await startAsking());
+        await reviewRuns(hand, home);
         await workOnServices(hand, home);
         await clearConcerns(hand, home);
         await hand.quit();

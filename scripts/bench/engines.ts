@@ -15,15 +15,18 @@ export const FAILING: Env = { AGENT_COMMAND: 'exit 1', WEBHOOK_COMMAND: 'exit 1'
 /** Gives `use` a way to start a model's run, on loopback, that waits for one approval after another. */
 export async function withAskingRuns(home: Home, use: (start: () => Promise<string>) => Promise<void>): Promise<void> {
   const provider = await startProvider((_, index) => ({ calls: [['shell', { command: `touch file-${index}` }]] }));
+  // The dashboard checks a budget against the run's model, and so needs its key too.
+  Object.assign(home.env, provider.env);
   try {
     await use(async () => {
-      const id = await home.spawnRun('Ask first', { AGENT_COMMAND: '', ...provider.env });
+      const id = await home.spawnRun('Ask first', { AGENT_COMMAND: '' });
       await untilAsking(home, id);
       return id;
     });
   } finally {
     await home.settle();
     provider.close();
+    for (const name of Object.keys(provider.env)) delete home.env[name];
   }
 }
 

@@ -10,6 +10,7 @@ import { timeMcp } from './mcp.ts';
 import { timeOutbox } from './outbox.ts';
 import { judgeQueue } from './queue.ts';
 import type { Part } from './report.ts';
+import { timeLargeDiff } from './review.ts';
 import { timeSandbox } from './sandbox.ts';
 import { timeJustCopied, timeStart } from './start.ts';
 import { timeTranscript } from './transcript.ts';
@@ -24,6 +25,7 @@ export const PARTS: Record<string, { run: Part; only?: number[] }> = {
   search: { run: timeSearch },
   writes: { run: timeWrites },
   log: { run: timeLargeLog, only: [10_000] },
+  review: { run: timeLargeDiff, only: [10] },
   streams: { run: timeStreams, only: [10, 10_000] },
   memory: { run: measureMemory },
   targets: { run: judgeCommands },

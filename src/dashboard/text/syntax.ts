@@ -3,6 +3,8 @@ import type { Theme } from './theme.ts';
 
 /** More than a piece of a long text holds. With this bound, no input can make colouring slower than linear. */
 const MOST_CHARS = 6000;
+/** A longer line is data or minified code, on which the library is at its slowest. */
+const LINE_CHARS = 400;
 
 /** Green and red are left to diffs. */
 const TONES: Partial<Record<TokenType, keyof Theme>> = {
@@ -36,7 +38,8 @@ function rulesFor(name: string): ParseOptions | undefined {
 
 /** Colours lines of code that are safe to draw, and changes none of their characters. Undefined where it cannot. */
 export function colouredLines(lines: string[], language: string, theme: Theme): string[] | undefined {
-  const [code, rules] = [lines.join('\n'), rulesFor(language)];
+  const code = lines.map((line) => (line.length > LINE_CHARS ? '' : line)).join('\n');
+  const rules = rulesFor(language);
   if (!library || !rules || code.length > MOST_CHARS) return undefined;
   const parsed = library.parse(code, rules).lines;
   return lines.map((line, index) => {
