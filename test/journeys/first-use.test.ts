@@ -11,14 +11,14 @@ test('push a turn, reset the chat, spawn a sub-agent, watch it, quit, and find i
 
   screen.type('pIs staging green?\r');
   await selectedRow(screen, 'cli:default');
-  await screen.waitFor(/│ Is staging green\?/);
+  await screen.waitFor(/│ {3}Is staging green\?/);
   expect(await home.turns('cli', 'default')).toMatchObject([{ role: 'user', text: 'Is staging green?' }]);
 
   screen.press('r');
   await screen.waitFor('Reset cli:default?');
   screen.press('y');
   await screen.waitFor('brings back 1 turn');
-  expect(await home.turns('cli', 'default')).toEqual([]);
+  expect(await home.arka('session', 'context', 'cli', 'default')).toBe('(no session context)\n');
 
   screen.press('s');
   await screen.waitFor('● attach cli:default');
@@ -47,8 +47,8 @@ test("shows all of Python Arka's data, and changes none of it", async () => {
   const chats = [
     'cli:default',
     'sms:idle',
-    'discord:team_room_7',
-    'webhook:slack Release 1.4',
+    'discord:team room#7',
+    'Release 1.4 webhook:slack',
     'telegram:123456789',
     'telegram:987654321',
   ];
@@ -75,7 +75,7 @@ test("shows all of Python Arka's data, and changes none of it", async () => {
   screen.press('2', 'G');
   await screen.waitFor('• add café docs');
   screen.press('h');
-  await screen.waitFor(/04:55:50 +manual\.ping/);
+  await screen.waitFor(/04:55:50 +pinged by hand/);
   screen.press('q');
   await screen.exited;
   expect(home.read('cache/subagents/8adb3e587a.json')).toBe(before);
@@ -86,7 +86,7 @@ test('without a terminal it prints one plain snapshot', async () => {
   home.copyPythonHome();
   const text = await home.arka('tui');
   expect(text).toMatch(/^arka .* 6 sessions/);
-  expect(text).toMatch(/Sessions \(6\)\n +CHAT +TURNS +LAST\n +cli:default +3/);
+  expect(text).toMatch(/Sessions \(6\)\n +CHAT +TURNS +LAST\n +cli:default +Three commits .* 3/);
   for (const title of ['Sub-agents', 'Routines', 'Webhook', 'Processes']) expect(text).toContain(`\n${title} (`);
   expect(text).not.toContain('\x1b');
   expect(home.has('cache/dashboard-marks.json')).toBe(false);

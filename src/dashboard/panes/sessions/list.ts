@@ -68,6 +68,10 @@ function nameCell(session: ListedSession, look: Look): string {
   return name ? `${first} ${theme.muted(chatName(chat))}` : first;
 }
 
+function nameAndState(session: ListedSession, look: Look): string {
+  return `${nameCell(session, look)} ${state(session, look)[1]}`.trimEnd();
+}
+
 function nameAndLastLine(session: ListedSession, look: Look): string {
   const name = nameCell(session, look);
   const { theme } = look;
@@ -87,8 +91,7 @@ export const chatList: PaneList<ListedSession> = {
   total: ({ sessionCount }) => sessionCount,
   columns: [
     { title: '', width: 1, cell: (session, look) => state(session, look)[0] },
-    { title: 'CHAT', width: 'fill', under: WIDE, cell: nameCell },
-    { title: '', width: 8, needs: 50, under: WIDE, cell: (session, look) => state(session, look)[1] },
+    { title: 'CHAT', width: 'fill', under: WIDE, cell: nameAndState },
     { title: 'CHAT', width: 'fill', needs: WIDE, cell: nameAndLastLine },
     { title: 'TURNS', width: 5, align: 'right', cell: ({ current }) => turnCount(current) },
     {
