@@ -13,6 +13,7 @@ function KeyHint({ keys, label }: { keys: string; label: string }): ReactElement
   return <Text>{` ${theme.bold(theme.accent(keys))} ${label} `}</Text>;
 }
 
+/** The scene makes its hints anew for each frame, and they seldom differ, so they are compared by value. */
 const KeyHints = memo(
   function KeyHints({ hints }: Pick<FooterView, 'hints'>): ReactElement {
     return (

@@ -37,6 +37,7 @@ const LABEL_MARGIN = 3;
 
 type Edges = [top: string, side: string, bottom: string];
 
+/** The painted border: its top line, with the title and the note, one piece of its side, and its bottom line. */
 function edgesOf(
   { width, height, title = '', note = '', focused }: FrameProps,
   paintBorder: Paint,

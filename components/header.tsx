@@ -16,6 +16,9 @@ interface HeaderProps {
   width: number;
 }
 
+/** In a narrower header, what needs the person is only a number. */
+const WORDY_COLUMNS = 60;
+
 /** The top line: the program's name, its heartbeat and counts, and what needs the person. */
 export function Header({ summaries: choices, waiting, demo, readOnly, width }: HeaderProps): ReactElement {
   const { theme } = useTheme();
@@ -26,7 +29,7 @@ export function Header({ summaries: choices, waiting, demo, readOnly, width }: H
     readOnly && badge('READ-ONLY'),
   ];
   const start = `${name.filter(Boolean).join(' ')}  `;
-  const need = width < 60 ? '' : ` need${waiting === 1 ? 's' : ''} you`;
+  const need = width < WORDY_COLUMNS ? '' : ` need${waiting === 1 ? 's' : ''} you`;
   const end = waiting > 0 ? `  ${theme.bold(theme.warn(`! ${withCommas(waiting)}${need}`))} ` : ' ';
   const room = width - textWidth(start + end);
   const summary = fit(choices.find((choice) => textWidth(choice) <= room) ?? choices.at(-1) ?? '', room);

@@ -16,15 +16,21 @@ interface CommandProps {
   width: number;
 }
 
+const KEY_COLUMNS = 6;
+
+/** The marker, the key, and the gap before the command. */
+const FIXED_COLUMNS = 2 + KEY_COLUMNS + 1;
+
+/** One binding on one line. As the line narrows, its pane gives way first, and then its command. */
 function Command({ binding, isSelected, width }: CommandProps): ReactElement {
   const { theme } = useTheme();
   const commandWidth = width >= 70 ? 28 : width >= 44 ? 19 : 0;
   const scopeWidth = width >= 100 ? 12 : 0;
   const line = [
     isSelected ? '▸ ' : '  ',
-    theme.accent(fit(safeLine(keyLabel(binding.keys[0] ?? '')), 6)),
+    theme.accent(fit(safeLine(keyLabel(binding.keys[0] ?? '')), KEY_COLUMNS)),
     theme.muted(fit(binding.scope ?? '', scopeWidth)),
-    fit(binding.help, width - 9 - commandWidth - scopeWidth),
+    fit(binding.help, width - FIXED_COLUMNS - commandWidth - scopeWidth),
     ` ${theme.muted(fit(binding.command ?? '', commandWidth))}`,
   ].join('');
   return <Text>{isSelected ? theme.selected(line) : line}</Text>;

@@ -9,6 +9,7 @@ import { DialogBox, type DialogBoxProps } from './dialog-box.tsx';
 import { Switch } from './switch.tsx';
 import { TextInput } from './text-input.tsx';
 
+/** A label, and the widget for the field's kind. */
 function Field({ field, active, indent, height, width }: FieldRow & { width: number }): ReactElement {
   const { theme } = useTheme();
   const label = active ? theme.muted(field.label.padEnd(indent - 2)) + theme.accent('›') : theme.muted(field.label);

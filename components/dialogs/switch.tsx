@@ -11,6 +11,7 @@ interface SwitchProps {
   width: number;
 }
 
+/** A checkbox, with what it does beside it. */
 export function Switch({ on, help, width }: SwitchProps): ReactElement {
   const { theme } = useTheme();
   const line = on ? `${theme.bold(theme.accent('[x]'))} ${help}` : theme.muted(`[ ] ${help}`);

@@ -20,6 +20,7 @@ interface TextInputProps {
   isActive?: boolean;
 }
 
+/** Draws a text that is being typed. It handles no keys, so that those which arrive together keep their order. */
 export function TextInput({
   value,
   placeholder,

@@ -78,6 +78,7 @@ export class Display extends Writable {
     this.#shown = [];
   }
 
+  /** Takes the terminal, at the start and after each time that it was lent. */
   enter(): void {
     process.stdin.setRawMode(true);
     process.stdout.write(
@@ -87,6 +88,7 @@ export class Display extends Writable {
     this.forgetScreen();
   }
 
+  /** Gives the terminal back as it was found. Every way out comes through here. */
   leave(): void {
     if (!this.#isEntered) return;
     this.#isEntered = false;

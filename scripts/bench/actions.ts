@@ -21,7 +21,7 @@ async function lookAround(hand: Hand): Promise<void> {
     await hand.screen.timeKey('escape');
   }
   // Each goes all the way round, back to its default.
-  await hand.view('sort', 'sort', 'sort', 'theme', 'theme', 'theme', 'theme', 'notify', 'notify');
+  await hand.view('sort', 'sort', 'sort', 'theme', 'theme', 'theme', 'theme', 'notify', 'notify', 'mouse', 'mouse');
 }
 
 async function workOnChats(hand: Hand): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Cell, Mouse } from './input/mouse-reports.ts';
+import type { Mouse, Point } from './input/mouse-reports.ts';
 
 /** The terminal, as the dashboard may use it. What is optional is absent where there is no real terminal. */
 export interface Screen {
@@ -9,8 +9,8 @@ export interface Screen {
   writeRaw(sequence: string): void;
   /** Gives the ordinary terminal to a blocking task, such as an editor, then repaints. */
   handOver(task: () => void): void;
-  /** Shows the terminal's cursor at a cell, or hides it. */
-  placeCursor?(cell: Cell | undefined): void;
+  /** Shows the terminal's cursor at a point, or hides it. */
+  placeCursor?(point: Point | undefined): void;
   setTitle?(title: string): void;
   /** Has the terminal report the mouse, until the result is called. */
   watchMouse?(listener: (mouse: Mouse) => void): () => void;

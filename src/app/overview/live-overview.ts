@@ -3,7 +3,6 @@ import { explain } from '../../base/refusal.ts';
 import type { Chat } from '../../chats/chat.ts';
 import { locateSession } from '../../chats/session-store.ts';
 import { activeRuns } from '../../runs/run.ts';
-import { mend } from '../mend.ts';
 import type { Overview } from './overview.ts';
 import { OverviewReader } from './overview-reader.ts';
 import { Pacer } from './pacer.ts';
@@ -183,7 +182,8 @@ export class LiveOverview {
     this.#isQuiet = !this.#isLively(this.overview);
     clearTimeout(this.#tickTimer);
     this.#tickTimer = setTimeout(() => this.#tick(), this.#isQuiet ? QUIET_TICK_MS : LIVELY_TICK_MS);
-    if (!this.options.readOnly) void mend(this.context);
+    // Loaded here, as the first frame needs none of it.
+    if (!this.options.readOnly) void import('../mend.ts').then(({ mend }) => mend(this.context));
     if (now - this.#lastProcessLook > PROCESSES_MS[this.#processesWatched ? 'watched' : 'unwatched'])
       this.#processLooks.request();
     if (now - this.#lastSlowTick >= QUIET_TICK_MS - 100) {

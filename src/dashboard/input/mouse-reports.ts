@@ -1,13 +1,13 @@
 import { ESC } from '../text/sgr.ts';
 
 /** A place on the screen, counted from 0. */
-export interface Cell {
+export interface Point {
   column: number;
   row: number;
 }
 
 /** What the left button or the wheel did. A click is a press and a release in one place, and a drag is not. */
-export interface Mouse extends Cell {
+export interface Mouse extends Point {
   action: 'click' | 'drag' | 'wheel-up' | 'wheel-down';
 }
 
@@ -31,7 +31,7 @@ const [LEFT, RELEASE, WHEEL_UP, WHEEL_DOWN] = [0, 3, 64, 65];
 const spellEscapes = (text: string): string =>
   text.replace(TRAILING_ESCAPES, (escapes) => ESCAPE_KEY.repeat(escapes.length));
 
-function decode(report: string): (Cell & { button: number }) | undefined {
+function decode(report: string): (Point & { button: number }) | undefined {
   const isX10 = report[2] === 'M';
   // X10 sends each number as one byte, and those past ASCII do not survive being read as UTF-8.
   if (!(isX10 ? /^..M[ -\x7f]{3}$/ : /<\d+;\d+;\d+[Mm]$/).test(report)) return undefined;
@@ -47,7 +47,7 @@ export class MouseReports {
   #held = '';
   #isInPaste = false;
   #gaveUpOnEscape = false;
-  #pressed: Cell | undefined;
+  #pressed: Point | undefined;
 
   /** What is held may be the Escape key, which only time can tell. */
   get holdsEscape(): boolean {
@@ -80,12 +80,12 @@ export class MouseReports {
   #actionOf(report: string): Mouse | undefined {
     const [decoded, pressed] = [decode(report), this.#pressed];
     if (!decoded) return undefined;
-    const { button, ...cell } = decoded;
-    this.#pressed = button === LEFT ? cell : undefined;
+    const { button, ...point } = decoded;
+    this.#pressed = button === LEFT ? point : undefined;
     if (button === WHEEL_UP || button === WHEEL_DOWN)
-      return { ...cell, action: button === WHEEL_UP ? 'wheel-up' : 'wheel-down' };
+      return { ...point, action: button === WHEEL_UP ? 'wheel-up' : 'wheel-down' };
     if (button !== RELEASE || !pressed) return undefined;
-    const hasStayed = pressed.row === cell.row && Math.abs(pressed.column - cell.column) <= 1;
+    const hasStayed = pressed.row === point.row && Math.abs(pressed.column - point.column) <= 1;
     return { ...pressed, action: hasStayed ? 'click' : 'drag' };
   }
 }

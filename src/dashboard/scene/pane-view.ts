@@ -90,7 +90,7 @@ export function paneView(
   });
 
   const matches = `${withCommas(items.length)} of ${withCommas(all.length)}${searching ? '…' : ''}`;
-  const more = id === ui.pane ? `${top > 0 ? '↑' : ''}${top + room < items.length ? '↓' : ''}` : '';
+  const more = height > 0 ? `${top > 0 ? '↑' : ''}${top + room < items.length ? '↓' : ''}` : '';
   // Folded, a pane says at least how much it holds.
   const count = rect.height === FOLDED_HEIGHT && items.length > 0 ? ` (${withCommas(items.length)})` : '';
   const note = ui.filters[id] ? look.theme.muted(matches) : pane.note(look);

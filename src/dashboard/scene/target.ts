@@ -1,4 +1,4 @@
-import type { Cell } from '../input/mouse-reports.ts';
+import type { Point } from '../input/mouse-reports.ts';
 import { numberedPanes } from '../list.ts';
 import { rememberFor } from '../remember.ts';
 import type { PaneId } from '../state.ts';
@@ -28,10 +28,12 @@ const TITLE_INSET = 3;
 /** About as wide as the count of what needs the person, at the header's end. */
 const WAITING_COLUMNS = 16;
 
-function within(rect: Rect | undefined, { column, row }: Cell): Cell | undefined {
+function within(rect: Rect | undefined, { column, row }: Point): Point | undefined {
   if (!rect) return undefined;
-  const cell = { column: column - rect.left, row: row - rect.top };
-  return cell.column >= 0 && cell.column < rect.width && cell.row >= 0 && cell.row < rect.height ? cell : undefined;
+  const point = { column: column - rect.left, row: row - rect.top };
+  return point.column >= 0 && point.column < rect.width && point.row >= 0 && point.row < rect.height
+    ? point
+    : undefined;
 }
 
 function hintAt(hints: readonly Hint[], column: number): Target | undefined {
@@ -39,14 +41,14 @@ function hintAt(hints: readonly Hint[], column: number): Target | undefined {
   return hint && { kind: 'hint', hint };
 }
 
-function inPane(scene: Scene, view: PaneView, { column, row }: Cell): Target {
+function inPane(scene: Scene, view: PaneView, { column, row }: Point): Target {
   // A pane that is alone on screen has the others' numbers in its title.
   const number = row === 0 && scene.panes.length === 1 && withoutStyles(view.title).charAt(column - TITLE_INSET);
   const pane = numberedPanes(scene.lists)[Number(number) - 1] ?? view.id;
   return { kind: 'pane', pane, row: view.rows[row - 1 - view.lines.length - (view.header ? 1 : 0)]?.key };
 }
 
-function optionAt({ field, indent, height }: FieldRow, width: number, { column, row }: Cell): number | undefined {
+function optionAt({ field, indent, height }: FieldRow, width: number, { column, row }: Point): number | undefined {
   if (field.kind !== 'choice') return undefined;
   const { lines, top } = choiceView(field, { width: Math.max(2, width - indent), height }, UNSTYLED);
   const line = lines[top + row] ?? '';
@@ -58,9 +60,9 @@ function optionAt({ field, indent, height }: FieldRow, width: number, { column, 
   return Math.min(field.options.length, marksAbove.length + marksBefore.length) - 1;
 }
 
-function inDock(dock: NonNullable<Scene['dock']>, cell: Cell): Target | undefined {
-  const column = cell.column - TEXT_INSET;
-  let row = cell.row - 1;
+function inDock(dock: NonNullable<Scene['dock']>, point: Point): Target | undefined {
+  const column = point.column - TEXT_INSET;
+  let row = point.row - 1;
   if (row < 0 || row >= dock.rect.height - 2) return undefined;
   if (dock.kind === 'confirmation' && row === dock.lines.length) return hintAt(CONFIRMATION_HINTS, column + 1);
   if (dock.kind === 'palette') {
@@ -75,21 +77,21 @@ function inDock(dock: NonNullable<Scene['dock']>, cell: Cell): Target | undefine
   return undefined;
 }
 
-export function targetAt(scene: Scene, { columns, rows }: Size, cell: Cell): Target | undefined {
+export function targetAt(scene: Scene, { columns, rows }: Size, point: Point): Target | undefined {
   const { footer, dock, waiting } = scene;
-  if (cell.row === 0) {
-    const isOnWaiting = waiting > 0 && cell.column >= columns - WAITING_COLUMNS;
+  if (point.row === 0) {
+    const isOnWaiting = waiting > 0 && point.column >= columns - WAITING_COLUMNS;
     return { kind: 'header', binding: isOnWaiting ? 'attention' : 'heartbeat' };
   }
-  if (cell.row === rows - 1) {
+  if (point.row === rows - 1) {
     const start = footer.filter || footer.notice ? Math.max(0, columns - hintsWidth(footer.hints)) : 0;
-    return hintAt(footer.hints, cell.column - start);
+    return hintAt(footer.hints, point.column - start);
   }
-  const docked = within(dock?.rect, cell);
+  const docked = within(dock?.rect, point);
   if (dock && docked) return inDock(dock, docked) ?? { kind: 'dock' };
-  if (within(scene.detail.rect, cell)) return { kind: 'detail' };
+  if (within(scene.detail.rect, point)) return { kind: 'detail' };
   for (const view of scene.panes) {
-    const inside = within(view.rect, cell);
+    const inside = within(view.rect, point);
     if (inside) return inPane(scene, view, inside);
   }
   return undefined;
