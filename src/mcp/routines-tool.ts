@@ -8,7 +8,6 @@ import {
 import { listRoutines } from '../routines/list-routines.ts';
 import type { RoutineView } from '../routines/routine.ts';
 import { runRoutineInBackground } from '../routines/run-routine.ts';
-import { isolationAsked } from './isolation.ts';
 import {
   type ArgsOf,
   damageNote,
@@ -64,7 +63,7 @@ const actions: Record<string, Handler<Call['args']>> = {
       task: call.need('task'),
       name,
       cwd: call.context.cwd(),
-      isolate: await isolationAsked(call.context, call.args.isolate),
+      isolate: call.args.isolate,
       byProgram: true,
     };
     const added = await addRoutine(call.context, wanted);

@@ -18,7 +18,6 @@ import { isActive, isAtBudget, pendingApproval, type Run, runRow } from '../runs
 import type { LoggedEvent } from '../runs/run-events.ts';
 import { spawnSubagent, workFolder } from '../runs/spawn-subagent.ts';
 import { extendSubagent, releaseSubagent, sendToSubagent } from '../runs/steer-subagent.ts';
-import { isolationAsked } from './isolation.ts';
 import {
   type ArgsOf,
   chatFrom,
@@ -148,7 +147,9 @@ const actions: Record<string, Handler<Call['args']>> = {
       after,
       cwd: folderIn(call),
       budget: call.args.budget === undefined ? undefined : parseBudget(String(call.args.budget)),
-      isolate: await isolationAsked(call.context, call.args.isolate, folderIn(call)),
+      // A client cannot turn off what the agent's file asks for.
+      isolate: call.args.isolate || undefined,
+      within: call.context.cwd(),
     };
     return started(call, await spawnSubagent(call.context, spawn));
   },

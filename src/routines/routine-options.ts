@@ -53,7 +53,8 @@ export async function checkedOptions(
     agent,
     model,
     isolate,
-  }: { cwd?: string; allow?: Grant[]; tz?: string; to?: string; isolate?: boolean } & AgentNames,
+    byProgram,
+  }: { cwd?: string; allow?: Grant[]; tz?: string; to?: string; isolate?: boolean; byProgram?: boolean } & AgentNames,
 ): Promise<Pick<Routine, 'cwd' | 'allow' | 'tz' | 'to' | 'agent' | 'model' | 'isolate'>> {
   if (agent ?? model) {
     if (agentTask(action) === undefined) throw new Refusal('usage', 'a command has no agent or model', 'Leave it out.');
@@ -63,11 +64,17 @@ export async function checkedOptions(
   if (grants.length > 0 && agentTask(action) === undefined) {
     throw new Refusal('usage', 'a command asks for no approval, so there is nothing to allow', 'Leave the grant out.');
   }
-  if (isolate) {
-    if (agentTask(action) === undefined) throw new Refusal('usage', 'a command cannot be isolated', 'Make it a task.');
-    const chosen = await agentFor(context, undefined, { chosen: { agent, model } }).catch(() => undefined);
+  if (isolate && agentTask(action) === undefined) {
+    throw new Refusal('usage', 'a command cannot be isolated', 'Make it a task.');
+  }
+  const chosen =
+    isolate || byProgram
+      ? await agentFor(context, undefined, { chosen: { agent, model } }).catch(() => undefined)
+      : undefined;
+  if (isolate || chosen?.isolate) {
     const folder = workFolder(context, cwd ?? chosen?.cwd ?? context.settings.paths.home);
-    await (await import('../runs/isolation/repository.ts')).repositoryTop(context.settings, folder);
+    const { repositoryTop } = await import('../runs/isolation/repository.ts');
+    await repositoryTop(context.settings, folder, byProgram ? context.cwd() : undefined);
   }
   return {
     isolate: isolate || undefined,

@@ -26,6 +26,8 @@ export interface Spawn extends AttemptOptions {
   after?: string[];
   /** Works in a copy of the folder's repository. Without it, the agent's file decides. */
   isolate?: boolean;
+  /** The asker's own folder, when a copy must hold nothing from outside it. */
+  within?: string;
   routineId?: string;
   /** Its result also goes to the outbox: to its chat, or wherever its routine sends it. */
   send?: boolean;
@@ -64,7 +66,7 @@ export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run
   const after = wholeIds(context, spawn.after);
   const isolation =
     (spawn.isolate ?? agent.isolate)
-      ? { top: await (await import('./isolation/repository.ts')).repositoryTop(context.settings, cwd) }
+      ? { top: await (await import('./isolation/repository.ts')).repositoryTop(context.settings, cwd, spawn.within) }
       : undefined;
   return admitAttempt(context, { id, number: 1, agent, after }, spawn, async (attempt) => {
     const now = context.now();

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../tools/files/private-places.ts';
+import { makeStandIn } from './stand-in.ts';
 import type { View } from './view.ts';
 
 export const LINUX_FOLDERS: string[] = [
@@ -20,7 +21,7 @@ const GIT_FORMAT =
 
 /** Bubblewrap's arguments for a view. `scratch` is a folder of ours, which the sandbox gets read-only. */
 export function mountsFor(view: View, scratch: string): string[] {
-  const { writable, system, hidden, readable, masked, gitConfigs } = view;
+  const { writable, original, system, hidden, readable, masked, gitConfigs } = view;
   const bound = (path: string): string[] => ['--ro-bind', path, path];
   const present = system.filter(existsSync);
   // Our own /tmp is writable, but a path that leads to the host's must not seem to be.
@@ -33,6 +34,7 @@ export function mountsFor(view: View, scratch: string): string[] {
     .filter((folder) => folder.endsWith('/node_modules'))
     .flatMap((folder) => CACHES.map((name) => join(folder, name)))
     .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
+  const standIns = original && original !== '/tmp' ? [original] : [];
   const git = join(writable, '.git');
 
   const mounts: [path: string, args: string[]][] = [
@@ -41,6 +43,7 @@ export function mountsFor(view: View, scratch: string): string[] {
       lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : bound(path),
     ]),
     ...[...emptied, ...maskedFolders, ...caches].map((path): [string, string[]] => [path, ['--tmpfs', path]]),
+    ...standIns.map((path): [string, string[]] => [path, ['--ro-bind', makeStandIn(view, path, scratch), path]]),
     [writable, ['--bind', writable, writable]],
     // Git outside the sandbox would run any program that a changed .git named.
     ...[...readable, ...(existsSync(git) ? [git] : [])].map((path): [string, string[]] => [path, bound(path)]),

@@ -7,7 +7,7 @@ export interface Isolation {
   root: string;
   /** The person's folder, which stays hidden even where it lies among the system's. */
   original?: string;
-  /** Dependency folders and git data that commands may read. The file tools read those that the copy links to. */
+  /** Dependency folders that commands may read. The file tools read those that the copy links to. */
   readOnly: readonly string[];
 }
 

@@ -22,6 +22,8 @@ const SOURCE_CODE = /\.(?:[cm]?[jt]s|map|pyc?|rb|go|rs|php)$/;
 /** What a sandboxed command sees of the disk, as real paths. All else is absent. */
 export interface View {
   writable: string;
+  /** The person's folder, if it is hidden. */
+  original?: string;
   system: string[];
   /** Not seen, even inside a system folder, except for what is readable or writable below them. */
   hidden: string[];
@@ -88,8 +90,12 @@ export async function viewFor({ isolation, paths, env }: SandboxRequest, system:
   const readable = [...new Set([...programs, ...toolchains.filter(isToolchain), ...borrowed])];
 
   const { masked, gitConfigs } = await secretsIn([writable, '/etc', ...programs, ...borrowed], writable);
+  // It names the person's objects, and git would complain at every command that they are absent.
+  const alternates = join(writable, '.git/objects/info/alternates');
+  if (existsSync(alternates)) gitConfigs.push(alternates);
   const isSeen = (path: string): boolean =>
     isShown(path) || [writable, ...readable].some((each) => isWithin(each, path));
   const path = folders.join(delimiter);
-  return { writable, system, hidden, readable, masked: masked.filter(isSeen), gitConfigs, path };
+  const original = hidden.find((folder) => isolation.original && folder === realPath(isolation.original));
+  return { writable, original, system, hidden, readable, masked: masked.filter(isSeen), gitConfigs, path };
 }

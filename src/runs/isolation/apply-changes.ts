@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Context } from '../../base/context.ts';
 import { JOB_VARIABLE } from '../../base/processes/process-tree.ts';
 import { Refusal } from '../../base/refusal.ts';
+import { awaitingReview } from '../queue/dependencies.ts';
 import type { Run } from '../run.ts';
 import { requireCopy, reviewing } from './changes.ts';
 import { commitToBranch } from './copy/branch.ts';
@@ -66,6 +67,14 @@ async function requireSettled(copy: Copy, { conflicts = [] }: CopyState, tree: s
   if (marked) throw new ApplyConflict(copy.id, marked.replaceAll(`${tree}:`, '').split('\n'));
 }
 
+/** Its changes are measured from theirs, and would be half a change without them. */
+function requireEarlierReviewed({ context, id }: Copy, { buildsOn }: CopyState): void {
+  const [earlier] = awaitingReview(context, buildsOn?.runs);
+  if (!earlier) return;
+  const hint = `Apply or discard that one first: subagent diff ${earlier.id}`;
+  throw new Refusal('conflict', `sub-agent ${id} builds on the changes of ${earlier.id}, which are not applied`, hint);
+}
+
 export interface Apply {
   /** Commits the changes to this new branch, and leaves the working files alone. */
   branch?: string;
@@ -94,6 +103,7 @@ export async function applyChanges(context: Context, id: string, { branch, versi
     const counts = countsOf(await summariseTrees(copy, state.base, tree));
     let reviewed: Run;
     if (branch === undefined) {
+      requireEarlierReviewed(copy, state);
       await requireSettled(copy, state, tree);
       const steps = await mergeSteps(copy, state, tree);
       reviewed = await writeFiles(context, run, copy.top, steps, { ...counts, review: 'applied' });

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { homeFolders } from '../../agents/tools/files/private-places.ts';
+import { homeFolders, isWithin } from '../../agents/tools/files/private-places.ts';
 import { Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { oneLine } from '../../base/text.ts';
@@ -14,8 +14,11 @@ export function isInRepository(folder: string): boolean {
   return existsSync(join(folder, '.git')) || (folder !== dirname(folder) && isInRepository(dirname(folder)));
 }
 
-/** The top of the repository that a run in `folder` would get a copy of. Refuses where it can have none. */
-export async function repositoryTop(settings: Settings, folder: string): Promise<string> {
+/**
+ * The top of the repository that a run in `folder` would get a copy of. Refuses where it can have none, and where it
+ * reaches above `within`, since an isolated run can read all of it.
+ */
+export async function repositoryTop(settings: Settings, folder: string, within?: string): Promise<string> {
   const git = new Git(settings, folder);
   const [version, place, ignored] = await Promise.all([
     git.with({}, '/').text(['version']),
@@ -45,6 +48,10 @@ export async function repositoryTop(settings: Settings, folder: string): Promise
   if (ignored !== undefined && top !== realpathSync(folder)) {
     const message = `the repository in ${top} ignores ${folder}, so a copy would lack it`;
     throw new Refusal('invalid', message, `Run \`git init\` there, ${inPlace}`);
+  }
+  if (within && !isWithin(realpathSync(within), top)) {
+    const message = `an isolated run gets a copy of all of ${top}, and this server works only in ${within}`;
+    throw new Refusal('blocked', message, 'A person can start it, with `subagent spawn --isolate`.');
   }
   return top;
 }

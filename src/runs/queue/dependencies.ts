@@ -1,6 +1,6 @@
 import type { Context } from '../../base/context.ts';
 import { lookAtRun } from '../read-subagent.ts';
-import { isActive, type Run } from '../run.ts';
+import { isActive, type Run, unreviewedChanges } from '../run.ts';
 
 const FATES = { error: 'failed', timed_out: 'timed out', cancelled: 'was cancelled', lost: 'was lost' } as const;
 
@@ -20,6 +20,11 @@ export function checkDependencies(context: Context, ids: string[] = [], waived: 
     else if (run?.status !== 'done' && !waived.includes(id)) found.failed.push({ id, fate: fateOf(run) });
   }
   return found;
+}
+
+/** Those of the runs whose changes the person has yet to apply or discard. */
+export function awaitingReview(context: Context, ids: string[] = []): Run[] {
+  return ids.flatMap((id) => lookAtRun(context, id).value ?? []).filter(unreviewedChanges);
 }
 
 export function fateOf(run: Run | undefined): string {

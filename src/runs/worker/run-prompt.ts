@@ -34,7 +34,7 @@ function earlierWork(context: Context, run: Run): Message[] {
 }
 
 /** The task, after the results of the runs that it was to start after. Together they get a fixed share of the prompt. */
-function briefing(context: Context, { task, after = [], routine_id, send }: Run): string {
+function briefing(context: Context, { task, after = [], routine_id, send }: Run, earlierChanges: string): string {
   const results = after.map((id) => {
     const run = lookAtRun(context, id).value;
     const whole = run ? readResult(context, run) : '';
@@ -43,7 +43,7 @@ function briefing(context: Context, { task, after = [], routine_id, send }: Run)
     const fate = run?.status === 'done' ? '' : `, which ${fateOf(run)}`;
     return `[Result of ${name}${fate}]\n${fitting}${fitting.length < whole.length ? '\n[Cut here.]' : ''}\n\n`;
   });
-  return `${routine_id && send ? HOW_TO_STAY_QUIET : ''}${results.join('')}[Task]\n${task}`;
+  return `${routine_id && send ? HOW_TO_STAY_QUIET : ''}${results.join('')}${earlierChanges}[Task]\n${task}`;
 }
 
 /** The chat's context is read afresh for each attempt and never logged, so turns that were reset stay out of it. */
@@ -51,8 +51,9 @@ export async function runPrompt(
   context: Context,
   run: Run,
   agent: Agent,
+  earlierChanges: string,
 ): Promise<Pick<EngineRequest, keyof Background | 'refit' | 'message' | 'prompt' | 'transcript'>> {
-  const headed = briefing(context, run);
+  const headed = briefing(context, run, earlierChanges);
   const task = run.after || (run.routine_id && run.send) ? headed : run.task;
   const { preamble, ...first } = await taskPrompt(context, {
     chat: attachedChat(run),

@@ -16,8 +16,8 @@ async function work(live: LiveAttempt): Promise<void> {
   if (!agent) throw new Error('its record does not say what is to do the work');
   const session = earlierSession(context, run);
   live.note({ type: 'start', attempt: attempt.number, engine: agent.label });
-  const { cwd, tools, guidance, followUp } = await openWorkplace(live);
-  const prompt = await runPrompt(context, withAttempt(run, { follow_up: followUp }), agent);
+  const { cwd, tools, guidance, followUp, earlierChanges } = await openWorkplace(live);
+  const prompt = await runPrompt(context, withAttempt(run, { follow_up: followUp }), agent, earlierChanges);
   if (followUp !== undefined) live.note({ type: 'message', text: followUp });
   // A run that was cancelled while it was starting must not start its engine.
   live.look();

@@ -189,13 +189,27 @@ describe('with a model, in the sandbox', () => {
     expect(provider.toolOutputs()).toEqual([expect.stringMatching(/^42\n/)]);
   });
 
-  test('a private file that is committed cannot be read out of git', async () => {
-    const provider = await serve([{ calls: [shell('cat .env; git show HEAD:.env')] }, 'Done']);
-    const { commit, isolated } = project(provider.env);
-    commit('First', { '.env': 'MARKER' });
+  test('git works, and has no private file that is or was committed or staged', async () => {
+    const calls = [
+      shell('git status --short; git log --format=%s; git show HEAD~:a.txt'),
+      shell('cat .npmrc; git cat-file --batch-all-objects --batch | grep -a MARK'),
+    ];
+    const provider = await serve([{ calls }, 'Done']);
+    const { commit, sh, isolated } = project(provider.env);
+    commit('First', { '.env': 'MARKER 1', '.npmrc': 'MARKER 2', 'a.txt': 'old\n' });
+    sh('git rm -q .env; echo new > a.txt; git commit -qam Second; echo MARKER 3 > .env; git add .env; git reset -q');
     await isolated('');
-    expect(provider.toolOutputs()).toEqual([expect.stringContaining('fatal')]);
-    expect(provider.requests.at(-1).body).not.toContain('MARKER');
+    expect(provider.toolOutputs()).toEqual(['Second\nFirst\nold\n[exit 0]', expect.not.stringContaining('MARKER')]);
+  });
+
+  test("what names the person's folder by its whole path, as an editable install does, finds the run's code", async () => {
+    needsThat(process.platform === 'linux', 'Linux');
+    const provider = await serve([{ calls: [shell('echo new > src/code; cat "$(cat .venv/pkg.pth)/code"')] }, 'Done']);
+    const { commit, sh, isolated } = project(provider.env);
+    commit('First', { 'src/code': 'old\n', '.gitignore': '.venv\n' });
+    sh('mkdir .venv; echo "$PWD/src" > .venv/pkg.pth');
+    await isolated('');
+    expect([provider.toolOutputs(), sh('cat src/code')]).toEqual([['new\n[exit 0]'], 'old']);
   });
 });
 

@@ -37,6 +37,10 @@ test('an MCP client isolates and reads the diff, and cannot apply or lose it', a
 
   const below = await connect(home, join(cwd, 'web'));
   expect(await below('spawn', { task: 'Do it', isolate: true })).toContain('this server works only in');
+  home.write('config/agents/default.md', '---\nisolate: true\n---\n');
+  expect(await below('spawn', { task: 'Do it' })).toContain('this server works only in');
+  const routine = { schedule: 'daily 9am', task: 'Sweep' };
+  expect(await below('add', routine, 'arka_routines')).toContain('this server works only in');
 });
 
 test('a routine is isolated, and one that could not be is refused when it is added', async () => {

@@ -50,12 +50,12 @@ async function treeWith(
 }
 
 /**
- * Makes a branch from the commit that the copy was made on. Its last commit is the run's work alone: where that builds
- * on uncommitted changes to the same files, those are a commit before it.
+ * Makes a branch from the commit that the copy was made on. Its last commit is the work of the run and of those that it
+ * builds on. The person's uncommitted changes to the same files are a commit before it.
  */
 export async function commitToBranch(
   copy: Copy,
-  { base, head }: CopyState,
+  { base, head, buildsOn }: CopyState,
   tree: string,
   { branch, task }: { branch: string; task: string },
 ): Promise<void> {
@@ -66,7 +66,7 @@ export async function commitToBranch(
   const commit = (of: string, parent: string | undefined, message: string): Promise<string> =>
     git.text(['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), of], `${message}\n`);
   try {
-    const changes = await changedPaths(copy, base, tree);
+    const changes = await changedPaths(copy, buildsOn?.persons ?? base, tree);
     const contents = await contentsOf(copy, changes);
     await git.bytes(['read-tree', head ?? '--empty']);
     await requireNoSubmodule(git, changes);

@@ -24,8 +24,8 @@ const stateSchema = v.object({
   dependencies: v.array(v.string()),
   /** The person's own links that lead out of the folder, with their targets. */
   outward: v.array(v.tuple([v.string(), v.string()])),
-  /** The folders of git objects that commands may read. */
-  history: v.array(v.string()),
+  /** The earlier runs whose unapplied changes are in `base`, and the person's tree without those. */
+  buildsOn: v.optional(v.object({ runs: v.array(v.string()), persons: v.string() })),
   /** The files that a redo left to the run to merge. */
   conflicts: v.optional(v.array(v.string())),
 });
@@ -84,6 +84,7 @@ export class Copy {
 
 /** Lays out git data by hand: `git init` would cost a process, and bring the person's templates. */
 export function writeGitDir(gitDir: string, files: Record<string, string>): void {
-  for (const folder of ['objects/info', 'refs/heads', 'info']) mkdirSync(join(gitDir, folder), { recursive: true });
+  for (const folder of ['objects/info', 'objects/pack', 'refs/heads', 'info'])
+    mkdirSync(join(gitDir, folder), { recursive: true });
   for (const [name, text] of Object.entries(files)) writeFileSync(join(gitDir, name), text);
 }

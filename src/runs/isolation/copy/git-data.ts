@@ -1,23 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isPrivateName } from '../../../agents/tools/files/private-files.ts';
-import { realPaths } from '../../../agents/tools/files/private-places.ts';
+import { realPath } from '../../../agents/tools/files/private-places.ts';
 import { ifPresent } from '../../../base/files/files.ts';
 import { NO_SETTINGS, nulEnded } from '../git.ts';
 import { type Copy, writeGitDir } from './copy.ts';
+import { packOpenHistory } from './history.ts';
 
 /** This file outranks every .gitattributes, so files are taken and merged as their bytes are. */
 const RAW_FILES = '* -text -eol -filter -ident -working-tree-encoding !diff !merge !conflict-marker-size\n';
 const LEDGER_SETTINGS = '[core]\nprotectHFS\nlooseCompression = 1\n[merge]\ndirectoryRenames = false\n';
 const CARRIED_SETTINGS = '^(user\\.(name|email)|core\\.(autocrlf|eol))$';
-/** Private by name, and committed to be read. */
-const TEMPLATE = /\.(example|sample|template|dist)$/i;
 
 /** What both of our git folders need to know of the person's. */
 export interface Source {
   head?: string;
-  /** Its own folder of objects first, then those that it borrows from. */
-  objects: string[];
   files: Record<string, string>;
 }
 
@@ -34,17 +31,15 @@ export async function readSource({ original, top, context }: Copy): Promise<Sour
   const [own = '', exclude = '', shallow = ''] = paths.map((path) => resolve(top, path));
   const { processEnv, paths: folders } = context.settings;
   const usualIgnoreFile = join(processEnv.XDG_CONFIG_HOME || join(folders.home, '.config'), 'git/ignore');
-  const borrowed = textOf(join(own, 'info/alternates')).match(/^[^#\n].*/gm) ?? [];
-  const objects = realPaths([own, ...borrowed.map((path) => resolve(own, path))]);
   const cutOff = textOf(shallow);
   const files = {
     HEAD: 'ref: refs/heads/main\n',
     config: `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${format}\n`,
-    'objects/info/alternates': `${objects[0]}\n`,
+    'objects/info/alternates': `${realPath(own)}\n`,
     'info/exclude': `${textOf(resolve(top, ignoreFile ?? usualIgnoreFile))}\n${textOf(exclude)}\n`,
     ...(cutOff && { shallow: cutOff }),
   };
-  return { head, objects, files };
+  return { head, files };
 }
 
 function excluding({ files }: Source, borrowed: string[]): Record<string, string> {
@@ -57,11 +52,8 @@ export function writeLedger(copy: Copy, source: Source, borrowed: string[]): voi
   writeGitDir(copy.gitDir, { ...excluding(source, borrowed), config, 'info/attributes': RAW_FILES });
 }
 
-/**
- * Gives the copy a repository of its own, with the person's history and branches and none of their remotes or hooks.
- * Gives the folders of that history, unless the last commit has a private file, which a command could then read there.
- */
-export async function writeRunsRepository(copy: Copy, source: Source, borrowed: string[]): Promise<string[]> {
+/** Gives the copy a repository of its own, with the person's history and branches and none of their remotes or hooks. */
+export async function writeRunsRepository(copy: Copy, source: Source, borrowed: string[]): Promise<void> {
   const { original, root } = copy;
   const [branch, refs, settings = ''] = await Promise.all([
     original.answer(['symbolic-ref', '--quiet', 'HEAD']),
@@ -77,11 +69,10 @@ export async function writeRunsRepository(copy: Copy, source: Source, borrowed: 
     config: source.files.config + carried.join(''),
     'packed-refs': refs && `${refs}\n`,
   });
-  if (!source.head) return source.objects;
+  if (!source.head) return;
   const git = original.with(NO_SETTINGS, root);
-  await git.bytes(['read-tree', source.head]);
+  await Promise.all([git.bytes(['read-tree', source.head]), packOpenHistory(copy, source.head)]);
   const withheld = (await git.fields(['ls-files', '-z'])).filter(isPrivateName);
   // They would otherwise read as deleted.
   if (withheld.length > 0) await git.bytes(['update-index', '-z', '--skip-worktree', '--stdin'], nulEnded(withheld));
-  return withheld.every((path) => TEMPLATE.test(path)) ? source.objects : [];
 }

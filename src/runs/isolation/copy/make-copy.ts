@@ -6,6 +6,7 @@ import { removeFolder } from '../store.ts';
 import type { Copy, CopyState } from './copy.ts';
 import { findDependencies, linkDependencies } from './dependencies.ts';
 import { readSource, writeLedger, writeRunsRepository } from './git-data.ts';
+import { inheritChanges } from './inherit.ts';
 import { snapshotOriginal } from './snapshot.ts';
 import { changedPaths, mergeTrees } from './trees.ts';
 
@@ -23,8 +24,11 @@ async function checkOut(copy: Copy, tree: string): Promise<void> {
   await git.bytes(['checkout-index', '--all', '--index']);
 }
 
-/** Makes the copy from the person's folder as it is now, with any earlier work merged in. A kill loses none of that. */
-export async function makeCopy(copy: Copy, earlier?: EarlierWork): Promise<CopyState> {
+/**
+ * Makes the copy from the person's folder as it is now and what the runs in `after` have left for review, with any
+ * earlier work of its own merged in. A kill loses none of that.
+ */
+export async function makeCopy(copy: Copy, after: string[], earlier?: EarlierWork): Promise<CopyState> {
   if (copy.places.has(copy.top)) {
     throw new Refusal('blocked', `${copy.top} may hold secrets or Arka's own data, so it is not copied`);
   }
@@ -33,25 +37,20 @@ export async function makeCopy(copy: Copy, earlier?: EarlierWork): Promise<CopyS
   const source = await readSource(copy);
   if (!earlier) writeLedger(copy, source, []);
   const touched = earlier ? await changedPaths(copy, earlier.base, earlier.tree) : [];
-  const {
-    tree: base,
-    nested,
-    outward,
-  } = await snapshotOriginal(
-    copy,
-    touched.map(({ path }) => path),
-  );
+  const touchedPaths = touched.map(({ path }) => path);
+  const { tree: persons, nested, outward } = await snapshotOriginal(copy, touchedPaths);
+  const { base, buildsOn } = await inheritChanges(copy, persons, after);
   const merged = earlier && (await mergeTrees(copy, earlier.base, base, earlier.tree));
   const conflicts = merged && [...new Set([...merged.conflicts, ...(earlier.conflicts ?? [])])];
   const tree = merged?.tree ?? base;
-  const state: CopyState = { base, head: source.head, outward, conflicts, borrowed: [], dependencies: [], history: [] };
+  const state: CopyState = { base, head: source.head, outward, conflicts, buildsOn, borrowed: [], dependencies: [] };
   copy.freeze(state, tree);
 
   mkdirSync(dirname(copy.root));
   mkdirSync(copy.root);
   const setUp = async (): Promise<void> => {
     state.borrowed = await findDependencies(copy, nested);
-    state.history = await writeRunsRepository(copy, source, state.borrowed);
+    await writeRunsRepository(copy, source, state.borrowed);
   };
   await Promise.all([checkOut(copy, tree), setUp()]);
   writeLedger(copy, source, state.borrowed);

@@ -32,7 +32,7 @@ function requireFitting(root: string, files: Map<string, Stats>): void {
   throw new Refusal('too_large', message, 'Name the large files or folders in its .gitignore.');
 }
 
-function isPrivate(copy: Copy, path: string): boolean {
+export function isPrivate(copy: Copy, path: string): boolean {
   return isPrivateName(path) || copy.places.has(`${copy.top}/${path}`);
 }
 
