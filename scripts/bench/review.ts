@@ -43,10 +43,11 @@ export async function timeLargeDiff({ home, report, scaled }: Bench): Promise<vo
       const add = (what: string, ms: number): void =>
         report.add('Other figures', `Review of ${withCommas(lines * 2)} lines: ${what}`, milliseconds(ms));
       const usual = async (keyOf: (round: number) => string): Promise<number> =>
-        median((await repeat(scaled(20), (round) => screen.timeKey(keyOf(round)))).map(({ last }) => last));
+        median((await repeat(scaled(40), (round) => screen.timeKey(keyOf(round)))).map(({ last }) => last));
       screen.terminal.press('2', 'g');
       await screen.shownAt(`Sub-agent ${id}`);
       add('open', await screen.timeUntil(() => screen.terminal.press('v'), '+export const'));
+      await screen.untilIdle();
       await screen.timeKey('G');
       add('a page up', await usual(() => 'pageup'));
       add('to the top or the end', await usual((round) => (round % 2 ? 'G' : 'g')));
