@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { openDashboard, selectedRow, storeChat, storeRun } from '../helpers/dashboard.ts';
 import { makeHome } from '../helpers/home.ts';
+import { startProvider } from '../helpers/provider.ts';
 import type { Terminal } from '../helpers/terminal.ts';
 
 /** Where a text last shows, as a report gives a place. */
@@ -87,6 +88,30 @@ test('a click does not confirm what has not been seen', async () => {
   await screen.waitFor('Are you sure?');
   await clickUntil(screen, 'y yes', 'Deleted');
   expect(existsSync(path)).toBe(false);
+});
+
+test('a click approves only a request that has been on screen', async () => {
+  const provider = await startProvider([{ calls: [['write_file', { path: 'a.md', content: 'Seen\n' }]] }, 'Finished.']);
+  onTestFinished(provider.close);
+  const home = makeHome(provider.env);
+  const id = await home.spawn('Write it');
+  const screen = await openDashboard(home);
+  screen.press('2');
+  await screen.waitFor(/\+Seen[\s\S]*y approve.*quit$/);
+  await screen.waitForGone('asks for approval');
+  const approve = clickAt(placeOf(screen, 'y approve'));
+  screen.press('1');
+  await screen.waitForGone('+Seen');
+  screen.type(`2${approve}${approve}?`);
+  await screen.waitFor('Anywhere');
+  expect(home.record(id).approval.approved).toBeUndefined();
+  screen.press('?');
+  await screen.waitFor('y approve');
+  const isWritten = () => {
+    if (screen.screen().includes('y approve')) screen.type(approve);
+    return home.has('a.md');
+  };
+  await expect.poll(isWritten, { interval: 200, timeout: 10_000 }).toBe(true);
 });
 
 test('M gives the mouse back to the terminal, and that is remembered', async () => {
