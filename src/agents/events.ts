@@ -6,6 +6,8 @@ export interface UsageEvent {
   output: number;
   cached?: number;
   cacheWritten?: number;
+  /** How many requests the counts cover, for a coding agent's turn. */
+  requests?: number;
   provider?: string;
   /** The one that answered, in its provider's words: after a fallback or an alias, not the one that was asked for. */
   model?: string;

@@ -1,4 +1,6 @@
 import { existsSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
+import { oneLine } from '../../base/text.ts';
 import type { EngineEvent, Message } from '../events.ts';
 import type { ToolAccess } from '../tools/tool.ts';
 import type { Meter } from '../usage/meter.ts';
@@ -53,6 +55,14 @@ export class EngineFailure extends Error {
   ) {
     super(message);
   }
+}
+
+const CAUSE_CHARS = 300;
+
+/** `: line`, for the end of a failure. A line that needs cutting is left out, as the cut might hide a key from the mask. */
+export function quotedCause(line: string): string {
+  const text = oneLine(stripVTControlCharacters(line));
+  return text && text.length <= CAUSE_CHARS ? `: ${text}` : '';
 }
 
 export function requireFolder(cwd: string): void {

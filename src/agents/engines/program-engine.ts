@@ -1,10 +1,8 @@
 import { runProgram } from '../../base/processes/run-program.ts';
-import { oneLine } from '../../base/text.ts';
-import { EngineFailure, type EngineRequest } from './engine.ts';
+import { EngineFailure, type EngineRequest, quotedCause } from './engine.ts';
 import type { Room } from './room.ts';
 
 const STDERR_KEPT = 2000;
-const CAUSE_CHARS = 300;
 
 /** A program has no system message, so its instructions lead its prompt. */
 export function withInstructions(instructions: string | undefined, prompt: string): string {
@@ -24,8 +22,6 @@ export async function answerWithProgram(
   };
   const code = await runProgram({ ...program, input: withInstructions(instructions, prompt), job, signal, onOutput });
   if (code === 0) return;
-  const lastLine = oneLine(stderr.trimEnd().split('\n').at(-1) ?? '');
-  // A line that needs cutting is left out, as the cut might fall inside a key and hide it from the mask.
-  const cause = lastLine && lastLine.length <= CAUSE_CHARS ? `: ${lastLine}` : '';
+  const cause = quotedCause(stderr.trimEnd().split('\n').at(-1) ?? '');
   throw new EngineFailure(`${program.name} exited with code ${code}${cause}`, code);
 }

@@ -1,26 +1,24 @@
 import { Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Agent } from '../agent.ts';
+import { knownAgentNamed } from '../engines/acp/known-agents.ts';
 import { dayOf, usageFolder } from './ledger.ts';
 import { dollars, readDollars } from './money.ts';
 import type { Callee } from './prices.ts';
 import type { Sum } from './sums.ts';
 import { Tally } from './tally.ts';
 
-/** The coding agents that say what they have cost. */
-const GIVE_THEIR_COST = ['claude', 'opencode'];
-
-/** What a budget counts, which includes a guess for each call that was cut off. */
+/** What a budget counts, which includes a guess for each call whose tokens are not known. */
 export const spent = (sum: Sum | undefined): number => (sum ? sum.cost + sum.guess : 0);
 
 export function dailyBudget({ variables }: Settings): number | undefined {
   const text = variables.text('DAILY_BUDGET');
   if (text === undefined) return undefined;
-  return readDollars(text) ?? variables.number('DAILY_BUDGET', 0, 'an amount of US dollars, like 2.50', () => false);
+  return readDollars(text) ?? variables.bad('DAILY_BUDGET', 'an amount of US dollars, like 2.50', undefined);
 }
 
 async function calleesOf(settings: Settings, { engine, label, reason }: Agent): Promise<Callee[]> {
-  if (engine.kind === 'acp') return GIVE_THEIR_COST.includes(label) ? [] : [{ provider: label, model: engine.model }];
+  if (engine.kind === 'acp') return knownAgentNamed(label)?.givesCost ? [] : [{ provider: label, model: engine.model }];
   if (engine.kind !== 'model') return [{ provider: engine.kind }];
   const [{ restoreChoice }, { calleeOf }] = await Promise.all([
     import('../engines/restore-choice.ts'),
@@ -37,16 +35,18 @@ export async function requirePrices(settings: Settings, agent: Agent, budget: st
     if (isFree(settings, callee)) continue;
     if (!isProgram && (await costOf(settings, [callee], { input: 1, output: 1 })) !== undefined) continue;
     const name = calleeLabel(callee);
+    const set = callee.model ? 'Set' : "Name its model with --model or in the agent's file, or set";
     const hint = isProgram
       ? `A program reports no tokens. If it is free, set MODEL_PRICES=${name}=0/0.`
-      : `Set MODEL_PRICES=${name}=IN/OUT, in dollars for a million tokens.`;
+      : `${set} MODEL_PRICES=${name}=IN/OUT, in dollars for a million tokens.`;
     throw new Refusal('blocked', `${budget} cannot be kept, as no price is known for ${name}`, hint);
   }
 }
 
+/** Kept between calls, so that a server reads only what the day's log has gained. */
 let today: Tally | undefined;
 
-/** For work that nobody is watching. Refuses it once today's calls have cost DAILY_BUDGET. */
+/** Refuses work that nobody watches once today's calls have cost DAILY_BUDGET. `fate` says what becomes of it. */
 export async function requireDailyRoom(settings: Settings, agent: Agent, now: number, fate: string): Promise<void> {
   const budget = dailyBudget(settings);
   if (budget === undefined) return;

@@ -10,7 +10,7 @@ import { localStamp } from '../../base/time.ts';
 export type Source = 'ask' | 'webhook' | 'run' | 'routine' | 'summary';
 
 export interface Entry {
-  /** A `part` is a cost that a coding agent gave on the way. */
+  /** A `part` is a cost that a coding agent gave on the way, or a guess at one. */
   state: 'begun' | 'part' | 'ended';
   /** When the call began, on each of its lines. */
   ts: number;
@@ -29,7 +29,7 @@ export interface Entry {
   cached?: number;
   /** In US dollars. Absent when it is not known. */
   cost?: number;
-  /** What budgets count for a call whose tokens were never reported. */
+  /** What budgets count while a call's cost is not known. It adds to earlier guesses, and is below 0 to take them back. */
   guess?: number;
   failed?: true;
 }

@@ -1,4 +1,3 @@
-import { Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { providerNamed } from '../engines/model/providers.ts';
 import type { UsageEvent } from '../events.ts';
@@ -6,7 +5,9 @@ import { readDollars } from './money.ts';
 
 /** What is called. A program has only `provider`, and so has a coding agent that names no model. */
 export type Callee = { provider: string } & Pick<UsageEvent, 'model' | 'local'>;
-export type Tokens = Pick<UsageEvent, 'input' | 'output' | 'cached' | 'cacheWritten'>;
+export type Tokens = Pick<UsageEvent, 'input' | 'output' | 'cached' | 'cacheWritten' | 'requests'>;
+/** Tokens, and the model that took them where that is known. */
+export type Counted = Tokens & Pick<UsageEvent, 'model'>;
 
 /** Dollars for a million tokens. */
 type Rates = [input: number, output: number, cached?: number, cacheWritten?: number];
@@ -14,17 +15,17 @@ type Rates = [input: number, output: number, cached?: number, cacheWritten?: num
 export const calleeLabel = ({ provider, model }: Callee): string => (model ? `${provider}/${model}` : provider);
 
 /** MODEL_PRICES, by name in lower case. */
-function ownPrices({ variables }: Settings): Map<string, Rates> {
+export function ownPrices({ variables }: Settings): Map<string, Rates> {
   const entries = (variables.text('MODEL_PRICES') ?? '').split(/[,;\n]/).filter((entry) => entry.trim() !== '');
   return new Map(
-    entries.map((entry) => {
+    entries.flatMap((entry): [string, Rates][] => {
       const [name = '', figures = '', ...more] = entry.split('=');
       const rates = figures.split('/').map(readDollars);
       if (name.trim() && more.length === 0 && rates.length >= 2 && rates.length <= 4 && !rates.includes(undefined)) {
-        return [name.trim().toLowerCase(), rates as Rates];
+        return [[name.trim().toLowerCase(), rates as Rates]];
       }
-      const hint = 'Write MODEL=IN/OUT or MODEL=IN/OUT/CACHED, in dollars for a million tokens, like my-model=0.5/2.';
-      throw new Refusal('invalid', `MODEL_PRICES has "${entry.trim()}", which is not a price`, hint);
+      const expected = 'a list of MODEL=IN/OUT, in dollars for a million tokens, like my-model=0.5/2';
+      return variables.bad('MODEL_PRICES', expected, [], entry.trim());
     }),
   );
 }
@@ -39,8 +40,14 @@ function ownRates(settings: Settings, callee: Callee): Rates | undefined {
 async function listedCost({ provider: slug, model }: Callee, tokens: Tokens): Promise<number | undefined> {
   if (!model) return undefined;
   const { calcPrice } = await import('@pydantic/genai-prices');
-  const { input: input_tokens, output: output_tokens, cached, cacheWritten } = tokens;
-  const usage = { input_tokens, output_tokens, cache_read_tokens: cached, cache_write_tokens: cacheWritten };
+  // Long prompts have a dearer rate, which a turn's sum would reach though none of its requests did.
+  const requests = tokens.requests || 1;
+  const usage = {
+    input_tokens: tokens.input / requests,
+    output_tokens: tokens.output / requests,
+    cache_read_tokens: (tokens.cached ?? 0) / requests,
+    cache_write_tokens: (tokens.cacheWritten ?? 0) / requests,
+  };
   const provider = providerNamed(slug);
   try {
     const listed = provider?.base
@@ -48,7 +55,8 @@ async function listedCost({ provider: slug, model }: Callee, tokens: Tokens): Pr
       : null;
     // A gateway or a coding agent passes on its maker's price. A reseller sets its own.
     const passesOn = !provider || provider.local || slug === 'openai';
-    return (listed ?? (passesOn ? calcPrice(usage, model.replace(/^.*\//, '')) : null))?.total_price;
+    const price = listed ?? (passesOn ? calcPrice(usage, model.replace(/^.*\//, '')) : null);
+    return price ? price.total_price * requests : undefined;
   } catch {
     // The provider's counts contradict each other.
     return undefined;

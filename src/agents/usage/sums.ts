@@ -57,15 +57,18 @@ export class Sums {
     return new Sums([''], totals).at(0);
   }
 
+  /** Adds one line of a log. Each list is in the order of FIELDS. */
   take(entry: Entry, day: string, by: Grouping): void {
     const key = by === 'day' ? day : text(entry[by]);
-    const untilEnded = entry.free ? 0 : 1;
-    if (entry.state === 'begun') return void this.#add(key, [1, 0, untilEnded]);
+    const unknownAtFirst = entry.free ? 0 : 1;
+    if (entry.state === 'begun') return void this.#add(key, [1, 0, unknownAtFirst]);
     const tokens = [count(entry.input), count(entry.output), count(entry.cached)];
-    const money = [Math.round(count(entry.cost) * NANO), Math.round(count(entry.guess) * NANO)];
+    const guess = count(entry.guess) - count(-Number(entry.guess));
+    const money = [Math.round(count(entry.cost) * NANO), Math.round(guess * NANO)];
     if (entry.state === 'part') return void this.#add(key, [0, 0, 0, ...tokens, ...money]);
     if (entry.state !== 'ended') return;
-    this.#add((by === 'model' && text(entry.asked)) || key, [-1, 0, -untilEnded]);
+    // What its first line added is taken back, as another model may have answered.
+    this.#add((by === 'model' && text(entry.asked)) || key, [-1, 0, -unknownAtFirst]);
     this.#add(key, [1, entry.failed ? 1 : 0, entry.cost === undefined ? 1 : 0, ...tokens, ...money]);
   }
 

@@ -39,7 +39,7 @@ export class Tally {
   }
 
   /** Reads what has been logged since, and says whether there was any. */
-  catchUp(days: string[] = this.period.length > 7 ? [this.period] : recordedDays(this.folder)): boolean {
+  catchUp(days: string[] = this.period.length > 'YYYY-MM'.length ? [this.period] : recordedDays(this.folder)): boolean {
     const ours = days.filter((day) => day.startsWith(this.period));
     const sizes = new Map(ours.map((day) => [day, logSize(dayPath(this.folder, day))]));
     const before = this.#unsaved;

@@ -4,6 +4,7 @@ import { installedAgents } from '../../agents/engines/acp/known-agents.ts';
 import { type AgentView, listAgents } from '../../agents/list-agents.ts';
 import { listMcpServers } from '../../agents/mcp-servers/mcp-servers.ts';
 import { type AgentQuery, resolveAgent } from '../../agents/resolve-agent.ts';
+import { dailyBudget, requirePrices } from '../../agents/usage/budget.ts';
 import { whoAnswersGuests } from '../../agents/who-answers-guests.ts';
 import type { Context } from '../../base/context.ts';
 import { explain, explainInFull } from '../../base/refusal.ts';
@@ -55,7 +56,11 @@ export async function checkEngines({ settings }: Context): Promise<AgentReport &
   };
   const choose = async (query: AgentQuery): Promise<EngineChoice> => {
     try {
-      const { name, label, reason } = await resolveAgent(settings, query);
+      const agent = await resolveAgent(settings, query);
+      const { name, label, reason } = agent;
+      const isUnwatched = query.work === 'subagent' || (query.asker === 'webhook' && webhookSettings(settings).enabled);
+      if (isUnwatched && dailyBudget(settings) !== undefined)
+        await requirePrices(settings, agent, 'DAILY_BUDGET').catch(fail);
       return { label, reason: name && name !== label ? `the agent ${name}: ${reason}` : reason };
     } catch (error) {
       if (query.asker === 'person') fail(error);

@@ -1,5 +1,7 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { dailyBudget } from '../../agents/usage/budget.ts';
+import { ownPrices } from '../../agents/usage/prices.ts';
 import { type Context, createContext, withSubagents } from '../../base/context.ts';
 import { LOCKS_FOLDER } from '../../base/files/claims.ts';
 import { errorCode, explain, explainInFull } from '../../base/refusal.ts';
@@ -22,6 +24,8 @@ export function openSettings(env: Env): { context?: Context; findings: Map<strin
     });
     withSubagents(context);
     webhookSettings(context.settings);
+    dailyBudget(context.settings);
+    ownPrices(context.settings);
     context.settings.variables.seconds('ROUTINES_TIMEOUT', 1);
     context.settings.variables.flag('ROUTINES_SECURITY', true);
     return { context, findings };

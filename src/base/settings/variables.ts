@@ -52,10 +52,11 @@ export class Variables {
     return name in this.merged.env ? name : (hermesAlias(name) ?? name);
   }
 
-  private bad<T>(name: string, expected: string, fallback: T): T {
+  /** Refuses a value, or the part of it that is `given`. Gives `fallback` where bad values are only reported. */
+  bad<T>(name: string, expected: string, fallback: T, given: string | undefined = this.text(name)): T {
     const used = this.nameInUse(name);
     const place = this.merged.sources[used] ?? 'your environment';
-    const message = `${used} must be ${expected}, not "${this.text(name)}"`;
+    const message = `${used} must be ${expected}, not "${given}"`;
     const refusal = new Refusal('invalid', message, `Change it in ${place}.`);
     if (!this.onBad) throw refusal;
     this.onBad(refusal, used, this.merged.sources[used]);

@@ -189,3 +189,18 @@ test('a write over a file shows what it would replace, and leaving the asking mo
   expect(details).toEqual([expect.stringContaining('-old\n+new')]);
   expect(notes).toEqual([expect.stringContaining('switched to its mode bold')]);
 });
+
+test('a call that a cancel cuts short is not shown as a success, and output loses its fence', async () => {
+  const call = (toolCallId, more) => ({ sessionUpdate: 'tool_call', toolCallId, title: toolCallId, ...more });
+  const content = [{ type: 'content', content: { type: 'text', text: '```console\nhi\n```' } }];
+  const killed = { sessionUpdate: 'tool_call_update', toolCallId: 'long', status: 'completed' };
+  const turn = [call('quick', { status: 'completed', content }), call('long'), { until: 'never', after: killed }];
+  const { home, spawn, events } = withCoder({ turns: [turn] });
+  const id = await spawn();
+  await expect.poll(() => ofType(events(id), 'tool_call')).toHaveLength(2);
+  await home.arka('subagent', 'cancel', id);
+  expect(ofType(events(id), 'tool_result')).toMatchObject([
+    { ok: true, output: 'hi', summary: '1 line' },
+    { ok: false, summary: 'stopped' },
+  ]);
+});

@@ -31,6 +31,7 @@ async function play(client, step) {
   if (step.print) process.stdout.write(step.print);
   if (step.child) writeFileSync(beside('child'), `${spawn('sleep', ['60'], { detached: true, stdio: 'ignore' }).pid}`);
   if (step.until) while (!cancelled && !existsSync(beside(step.until))) await sleep(10);
+  if (step.after) await send(client, step.after);
   while (step.stepEvery && !cancelled) {
     await send(client, { sessionUpdate: 'tool_call', toolCallId: `${Date.now()}`, title: `At ${Date.now()}.` });
     await sleep(step.stepEvery);

@@ -54,7 +54,7 @@ test('prices come from the table or MODEL_PRICES, a local model is free, and the
   expect(await cost({ ...listed, local: true })).toBe(0);
   expect(await cost({ provider: 'openai', model: 'made-up' })).toBeUndefined();
   expect(await cost({ provider: 'venice', model: 'gpt-5.4-mini' })).toBeUndefined();
-  await expect(cost(listed, { MODEL_PRICES: 'gpt=cheap' })).rejects.toThrow('MODEL_PRICES has "gpt=cheap"');
+  await expect(cost(listed, { MODEL_PRICES: 'gpt=cheap' })).rejects.toThrow(/MODEL_PRICES must be .* not "gpt=cheap"/);
 });
 
 test('unknown is never zero, and a sum says when a part of it is', async () => {

@@ -153,3 +153,15 @@ test('a stranded cache is merged only by --merge-cache', async () => {
   });
   expect(await home.arka('subagent', 'list')).toContain('stranded work');
 });
+
+test.each([
+  ['DAILY_BUDGET=ten', 'DAILY_BUDGET must be'],
+  ['MODEL_PRICES=a=1/2,b=cheap', 'not "b=cheap"'],
+  ['DAILY_BUDGET=5', 'no price is known for command'],
+  ['DAILY_BUDGET=5\nMODEL_PRICES=command=0/0', undefined],
+])('budgets and prices are checked: %s', async (lines, fault) => {
+  const home = makeHome();
+  home.write('config/.env', lines);
+  const { problems } = await doctor(home);
+  expect(problems.map(({ text }) => text)).toEqual(fault ? [expect.stringContaining(fault)] : []);
+});

@@ -1,22 +1,15 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import { stripVTControlCharacters } from 'node:util';
 import { drained } from '../../../base/processes/pipes.ts';
 import { endJob, JOB_VARIABLE } from '../../../base/processes/process-tree.ts';
-import { oneLine, randomId } from '../../../base/text.ts';
+import { randomId } from '../../../base/text.ts';
 import { waitUntil } from '../../../base/wait.ts';
+import { quotedCause } from '../engine.ts';
 import type { Room } from '../room.ts';
 
 const STDERR_KEPT = 8000;
-const CAUSE_CHARS = 300;
 /** Time to save its session once its input has closed. */
 const GOODBYE_MS = 1500;
-
-/** `: line`, for the end of a failure. A line that needs cutting is left out, as the cut might hide a key from the mask. */
-export function quotedCause(line: string): string {
-  const text = oneLine(stripVTControlCharacters(line));
-  return text && text.length <= CAUSE_CHARS ? `: ${text}` : '';
-}
 
 /** A coding agent's program, and all that it starts. */
 export class AgentProcess {

@@ -15,17 +15,17 @@ import { explainInFull, Refusal } from '../../../base/refusal.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
 import { sleep } from '../../../base/wait.ts';
 import { Permissions } from '../../../gates/permissions.ts';
-import type { EngineEvent } from '../../events.ts';
 import { Workspace } from '../../tools/files/workspace.ts';
 import type { MeteredCall } from '../../usage/meter.ts';
 import { EngineFailure, type EngineRequest } from '../engine.ts';
 import { withInstructions } from '../program-engine.ts';
-import type { KnownAgent } from './known-agents.ts';
+import type { Partner } from './known-agents.ts';
 import { serversFor } from './mcp-servers.ts';
 import { answerWith, intentOf } from './permission.ts';
-import { askingModeOf, chooseAgentModel, enterMode, openSession } from './session.ts';
+import { chooseAgentModel, enterAskingMode, openSession } from './session.ts';
+import { Spending } from './spending.ts';
 import { Timeline } from './timeline.ts';
-import { Meter } from './usage.ts';
+import { hasEnded } from './tool-calls.ts';
 
 const LOOK_MS = 100;
 /** How often an agent that stops at a refusal is told of it, so that it cannot ask and be refused for ever. */
@@ -38,12 +38,6 @@ const UNFINISHED: Record<string, string> = {
   cancelled: 'stopped before it had finished',
 };
 
-export interface Partner {
-  name: string;
-  known: KnownAgent | undefined;
-  model: string | undefined;
-}
-
 /** One attempt's exchange with an agent, from the greeting to the end of its last turn. */
 export class Conversation {
   readonly #agent: ClientContext;
@@ -52,13 +46,12 @@ export class Conversation {
   readonly #workspace: Workspace;
   readonly #permissions: Permissions;
   readonly #oneAtATime = pLimit(1);
-  #meter: Meter | undefined;
+  #spending: Spending | undefined;
   /** The turn that is under way, as usage records it. */
   #call: MeteredCall | undefined;
   #sessionId = '';
-  #askingMode: string | undefined;
   #steers = false;
-  /** Updates outside a turn are a loaded session's replay, which the log already has. */
+  /** Settles when the agent has answered the prompt that it is working on. */
   #turn: Promise<PromptResponse> | undefined;
   /** What goes in as the next prompt. */
   #unsent: string[] = [];
@@ -95,17 +88,15 @@ export class Conversation {
     const session = await openSession(agent, request, servers, can?.loadSession === true);
     this.#sessionId = session.sessionId;
 
-    this.#askingMode = askingModeOf(session, partner.known);
-    const asks = this.#askingMode
-      ? await enterMode(agent, session.sessionId, this.#askingMode)
-      : partner.known !== undefined && partner.known.askingMode === undefined;
-    if (!asks) this.#warnOfMode();
-    const report = (event: EngineEvent): void => {
-      if (event.type === 'usage') this.#call?.report(event);
-      request.emit(event);
-    };
-    this.#meter = new Meter(partner.name, session.loaded ? (request.session?.cost ?? 0) : 0, report);
-    this.#meter.model = await chooseAgentModel(agent, session, partner.model);
+    if (!(await enterAskingMode(agent, session, partner.known))) {
+      const text = `${partner.name} could not be put in an asking mode, so it may act without your approval.`;
+      request.emit({ type: 'note', text, warns: true });
+    }
+    const model = await chooseAgentModel(agent, session, partner.model);
+    this.#spending = new Spending(partner, model, session.loaded ? (request.session?.cost ?? 0) : 0, (usage) => {
+      this.#call?.report(usage);
+      request.emit(usage);
+    });
     if (session.loaded) return request.message;
     request.emit({ type: 'session', id: session.sessionId });
     return withInstructions(request.instructions, request.prompt);
@@ -116,11 +107,14 @@ export class Conversation {
     let explained = 0;
     for (let prompt = first; prompt !== ''; prompt = this.#unsent.splice(0).join('\n\n')) {
       await this.request.withinBudget?.();
-      const callee = { provider: this.partner.name, model: this.#meter?.model };
-      const { stopReason } = await this.request.meter.record(callee, (call) => {
-        this.#call = call;
-        return this.#prompt(prompt);
-      });
+      const { stopReason } = await this.request.meter.record(
+        { provider: this.partner.name, model: this.#spending?.model },
+        (call) => {
+          this.#call = call;
+          return this.#prompt(prompt);
+        },
+        () => this.#spending?.guess(),
+      );
       const refusals = this.#refusals.splice(0);
       // The protocol's refusal carries no reason, and some agents end their turn at it without a word.
       const untold = refusals.filter(
@@ -138,11 +132,13 @@ export class Conversation {
   /** Asks the agent to stop, and settles when it has. */
   async cancel(): Promise<void> {
     if (!this.#turn) return;
+    this.#timeline.endTurn('stopped');
     await Promise.allSettled([this.#turn, this.#agent.notify('session/cancel', { sessionId: this.#sessionId })]);
   }
 
   async #prompt(text: string): Promise<PromptResponse> {
     this.request.signal.throwIfAborted();
+    this.#spending?.beginTurn();
     const turn = this.#agent.request('session/prompt', {
       sessionId: this.#sessionId,
       prompt: [{ type: 'text', text }],
@@ -154,9 +150,9 @@ export class Conversation {
         for (const message of await this.request.takeMessages()) await this.#steer(message);
       }
       const response = await turn;
-      this.#meter?.takeTokens(response);
+      this.#spending?.takeResponse(response);
       this.request.signal.throwIfAborted();
-      this.#timeline.endTurn();
+      this.#timeline.endTurn('no result');
       return response;
     } finally {
       this.#turn = undefined;
@@ -171,15 +167,16 @@ export class Conversation {
     if (!answer || answer.outcome === 'promptRequired' || answer.outcome === 'failed') this.#unsent.push(text);
   }
 
-  #warnOfMode(): void {
-    const text = `${this.partner.name} could not be put in an asking mode, so it may act without your approval.`;
-    this.request.emit({ type: 'note', text, warns: true });
-  }
-
   #take({ sessionId, update }: SessionNotification): void {
+    // Updates outside a turn are a loaded session's replay, which the log already has.
     if (!this.#turn || sessionId !== this.#sessionId) return;
-    if (update.sessionUpdate === 'usage_update') this.#meter?.takeCost(update.cost);
-    else this.#timeline.take(update);
+    if (update.sessionUpdate === 'usage_update') {
+      this.#spending?.takeUpdate(update);
+      this.request.emit({ type: 'context', used: update.used, window: update.size || undefined });
+    }
+    if (update.sessionUpdate === 'tool_call_update' && hasEnded(update)) this.#spending?.toolEnded();
+    // Agents report a call that was killed as a success, or as the person's refusal.
+    if (!this.request.signal.aborted) this.#timeline.take(update);
   }
 
   async #decide({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
@@ -189,6 +186,7 @@ export class Conversation {
     const intent = intentOf(call, diff, this.#workspace, tools?.isolation !== undefined);
     try {
       // A turn cannot be paused, but it does wait for this answer.
+      await this.#call?.guessSoFar();
       await this.request.withinBudget?.();
       const refusal =
         tools && !tools.ownOnly

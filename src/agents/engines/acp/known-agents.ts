@@ -15,6 +15,17 @@ export interface KnownAgent {
   askingMode?: string;
   /** Variables to the same end. */
   askingEnv?: Env;
+  /** It says what it has cost, so a budget needs no price. */
+  givesCost?: true;
+  /** Its total of tokens leaves out the model's thoughts, which are billed as output. */
+  hasThoughtsApart?: true;
+}
+
+/** The agent that Arka is talking to. `model` is the one that was asked for. */
+export interface Partner {
+  name: string;
+  known: KnownAgent | undefined;
+  model: string | undefined;
 }
 
 export const KNOWN_AGENTS: readonly KnownAgent[] = [
@@ -26,6 +37,7 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
     package: '@agentclientprotocol/claude-agent-acp',
     login: 'Run `claude` and log in, or set ANTHROPIC_API_KEY.',
     askingMode: 'default',
+    givesCost: true,
   },
   {
     name: 'codex',
@@ -45,6 +57,7 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
     package: '@google/gemini-cli',
     login: 'Run `gemini` and log in, or set GEMINI_API_KEY.',
     askingMode: 'default',
+    hasThoughtsApart: true,
   },
   {
     name: 'opencode',
@@ -54,6 +67,7 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
     package: 'opencode-ai',
     login: 'Run `opencode auth login`.',
     askingEnv: { OPENCODE_PERMISSION: '{"bash":"ask","edit":"ask","webfetch":"ask"}' },
+    givesCost: true,
   },
 ];
 

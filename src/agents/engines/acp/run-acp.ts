@@ -2,16 +2,14 @@ import { withDeadline } from '../../../base/deadline.ts';
 import { explain } from '../../../base/refusal.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
 import { waitUntil } from '../../../base/wait.ts';
-import { EngineFailure, type EngineRequest } from '../engine.ts';
+import { EngineFailure, type EngineRequest, quotedCause } from '../engine.ts';
 import type { Room } from '../room.ts';
-import { AgentProcess, quotedCause } from './agent-process.ts';
-import type { Conversation, Partner } from './conversation.ts';
-import { installLine, knownAgentIn } from './known-agents.ts';
-import { rubbishFailure, wireOf } from './wire.ts';
+import { AgentProcess } from './agent-process.ts';
+import type { Conversation } from './conversation.ts';
+import { installLine, knownAgentIn, type Partner } from './known-agents.ts';
+import { rubbishFailure, Wire } from './wire.ts';
 
 const START_SECONDS = 120;
-/** After printing something else first, a program has this long to show that it speaks the protocol. */
-const BANNER_MS = 5000;
 const CANCEL_MS = 1000;
 const EXIT_MS = 500;
 const AUTH_REQUIRED = -32_000;
@@ -56,31 +54,26 @@ export async function runAcp(
   const program = new AgentProcess(command, { ...room, env: { ...room.env, ...known?.askingEnv } }, given.job);
   const late = new EngineFailure(`${name} did not start in ${START_SECONDS} s`);
   let conversation: Conversation | undefined;
-  let stray: string | undefined;
-  let banner: NodeJS.Timeout | undefined;
-  let hasSpoken = false;
+  let wire: Wire | undefined;
   try {
     await withDeadline({ seconds: START_SECONDS, late, signal: given.signal }, async ({ signal, abort, paused }) => {
       const stopped = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
       stopped.catch(() => {});
       // A child of its own may hold its output open after it has gone.
       void program.exited.then(() => setTimeout(() => abort(new Error('it exited')), EXIT_MS).unref());
-      const wire = wireOf(program, name, (line) => {
-        stray = line === undefined ? undefined : (stray ?? line);
-        hasSpoken ||= line === undefined;
-        if (hasSpoken) clearTimeout(banner);
-        else banner ??= setTimeout(() => abort(rubbishFailure(name, stray ?? '')), BANNER_MS);
-        if (hasSpoken && line) given.emit({ type: 'stderr', text: `${line}\n` });
+      wire = new Wire(program.child, name, {
+        onLog: (line): void => given.emit({ type: 'stderr', text: `${line}\n` }),
+        onRubbish: abort,
       });
       // The SDK loads while the agent starts.
       const { Conversation } = await import('./conversation.ts');
-      const talk = new Conversation(settings, partner, { ...given, cwd: room.cwd, signal }, wire);
+      const talk = new Conversation(settings, partner, { ...given, cwd: room.cwd, signal }, wire.stream);
       conversation = talk;
       const prompt = await Promise.race([talk.open(), stopped]);
       await paused(() => Promise.race([talk.talk(prompt), stopped]));
     });
   } catch (error) {
-    if (!given.signal.aborted) throw await failureOf(error, partner, program, stray);
+    if (!given.signal.aborted) throw await failureOf(error, partner, program, wire?.stray);
     let cancelled = false;
     void conversation?.cancel().then(() => {
       cancelled = true;
@@ -88,7 +81,6 @@ export async function runAcp(
     await waitUntil(() => cancelled || !conversation, CANCEL_MS, 5);
     throw error;
   } finally {
-    clearTimeout(banner);
-    await program.end({ politely: hasSpoken });
+    await program.end({ politely: wire?.hasSpoken === true });
   }
 }

@@ -5,6 +5,7 @@ import type { KnownAgent } from './known-agents.ts';
 
 /** What agents that we do not know tend to call the mode in which they ask. */
 export const ASKING_MODES: readonly string[] = ['default', 'ask', 'read-only'];
+const MOST_MODELS_NAMED = 20;
 
 export interface Session extends NewSessionResponse {
   /** Whether it holds the earlier attempts. */
@@ -31,12 +32,17 @@ export async function openSession(
   return { ...(await agent.request('session/new', { cwd, mcpServers })), loaded: false };
 }
 
-export function askingModeOf({ modes }: Session, known: KnownAgent | undefined): string | undefined {
+/** Says whether the agent will now ask before it acts. */
+export async function enterAskingMode(
+  agent: ClientContext,
+  { sessionId, modes }: Session,
+  known: KnownAgent | undefined,
+): Promise<boolean> {
+  // Its `askingEnv` has done that already.
+  if (known && !known.askingMode) return true;
   const wanted = known ? [known.askingMode] : ASKING_MODES;
-  return wanted.find((id) => modes?.availableModes.some((mode) => mode.id === id));
-}
-
-export function enterMode(agent: ClientContext, sessionId: string, modeId: string): Promise<boolean> {
+  const modeId = wanted.find((id) => modes?.availableModes.some((mode) => mode.id === id));
+  if (modeId === undefined) return false;
   return agent.request('session/set_mode', { sessionId, modeId }).then(
     () => true,
     () => false,
@@ -58,13 +64,8 @@ export async function chooseAgentModel(
   } catch (error) {
     const offered =
       option?.type === 'select' ? option.options.flatMap((each) => ('group' in each ? each.options : each)) : [];
-    const others =
-      offered.length > 0
-        ? `. It has: ${offered
-            .map(({ value }) => value)
-            .slice(0, 20)
-            .join(', ')}.`
-        : '';
+    const names = offered.slice(0, MOST_MODELS_NAMED).map(({ value }) => value);
+    const others = names.length > 0 ? `. It has: ${names.join(', ')}.` : '';
     throw new EngineFailure(`the agent cannot switch to the model ${model} (${explain(error).message})${others}`);
   }
 }

@@ -5,7 +5,7 @@ import type { EngineEvent } from '../../events.ts';
 import { bounded, briefLine, OUTPUT_CHARS } from '../../tools/output.ts';
 import { Paragraphs } from '../model/paragraphs.ts';
 import { ASKING_MODES } from './session.ts';
-import { changesFiles, diffIn, isUnnamed, summaryOf, type ToolCall, textIn } from './tool-calls.ts';
+import { changesFiles, diffIn, hasEnded, isUnnamed, summaryOf, type ToolCall, textIn } from './tool-calls.ts';
 
 interface Step {
   /** Ours, as an agent may use its own again after a resume. */
@@ -41,16 +41,15 @@ export class Timeline {
     } else if (update.sessionUpdate === 'current_mode_update') {
       const mode = update.currentModeId;
       const text = `${this.name} has switched to its mode ${mode}, so it may act without your approval.`;
-      if (mode !== 'plan' && !ASKING_MODES.includes(mode)) this.emit({ type: 'note', text });
+      if (mode !== 'plan' && !ASKING_MODES.includes(mode)) this.emit({ type: 'note', text, warns: true });
     } else if (update.sessionUpdate === 'plan') {
       this.emit({ type: 'plan', steps: update.entries.map(({ content, status }) => ({ text: content, status })) });
     } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
       if (update.sessionUpdate === 'tool_call' && this.#steps.get(update.toolCallId)?.state === 'ended')
         this.#steps.delete(update.toolCallId);
       const step = this.#merge(update);
-      const { status } = step.call;
       if (!isUnnamed(step.call)) this.#show(step);
-      if (status === 'completed' || status === 'failed') this.#end(step, status === 'completed');
+      if (hasEnded(step.call)) this.#end(step, step.call.status === 'completed');
     }
   }
 
@@ -68,9 +67,9 @@ export class Timeline {
   }
 
   /** Ends the calls that the agent left open. */
-  endTurn(): void {
+  endTurn(cause: string): void {
     for (const step of this.#steps.values()) {
-      if (step.state === 'shown') this.#end(step, false, 'no result');
+      if (step.state === 'shown') this.#end(step, false, cause);
     }
     this.#paragraphs.nextStep();
   }

@@ -15,6 +15,10 @@ export function changesFiles({ kind }: ToolCall): boolean {
   return kind === 'edit' || kind === 'delete' || kind === 'move';
 }
 
+export function hasEnded({ status }: ToolCall): boolean {
+  return status === 'completed' || status === 'failed';
+}
+
 export function shortPath(folder: string, path: string): string {
   return isAbsolute(path) && path.startsWith(`${folder}/`) ? relative(folder, path) : path;
 }
@@ -33,9 +37,14 @@ export function diffIn({ content }: ToolCall, folder: string): string {
   return diffs.join('\n');
 }
 
+/** Claude Code sends a tool's output as a block of Markdown code. */
+function unfenced(text: string): string {
+  return /^(`{3,})\w*\n(.*)\n\1\s*$/s.exec(text)?.[2] ?? text;
+}
+
 export function textIn({ content, rawOutput }: ToolCall): string {
   const texts = (content ?? []).flatMap((part) =>
-    part.type === 'content' && part.content.type === 'text' ? part.content.text : [],
+    part.type === 'content' && part.content.type === 'text' ? unfenced(part.content.text) : [],
   );
   if (texts.length > 0 || rawOutput === undefined || rawOutput === null) return texts.join('\n');
   return typeof rawOutput === 'string' ? rawOutput : JSON.stringify(rawOutput);

@@ -1,15 +1,16 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk/unstable';
 import { mebibytes } from '../../../base/limits.ts';
-import { EngineFailure } from '../engine.ts';
-import type { AgentProcess } from './agent-process.ts';
-import { quotedCause } from './agent-process.ts';
+import { EngineFailure, quotedCause } from '../engine.ts';
 
 // The SDK's own reader passes over what is no message without a word, which would leave a wrong command hanging.
 
 const MESSAGE_CHARS: number = 32 * 1024 * 1024;
 /** A banner or a stray log line is borne, up to this much between two messages. */
 const STRAY_CHARS = 20_000;
+/** After printing something else first, a program has this long to show that it speaks the protocol. */
+const BANNER_MS = 5000;
 
 /** The updates that Arka shows. The SDK would complain on our stderr of a kind that is newer than it is. */
 const USED_UPDATES = /^(agent_message_chunk|tool_call|tool_call_update|plan|usage_update|current_mode_update)$/;
@@ -46,28 +47,59 @@ export function rubbishFailure(name: string, line: string): EngineFailure {
   return new EngineFailure(`${name} printed something that is not the Agent Client Protocol${quotedCause(line)}`);
 }
 
-/** `onStray` gets each line that is no message, and undefined at each one that is. */
-export function wireOf({ child }: AgentProcess, name: string, onStray: (line: string | undefined) => void): Stream {
-  async function* messages(): AsyncGenerator<AnyMessage> {
+interface WireListener {
+  /** Gets each line that is no message, once the program has sent one that is. */
+  onLog(line: string): void;
+  onRubbish(failure: EngineFailure): void;
+}
+
+/** The messages to and from a program. */
+export class Wire {
+  readonly stream: Stream;
+  /** Whether it has sent any message. */
+  hasSpoken = false;
+  /** The first line since its last message that was something else. */
+  stray: string | undefined;
+  #banner: NodeJS.Timeout | undefined;
+
+  constructor(
+    { stdin, stdout }: ChildProcessWithoutNullStreams,
+    private readonly name: string,
+    private readonly listener: WireListener,
+  ) {
+    const incoming = this.#messagesIn(stdout);
+    this.stream = {
+      readable: new ReadableStream({
+        async pull(queue): Promise<void> {
+          const { done, value } = await incoming.next();
+          if (done) queue.close();
+          else queue.enqueue(value);
+        },
+      }),
+      writable: new WritableStream({ write: (message): void => void stdin.write(`${JSON.stringify(message)}\n`) }),
+    };
+  }
+
+  async *#messagesIn(output: Readable): AsyncGenerator<AnyMessage> {
     let strayChars = 0;
-    for await (const line of linesOf(child.stdout, name)) {
+    for await (const line of linesOf(output, this.name)) {
       const message = messageIn(line);
-      strayChars = message ? 0 : strayChars + line.length + 1;
+      if (message) {
+        [this.hasSpoken, this.stray, strayChars] = [true, undefined, 0];
+        clearTimeout(this.#banner);
+        if (!isUnused(message)) yield message;
+        continue;
+      }
+      strayChars += line.length + 1;
       // A message that is cut or garbled may be the answer that we wait for.
-      if (strayChars > STRAY_CHARS || (!message && /^\{\s*"jsonrpc"/.test(line))) throw rubbishFailure(name, line);
-      if (message || line.trim()) onStray(message ? undefined : line);
-      if (message && !isUnused(message)) yield message;
+      if (strayChars > STRAY_CHARS || /^\{\s*"jsonrpc"/.test(line)) throw rubbishFailure(this.name, line);
+      if (line.trim()) this.#takeStray(line);
     }
   }
-  const incoming = messages();
-  return {
-    readable: new ReadableStream({
-      async pull(queue): Promise<void> {
-        const { done, value } = await incoming.next();
-        if (done) queue.close();
-        else queue.enqueue(value);
-      },
-    }),
-    writable: new WritableStream({ write: (message): void => void child.stdin.write(`${JSON.stringify(message)}\n`) }),
-  };
+
+  #takeStray(line: string): void {
+    this.stray ??= line;
+    if (this.hasSpoken) this.listener.onLog(line);
+    else this.#banner ??= setTimeout(() => this.listener.onRubbish(rubbishFailure(this.name, line)), BANNER_MS).unref();
+  }
 }
