@@ -4,7 +4,7 @@ import { namesIn } from '../base/files/files.ts';
 import { Refusal } from '../base/refusal.ts';
 import { listSubagents } from './list-subagents.ts';
 import { dependentsOf, readClaims } from './queue/open-runs.ts';
-import { resolveRunId, unknownRun, unpostedRun } from './read-subagent.ts';
+import { resolveRunId, unendedRun, unknownRun, unpostedRun } from './read-subagent.ts';
 import { isActive, isPythons, type Run, unreviewedChanges } from './run.ts';
 import { changesFolder, isAbandoned, REMOVED, removeRun } from './run-store.ts';
 import { settleRun } from './settle-run.ts';
@@ -17,10 +17,7 @@ export interface Removal {
 function reasonToKeep(context: Context, run: Run, { force }: Removal): Refusal | undefined {
   const { paths, subagents } = context.settings;
   const leftByPython = run.phase === 'python' && isAbandoned(run, subagents.timeout, context.now());
-  if (isActive(run) && !leftByPython) {
-    const doing = run.phase === 'queued' ? 'queued' : 'running';
-    return new Refusal('conflict', `sub-agent ${run.id} is still ${doing}`, `Stop it first: subagent cancel ${run.id}`);
-  }
+  if (isActive(run) && !leftByPython) return unendedRun(run, `Stop it first: subagent cancel ${run.id}`);
   const [next] = dependentsOf(readClaims(paths.subagents), run.id);
   if (next) {
     const hint = `Wait for that one to start, or stop it: subagent cancel ${next}`;

@@ -19,6 +19,6 @@ export async function mendRuns(context: Context): Promise<void> {
     if (existsSync(join(subagents, '.applying')))
       await (await import('./isolation/review-lock.ts')).mendReview(context);
   } catch {
-    // See above.
+    // It stays for the next caller.
   }
 }

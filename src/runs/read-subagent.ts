@@ -16,6 +16,10 @@ export function unknownRun(id: string): Refusal {
   return new Refusal('not_found', `No sub-agent ${id}.`);
 }
 
+export function unendedRun({ id, phase }: Run, hint: string): Refusal {
+  return new Refusal('conflict', `sub-agent ${id} is still ${phase === 'queued' ? 'queued' : 'running'}`, hint);
+}
+
 export function unpostedRun(id: string): Refusal {
   return new Refusal('conflict', `the result of ${id} has not reached its chat yet`, 'Run `arka doctor` to see why.');
 }

@@ -6,7 +6,7 @@ import { Refusal } from '../base/refusal.ts';
 import { type AttemptOptions, admitAttempt, agentFor, QUEUED } from './admit-attempt.ts';
 import { admitTask } from './admit-task.ts';
 import { readSettledSubagent } from './read-settled.ts';
-import { unknownRun, unpostedRun } from './read-subagent.ts';
+import { unendedRun, unknownRun, unpostedRun } from './read-subagent.ts';
 import { attachedChat, inPhase, isActive, isPythons, type Run } from './run.ts';
 import { runPath, updateRun } from './run-store.ts';
 import { runUsage } from './run-usage.ts';
@@ -20,30 +20,28 @@ export interface Resume extends AttemptOptions {
   redo?: boolean;
 }
 
-/** Starts a new attempt of an ended run, which is given the earlier ones as its history. */
-export async function resumeSubagent(context: Context, id: string, resume: Resume): Promise<Run> {
-  const { message } = resume;
-  const earlier = await readSettledSubagent(context, id);
+function requireResumable(earlier: Run, message: string | undefined): void {
   if (isActive(earlier)) {
     const hint = `Follow it with \`subagent logs ${earlier.id} -f\`, or talk to it with \`subagent send\`.`;
-    throw new Refusal(
-      'conflict',
-      `sub-agent ${earlier.id} is still ${earlier.phase === 'queued' ? 'queued' : 'running'}`,
-      hint,
-    );
+    throw unendedRun(earlier, hint);
   }
   if (message === undefined && earlier.status === 'done') {
     const hint = `Say what to do next: subagent resume ${earlier.id} "message".`;
     throw new Refusal('conflict', `sub-agent ${earlier.id} has finished, so there is nothing to pick up`, hint);
   }
-  if (earlier.posted === false) {
-    throw unpostedRun(earlier.id);
-  }
+  if (earlier.posted === false) throw unpostedRun(earlier.id);
   // An attempt that is bound to fail would only take the place of the earlier result.
   if (earlier.cwd !== undefined && !existsSync(earlier.cwd)) {
     const hint = 'Put the folder back, or spawn a new sub-agent.';
     throw new Refusal('conflict', `the folder ${earlier.cwd}, where ${earlier.id} was started, is gone`, hint);
   }
+}
+
+/** Starts a new attempt of an ended run, which is given the earlier ones as its history. */
+export async function resumeSubagent(context: Context, id: string, resume: Resume): Promise<Run> {
+  const { message } = resume;
+  const earlier = await readSettledSubagent(context, id);
+  requireResumable(earlier, message);
   const followUp = admitTask(context, message ?? earlier.task);
 
   const folder = context.settings.paths.subagents;
@@ -56,8 +54,8 @@ export async function resumeSubagent(context: Context, id: string, resume: Resum
   const budget = resume.budget === undefined ? earlier.budget : spent(runUsage(context, earlier.id)) + resume.budget;
   if (budget !== undefined) await requirePrices(context.settings, agent, 'a budget');
   if (isChosenAnew && agent.isolate && agent.name !== earlier.agent?.name && !earlier.isolation) {
-    const message = `the agent ${agent.name} works in a copy, and sub-agent ${earlier.id} has worked in place`;
-    throw new Refusal('conflict', message, 'Spawn a new sub-agent with it.');
+    const clash = `the agent ${agent.name} works in a copy, and sub-agent ${earlier.id} has worked in place`;
+    throw new Refusal('conflict', clash, 'Spawn a new sub-agent with it.');
   }
   return admitAttempt(context, { id: earlier.id, number, agent, after }, resume, async (attempt) => {
     const run = await updateRun(folder, earlier.id, context.now(), (stored) => {

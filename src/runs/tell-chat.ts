@@ -56,6 +56,6 @@ export async function tellWhyStopped(context: Context, run: Run | undefined): Pr
     const key = `run ${jobOf(run)} ${approval?.id ?? run.wait?.since ?? fingerprint(why)}`;
     await sendOnce(context, chat, key, { role: 'system', text, run_id: run.id });
   } catch {
-    // See above.
+    // The run matters more than the message.
   }
 }

@@ -174,6 +174,7 @@ test('the key is in no file of a run, and no tool hands it to the model', async 
   home.write('leak', PROVIDER_KEY);
   const id = await home.spawn('Show it', '--allow', 'shell', '--sync');
   expect([home.record(id).result, ...provider.toolOutputs()]).toEqual(['It is [hidden]', '[hidden]\n[exit 0]']);
+  expect(home.read(`${home.subagents}/${id}.messages`)).toContain('It is [hidden]');
   for (const name of readdirSync(home.subagents).filter((file) => file.startsWith(id)))
     expect(home.read(`${home.subagents}/${name}`)).not.toContain(PROVIDER_KEY.slice(0, 9));
 });

@@ -1,9 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { probeSandbox } from '../../src/agents/sandbox/open-sandbox.ts';
+import { makeScratch } from '../../src/agents/sandbox/scratch.ts';
 import { withExactFile } from '../../src/agents/tools/files/exact-path.ts';
 import { processesWith } from '../../src/base/processes/process-tree.ts';
 import { makeHome } from '../helpers/home.ts';
@@ -101,6 +103,16 @@ describe('in the sandbox', () => {
     await close();
     expect(processesWith(`HOME=${home.root}`)).toEqual([]);
   });
+});
+
+test("a killed worker's temporary folder is cleared by the next sandbox, and a live one's is kept", () => {
+  const home = makeHome();
+  vi.stubEnv('TMPDIR', home.root);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const [dead, live] = [spawnSync('true').pid, process.pid].map((pid) => `arka-sandbox-${pid}-x/pipe`);
+  for (const path of [dead, live]) home.write(path, '');
+  makeScratch();
+  expect([home.has(dead), home.has(live)]).toEqual([false, true]);
 });
 
 test('with no sandbox, a note says why and every command asks', async () => {

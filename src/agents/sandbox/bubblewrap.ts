@@ -1,6 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { closeSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
@@ -10,6 +9,7 @@ import { Refusal } from '../../base/refusal.ts';
 import { oneLine, randomId, shellWord } from '../../base/text.ts';
 import { LINUX_FOLDERS, mountsFor, PIPES } from './mounts.ts';
 import { type Sandbox, type SandboxCall, type SandboxRequest, sandboxEnvironment } from './sandbox.ts';
+import { makeScratch } from './scratch.ts';
 import { systemCallFilter } from './system-call-filter.ts';
 import { viewFor } from './view.ts';
 
@@ -31,7 +31,7 @@ interface Starter {
  * starts is there for the next.
  */
 export class Bubblewrap implements Sandbox {
-  readonly #scratch = mkdtempSync(join(tmpdir(), 'arka-sandbox-'));
+  readonly #scratch = makeScratch();
   #starter: Promise<Starter> | undefined;
 
   constructor(private readonly request: SandboxRequest) {

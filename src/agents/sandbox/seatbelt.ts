@@ -1,9 +1,9 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { endJob } from '../../base/processes/process-tree.ts';
 import { runProgram } from '../../base/processes/run-program.ts';
 import { type Sandbox, type SandboxRequest, sandboxEnvironment } from './sandbox.ts';
+import { makeScratch } from './scratch.ts';
 import { type View, viewFor } from './view.ts';
 
 export const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
@@ -64,7 +64,7 @@ export function seatbeltProbe(): string[] {
 
 export async function openSeatbelt(request: SandboxRequest): Promise<Sandbox> {
   const view = await viewFor(request, MAC_FOLDERS);
-  const temporary = realpathSync(mkdtempSync(join(tmpdir(), 'arka-sandbox-')));
+  const temporary = makeScratch();
   const rules = seatbeltArguments(view, temporary);
   // Git gives up when it is denied its settings, and not when there are none.
   const env = { ...sandboxEnvironment(request.env, temporary), PATH: view.path, GIT_CONFIG_GLOBAL: '/dev/null' };

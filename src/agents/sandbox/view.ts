@@ -39,11 +39,12 @@ export interface View {
 function isSecret(entry: Dirent, path: string): boolean {
   if (entry.isSocket() || entry.isFIFO()) return true;
   if (path.startsWith('/etc/') && !orNothing(() => [lstatSync(path).mode & 0o004])[0]) return true;
-  if (entry.name === '.git' || !isPrivateName(entry.name) || SOURCE_CODE.test(entry.name)) return false;
+  if (entry.name === '.git' || SOURCE_CODE.test(entry.name) || !isPrivateName(entry.name)) return false;
   // Most are public certificates, which libraries load as they start.
   return !entry.name.endsWith('.pem') || orNothing(() => [holdsPrivateKey(readFileSync(path, 'latin1'))])[0] === true;
 }
 
+/** A node_modules has tens of thousands of entries, so the cheapest tests come first. */
 async function secretsIn(folders: string[], copy: string): Promise<Pick<View, 'masked' | 'gitConfigs'>> {
   const [masked, gitConfigs] = [[] as string[], [] as string[]];
   const breathe = breather();
@@ -52,7 +53,7 @@ async function secretsIn(folders: string[], copy: string): Promise<Pick<View, 'm
     await breathe();
     const entries = entriesOf(folder);
     const isGitData = entries.some(({ name }) => name === 'HEAD');
-    const own = isWithin(copy, folder);
+    const own = `${folder}/`.startsWith(`${copy}/`);
     for (const entry of entries) {
       const path = `${folder}/${entry.name}`;
       // What a link in the copy leads to is the model's choice, and is judged where it lies.

@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
 import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import { readSettledSubagent } from '../read-settled.ts';
-import { readSubagent } from '../read-subagent.ts';
+import { readSubagent, unendedRun } from '../read-subagent.ts';
 import { type Changes, isActive, type Run } from '../run.ts';
 import { Copy, type CopyState } from './copy/copy.ts';
 import { ignoredFiles, snapshotCopy } from './copy/snapshot.ts';
@@ -24,7 +23,7 @@ export interface RunChanges {
 
 export function requireCopy(copy: Copy): CopyState {
   const state = copy.state();
-  if (state && (state.frozen || existsSync(copy.root))) return state;
+  if (state && copy.hasWork(state)) return state;
   const hint = `Forget its changes with \`subagent discard ${copy.id}\`.`;
   throw new Refusal('damaged', `the copy that sub-agent ${copy.id} worked in is gone: ${copy.root}`, hint);
 }
@@ -59,10 +58,7 @@ export async function reviewing(
   const wholeId = (await readSettledSubagent(context, id)).id;
   return withReviewLock(context, () => {
     const run = readSubagent(context, wholeId);
-    if (isActive(run)) {
-      const hint = `Wait for it with \`subagent wait ${run.id}\`, or cancel it.`;
-      throw new Refusal('conflict', `sub-agent ${run.id} has not ended`, hint);
-    }
+    if (isActive(run)) throw unendedRun(run, `Wait for it with \`subagent wait ${run.id}\`, or cancel it.`);
     if (!run.changes) throw new Refusal('conflict', `sub-agent ${run.id} has no changes on record`);
     if (run.changes.review === 'pending') return review(run, run.changes);
     throw new Refusal('conflict', `the changes of sub-agent ${run.id} were already ${reviewWords(run.changes)}`);

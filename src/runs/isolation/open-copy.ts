@@ -24,7 +24,7 @@ async function reopen(context: Context, copy: Copy, { id, attempt, after = [] }:
   const folder = context.settings.paths.subagents;
   const state = copy.state();
   const review = readRunRecord(folder, id).value?.changes?.review ?? 'pending';
-  if (state && review === 'pending' && (state.frozen || existsSync(copy.root))) {
+  if (state && review === 'pending' && copy.hasWork(state)) {
     if (!state.frozen && !attempt.redo) return state;
     return makeCopy(copy, after, { ...state, tree: (await snapshotCopy(copy, state)).tree });
   }

@@ -7,13 +7,13 @@ import { type Claim, readClaims, updateClaims } from './open-runs.ts';
 import { shareSlots } from './slots.ts';
 import { startAttempt } from './start-attempt.ts';
 
-/** Keeps `held` true to the runs that this one waits for: resuming a failed one lifts it again. `left` is any other reason. */
-async function noteHold(context: Context, { id, after }: Claim, left?: string): Promise<void> {
+/** Records why a queued run is held, or that it no longer is, as when a failed run that it follows is resumed. */
+async function noteHold(context: Context, { id, after }: Claim, otherReason?: string): Promise<void> {
   const folder = context.settings.paths.subagents;
   const run = readRunRecord(folder, id).value;
   if (run?.phase !== 'queued') return;
   const reasonFor = (waived?: string[]): string | undefined =>
-    reasonToHold(checkDependencies(context, after, waived)) ?? left;
+    reasonToHold(checkDependencies(context, after, waived)) ?? otherReason;
   if (reasonFor(run.attempt.waived) === run.held) return;
   const noted = await updateRun(folder, id, context.now(), (stored) =>
     stored.phase === 'queued' ? { ...stored, held: reasonFor(stored.attempt.waived) } : undefined,
@@ -30,8 +30,8 @@ export async function advanceQueue(context: Context): Promise<void> {
   if (!seen.some(isQueued)) return;
   const shares = shareSlots(context, seen);
   for (const claim of seen) {
-    const left = shares.left.get(claim.id);
-    if (left || (claim.after && claim.state === 'queued')) await noteHold(context, claim, left);
+    const reason = shares.passedOver.get(claim.id);
+    if (reason || (claim.after && claim.state === 'queued')) await noteHold(context, claim, reason);
   }
   if (!context.settings.subagents.enabled || shares.starting.length === 0) return;
 

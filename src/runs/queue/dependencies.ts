@@ -1,6 +1,6 @@
 import type { Context } from '../../base/context.ts';
 import { lookAtRun } from '../read-subagent.ts';
-import { isActive, type Run, unreviewedChanges } from '../run.ts';
+import { isActive, type Run } from '../run.ts';
 
 const FATES = { error: 'failed', timed_out: 'timed out', cancelled: 'was cancelled', lost: 'was lost' } as const;
 
@@ -22,9 +22,10 @@ export function checkDependencies(context: Context, ids: string[] = [], waived: 
   return found;
 }
 
-/** Those of the runs whose changes the person has yet to apply or discard. */
+/** Those of the runs whose changes the person has yet to apply or discard, also any that is at work on them again. */
 export function awaitingReview(context: Context, ids: string[] = []): Run[] {
-  return ids.flatMap((id) => lookAtRun(context, id).value ?? []).filter(unreviewedChanges);
+  const runs = ids.flatMap((id) => lookAtRun(context, id).value ?? []);
+  return runs.filter(({ isolation, changes }) => isolation && changes?.review === 'pending');
 }
 
 export function fateOf(run: Run | undefined): string {

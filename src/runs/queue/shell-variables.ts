@@ -27,7 +27,7 @@ export async function shellVariables(settings: Settings, agent: Agent): Promise<
 }
 
 /** Why this process cannot start a run, if it lacks a variable that the run needs. */
-export function reasonToLeave({ env }: Settings, { attempt }: Run): string | undefined {
+export function reasonToPassOver({ env }: Settings, { attempt }: Run): string | undefined {
   const lacking = attempt.shell?.needs.filter((name) => env[name] === undefined) ?? [];
   if (lacking.length === 0) return undefined;
   return `it needs ${lacking.join(', ')} in .env, or any arka command from the shell that queued it`;

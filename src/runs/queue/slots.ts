@@ -5,7 +5,7 @@ import { isActive, isAtBudget, isWorking, pendingApproval, type Run } from '../r
 import { readRunRecord } from '../run-store.ts';
 import { checkDependencies } from './dependencies.ts';
 import type { Claim } from './open-runs.ts';
-import { reasonToLeave } from './shell-variables.ts';
+import { reasonToPassOver } from './shell-variables.ts';
 
 /** A run that waits has no slot, but it has a process. With this many of them, the queue starts no more. */
 const MOST_WAITING = 20;
@@ -54,14 +54,14 @@ export interface Shares {
   /** The queued runs that may start. */
   starting: Claim[];
   /** Why this process cannot start other runs whose turn has come, by their ids. */
-  left: Map<string, string>;
+  passedOver: Map<string, string>;
   /** The slots that are left after those. */
   free: number;
 }
 
 /** Shares out the free slots: first to runs that gave theirs up, then to the queue, oldest first. */
 export function shareSlots(context: Context, claims: Claim[]): Shares {
-  const shares: Shares = { returning: [], starting: [], left: new Map(), free: context.settings.subagents.max };
+  const shares: Shares = { returning: [], starting: [], passedOver: new Map(), free: context.settings.subagents.max };
   const aside: Claim[] = [];
   const queue: Claim[] = [];
   for (const claim of claims) {
@@ -78,8 +78,8 @@ export function shareSlots(context: Context, claims: Claim[]): Shares {
   for (const claim of aside.length < MOST_WAITING ? queue : []) {
     if (shares.free <= 0) break;
     const run = readyRun(context, claim);
-    const reason = run && reasonToLeave(context.settings, run);
-    if (reason) shares.left.set(claim.id, reason);
+    const reason = run && reasonToPassOver(context.settings, run);
+    if (reason) shares.passedOver.set(claim.id, reason);
     if (!run || reason) continue;
     shares.starting.push(claim);
     shares.free--;

@@ -1,9 +1,8 @@
 import type { EngineRequest } from '../../agents/engines/engine.ts';
 import type { Context } from '../../base/context.ts';
-import { readLog } from '../../base/files/event-log.ts';
 import { locateSession } from '../../chats/session-store.ts';
 import { attachedChat, type Run } from '../run.ts';
-import type { LoggedEvent } from '../run-events.ts';
+import { readRunLog } from '../run-log.ts';
 import { runPath } from '../run-store.ts';
 
 /** The coding agent's own session that has all of the run's earlier attempts, if there is one. */
@@ -15,7 +14,7 @@ export function earlierSession(context: Context, run: Run): EngineRequest['sessi
   const resetAt = (chat && locateSession(context.settings.paths.sessions, chat).value?.reset_at) ?? 0;
   let session: EngineRequest['session'];
   let isSameAgent = false;
-  for (const event of readLog<LoggedEvent>(runPath(context.settings.paths.subagents, id, 'log'))) {
+  for (const event of readRunLog(runPath(context.settings.paths.subagents, id, 'log'))) {
     if (event.type === 'start') isSameAgent = event.engine === agent.label;
     if (!isSameAgent) session = undefined;
     else if (event.type === 'session' && event.ts > resetAt) session = { id: event.id, cost: 0 };

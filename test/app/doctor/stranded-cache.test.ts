@@ -40,13 +40,18 @@ test('overwrites nothing, and doubles nothing when it is repeated after an inter
   for (let merge = 0; merge < 2; merge++) {
     home.write(`${OLD}/subagents/aaaaaaaaaa.json`, finished('aaaaaaaaaa', 'stranded'));
     home.write(`${OLD}/subagents/aaaaaaaaaa.log`, 'its log');
+    home.write(`${OLD}/subagents/aaaaaaaaaa.messages`, 'its messages');
     home.write(`${OLD}/routines.json`, [{ ...routine, action: 'du' }]);
     await mergeStrandedCache(context);
   }
   const names = readdirSync(join(home.root, USED, 'subagents'));
   const runs = names.filter((name) => name.endsWith('.json')).map((name) => read(`${USED}/subagents/${name}`));
   expect(runs.map(({ task }) => task).sort()).toEqual(['in use', 'stranded']);
-  expect(home.read(`${USED}/subagents/${runs.find(({ task }) => task === 'stranded').id}.log`)).toBe('its log');
+  const { id } = runs.find(({ task }) => task === 'stranded');
+  for (const kind of ['log', 'messages']) {
+    expect(home.read(`${USED}/subagents/${id}.${kind}`)).toBe(`its ${kind}`);
+    expect(home.has(`${OLD}/subagents/aaaaaaaaaa.${kind}`)).toBe(false);
+  }
   expect(read(`${USED}/routines.json`)).toMatchObject([routine, { id: 'disk-2', action: 'du', enabled: false }]);
 });
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { untilFile } from '../../helpers/home.ts';
 import { project } from './project.ts';
 
 function chain() {
@@ -27,9 +28,14 @@ test('a run builds on the unapplied changes of those before it, and is applied a
 });
 
 test("a discarded run's changes are not applied with the next one's", async () => {
-  const { sh, isolated, following, subagent } = chain();
+  const { home, sh, isolated, following, subagent } = chain();
   const first = await isolated('echo first > new.txt');
   const second = await following(first.id, 'cp new.txt a.txt', '--isolate');
+  home.write('script', untilFile('go'));
+  await subagent('resume', first.id, 'Once more');
+  expect((await subagent('apply', second.id)).stderr).toContain('builds on');
+  home.write('go', '');
+  await subagent('wait', first.id);
   await subagent('discard', first.id);
   await subagent('apply', second.id);
   expect(sh('git status --short; cat a.txt')).toBe('M a.txt\nfirst');

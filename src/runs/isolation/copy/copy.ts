@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as v from 'valibot';
 import { PrivatePlaces } from '../../../agents/tools/files/private-places.ts';
@@ -69,6 +69,11 @@ export class Copy {
   /** Undefined until the copy has been made. */
   state(): CopyState | undefined {
     return loadJson(join(this.folder, 'copy.json'), stateSchema);
+  }
+
+  /** False if someone has removed the run's files. */
+  hasWork({ frozen }: CopyState): boolean {
+    return frozen !== undefined || existsSync(this.root);
   }
 
   save(state: CopyState): void {

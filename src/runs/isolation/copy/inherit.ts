@@ -1,4 +1,4 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { awaitingReview } from '../../queue/dependencies.ts';
 import { Copy, type CopyState } from './copy.ts';
@@ -28,7 +28,7 @@ export async function inheritChanges(
   const runs: string[] = [];
   for (const earlier of waitingCopies(copy, after)) {
     const state = earlier.state();
-    if (!state || !(state.frozen || existsSync(earlier.root))) continue;
+    if (!state || !earlier.hasWork(state)) continue;
     const { tree } = await snapshotCopy(earlier, state);
     // Its ledger goes when it is discarded, so nothing is borrowed from it.
     cpSync(join(earlier.gitDir, 'objects'), join(copy.gitDir, 'objects'), { recursive: true, force: false });
