@@ -4,6 +4,8 @@
 //
 // TELEGRAM_CHATS lists the chats that it serves, or is * for all. The id of any other that writes is printed.
 // A forum's topic is a chat of its own in Arka: CHAT/TOPIC.
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const {
@@ -13,9 +15,12 @@ const {
   WEBHOOK_TOKEN,
   WEBHOOK_PORT = '8767',
   WEBHOOK_URL = `http://127.0.0.1:${WEBHOOK_PORT}/v1/inbox`,
+  TELEGRAM_STATE_DIR = `${homedir()}/.local/state/arka-telegram`,
 } = process.env;
-/** Telegram takes 4,096 UTF-16 units, and a character may need two. */
-const LONGEST_MESSAGE = /[\s\S]{1,2000}/gu;
+/** Telegram takes 4,096 UTF-16 units. A longer text is cut after a line, else a word, else a whole character. */
+const PIECE = /.{1,4096}$|.{2000,4095}\n|.{2000,4095}\s|.{1,4095}[^\ud800-\udbff]/gs;
+/** Arka takes only text, so it is told the kind of these. */
+const ATTACHMENTS = ['photo', 'voice', 'audio', 'video', 'video_note', 'sticker', 'document', 'location', 'contact'];
 const LONGEST_PAUSE_SECONDS = 60;
 
 const isServed = (id) => TELEGRAM_CHATS.split(/[\s,]+/).some((listed) => listed === '*' || listed === String(id));
@@ -33,8 +38,9 @@ async function call(name, url, body, headers) {
     const answer = await response?.json().catch(() => undefined);
     if (response?.status === 401) quit(`${name} refused the token.`);
     const pause = Number(answer?.parameters?.retry_after ?? response?.headers.get('retry-after')) || 1;
-    // A chat that is past its limit for the hour has had the message stored, so a long wait gains nothing.
-    if (answer && response.status < 500 && (response.status !== 429 || pause > LONGEST_PAUSE_SECONDS)) return answer;
+    // Arka has stored the message of a chat that is past its limit for the hour, so a long wait gains nothing.
+    const isPastLimit = name === 'Arka' && pause > LONGEST_PAUSE_SECONDS;
+    if (answer && response.status < 500 && (response.status !== 429 || isPastLimit)) return answer;
     console.error(`${name} is ${response ? 'busy' : 'not answering'}; trying again.`);
     await sleep(1000 * pause);
   }
@@ -57,23 +63,39 @@ async function say(chatId, text) {
   const [chat, topic] = chatId.split('/');
   if (!isServed(chat)) return 'the chat is not in TELEGRAM_CHATS';
   const to = { chat_id: Number(chat) || chat, message_thread_id: topic && Number(topic) };
-  for (const piece of text.match(LONGEST_MESSAGE)?.filter((each) => each.trim()) ?? []) {
+  for (const piece of text.match(PIECE)?.filter((each) => each.trim()) ?? []) {
     const sent = await telegram('sendMessage', { ...to, text: piece });
     if (!sent.ok) return sent.description ?? 'Telegram refused it';
   }
 }
 
-async function relay(chat_id, { chat, from, text, caption, message_id, reply_to_message }, bot) {
-  const said = text ?? caption;
+function textOf(message) {
+  const kind = ATTACHMENTS.find((each) => message[each]);
+  return message.text ?? message.caption ?? (kind && `[${kind}, which cannot be shown here]`);
+}
+
+async function relay(chat_id, said, { chat, from, message_id, reply_to_message }, bot) {
   const group = chat.type === 'group' || chat.type === 'supergroup';
   const addressed = new RegExp(`@${bot.username}\\b`, 'i').test(said) || reply_to_message?.from?.id === bot.id;
   const sender = [from?.first_name, from?.last_name].join(' ').trim();
   // With message_id, asking again after a lost connection makes no second turn.
   const message = { source: 'telegram', chat_id, message_id, text: said, sender, title: chat.title ?? sender, group };
   const reply = await arka(WEBHOOK_URL, { ...message, reply: !group || addressed });
-  // A silent reply has an empty output, so nothing is sent.
-  const error = reply.ok ? await say(chat_id, reply.output) : reply.error;
+  // A silent reply has an empty output, and only an owner gets a notice of why there is no answer.
+  const error = (await say(chat_id, reply.ok ? reply.output : (reply.notice ?? ''))) ?? reply.error;
   if (error) console.error(`No reply for chat ${chat_id}: ${error}`);
+}
+
+/** Telegram forgets an update at the next fetch, so each is kept in a file until it has been answered. */
+function openBacklog(bot) {
+  const path = `${TELEGRAM_STATE_DIR}/${bot.id}.json`;
+  const updates = new Map(existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : []);
+  mkdirSync(TELEGRAM_STATE_DIR, { recursive: true, mode: 0o700 });
+  const save = () => {
+    writeFileSync(`${path}.new`, JSON.stringify([...updates]), { mode: 0o600, flush: true });
+    renameSync(`${path}.new`, path);
+  };
+  return { updates, save };
 }
 
 let stopping = false;
@@ -81,17 +103,33 @@ let stopping = false;
 async function receive() {
   const me = await telegram('getMe', {});
   if (!me.ok) quit(`Telegram: ${me.description}`);
+  const backlog = openBacklog(me.result);
+  function take(updateId, message) {
+    const { chat, is_topic_message, message_thread_id } = message;
+    const said = textOf(message);
+    if (!isServed(chat.id)) return console.error(`Ignored chat ${chat.id}. To serve it, add it to TELEGRAM_CHATS.`);
+    if (!said) return;
+    backlog.updates.set(updateId, message);
+    const chatId = is_topic_message ? `${chat.id}/${message_thread_id}` : String(chat.id);
+    inLine(`from ${chatId}`, async () => {
+      await relay(chatId, said, message, me.result);
+      backlog.updates.delete(updateId);
+      backlog.save();
+    });
+  }
+  const leftOver = new Map(backlog.updates);
+  backlog.updates.clear();
+  for (const [updateId, message] of leftOver) take(updateId, message);
+  console.error(`@${me.result.username} is listening.`);
   for (let offset = 0; ; ) {
     const updates = await telegram('getUpdates', { offset, timeout: 50, allowed_updates: ['message'] });
     if (stopping) return;
     if (!updates.ok) quit(`Telegram: ${updates.description}`);
     for (const { update_id, message } of updates.result) {
       offset = update_id + 1;
-      if (!message?.text && !message?.caption) continue;
-      const chatId = `${message.chat.id}${message.is_topic_message ? `/${message.message_thread_id}` : ''}`;
-      if (isServed(message.chat.id)) inLine(`from ${chatId}`, () => relay(chatId, message, me.result));
-      else console.error(`Ignored chat ${message.chat.id}.`);
+      if (message && !leftOver.has(update_id)) take(update_id, message);
     }
+    if (updates.result.length > 0) backlog.save();
   }
 }
 
@@ -112,7 +150,7 @@ async function send() {
   }
 }
 
-/** Telegram does not repeat what it has handed over, so that is finished first. A second signal ends it at once. */
+/** Finishes what it has taken, so that no reply goes out twice. A second signal ends it at once. */
 async function stop() {
   if (stopping) process.exit(1);
   stopping = true;

@@ -12,8 +12,8 @@ import { runName, whyStopped } from '../runs/tell-chat.ts';
 import type { OwnChat } from './own-chat.ts';
 
 const MOST_OPEN = 10;
-const LOOKED_AT = 500;
-const LISTED = 10;
+const RUNS_SEARCHED = 500;
+const ENDED_LISTED = 10;
 /** A sub-agent reads its folder unasked, so what a bridge starts does not get the whole home folder. */
 const WORK_FOLDER = 'arka-workspace';
 
@@ -31,8 +31,14 @@ export function openRuns(context: Context, chat: Chat): Run[] {
 
 /** The open ones, and then the latest of the others. */
 export function recentRuns(context: Context, chat: Chat): Run[] {
-  const ended = listSubagents(context, LOOKED_AT).items.filter((run) => run.phase === 'ended' && attachedTo(chat)(run));
-  return [...openRuns(context, chat), ...ended.slice(0, LISTED)];
+  const ended = listSubagents(context, RUNS_SEARCHED).items.filter(
+    (run) => run.phase === 'ended' && attachedTo(chat)(run),
+  );
+  return [...openRuns(context, chat), ...ended.slice(0, ENDED_LISTED)];
+}
+
+export function runsOfRequest(context: Context, requestId: string): Run[] {
+  return listSubagents(context, RUNS_SEARCHED).items.filter((run) => run.request_id === requestId);
 }
 
 export function runLine(run: Run): string {
@@ -48,9 +54,9 @@ function folderFor(context: Context, { from }: OwnChat): string {
 
 /** Starts or queues a sub-agent for a chat, and says so. Only a `/spawn` at the terminal gets its agent's grants. */
 export async function startRun(context: Context, own: OwnChat, task: string, by: 'person' | 'model'): Promise<string> {
-  const { chat, from } = own;
+  const { chat, from, requestId } = own;
   const [admitted, open] = [admitTask(context, task), openRuns(context, chat)];
-  // An answer that failed after delegating is tried again from its start.
+  // A model may hand over a task again while it is still at work.
   const same = by === 'model' && open.find((run) => run.task === admitted);
   if (same) return `Sub-agent ${same.id} already has this task.`;
   if (open.length >= MOST_OPEN) {
@@ -58,7 +64,7 @@ export async function startRun(context: Context, own: OwnChat, task: string, by:
   }
   const asker = by === 'person' && from === 'terminal' ? 'person' : 'program';
   const cwd = (await agentFor(context, chat, { asker })).cwd ?? folderFor(context, own);
-  const run = await spawnSubagent(context, { task, chat, cwd, asker, queue: true, send: from === 'bridge' });
+  const run = await spawnSubagent(context, { task, chat, cwd, asker, requestId, queue: true, send: from === 'bridge' });
   const verb = run.phase === 'queued' ? 'Queued' : 'Started';
   return `${verb} sub-agent ${run.id} in ${cwd}. Its result will come to this chat.`;
 }

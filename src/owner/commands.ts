@@ -114,7 +114,7 @@ const COMMANDS: Record<ChatCommand['name'], Entry> = {
     isTalk: true,
     async run({ context, own, rest }): Promise<string> {
       const { when, text } = await splitReminder(rest, context.now());
-      return addReminder(context, own.chat, when, text);
+      return addReminder(context, own, when, text);
     },
   },
 };

@@ -8,10 +8,12 @@ import { locateSession } from '../chats/session-store.ts';
 export interface OwnChat {
   chat: Chat;
   from: 'bridge' | 'terminal';
+  /** Of a bridge's message, which a retry or a replay may have answered again. It marks what the answer starts. */
+  requestId?: string;
 }
 
 export function ownChatOf({ settings }: Context, question: Question): OwnChat | undefined {
-  const { chat, asker, group } = question;
+  const { chat, asker, group, requestId } = question;
   const standing = chatStanding(settings, chat);
   if (asker === 'person') {
     // An `ask` that an agent runs is not the person, and would be a way for a sub-agent to delegate.
@@ -19,5 +21,5 @@ export function ownChatOf({ settings }: Context, question: Question): OwnChat | 
     return standing === 'guest' || question.private || isAgents ? undefined : { chat, from: 'terminal' };
   }
   if (standing !== 'owner' || (group ?? locateSession(settings.paths.sessions, chat).value?.group)) return undefined;
-  return { chat, from: 'bridge' };
+  return { chat, from: 'bridge', requestId };
 }

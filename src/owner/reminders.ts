@@ -9,15 +9,21 @@ import { addRoutine } from '../routines/change-routines.ts';
 import { listRoutines } from '../routines/list-routines.ts';
 import { type Routine, scheduleLabel } from '../routines/routine.ts';
 import { readDate, readMoment } from '../routines/schedule/one-off.ts';
+import type { OwnChat } from './own-chat.ts';
 
 const MOST_PENDING = 50;
 const TEXT_CHARS = 2000;
-const LONGEST_TIME = 8;
+const MOST_TIME_WORDS = 8;
 const EXAMPLE = 'Write it like /remind in 20m tea, or /remind tomorrow 9am call Ann.';
 
 export function pendingReminders(context: Context, chat: Chat): Routine[] {
   const routines = listRoutines(context).routines.map(({ routine }) => routine);
   return routines.filter(({ reminder, to, enabled }) => reminder && enabled && to === chatLabel(chat));
+}
+
+/** Those that have come are among them, for as long as a one-off is kept. */
+export function remindersOfRequest(context: Context, requestId: string): Routine[] {
+  return listRoutines(context).routines.flatMap(({ routine }) => (routine.request_id === requestId ? routine : []));
 }
 
 const timeOf = (routine: Routine): string => scheduleLabel(routine).replace(/^once /, '');
@@ -35,7 +41,7 @@ export async function splitReminder(said: string, now: number): Promise<{ when: 
   if (/^(?:every|each|daily|hourly|weekly|weekdays)\b/i.test(line)) {
     throw new Refusal('invalid', 'a reminder comes once', 'For one that recurs, use `arka routines add --to`.');
   }
-  const ends = [...line.matchAll(/\S+/g)].slice(0, LONGEST_TIME).map((word) => word.index + word[0].length);
+  const ends = [...line.matchAll(/\S+/g)].slice(0, MOST_TIME_WORDS).map((word) => word.index + word[0].length);
   for (const end of ends.reverse()) {
     const when = line.slice(0, end);
     if (!(await readDate(asTime(when), now))) continue;
@@ -70,7 +76,8 @@ async function requireScheduler(context: Context): Promise<boolean> {
 }
 
 /** Has a fixed text sent to a chat once, and says when. */
-export async function addReminder(context: Context, chat: Chat, when: string, text: string): Promise<string> {
+export async function addReminder(context: Context, own: OwnChat, when: string, text: string): Promise<string> {
+  const { chat, requestId } = own;
   admitTurn(context, text, 'prompt');
   if (longerThan(text, TEXT_CHARS)) {
     throw new Refusal('too_large', 'reminder too long', `It may have up to ${plural(TEXT_CHARS, 'character')}.`);
@@ -88,8 +95,10 @@ export async function addReminder(context: Context, chat: Chat, when: string, te
     schedule,
     task: text,
     reminder: true,
+    requestId,
     to: chatLabel(chat),
   });
+  // `roughSpan` rounds down, and would echo "in 20m" as 19m.
   const wait = nextRun - context.now();
   return [
     `Reminder ${routine.id} is set for ${timeOf(routine)} (in ${roughSpan(wait < 60 ? wait : wait + 30)}).`,

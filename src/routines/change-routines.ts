@@ -1,16 +1,14 @@
-import type { AgentNames } from '../agents/agent.ts';
 import { requireAgent } from '../agents/resolve-agent.ts';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
 import { plural } from '../base/text.ts';
-import type { Grant } from '../gates/approval.ts';
 import { admitAction } from './admit-action.ts';
 import { unknownRoutine, viewRoutine } from './list-routines.ts';
 import { pythonTimer } from './python-timer.ts';
 import { maskedRoutine, type Routine, type RoutineView } from './routine.ts';
 import { actionFor, agentTask, reminderAction } from './routine-action.ts';
-import { checkedOptions } from './routine-options.ts';
+import { checkedOptions, type RoutineOptions } from './routine-options.ts';
 import { startCounting, stopCounting, versionOf } from './routine-state.ts';
 import { isAddedByPerson, updateState, updateStates } from './routine-state-store.ts';
 import { hasId, readRoutines, switched, updateRoutines } from './routine-store.ts';
@@ -19,7 +17,7 @@ import { oneOffTime, readSchedule } from './schedule/schedule.ts';
 const MOST_ROUTINES = 1000;
 const NAME = /^[^\p{Cc}/]{1,64}$/u;
 
-export interface NewRoutine extends AgentNames {
+export interface NewRoutine extends RoutineOptions {
   schedule: string;
   task: string;
   name?: string;
@@ -27,15 +25,10 @@ export interface NewRoutine extends AgentNames {
   command?: boolean;
   /** No person asks for it, so it must be a plain task, and gets none of its agent's grants. */
   byProgram?: boolean;
-  /** The folder to work in, relative to the caller's. */
-  cwd?: string;
-  allow?: Grant[];
-  isolate?: boolean;
-  tz?: string;
-  /** The chat to send each result to, as `channel:id`. */
-  to?: string;
-  /** `task` is a fixed text to send there, so nothing runs. */
+  /** `task` is a fixed text to send to the chat `to`, so nothing runs. */
   reminder?: boolean;
+  /** The webhook message that asks for it. */
+  requestId?: string;
 }
 
 export interface Changed {
@@ -121,6 +114,7 @@ export async function addRoutine(
     created: context.now(),
     ...options,
     reminder: wanted.reminder ? masked(wanted.task, context.settings.secrets) : undefined,
+    request_id: wanted.requestId,
   };
   let replaced: Routine | undefined;
   await updateRoutines(paths, (entries, routines) => {

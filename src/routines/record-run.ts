@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
+import { appendToLog } from '../base/files/event-log.ts';
 import { endRecordedJob } from '../base/processes/job-record.ts';
 import type { ProcessIdentity } from '../base/processes/process-identity.ts';
 import { Refusal } from '../base/refusal.ts';
@@ -7,15 +9,17 @@ import { harmless, oneLine, randomId } from '../base/text.ts';
 import { localStamp } from '../base/time.ts';
 import { isRunning } from './last-run.ts';
 import type { Routine } from './routine.ts';
-import { appendRoutineLog } from './routine-log.ts';
 import { type StoredRun, withNewRun } from './routine-state.ts';
 import { updateStates } from './routine-state-store.ts';
+
+export const ROUTINE_LOG_BYTES = 1024 * 1024;
 
 /** One entry in the routines log. It never fails the work that it tells of. */
 export async function logRoutine({ settings, now }: Context, id: string, text: string, output = ''): Promise<void> {
   const lines = output ? output.split('\n').map((line) => `  ${line}\n`) : [];
   const entry = `[${localStamp(now())}] ${oneLine(`${id}: ${text}`)}\n${lines.join('')}`;
-  await appendRoutineLog(settings.paths.cache, harmless(masked(entry, settings.secrets))).catch(() => {});
+  const path = join(settings.paths.cache, 'arka_routines.log');
+  await appendToLog(path, harmless(masked(entry, settings.secrets)), ROUTINE_LOG_BYTES).catch(() => {});
 }
 
 /**

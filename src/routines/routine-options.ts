@@ -41,40 +41,38 @@ export function bridgeNote(context: Context, { to }: Routine): string | undefine
   return `No bridge is fetching for ${channel}, so its results will wait in the outbox until one does.`;
 }
 
+export interface RoutineOptions extends AgentNames {
+  /** The folder to work in, relative to the caller's. */
+  cwd?: string;
+  allow?: Grant[];
+  isolate?: boolean;
+  tz?: string;
+  /** The chat to send each result to, as `channel:id`. */
+  to?: string;
+}
+
+function refuseForCommand({ agent, model, allow, isolate }: RoutineOptions): void {
+  if (agent ?? model) throw new Refusal('usage', 'a command has no agent or model', 'Leave it out.');
+  if (allow?.length) {
+    throw new Refusal('usage', 'a command asks for no approval, so there is nothing to allow', 'Leave the grant out.');
+  }
+  if (isolate) throw new Refusal('usage', 'a command cannot be isolated', 'Make it a task.');
+}
+
 /** Every field is there, if only as undefined, so that a routine inherits none from one that it replaces. */
 export async function checkedOptions(
   context: Context,
   action: string,
-  {
-    cwd,
-    allow: grants = [],
-    tz,
-    to,
-    agent,
-    model,
-    isolate,
-    byProgram,
-  }: { cwd?: string; allow?: Grant[]; tz?: string; to?: string; isolate?: boolean; byProgram?: boolean } & AgentNames,
-): Promise<Pick<Routine, 'cwd' | 'allow' | 'tz' | 'to' | 'agent' | 'model' | 'isolate'>> {
-  if (agent ?? model) {
-    if (agentTask(action) === undefined) throw new Refusal('usage', 'a command has no agent or model', 'Leave it out.');
-    // A wrong name is refused now, and not at night when nobody reads it.
-    await agentFor(context, undefined, { chosen: { agent, model } });
-  }
-  if (grants.length > 0 && agentTask(action) === undefined) {
-    throw new Refusal('usage', 'a command asks for no approval, so there is nothing to allow', 'Leave the grant out.');
-  }
-  if (isolate && agentTask(action) === undefined) {
-    throw new Refusal('usage', 'a command cannot be isolated', 'Make it a task.');
-  }
-  const chosen =
-    isolate || byProgram
-      ? await agentFor(context, undefined, { chosen: { agent, model } }).catch(() => undefined)
-      : undefined;
-  if (isolate || chosen?.isolate) {
+  options: RoutineOptions,
+): Promise<Pick<Routine, keyof RoutineOptions>> {
+  const { cwd, allow: grants = [], tz, to, agent, model, isolate } = options;
+  if (agentTask(action) === undefined) refuseForCommand(options);
+  // A wrong name is refused now, and not at night when nobody reads it.
+  if (agent ?? model) await agentFor(context, undefined, { chosen: { agent, model } });
+  if (isolate) {
+    const chosen = await agentFor(context, undefined, { chosen: { agent, model } }).catch(() => undefined);
     const folder = workFolder(context, cwd ?? chosen?.cwd ?? context.settings.paths.home);
-    const { repositoryTop } = await import('../runs/isolation/repository.ts');
-    await repositoryTop(context.settings, folder, byProgram ? context.cwd() : undefined);
+    await (await import('../runs/isolation/repository.ts')).repositoryTop(context.settings, folder);
   }
   return {
     isolate: isolate || undefined,

@@ -61,6 +61,7 @@ export function withNewRun(state: RoutineState, last: StoredRun): RoutineState {
   return { ...state, owed: undefined, last, earlier };
 }
 
+/** What an interval is counted from. A creation time in the future would put every slot off. */
 function anchorOf({ created }: Routine, now: number): number {
   return created && created <= now + DAY_SECONDS ? created : 0;
 }
@@ -124,6 +125,7 @@ export function countSlots(
     const recent = state.missed && now - state.missed.ts < DAY_SECONDS;
     return { state: { ...next, missed: recent ? state.missed : undefined }, missed };
   }
+  // When the latest slot runs on time, the last one to be missed is the one before it.
   const ts = (onTime && dueSlots(schedule, after, latest - 1, anchor, zone).latest) || latest;
   const sameStretch = state.missed && (state.owed || state.missed.ts > (state.last?.ts ?? 0));
   return { state: { ...next, missed: { count: missed + ((sameStretch && state.missed?.count) || 0), ts } }, missed };

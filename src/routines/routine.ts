@@ -35,6 +35,8 @@ export const routineSchema = v.looseObject({
   to: v.nullish(v.string()),
   /** A reminder's fixed text. It is sent as it stands, and the action is only for programs that do not know this. */
   reminder: v.nullish(v.string()),
+  /** The webhook message that a reminder was set for. */
+  request_id: v.nullish(v.string()),
 });
 
 export type Routine = v.InferOutput<typeof routineSchema>;

@@ -37,6 +37,8 @@ export const runFields = v.object({
   isolation: v.optional(v.object({ top: v.string() })),
   changes: v.optional(changesSchema),
   routine_id: v.optional(v.string()),
+  /** The webhook message that it was started for. */
+  request_id: v.optional(v.string()),
   /** The runs whose results it is given. */
   after: v.optional(v.array(v.string())),
   /** Its result goes to the outbox as well as to its chat. */

@@ -29,6 +29,8 @@ export interface Spawn extends AttemptOptions {
   /** The asker's own folder, when a copy must hold nothing from outside it. */
   within?: string;
   routineId?: string;
+  /** The webhook message that asks for it. */
+  requestId?: string;
   /** Its result also goes to the outbox: to its chat, or wherever its routine sends it. */
   send?: boolean;
 }
@@ -83,6 +85,7 @@ export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run
       isolation,
       after,
       routine_id: spawn.routineId,
+      request_id: spawn.requestId,
       budget: spawn.budget,
       send: spawn.send || undefined,
       attempt,

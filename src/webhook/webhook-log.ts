@@ -1,11 +1,14 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { appendToLog, logParts, logSize, readLog, readLogSlice } from '../base/files/event-log.ts';
+import { appendToLog, entriesIn, logParts, logSize, readLog, readLogSlice } from '../base/files/event-log.ts';
+import { ifPresent } from '../base/files/files.ts';
 import { withLock } from '../base/files/lock.ts';
 import { type Delivery, WEBHOOK_LIMITS } from './webhook.ts';
 
 // Unauthorised requests have a log of their own, so that no number of them costs a real delivery its line.
 
 const LINE_BYTES_GUESS = 256;
+const TROUBLE = /"outcome":"(?:failed|blocked|rejected)"|"replay_of":/;
 
 export function webhookLogPaths(cache: string): Record<'deliveries' | 'strangers', string> {
   return {
@@ -40,6 +43,17 @@ export function newestDeliveries(cache: string, limit: number): Delivery[] {
     all.splice(place < 0 ? all.length : place, 0, stranger);
   }
   return all.slice(0, limit);
+}
+
+/**
+ * Every delivery that failed or was refused, and every later try at one, newest first. Lines are picked before they
+ * are parsed, since a dashboard asks at each change of a log in which they are few.
+ */
+export function troubledDeliveries(cache: string): Delivery[] {
+  return logParts(webhookLogPaths(cache).deliveries).flatMap((part) => {
+    const lines = ifPresent(() => readFileSync(part, 'utf8'))?.split('\n') ?? [];
+    return entriesIn<Delivery>(lines.filter((line) => TROUBLE.test(line))).reverse();
+  });
 }
 
 export function appendDelivery(cache: string, delivery: Delivery): Promise<void> {

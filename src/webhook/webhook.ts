@@ -66,6 +66,8 @@ export interface WebhookReply {
   source: string;
   chat_id: string;
   error?: string;
+  /** For an owner chat alone: why there is no answer, in words for the bridge to show there. */
+  notice?: string;
   duplicate?: true;
   delivery_id: string;
 }

@@ -82,3 +82,14 @@ test('a read-only dashboard takes over nothing', async () => {
   }
   expect(home.has('config/message-sessions/.pauses')).toBe(false);
 });
+
+test('a run that sends its result still does when it is continued here', async () => {
+  const home = webhookHome();
+  const chat = ['--session-channel', 'sms', '--session-chat-id', '1'];
+  await home.arka('subagent', 'spawn', 'Count', ...chat, '--send', '--sync');
+  const screen = await openDashboard(home);
+  screen.press('2', 'r');
+  await screen.waitFor('A follow-up');
+  screen.type('Again\r');
+  await expect.poll(async () => (await home.json('webhook', 'outbox')).messages).toHaveLength(2);
+});

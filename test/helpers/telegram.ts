@@ -16,10 +16,11 @@ export const direct = (id: number, text: string) => ({
 /** Runs the example bridge between the webhook and a stand-in for Telegram that has these messages, and any that are written later. */
 export async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: string) {
   const { url } = await serve(home);
-  const updates = [];
+  let updates = [];
+  let written = 0;
   let answerPoll = () => {};
   const write = (message: object) => {
-    updates.push({ update_id: updates.length + 1, message: { message_id: updates.length, ...message } });
+    updates.push({ update_id: ++written, message: { message_id: written, ...message } });
     answerPoll();
   };
   messages.forEach(write);
@@ -29,12 +30,13 @@ export async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: 
     const answer = (result: object) => response.end(JSON.stringify({ ok: true, result }));
     if (request.url === '/botbot-token/getMe') answer(BOT);
     else if (body.chat_id === 403) response.writeHead(403).end('{"ok":false,"description":"bot was blocked"}');
+    else if (body.text?.length > 4096 || body.text?.isWellFormed() === false) response.writeHead(400).end('{}');
     else if (request.url === '/botbot-token/sendMessage') answer({ message_id: sent.push(body) });
     else {
-      // A long poll with nothing new stays open.
+      // Updates below the offset are forgotten, and a long poll with nothing new stays open.
+      updates = updates.filter(({ update_id }) => update_id >= body.offset);
       answerPoll = () => {
-        const fresh = updates.filter(({ update_id }) => update_id >= body.offset);
-        if (fresh.length > 0 && !response.writableEnded) answer(fresh);
+        if (updates.length > 0 && !response.writableEnded) answer(updates);
       };
       answerPoll();
     }
@@ -43,5 +45,6 @@ export async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: 
   onTestFinished(() => telegram.close().closeAllConnections());
   const TELEGRAM_API = `http://127.0.0.1:${telegram.address().port}`;
   const env = { TELEGRAM_API, TELEGRAM_TOKEN: 'bot-token', TELEGRAM_CHATS, WEBHOOK_URL: url };
-  return { sent, write, ...home.start([], { program: resolve('examples/telegram-bridge.mjs'), env }) };
+  const start = () => home.start([], { program: resolve('examples/telegram-bridge.mjs'), env });
+  return { sent, write, start, unconfirmed: () => updates.length, ...start() };
 }

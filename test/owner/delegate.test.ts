@@ -109,3 +109,32 @@ test('a run that has spent its budget says so', async () => {
   expect(await nthQueued(home, 0)).toContain('has spent its budget');
   expect(runIdIn(await say(`/stop ${id}`))).toBe(id);
 });
+
+test('a replayed answer starts nothing twice, however the model words it, and can start what is new', async () => {
+  const calls = (task: string, text: string): Turn => ({
+    calls: [
+      ['delegate', { task }],
+      ['remind', { when: 'in 20m', text }],
+    ],
+  });
+  let steps: Turn[] = [calls('count bikes', 'tea'), { status: 400 }];
+  const { home, provider, server, say } = await ownerSetup((request) => (isRun(request) ? '42' : steps.shift()));
+  stopSchedulerAfter(home);
+  await say('count the bikes, and remind me of tea and cake');
+  expect(await nthQueued(home, 0)).toBe('42');
+
+  steps = [calls('Count the bikes', 'Tea time'), calls('count bikes', 'cake'), 'Done.'];
+  await home.arka('webhook', 'replay', (await server.log('--outcome', 'failed'))[0].id);
+  expect(provider.toolOutputs().join()).toMatch(/Not done again.*count bikes.*Not done again.*: tea/s);
+  expect(await home.json('subagent', 'list')).toHaveLength(1);
+  expect((await say('/status')).match(/(?<=^Reminder .*: )\w+$/gm)).toEqual(['tea', 'cake']);
+});
+
+test('session prompt shows what an owner chat is sent, as a group or not', async () => {
+  const { home, provider, say } = await ownerSetup(['Hello.']);
+  for (const group of [false, true]) {
+    await say('hi', { group });
+    const { parts } = await home.json('session', 'prompt', 'telegram', '100');
+    expect(parts[0].text).toBe(provider.requests.at(-1).messages[0].content);
+  }
+});

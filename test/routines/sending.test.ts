@@ -108,3 +108,21 @@ test.each(['100', 'telegram:', ':100', 'telegram:*', ''])('--to %j is refused', 
   const { code, stderr } = await home.run(['routines', 'add', '9am', '--to', to, 'check']);
   expect([code > 0, stderr]).toEqual([true, expect.stringContaining('CHANNEL:CHAT_ID')]);
 });
+
+test.each(['SIGKILL', 'SIGTERM'])(
+  'a command whose runner gets %s is reported once, and so is its recovery',
+  async (signal) => {
+    needs('fish');
+    const home = makeHome({ OWNER_CHATS: 'telegram:100' });
+    await add(home, '--to', 'telegram:100', '--command', 'sh reply.sh');
+    home.write('reply.sh', `echo half; touch begun; ${untilFile('never')}`);
+    const { child, done } = home.start(['routines', 'run', 'site']);
+    await expect.poll(() => home.has('begun')).toBe(true);
+    child.kill(signal);
+    await done;
+    const failed = expect.stringMatching(/^Routine site failed: (its process ended|it was stopped)/);
+    await expect.poll(() => queued(home)).toEqual([failed]);
+    await runSaying(home, ['echo up']);
+    expect(await queued(home)).toEqual([failed, 'Routine site works again.\n\nup']);
+  },
+);

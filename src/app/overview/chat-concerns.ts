@@ -16,13 +16,13 @@ export type ChatConcern = { id: string; text: string; ts: number } & (
 );
 
 /** The messages whose latest try failed, unless the person has replied since. The log is newest first. */
-function unanswered({ deliveries, sessions }: Overview, since: number): ChatConcern[] {
+function unanswered({ troubles, sessions }: Overview, since: number): ChatConcern[] {
   const replies = new Map(
     sessions.filter(({ repliedAt }) => repliedAt).map(({ chat, repliedAt }) => [chatIdentity(chat), repliedAt]),
   );
   const repliedTo = ({ channel = '', chat_id: chatId = '', ts }: Delivery): boolean =>
     (replies.get(chatIdentity({ channel, chatId })) ?? 0) > ts;
-  const tries = deliveries.filter(({ outcome }) => outcome !== 'rejected');
+  const tries = troubles.filter(({ outcome }) => outcome !== 'rejected');
   const latest = new Map(tries.toReversed().map((delivery) => [requestIdOf(delivery), delivery]));
   return [...latest.values()]
     .filter(({ outcome, text, ts }) => outcome === 'failed' && text && ts >= since)
@@ -70,7 +70,7 @@ function paused({ chat, since }: PausedChat, { sessions }: Overview): ChatConcer
 export function chatConcerns(overview: Overview, now: number, since: number): ChatConcern[] {
   return [
     ...unanswered(overview, since),
-    ...refused(overview.deliveries, since),
+    ...refused(overview.troubles, since),
     ...overview.outbox.flatMap((message) => unsent(message, now)),
     ...overview.paused.map((pause) => paused(pause, overview)),
   ];

@@ -17,6 +17,7 @@ import { lookAtRun } from '../../runs/read-subagent.ts';
 import { activeRuns, type Run } from '../../runs/run.ts';
 import { runIdOf } from '../../runs/run-store.ts';
 import { deliveryLogPaths, readDeliveries } from '../../webhook/read-deliveries.ts';
+import { troubledDeliveries } from '../../webhook/webhook-log.ts';
 import { webhookStatus } from '../../webhook/webhook-status.ts';
 import { findStrandedCache } from '../doctor/stranded-cache.ts';
 import { countMemory, readHeartbeat } from '../heartbeat-status.ts';
@@ -137,7 +138,9 @@ export class OverviewReader {
   readDeliveries(): void {
     const logs = deliveryLogPaths(this.context).map((path) => statSync(path, { throwIfNoEntry: false }));
     const stamp = logs.map((log) => `${log?.size} ${log?.mtimeMs}`).join();
-    if (stamp !== this.#deliveryLogStamp) this.#parts.deliveries = readDeliveries(this.context, DELIVERIES_SHOWN);
+    if (stamp === this.#deliveryLogStamp) return;
+    this.#parts.deliveries = readDeliveries(this.context, DELIVERIES_SHOWN);
+    this.#parts.troubles = troubledDeliveries(this.context.settings.paths.cache);
     this.#deliveryLogStamp = stamp;
   }
 

@@ -11,7 +11,7 @@ import type { Run } from '../../runs/run.ts';
 import type { Delivery } from '../../webhook/webhook.ts';
 import type { UsageView } from './usage-mirror.ts';
 
-/** How far back the overview goes in the webhook's log. */
+/** How many of the webhook's deliveries the overview lists. */
 export const DELIVERIES_SHOWN = 500;
 
 export type ServiceCondition = 'running' | 'stopped' | 'dead';
@@ -32,6 +32,8 @@ export interface Overview {
   scheduler: { state: ServiceCondition; pid?: number };
   webhook: { state: ServiceCondition; pid: string; url: string; ready: boolean };
   deliveries: readonly Delivery[];
+  /** Those of the whole log that failed or were refused, and later tries at them. Newest first. */
+  troubles: readonly Delivery[];
   /** What waits to be sent, in order. */
   outbox: readonly Outgoing[];
   bridges: readonly Bridge[];

@@ -84,6 +84,18 @@ export interface LogSlice<Entry> {
   end: number;
 }
 
+export function entriesIn<Entry>(lines: string[]): Entry[] {
+  const entries: Entry[] = [];
+  for (const line of lines) {
+    try {
+      if (line.startsWith('{"')) entries.push(JSON.parse(line) as Entry);
+    } catch {
+      // Torn by a kill or a full disk. The lines around it still count.
+    }
+  }
+  return entries;
+}
+
 /** The whole lines in about `maxBytes` from `start`. A line that is torn, or that `start` cuts into, is skipped. */
 export function readLogSlice<Entry>(path: string, start: number, maxBytes: number = CHUNK_BYTES): LogSlice<Entry> {
   const read = (descriptor: number): Buffer => {
@@ -96,15 +108,7 @@ export function readLogSlice<Entry>(path: string, start: number, maxBytes: numbe
     }
   };
   const bytes = ifPresent(() => withFile(path, 'r', read)) ?? Buffer.alloc(0);
-  const entries: Entry[] = [];
-  for (const line of bytes.toString().split('\n')) {
-    try {
-      if (line.startsWith('{"')) entries.push(JSON.parse(line) as Entry);
-    } catch {
-      // Torn by a kill or a full disk. The lines around it still count.
-    }
-  }
-  return { entries, end: start + bytes.length };
+  return { entries: entriesIn(bytes.toString().split('\n')), end: start + bytes.length };
 }
 
 export function* readLog<Entry>(path: string, start = 0): Generator<Entry> {

@@ -22,7 +22,7 @@ export interface PromptPreview {
 async function openingOf(
   context: Context,
   agent: Agent,
-  { asker }: Question,
+  { asker, group }: Question,
   given: Prompt['request'],
 ): Promise<string> {
   const told = toldTo(agent, given.guidance);
@@ -32,7 +32,8 @@ async function openingOf(
     import('../../agents/agent-window.ts'),
     import('../../agents/engines/model/context-window.ts'),
   ]);
-  const tools = agent.guest ? undefined : { allow: [], ownOnly: !asker };
+  // In a group others speak too, so even an owner chat's message gets no tools.
+  const tools = agent.guest || (group && !asker) ? undefined : { allow: [], ownOnly: !asker };
   const idle = { job: '', signal: new AbortController().signal, emit: (): void => {} };
   const request = { ...given, ...told, ...idle, tools, cwd: context.cwd() };
   const window = async (): Promise<number> => (await agentWindow(context.settings, agent)) ?? ASSUMED_WINDOW;
@@ -46,7 +47,8 @@ export async function previewPrompt(context: Context, question: Question): Promi
   const { enabled } = context.settings.sessions;
   const memory = enabled ? readMemory(context, question.chat, question.asker === 'person') : undefined;
   const { parts, request, budget, recent, recalled } = await promptFor(context, agent, question, memory);
-  const opening = await openingOf(context, agent, question, request);
+  const group = question.group ?? memory?.session.group;
+  const opening = await openingOf(context, agent, { ...question, group }, request);
   const all = [...(opening ? [{ name: 'instructions', text: opening }] : []), ...parts];
   const counted = all.map((part) => ({ ...part, tokens: estimateTokens(part.text) }));
   return {

@@ -3,7 +3,7 @@ import { masked } from '../../base/secrets.ts';
 import type { Chat } from '../chat.ts';
 import { isSilence } from '../silence.ts';
 import { changeOutbox, endingOf, findWaiting, requireRoom } from './outbox-store.ts';
-import { type OutgoingState, outgoingId, waitingState } from './outgoing.ts';
+import { mayHaveGoneOut, type OutgoingState, outgoingId, waitingState } from './outgoing.ts';
 
 /** What became of the message that was queued under `key`. Undefined when there was none. */
 export function stateOfKey(context: Context, chat: Chat, key: string): OutgoingState | undefined {
@@ -44,7 +44,7 @@ export async function takeFromOutbox(context: Context, chat: Chat, key: string):
   if (!stateOfKey(context, chat, key)) return true;
   return changeOutbox(context, (outbox) => {
     const waiting = findWaiting(context, outgoingId(chat, key));
-    if (!waiting || (waiting.attempt > 0 && waiting.error === undefined)) return false;
+    if (!waiting || mayHaveGoneOut(waiting)) return false;
     outbox.end(waiting, 'sent');
     return true;
   });

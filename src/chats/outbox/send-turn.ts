@@ -10,6 +10,14 @@ import { outgoingId } from './outgoing.ts';
 import { isSendable, queueOutgoing, stateOfKey } from './queue-outgoing.ts';
 import { keyOf } from './turn-states.ts';
 
+/** Stores a turn, unless the chat has one under this key. */
+export async function storeOnce(context: Context, chat: Chat, key: string, turn: NewTurn): Promise<void> {
+  const turn_id = fingerprint(key);
+  await storeTurn(context, chat, { ...turn, turn_id }, (session) =>
+    session.turns.some((each) => each.turn_id === turn_id) ? undefined : session,
+  );
+}
+
 /**
  * Stores a turn and queues it, each exactly once however often it is called with this key for this chat. After a
  * crash, call it again. A silence token is stored and not sent. It has no gate, and refuses when the outbox is full.
@@ -25,11 +33,8 @@ export async function sendOnce(
   if (!stateOfKey(context, chat, turn_id)) {
     const outgoing = isSendable(given.text) || undefined;
     if (outgoing) requireRoom(context, given.text);
-    if (context.settings.sessions.enabled) {
-      await storeTurn(context, chat, { role: 'assistant', ...given, turn_id, outgoing }, (session) =>
-        session.turns.some((turn) => turn.turn_id === turn_id) ? undefined : session,
-      );
-    }
+    if (context.settings.sessions.enabled)
+      await storeOnce(context, chat, key, { role: 'assistant', ...given, outgoing });
     await queueOutgoing(context, chat, { key: turn_id, text: given.text });
   }
   return outgoingId(chat, turn_id);

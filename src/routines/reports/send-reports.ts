@@ -1,10 +1,9 @@
 import { chatStanding } from '../../agents/chat-standing.ts';
 import type { Context } from '../../base/context.ts';
-import { fingerprint, firstChars } from '../../base/text.ts';
+import { firstChars } from '../../base/text.ts';
 import type { Chat } from '../../chats/chat.ts';
 import { isSendable } from '../../chats/outbox/queue-outgoing.ts';
-import { sendOnce } from '../../chats/outbox/send-turn.ts';
-import { storeTurn } from '../../chats/store-turn.ts';
+import { sendOnce, storeOnce } from '../../chats/outbox/send-turn.ts';
 import { listSubagents } from '../../runs/list-subagents.ts';
 import { lookAtRun, readResult } from '../../runs/read-subagent.ts';
 import { whyStopped } from '../../runs/tell-chat.ts';
@@ -29,6 +28,7 @@ function withRunId(context: Context, id: string, stored: StoredRun): StoredRun {
   return { ...stored, runId: since.findLast(({ routine_id }) => routine_id === id)?.id };
 }
 
+/** `gone` means that there is nothing to tell: its sub-agent was deleted, or is no longer to send. */
 function endingOf(context: Context, id: string, stored: StoredRun): Ending | 'running' | 'gone' {
   const last = lastRun(context, { id, last: withRunId(context, id, stored) });
   const run = last?.runId ? lookAtRun(context, last.runId).value : undefined;
@@ -40,6 +40,7 @@ function endingOf(context: Context, id: string, stored: StoredRun): Ending | 'ru
   return { result: run ? readResult(context, run) : (stored.report?.text ?? '') };
 }
 
+/** What the chat is told, which is nothing for a silent result or a failure that it knows of. */
 function wording(context: Context, { id, failing }: RoutineState, chat: Chat, ending: Ending): string {
   if (ending.failure !== undefined) {
     // The cause may name local paths, which are not for a guest.
@@ -52,12 +53,9 @@ function wording(context: Context, { id, failing }: RoutineState, chat: Chat, en
 }
 
 async function tell(context: Context, chat: Chat, key: string, text: string): Promise<void> {
-  if (chatStanding(context.settings, chat) !== 'cli') return void (await sendOnce(context, chat, key, { text }));
   // The terminal's chats have no bridge. The dashboard shows the turn as unread.
-  const turn_id = fingerprint(key);
-  await storeTurn(context, chat, { role: 'assistant', text, turn_id }, (session) =>
-    session.turns.some((turn) => turn.turn_id === turn_id) ? undefined : session,
-  );
+  if (chatStanding(context.settings, chat) === 'cli') await storeOnce(context, chat, key, { role: 'assistant', text });
+  else await sendOnce(context, chat, key, { text });
 }
 
 /** A run that waits for the person holds up every later slot, which must not look like a quiet monitor. */

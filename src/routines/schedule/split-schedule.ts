@@ -1,10 +1,11 @@
 import { looksOneOff, readDate } from './one-off.ts';
 import { parseSchedule } from './schedule.ts';
 
-const LONGEST_SCHEDULE = 10;
+const MOST_SCHEDULE_WORDS = 10;
 /** A schedule that ends otherwise may have taken the start of the task, as in `9am monday meeting notes`. */
 const ENDS_SCHEDULE =
   /(?:^| )(?:\d\S*|[ap]\.?m\.?|noon|midday|midnight|(?:min(?:ute)?|h(?:ou)?r|day|week)s?|[mhdw]|the (?:morning|afternoon|evening)|at night)$/i;
+/** A first word that is a schedule by itself, but is only the start of one, as in `9 am` or `9am and 5pm`. */
 const GOES_ON = /^(?:(?:daily|weekly|monthly) |\S+ (?:[ap]\.?m\.?|and|&|in the|at night)(?: |$))/i;
 
 function isSchedule(text: string): boolean {
@@ -24,13 +25,11 @@ export async function splitSchedule(words: string[], now: number): Promise<{ sch
   });
   const isQuoted = start(1).includes(' ');
   const isFollowedByDay = /^(?:today|tonight|tomorrow)$/i.test(words[1] ?? '');
-  if (
-    isQuoted
-      ? isSchedule(start(1)) || looksOneOff(start(1))
-      : isSchedule(start(1)) && !GOES_ON.test(start(3)) && !isFollowedByDay
-  )
-    return cut(1);
-  for (let count = Math.min(words.length, LONGEST_SCHEDULE); count > 1; count--) {
+  const firstIsWhole = isQuoted
+    ? isSchedule(start(1)) || looksOneOff(start(1))
+    : isSchedule(start(1)) && !GOES_ON.test(start(3)) && !isFollowedByDay;
+  if (firstIsWhole) return cut(1);
+  for (let count = Math.min(words.length, MOST_SCHEDULE_WORDS); count > 1; count--) {
     const text = start(count);
     if (isSchedule(text) ? ENDS_SCHEDULE.test(text) : looksOneOff(text) && (await readDate(text, now)))
       return cut(count);

@@ -25,6 +25,7 @@ export class ChatAllowance {
   constructor(context: Context) {
     const recent = readDeliveries(context, Number.POSITIVE_INFINITY).filter(({ ts }) => context.now() - ts < HOUR);
     for (const { outcome, detail, channel, chat_id: chatId, ts } of recent.reverse()) {
+      // A silent delivery has a detail only when no engine was asked.
       const calledEngine = outcome === 'answered' || (outcome === 'silent' && !detail);
       if (calledEngine && channel && chatId) this.#count(chatIdentity({ channel, chatId }), ts);
     }

@@ -6,6 +6,7 @@ import { longerThan, plural, randomId } from '../../base/text.ts';
 import { screenQuestion } from '../../chats/answer/answer-message.ts';
 import { chatIdentity } from '../../chats/chat.ts';
 import { screenText } from '../../gates/screen-text.ts';
+import { ownChatOf } from '../../owner/own-chat.ts';
 import type { InboundMessage } from '../webhook.ts';
 import { webhookSettings } from '../webhook-settings.ts';
 import type { Inbox } from './inbox.ts';
@@ -45,6 +46,7 @@ async function answerOnce(
   if (receipt?.digest && receipt.digest !== digest) {
     throw new Refusal('conflict', 'this message_id was already used for a different text');
   }
+  // The first try is logged under the request's own id, and each later one under a new id.
   const deliveryId = receipt || replayOf ? randomId() : requestId;
   const accepted: Accepted = { ...said, requestId, digest, deliveryId, job: inbox.job, ts: context.now() };
   if (receipt?.reply !== undefined) return repeatReply(context, accepted, receipt.reply, receipt.unsent, asker);
@@ -56,6 +58,13 @@ async function answerOnce(
     return handled;
   };
   return inbox.queue.run(said.chat, (mustWait) => enterInbox(context, accepted, mustWait), work);
+}
+
+/** An owner is told the cause of a refusal or a failure, since they can mend it. A guest never is. */
+function withNotice(context: Context, message: Message, handled: Handled): Handled {
+  const { body, delivery } = handled;
+  if (body.ok || message.wantsReply === false || !ownChatOf(context, message)) return handled;
+  return { ...handled, body: { ...body, notice: `No reply: ${delivery.detail ?? body.error}` } };
 }
 
 /**
@@ -71,11 +80,13 @@ export async function deliverMessage(
   const { chat, messageId, replayOf } = message;
   const asker: Asker = { isReplay: replayOf !== undefined, isConnected, started: Date.now() };
   const requestId = replayOf ?? (messageId ? digestOf(chatIdentity(chat) + messageId) : randomId());
+  let handled: Handled;
   try {
     screen(context, message);
-    return await inbox.oneAtATime(requestId, () => answerOnce(context, inbox, message, requestId, asker));
+    handled = await inbox.oneAtATime(requestId, () => answerOnce(context, inbox, message, requestId, asker));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return refuse(context, { chat, text: message.text, id: randomId() }, error, asker);
+    handled = await refuse(context, { chat, text: message.text, id: randomId() }, error, asker);
   }
+  return withNotice(context, message, handled);
 }

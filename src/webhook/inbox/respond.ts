@@ -41,6 +41,7 @@ function askAgent(
       keepWithoutEngine: true,
       job: `${message.job}.${message.deliveryId}`,
     };
+    // Once the reply is being stored, a pause comes too late to call it back.
     const lastLook = (): boolean => {
       clearInterval(looks);
       return stillWanted();

@@ -29,7 +29,7 @@ export type Response = { answer: Answer } | { unasked: string } | { overLimit: O
 
 export interface Handled {
   delivery: Delivery;
-  body: WebhookReply | { ok: false; error: string; delivery_id: string };
+  body: WebhookReply | (Pick<WebhookReply, 'notice' | 'delivery_id'> & { ok: false; error: string });
   /** Seconds, where it is known how long a refusal will hold. */
   retryAfter?: number;
 }
@@ -38,14 +38,10 @@ type Ruling = Pick<Delivery, 'outcome' | 'detail' | 'reply_went'>;
 
 const answerOf = (reply: string): Answer => ({ ok: true, reply, silent: !isSendable(reply) });
 
-function logged({
-  chat,
-  text,
-  sender,
-  group,
-  requestId,
-  deliveryId: id,
-}: Accepted): Omit<NewDelivery, 'outcome' | 'status' | 'ms'> {
+/** What the log says of a message, whatever its verdict. */
+type About = Omit<NewDelivery, 'outcome' | 'status' | 'ms'>;
+
+function logged({ chat, text, sender, group, requestId, deliveryId: id }: Accepted): About {
   return { id, chat, text, sender, group, replay_of: id === requestId ? undefined : requestId };
 }
 
@@ -77,16 +73,12 @@ async function conclude(
 /** Only a message that may come again needs a receipt. The reply is due whether or not it can be written. */
 async function remember(context: Context, message: Accepted, receipt: Omit<Receipt, 'digest'>): Promise<void> {
   const { chat, digest, requestId, deliveryId } = message;
-  if (!digest && deliveryId === requestId && !receipt.unsent) return;
+  const mayComeAgain = digest || deliveryId !== requestId || receipt.unsent;
+  if (!mayComeAgain) return;
   await writeReceipt(context.settings.paths.cache, chat, requestId, { ...receipt, digest }).catch(() => {});
 }
 
-export async function refuse(
-  context: Context,
-  about: Omit<NewDelivery, 'outcome' | 'status' | 'ms'>,
-  refusal: Refusal,
-  asker: Asker,
-): Promise<Handled> {
+export async function refuse(context: Context, about: About, refusal: Refusal, asker: Asker): Promise<Handled> {
   const blocked = refusal.code === 'blocked';
   const delivery = await recordDelivery(context, {
     ...about,
