@@ -85,7 +85,7 @@ test('the story plays, its approval and failures are dealt with by key, and q le
   terminal.press('r', 'enter');
   await expect.poll(() => run('API reference')).toMatchObject({ status: 'done', result: /is replaced\.$/ });
 
-  await expect.poll(() => run('redirects')).toMatchObject({ status: 'done', delivered: true, cwd: project });
+  await expect.poll(() => run('redirects')).toMatchObject({ status: 'done', posted: true, cwd: project });
   await expect
     .poll(() => run('Check the log'))
     .toMatchObject({ status: 'done', routine_id: 'log-check', cwd: project });
