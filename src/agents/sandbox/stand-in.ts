@@ -23,7 +23,8 @@ export function makeStandIn({ writable, readable }: View, original: string, scra
     if (mounted.includes(folder) || realPath(source) !== source) continue;
     for (const { name } of entriesOf(source)) {
       const path = join(folder, name);
-      if (!folders.has(path)) symlinkSync(join(source, name), join(standIn, path));
+      // Git would take the links for changes.
+      if (name !== '.git' && !folders.has(path)) symlinkSync(join(source, name), join(standIn, path));
     }
   }
   return standIn;

@@ -66,6 +66,12 @@ async function secretsIn(folders: string[], copy: string): Promise<Pick<View, 'm
   return { masked: realPaths(masked), gitConfigs };
 }
 
+/** The folder of the Python that a virtual environment was made from, which need not be in PATH. */
+function pythonOf(folder: string): string[] {
+  const [settings = ''] = orNothing(() => [readFileSync(join(folder, 'pyvenv.cfg'), 'utf8')]);
+  return realPaths(/^home *= *(\/.*\S)/m.exec(settings)?.slice(1) ?? []);
+}
+
 /** `system` is the folders that every program needs on this kind of machine. */
 export async function viewFor({ isolation, paths, env }: SandboxRequest, system: string[]): Promise<View> {
   const writable = realPath(isolation.root);
@@ -82,12 +88,12 @@ export async function viewFor({ isolation, paths, env }: SandboxRequest, system:
     ![...closed, writable].some((each) => isWithin(each, path));
 
   const folders = (env.PATH ?? '').split(delimiter).flatMap((each) => (isAbsolute(each) ? realPaths([each]) : each));
-  const programs = folders.filter((folder) => isAbsolute(folder) && isToolchain(folder));
+  const borrowed = realPaths(isolation.readOnly).filter(existsSync);
+  const programs = [...folders, ...borrowed.flatMap(pythonOf)].filter((each) => isAbsolute(each) && isToolchain(each));
   const libraries = programs
     .filter((folder) => /^(s?bin|shims)$/.test(basename(folder)) && !holdsHidden(dirname(folder)))
     .flatMap((folder) => BESIDE_PROGRAMS.map((name) => join(dirname(folder), name)));
   const toolchains = realPaths([...libraries, ...TOOLCHAINS_IN_HOME.map((name) => join(paths.home, name))]);
-  const borrowed = realPaths(isolation.readOnly).filter(existsSync);
   const readable = [...new Set([...programs, ...toolchains.filter(isToolchain), ...borrowed])];
 
   const { masked, gitConfigs } = await secretsIn([writable, '/etc', ...programs, ...borrowed], writable);

@@ -12,7 +12,8 @@ export const COMMAND_SECONDS = 600;
 
 /** The variables that Arka was started with, less the secret ones. Of its settings files, only TZ counts. */
 export function toolEnvironment({ processEnv, env, secrets }: Settings): Env {
-  return { ...withoutSecrets(processEnv, secrets), ...(env.TZ && { TZ: env.TZ }) };
+  // Some test runners colour their output even in a pipe, which only costs a model tokens.
+  return { NO_COLOR: '1', ...withoutSecrets(processEnv, secrets), ...(env.TZ && { TZ: env.TZ }) };
 }
 
 export interface Command {

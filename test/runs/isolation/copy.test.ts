@@ -189,6 +189,18 @@ describe('with a model, in the sandbox', () => {
     expect(provider.toolOutputs()).toEqual([expect.stringMatching(/^42\n/)]);
   });
 
+  test("a virtual environment's Python runs although it is not in PATH, and is asked for no colour", async () => {
+    const provider = await serve([{ calls: [shell('.venv/bin/python')] }, 'Done']);
+    const { home, commit, sh, isolated } = project(provider.env);
+    commit('First', { '.gitignore': '.venv\n' });
+    home.write('conda/bin/python', '#!/bin/sh\necho "$(cat "$HOME/conda/lib/os.py") $NO_COLOR"');
+    home.write('conda/lib/os.py', 'found');
+    sh('mkdir -p .venv/bin; chmod +x ~/conda/bin/python; ln -s ~/conda/bin/python .venv/bin');
+    sh('echo "home = $HOME/conda/bin" > .venv/pyvenv.cfg');
+    await isolated('');
+    expect(provider.toolOutputs()).toEqual(['found 1\n[exit 0]']);
+  });
+
   test('git works, and has no private file that is or was committed or staged', async () => {
     const calls = [
       shell('git status --short; git log --format=%s; git show HEAD~:a.txt'),
