@@ -62,11 +62,7 @@ export async function timeCodingAgent({ home, report, scaled }: Bench): Promise<
     await screen.shownAt('1/3 running');
     screen.terminal.press('2', 'g');
     await screen.shownAt(`Sub-agent ${id}`);
-    const newest = (shown: string): number => Number([...shown.matchAll(/At (\d{13})\./g)].at(-1)?.[1] ?? 0);
-    const delays = await repeat(scaled(40), async () => {
-      const before = newest(screen.terminal.screen());
-      return (await screen.shownAt((shown) => newest(shown) > before)) - newest(screen.terminal.screen());
-    });
+    const delays = await repeat(scaled(40), () => screen.ageOfNextStamp());
     const delay = percentile(delays, 0.95);
     report.judge("An ACP agent's step to paint, p95", milliseconds(delay), { text: '≤ 100 ms', met: delay <= 100 });
   });

@@ -63,7 +63,11 @@ export async function timeCommands({ home, report, scaled }: Bench): Promise<voi
       await time('session export', 'slack 100001');
       await home.run(['session', 'reset', 'cli', 'default']);
       await time('session undo', 'cli default');
-      await time('session delete', 'cli default');
+      await time('session prompt', 'cli default Well?');
+      await time('session set', 'cli default --title Notes');
+      for (const verb of ['pause', 'unpause', 'delete']) await time(`session ${verb}`, 'cli default');
+      await time('session prune', '--older-than 400d');
+      for (const name of ['agents list', 'usage', 'webhook outbox']) await time(name);
 
       await time('subagent logs', runId(0));
       await time('subagent resume', runId(0));

@@ -8,8 +8,8 @@ import { buildPrompt, type Prompt } from '../../src/chats/prompt/build-prompt.ts
 import { readMemory } from '../../src/chats/prompt/memory.ts';
 import { storeTurn } from '../../src/chats/store-turn.ts';
 import { type Conversation, sampleConversation } from './conversation.ts';
-import { ARKA, clock, Home } from './home.ts';
-import { type Bench, besideNode, median, milliseconds, repeat } from './report.ts';
+import { ARKA, type Home, withEmptyHome } from './home.ts';
+import { type Bench, besideNode, median, milliseconds, repeat, timed } from './report.ts';
 
 const AGENT: Agent = { label: 'command', reason: '', engine: { kind: 'command', source: '' } };
 
@@ -25,12 +25,6 @@ function promptOf(context: Context, chat: Chat, text: string): Promise<Prompt> {
     memory: readMemory(context, chat, false),
     message: { role: 'user', text },
   });
-}
-
-async function timed(work: () => unknown): Promise<number> {
-  const started = clock();
-  await work();
-  return clock() - started;
 }
 
 async function judgePrompts({ report, scaled }: Bench, context: Context): Promise<void> {
@@ -87,27 +81,22 @@ async function judgeLongChats({ report, scaled }: Bench, home: Home, context: Co
   const { ratio, text } = await besideNode(home, scaled(25), push);
   report.judge('`session push` to a chat of 100,000 turns', text, { text: '≤ 2×', met: ratio <= 2 });
 
-  const first = median(await repeat(scaled(9), () => timeFirstHit(home, 'marathon')));
-  report.judge('First hit of a search over 1,000,000 turns', milliseconds(first), {
-    text: '≤ 100 ms',
-    met: first <= 100,
-  });
-  report.add(
-    'Other figures',
-    'The same, when only the last turn read has it',
-    milliseconds(await timeFirstHit(home, 'zeppelin')),
-  );
+  for (const [word, where] of [
+    ['marathon', 'that is in every chat'],
+    ['zeppelin', 'that only the last turn read has'],
+  ] as const) {
+    const ms = median(await repeat(scaled(5), () => timeFirstHit(home, word)));
+    report.judge(`First hit in 1,000,000 turns, of a word ${where}`, milliseconds(ms), {
+      text: '≤ 100 ms',
+      met: ms <= 100,
+    });
+  }
 }
 
 /** Long chats, in homes of their own, so that no other part meets them. */
 export async function measureHistory(bench: Bench): Promise<void> {
-  const [prompts, long] = [new Home(0), new Home(0)];
   const contextOf = (home: Home): Context =>
     createContext({ ...home.env, MESSAGE_SESSION_CONTEXT_TOKENS: '8000' }, ARKA);
-  try {
-    await judgePrompts(bench, contextOf(prompts));
-    await judgeLongChats(bench, long, contextOf(long));
-  } finally {
-    for (const home of [prompts, long]) await home.remove();
-  }
+  await withEmptyHome((home) => judgePrompts(bench, contextOf(home)));
+  await withEmptyHome((home) => judgeLongChats(bench, home, contextOf(home)));
 }

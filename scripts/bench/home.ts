@@ -86,6 +86,11 @@ export class Home {
   }
 }
 
+export async function withEmptyHome<T>(use: (home: Home) => Promise<T>): Promise<T> {
+  const home = new Home(0);
+  return use(home).finally(() => home.remove());
+}
+
 async function exitOf(child: ChildProcess, startedAt: number): Promise<{ code: number; ms: number }> {
   const [code] = await once(child, 'exit');
   return { code, ms: clock() - startedAt };

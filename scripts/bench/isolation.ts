@@ -1,38 +1,11 @@
-import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { startProvider } from '../../test/helpers/provider.ts';
-import { clock, type Home } from './home.ts';
+import { clock } from './home.ts';
+import { largeProject } from './project.ts';
 import { type Bench, median, milliseconds, repeat } from './report.ts';
-
-const FOLDERS = 500;
-const FILES_IN_EACH = 20;
-const LINES_IN_EACH = 100;
-
-/** 10,000 committed files of 3 KB, with uncommitted work in twenty of them. */
-function makeRepository(home: Home): string {
-  const root = join(home.root, 'isolated-project');
-  const fileOf = (folder: number, file: number): string => join(root, `part-${folder}`, `${file}.ts`);
-  for (let folder = 0; folder < FOLDERS; folder++) {
-    mkdirSync(join(root, `part-${folder}`), { recursive: true });
-    for (let file = 0; file < FILES_IN_EACH; file++) {
-      const lines = Array.from(
-        { length: LINES_IN_EACH },
-        (_, line) => `export const v${line} = [${folder}, ${file}];\n`,
-      );
-      writeFileSync(fileOf(folder, file), lines.join(''));
-    }
-  }
-  const git = 'git -c user.name=Bench -c user.email=bench@example.com -c gc.auto=0';
-  const script = `git init -q && git add -A && ${git} commit -qm First && git gc -q`;
-  execFileSync('sh', ['-c', script], { cwd: root, env: home.env, stdio: 'pipe' });
-  for (let file = 0; file < FILES_IN_EACH; file++) appendFileSync(fileOf(0, file), '// Uncommitted\n');
-  return root;
-}
 
 /** From the start of `subagent spawn` until a model gets the run's first request, with and without `--isolate`. */
 export async function timeIsolation({ home, report, scaled }: Bench): Promise<void> {
-  const cwd = makeRepository(home);
+  const cwd = largeProject(home);
   let askedAt = 0;
   const provider = await startProvider(({ messages }, index) => {
     if (messages.at(-1)?.role === 'tool') return 'Done';
@@ -57,6 +30,6 @@ export async function timeIsolation({ home, report, scaled }: Bench): Promise<vo
     { text: 'Adds under 1 s', met: usual('isolated') - usual('plain') < 1000 },
   );
   for (const what of ['diff', 'apply'] as const) {
-    report.add('Isolation', `\`subagent ${what}\` among 10,000 files`, milliseconds(usual(what)));
+    report.add('Other figures', `\`subagent ${what}\` among 10,000 files`, milliseconds(usual(what)));
   }
 }

@@ -40,11 +40,7 @@ export async function timeStreams({ home, report, scaled }: Bench): Promise<void
     terminal.press('2', 'g');
     await screen.shownAt(titleOf(0));
 
-    const newestStamp = (shown: string): number => Number([...shown.matchAll(/At (\d{13})\./g)].at(-1)?.[1] ?? 0);
-    const delays = await repeat(scaled(25), async () => {
-      const before = newestStamp(terminal.screen());
-      return (await screen.shownAt((shown) => newestStamp(shown) > before)) - newestStamp(terminal.screen());
-    });
+    const delays = await repeat(scaled(25), () => screen.ageOfNextStamp());
     const delay = percentile(delays, 0.95);
     report.judge("A run's output to paint, p95", milliseconds(delay), { text: '≤ 100 ms', met: delay <= 100 });
 

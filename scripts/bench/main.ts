@@ -1,11 +1,11 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
+import { withCommas } from '../../src/base/text.ts';
 import { fill } from './data.ts';
 import { Home } from './home.ts';
-import { PARTS } from './parts.ts';
-import { Report } from './report.ts';
+import { PARTS, SIZES } from './parts.ts';
+import { type Bench, type Part, Report } from './report.ts';
 
-const SIZES = [10, 1000, 10_000, 100_000];
 /** The largest store is there to show growth, and gets this share of the samples. */
 const GROWTH_SHARE = 0.15;
 const QUICK_SHARE = 0.05;
@@ -32,26 +32,41 @@ const report = new Report();
 const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}`;
 console.log(`${machine}. Load at the start: ${loadavg()[0]?.toFixed(1)}.\n`);
 
-try {
-  for (const chats of sizes ?? SIZES) {
-    const share = quick ? QUICK_SHARE : chats > 10_000 ? GROWTH_SHARE : 1;
-    const home = new Home(chats);
-    const interrupt = (): void => void home.remove().finally(() => process.exit(130));
-    process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
-    report.beginSize(chats);
-    try {
-      await fill(home, chats);
-      for (const [name, { run, only }] of Object.entries(PARTS)) {
-        if (!parts.includes(name) || (!sizes && only && !only.includes(chats))) continue;
-        console.error(`${Math.round(process.uptime())} s: ${name} at ${chats} chats`);
-        await run({ home, report, scaled: (full): number => Math.ceil(full * share) });
-        await home.settle();
-      }
-    } finally {
-      process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
-      await home.remove();
-    }
+const failed: string[] = [];
+
+/** A part that fails costs only its own figures. */
+async function runPart(name: string, run: Part, bench: Bench): Promise<void> {
+  const title = `${name} at ${withCommas(bench.home.chats)} chats`;
+  console.log(`${Math.round(process.uptime())} s: ${title}`);
+  try {
+    await run(bench).finally(() => bench.home.settle());
+  } catch (error) {
+    failed.push(title);
+    console.error(error);
   }
-} finally {
-  console.log(String(report));
 }
+
+for (const chats of sizes ?? SIZES) {
+  const wanted = Object.entries(PARTS).filter(
+    ([name, part]) => parts.includes(name) && (sizes || part.sizes.includes(chats)),
+  );
+  if (wanted.length === 0) continue;
+  const share = quick ? QUICK_SHARE : chats > 10_000 ? GROWTH_SHARE : 1;
+  const home = new Home(chats);
+  const interrupt = (): void => void home.remove().finally(() => process.exit(130));
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  report.beginSize(chats);
+  try {
+    await fill(home, chats);
+    const bench: Bench = { home, report, scaled: (full: number): number => Math.ceil(full * share) };
+    for (const [name, { run }] of wanted) await runPart(name, run, bench);
+  } finally {
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+    await home.remove();
+  }
+}
+
+console.log(`\n${report}\n\nIt took ${Math.round(process.uptime())} s.`);
+if (failed.length > 0) console.error(`These parts failed: ${failed.join(', ')}.`);
+// A part that failed may have left a server or a terminal open.
+process.exit(failed.length > 0 ? 1 : 0);

@@ -1,7 +1,6 @@
 import { timeActions } from './actions.ts';
 import { timeCodingAgent } from './coding-agent.ts';
 import { judgeCommands, timeCommands } from './commands.ts';
-import { judgeCosts } from './costs.ts';
 import { measureHistory } from './history.ts';
 import { timeIsolation } from './isolation.ts';
 import { timeKeys, timeLargeLog, timeStreams } from './keys.ts';
@@ -14,34 +13,37 @@ import { timeLargeDiff } from './review.ts';
 import { timeSandbox } from './sandbox.ts';
 import { timeJustCopied, timeStart } from './start.ts';
 import { timeTranscript } from './transcript.ts';
+import { judgeUsage } from './usage.ts';
 import { measureIdle, measureMemory, timeSearch, timeWrites } from './watching.ts';
 import { measureWebhookMemory, timeWebhook } from './webhook.ts';
 
-/** In running order: those that need a store at rest come first. `only` spares a full run the slow ones' repeats. */
-export const PARTS: Record<string, { run: Part; only?: number[] }> = {
-  idle: { run: measureIdle, only: [10_000] },
-  start: { run: timeStart },
-  keys: { run: timeKeys },
-  search: { run: timeSearch },
-  writes: { run: timeWrites },
-  log: { run: timeLargeLog, only: [10_000] },
-  review: { run: timeLargeDiff, only: [10] },
-  streams: { run: timeStreams, only: [10, 10_000] },
-  memory: { run: measureMemory },
-  targets: { run: judgeCommands },
-  commands: { run: timeCommands },
-  actions: { run: timeActions },
-  mcp: { run: timeMcp },
-  webhook: { run: timeWebhook, only: [10, 10_000] },
-  sandbox: { run: timeSandbox, only: [10] },
-  isolation: { run: timeIsolation, only: [10] },
-  'webhook-memory': { run: measureWebhookMemory, only: [10_000] },
-  outbox: { run: timeOutbox, only: [10, 10_000] },
-  queue: { run: judgeQueue, only: [10] },
-  acp: { run: timeCodingAgent, only: [10] },
-  'long-tasks': { run: measureLongTasks, only: [10] },
-  history: { run: measureHistory, only: [10] },
-  transcript: { run: timeTranscript, only: [10] },
-  usage: { run: judgeCosts, only: [10] },
-  copied: { run: timeJustCopied },
+export const SIZES = [10, 1000, 10_000, 100_000];
+
+/** In running order: those that need a store at rest come first. `sizes` are those that a full run takes. */
+export const PARTS: Record<string, { run: Part; sizes: number[] }> = {
+  idle: { run: measureIdle, sizes: [10_000] },
+  start: { run: timeStart, sizes: SIZES },
+  keys: { run: timeKeys, sizes: SIZES },
+  search: { run: timeSearch, sizes: SIZES },
+  writes: { run: timeWrites, sizes: SIZES },
+  log: { run: timeLargeLog, sizes: [10_000] },
+  review: { run: timeLargeDiff, sizes: [10] },
+  streams: { run: timeStreams, sizes: [10, 10_000] },
+  memory: { run: measureMemory, sizes: SIZES },
+  targets: { run: judgeCommands, sizes: SIZES },
+  commands: { run: timeCommands, sizes: [10, 10_000] },
+  actions: { run: timeActions, sizes: [10, 10_000] },
+  mcp: { run: timeMcp, sizes: [10, 10_000] },
+  webhook: { run: timeWebhook, sizes: [10, 10_000] },
+  sandbox: { run: timeSandbox, sizes: [10] },
+  isolation: { run: timeIsolation, sizes: [10] },
+  'webhook-memory': { run: measureWebhookMemory, sizes: [10_000] },
+  outbox: { run: timeOutbox, sizes: [10, 10_000] },
+  queue: { run: judgeQueue, sizes: [10] },
+  acp: { run: timeCodingAgent, sizes: [10] },
+  'long-tasks': { run: measureLongTasks, sizes: [10] },
+  history: { run: measureHistory, sizes: [10] },
+  transcript: { run: timeTranscript, sizes: [10] },
+  usage: { run: judgeUsage, sizes: [10] },
+  copied: { run: timeJustCopied, sizes: [10_000] },
 };

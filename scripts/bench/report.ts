@@ -1,4 +1,4 @@
-import type { Home } from './home.ts';
+import { clock, type Home } from './home.ts';
 
 /** One measurement that `--parts` can name. */
 export type Part = (bench: Bench) => Promise<void>;
@@ -29,7 +29,13 @@ export async function repeat<T>(count: number, take: (round: number) => Promise<
   return results;
 }
 
-interface Ratio {
+export async function timed(work: () => unknown): Promise<number> {
+  const started = clock();
+  await work();
+  return clock() - started;
+}
+
+export interface Ratio {
   ratio: number;
   text: string;
 }
@@ -55,44 +61,80 @@ export interface Target {
 /** No target is set for a larger store. */
 export const upTo10k = (home: Home, met: boolean): Target['met'] => (home.chats <= 10_000 ? met : undefined);
 
-/** Tables in Markdown, with a column for each size. A figure that has a target goes in the first, and no other. */
+interface Row {
+  figures: Map<number, string>;
+  target?: string;
+  verdicts: boolean[];
+}
+
+const TARGETS = 'Targets';
+
+function markdownTable(title: string, head: string[], body: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
+  return [`### ${title}`, '', line(head), `|${'---|'.repeat(head.length)}`, ...body.map(line)].join('\n');
+}
+
+function verdictOf({ target, verdicts }: Row): string[] {
+  if (target === undefined) return [];
+  return [target, verdicts.length === 0 ? 'not judged' : verdicts.every(Boolean) ? 'met' : '**missed**'];
+}
+
+/** Figures that were taken at several sizes get a column for each. The others get a table of one column. */
+function tablesOf(title: string, rows: [string, Row][]): string[] {
+  const judged = title === TARGETS ? ['Target', 'Result'] : [];
+  const bySize = rows.filter(([, { figures }]) => figures.size > 1);
+  const once = rows.filter(([, { figures }]) => figures.size === 1);
+  const sizes = [...new Set(bySize.flatMap(([, { figures }]) => [...figures.keys()]))].sort((a, b) => a - b);
+  const tables = [
+    bySize.length > 0 &&
+      markdownTable(
+        `${title}, by the size of the store`,
+        ['What', ...sizes.map((size) => `${number(size)} chats`), ...judged],
+        bySize.map(([what, row]) => [what, ...sizes.map((size) => row.figures.get(size) ?? ''), ...verdictOf(row)]),
+      ),
+    once.length > 0 &&
+      markdownTable(
+        title,
+        ['What', 'Figure', ...judged],
+        once.map(([what, row]) => [what, ...row.figures.values(), ...verdictOf(row)]),
+      ),
+  ];
+  return tables.filter((table) => table !== false);
+}
+
+/** Prints each figure as it comes, and makes Markdown tables of all. The targets, which the docs keep, come last. */
 export class Report {
-  readonly #tables = new Map<string, Map<string, Map<number, string>>>([['Targets', new Map()]]);
-  readonly #targets = new Map<string, { text: string; verdicts: boolean[] }>();
-  readonly #sizes: number[] = [];
+  readonly #tables = new Map<string, Map<string, Row>>();
+  #size = 0;
 
   /** The figures that follow are for this many chats. */
   beginSize(chats: number): void {
-    this.#sizes.push(chats);
+    this.#size = chats;
   }
 
   add(table: string, what: string, figure: string): void {
-    const rows = this.#tables.get(table) ?? new Map();
-    this.#tables.set(table, rows.set(what, (rows.get(what) ?? new Map()).set(this.#sizes.at(-1), figure)));
+    this.#row(table, what).figures.set(this.#size, figure);
+    console.log(`  ${what}: ${figure}`);
   }
 
   judge(what: string, figure: string, { text, met }: Target): void {
-    this.add('Targets', what, met === false ? `**${figure}**` : figure);
-    const verdicts = this.#targets.get(what)?.verdicts ?? [];
-    this.#targets.set(what, { text, verdicts: met === undefined ? verdicts : [...verdicts, met] });
+    this.add(TARGETS, what, met === false ? `**${figure}**` : figure);
+    const row = this.#row(TARGETS, what);
+    row.target = text;
+    if (met !== undefined) row.verdicts.push(met);
   }
 
   toString(): string {
-    const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
-    const tables = [...this.#tables].map(([title, rows]) => {
-      const judged = title === 'Targets';
-      const sizes = this.#sizes.filter((size) => [...rows.values()].some((figures) => figures.has(size)));
-      const head = ['What', ...sizes.map((size) => `${number(size)} chats`), ...(judged ? ['Target', 'Result'] : [])];
-      const body = [...rows].map(([what, figures]) =>
-        line([what, ...sizes.map((size) => figures.get(size) ?? ''), ...(judged ? this.#verdict(what) : [])]),
-      );
-      return [`### ${title}`, '', line(head), `|${'---|'.repeat(head.length)}`, ...body].join('\n');
-    });
-    return tables.join('\n\n');
+    return [...this.#tables]
+      .sort(([a], [b]) => Number(a === TARGETS) - Number(b === TARGETS))
+      .flatMap(([title, rows]) => tablesOf(title, [...rows]))
+      .join('\n\n');
   }
 
-  #verdict(what: string): string[] {
-    const { text = '', verdicts = [] } = this.#targets.get(what) ?? {};
-    return [text, verdicts.length === 0 ? 'not judged' : verdicts.every(Boolean) ? 'met' : '**missed**'];
+  #row(table: string, what: string): Row {
+    const rows = this.#tables.get(table) ?? new Map<string, Row>();
+    const row = rows.get(what) ?? { figures: new Map(), verdicts: [] };
+    this.#tables.set(table, rows.set(what, row));
+    return row;
   }
 }

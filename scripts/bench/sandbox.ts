@@ -1,28 +1,17 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { probeSandbox } from '../../src/agents/sandbox/open-sandbox.ts';
 import type { ToolAccess } from '../../src/agents/tools/tool.ts';
 import { openToolbox } from '../../src/agents/tools/toolbox.ts';
 import { loadSettings } from '../../src/base/settings/settings.ts';
+import { largeProject } from './project.ts';
 import { type Bench, median, milliseconds, repeat } from './report.ts';
 
-const FOLDERS = 500;
-const FILES_IN_EACH = 20;
-
-function makeProject(root: string): void {
-  for (let index = 0; index < FOLDERS; index++) {
-    const folder = join(root, `part-${index}`);
-    mkdirSync(folder, { recursive: true });
-    for (let file = 0; file < FILES_IN_EACH; file++) writeFileSync(join(folder, `${file}.ts`), '');
-  }
-}
+const TARGET = 'Adds under 100 ms';
 
 /** What the shell tool takes for a command that does nothing, in the sandbox and outside, among 10,000 files. */
 export async function timeSandbox({ home, report, scaled }: Bench): Promise<void> {
   const { obstacle } = await probeSandbox(home.env);
-  if (obstacle) return report.add('Sandbox', 'Not measured', obstacle.cause);
-  const cwd = join(home.root, 'sandboxed-project');
-  makeProject(cwd);
+  if (obstacle) return report.judge('A sandboxed command', obstacle.cause, { text: TARGET, met: undefined });
+  const cwd = largeProject(home);
   const work = { cwd, job: 'bench-sandbox', signal: new AbortController().signal, emit: (): void => {} };
 
   /** The first time includes opening the toolbox, which starts the sandbox. */
@@ -44,11 +33,11 @@ export async function timeSandbox({ home, report, scaled }: Bench): Promise<void
   }));
   for (const [what, pick] of [
     ['A sandboxed command', (times: number[]): number[] => times.slice(1)],
-    ["A run's first, with the sandbox's start", (times: number[]): number[] => times.slice(0, 1)],
+    ["A run's first command, with the sandbox's start", (times: number[]): number[] => times.slice(0, 1)],
   ] as const) {
     const plain = median(rounds.flatMap((round) => pick(round.plain)));
     const confined = median(rounds.flatMap((round) => pick(round.confined)));
     const figure = `${milliseconds(confined)}; ${milliseconds(plain)} outside`;
-    report.judge(what, figure, { text: 'Adds under 100 ms', met: confined - plain < 100 });
+    report.judge(what, figure, { text: TARGET, met: confined - plain < 100 });
   }
 }

@@ -2,7 +2,7 @@ import { plural } from '../../src/base/text.ts';
 import { sleep } from '../../src/base/wait.ts';
 import { type Expectation, openTerminal, type Terminal, type TerminalOptions } from '../../test/helpers/terminal.ts';
 import { ARKA, clock, type Home } from './home.ts';
-import { cpuSeconds } from './usage.ts';
+import { cpuSeconds } from './resources.ts';
 
 const QUIET_MS = 60;
 const PATIENCE_MS = 60_000;
@@ -45,6 +45,13 @@ export class Screen {
     // The terminal holds back a key that comes soon after an Escape, which would count against that key.
     if (keys.includes('escape')) await sleep(QUIET_MS * 2);
     return { first: (this.#arrivals[0] ?? 0) - start, last: (this.#arrivals.at(-1) ?? 0) - start };
+  }
+
+  /** For text that gives the time at which it was made, as `At 1700000000000.`: how old the next is when it shows. */
+  async ageOfNextStamp(): Promise<number> {
+    const newest = (shown: string): number => Number([...shown.matchAll(/At (\d{13})\./g)].at(-1)?.[1] ?? 0);
+    const before = newest(this.terminal.screen());
+    return (await this.shownAt((shown) => newest(shown) > before)) - newest(this.terminal.screen());
   }
 
   /** Resolves once the program has all but stopped computing, as when it has read the whole store. */

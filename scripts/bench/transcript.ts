@@ -2,7 +2,7 @@ import { createContext } from '../../src/base/context.ts';
 import { chatOf } from '../../src/chats/chat.ts';
 import { storeTurn } from '../../src/chats/store-turn.ts';
 import { storeChat } from './history.ts';
-import { ARKA, Home } from './home.ts';
+import { ARKA, withEmptyHome } from './home.ts';
 import { type Bench, median, milliseconds, percentile, repeat } from './report.ts';
 import { type Screen, withDashboard } from './screen.ts';
 
@@ -24,21 +24,16 @@ async function timeLongChats({ report, scaled }: Bench, screen: Screen): Promise
   await screen.timeKey('G', 'enter');
   judge('a page up, p95', percentile(await repeat(scaled(100), () => paint('pageup')), 0.95));
   judge('a line up, p95', percentile(await repeat(scaled(60), () => paint('k')), 0.95));
-  const add = (what: string, ms: number): void =>
-    report.add('Other figures', `A transcript of 100,000 turns: ${what}`, milliseconds(ms));
-  add('the first jump to its start', await paint('g'));
+  judge('the first jump to its start', await paint('g'));
   judge('a page down from there, p95', percentile(await repeat(scaled(60), () => paint('pagedown')), 0.95));
 }
 
 /** In a home of its own, so that no other part meets these chats. */
 export async function timeTranscript(bench: Bench): Promise<void> {
-  const home = new Home(0);
-  const context = createContext(home.env, ARKA);
-  try {
+  await withEmptyHome(async (home) => {
+    const context = createContext(home.env, ARKA);
     for (let seed = 1; seed <= LONG_CHATS; seed++) await storeChat(context, chatOf('long', `${seed}`), 100_000, seed);
     await storeTurn(context, chatOf('cli', 'short'), { role: 'user', text: 'Hello' });
     await withDashboard(home, (screen) => timeLongChats(bench, screen));
-  } finally {
-    await home.remove();
-  }
+  });
 }

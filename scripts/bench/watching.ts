@@ -6,8 +6,8 @@ import { makeTurn } from '../../src/chats/turn.ts';
 import { chatFile, hasRareWord, RARE_WORD, sampleChat } from './data.ts';
 import { clock, type Home } from './home.ts';
 import { type Bench, median, milliseconds, number, repeat, upTo10k } from './report.ts';
+import { cpuSeconds, residentMebibytes } from './resources.ts';
 import { type Screen, sessionCount, withDashboard } from './screen.ts';
-import { cpuSeconds, residentMebibytes } from './usage.ts';
 
 /** Replaces a chat's file whole, as Arka does, with one more turn. */
 function write(home: Home, chat: Session, text: string): void {

@@ -3,9 +3,9 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { WebhookReply, WebhookStatus } from '../../src/webhook/webhook.ts';
 import { startProvider } from '../../test/helpers/provider.ts';
-import { clock, type Env, Home, WEBHOOK_TOKEN } from './home.ts';
+import { clock, type Env, type Home, WEBHOOK_TOKEN, withEmptyHome } from './home.ts';
 import { type Bench, median, number, repeat } from './report.ts';
-import { residentMebibytes } from './usage.ts';
+import { residentMebibytes } from './resources.ts';
 
 const CLIENTS = 16;
 
@@ -27,14 +27,13 @@ async function requestsPerSecond(url: string, requests: number): Promise<number>
 }
 
 export async function startWebhook(home: Home, env?: Env): Promise<string> {
-  await home.run(['webhook', 'serve', '--background'], { WEBHOOK_COMMAND: 'echo ok', ...env });
+  await home.run(['webhook', 'serve', '--background'], env);
   return (await home.json<WebhookStatus>(['webhook', 'status'])).inbox_url;
 }
 
 /** Rounds alternate between this store and an empty one, so that both meet the same load. */
 export async function timeWebhook({ home, report, scaled }: Bench): Promise<void> {
-  const empty = new Home(0);
-  try {
+  await withEmptyHome(async (empty) => {
     const [url, emptyUrl] = [await startWebhook(home), await startWebhook(empty)];
     const rounds = await repeat(scaled(3) + 1, async () => ({
       rate: await requestsPerSecond(url, scaled(480)),
@@ -45,9 +44,7 @@ export async function timeWebhook({ home, report, scaled }: Bench): Promise<void
     const share = (rate / median(warm.map((round) => round.emptyRate))) * 100;
     report.judge('Webhook, 16 clients', `${number(rate)}/s`, { text: '≥ 250 requests/s', met: rate >= 250 });
     report.judge("Webhook, against an empty store's rate", `${number(share)}%`, { text: '≥ 80%', met: share >= 80 });
-  } finally {
-    await empty.remove();
-  }
+  });
 }
 
 /** The most that the server holds at the end of any round, with a model on loopback that answers at once. */
