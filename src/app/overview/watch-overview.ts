@@ -26,6 +26,7 @@ export function watchOverview(reader: OverviewReader, { onDue, onReady, onError 
     takes: (name) => pattern.test(name),
     onChange,
   });
+  const amongMany: typeof among = (...route) => ({ ...among(...route), large: true });
   const file = (path: string, onChange: Route['onChange']): Route => ({
     folder: dirname(path),
     takes: (name) => name === basename(path),
@@ -39,11 +40,11 @@ export function watchOverview(reader: OverviewReader, { onDue, onReady, onError 
     if (reader.overview.routines.some(({ last }) => `${last?.runId}.json` === name)) services();
   };
   const routes = [
-    among(paths.sessions, /\.json$/, (name) => onDue(`session ${name}`, () => reader.sessions.reread(name))),
+    amongMany(paths.sessions, /\.json$/, (name) => onDue(`session ${name}`, () => reader.sessions.reread(name))),
     among(queueFolder(paths.sessions), /\.draft$/, () => onDue('drafts', () => reader.readDrafts())),
-    among(paths.subagents, /\.json$/, run),
+    amongMany(paths.subagents, /\.json$/, run),
     // The next frame reads the log that is on screen.
-    among(paths.subagents, /\.log$/, () => onDue('log', () => {})),
+    amongMany(paths.subagents, /\.log$/, () => onDue('log', () => {})),
     file(paths.heartbeat, () => onDue('heartbeat', () => reader.readHeartbeat())),
     ...deliveryLogPaths(context).map((path) => file(path, () => onDue('deliveries', () => reader.readDeliveries()))),
     among(waitingFolder(context), /\.json$/, outbox),

@@ -1,9 +1,13 @@
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { watch } from 'chokidar';
+import { isLinked } from './linked-file.ts';
 
 export interface Route {
   /** It need not exist yet. */
   folder: string;
+  /** For thousands of files, which chokidar would all look at again whenever one is added, replaced or removed. */
+  large?: boolean;
   takes(name: string): boolean;
   onChange(name: string): void;
 }
@@ -11,7 +15,7 @@ export interface Route {
 /** A deletion is held back this long, in case an editor is replacing the file. chokidar's own 100 ms can be seen. */
 const REPLACE_MS = 20;
 
-/** No change after `onReady` is missed. Gives the function that stops watching. */
+/** No change after `onReady` is missed. It is called again when a large folder comes or goes. Gives the function that stops watching. */
 export function watchFolders(routes: Route[], onReady: () => void, onError: () => void): () => Promise<void> {
   const onTheWay = new Set<string>();
   for (const { folder } of routes) {
@@ -24,10 +28,24 @@ export function watchFolders(routes: Route[], onReady: () => void, onError: () =
   };
   // Lock folders must stay unseen: a name that comes and goes makes chokidar scan its whole folder again.
   // `depth` is left alone, since with it a folder that is missing, or made again, gives no events.
-  const ignored = (path: string): boolean => !onTheWay.has(path) && !routeOf(path);
+  const ignored = (path: string): boolean => {
+    const route = routeOf(path);
+    // A linked file changes elsewhere, so its folder would not tell.
+    return !onTheWay.has(path) && (!route || (!!route.large && !isLinked(path)));
+  };
   const options = { ignoreInitial: true, ignored, atomic: REPLACE_MS };
   const watcher = watch([...new Set(routes.map(({ folder }) => folder))], options);
-  watcher.on('all', (_event, path) => routeOf(path)?.onChange(nameOf(path)));
+  watcher.on('all', (_event, path) => {
+    if (routes.some((route) => route.large && route.folder === path)) onReady();
+    else routeOf(path)?.onChange(nameOf(path));
+  });
+  watcher.on('raw', (_event, name, details) => {
+    const path = resolve((details as { watchedPath: string }).watchedPath, name ?? '');
+    const route = routeOf(path);
+    if (!route?.large) return;
+    if (existsSync(path)) route.onChange(nameOf(path));
+    else setTimeout(() => route.onChange(nameOf(path)), REPLACE_MS).unref();
+  });
   watcher.on('ready', onReady).on('error', onError);
   return () => watcher.close();
 }
