@@ -59,21 +59,26 @@ function refuseForCommand({ agent, model, allow, isolate }: RoutineOptions): voi
   if (isolate) throw new Refusal('usage', 'a command cannot be isolated', 'Make it a task.');
 }
 
+/** Refuses a routine that would be isolated, by its own option or its agent's, where no copy can or may be made. */
+async function requireCopyable(context: Context, options: RoutineOptions, within: string | undefined): Promise<void> {
+  const { cwd, agent, model, isolate } = options;
+  const chosen = await agentFor(context, undefined, { chosen: { agent, model } }).catch(() => undefined);
+  if (!isolate && !chosen?.isolate) return;
+  const folder = workFolder(context, cwd ?? chosen?.cwd ?? context.settings.paths.home);
+  await (await import('../runs/isolation/repository.ts')).repositoryTop(context.settings, folder, within);
+}
+
 /** Every field is there, if only as undefined, so that a routine inherits none from one that it replaces. */
 export async function checkedOptions(
   context: Context,
   action: string,
-  options: RoutineOptions,
+  options: RoutineOptions & { byProgram?: boolean },
 ): Promise<Pick<Routine, keyof RoutineOptions>> {
-  const { cwd, allow: grants = [], tz, to, agent, model, isolate } = options;
+  const { cwd, allow: grants = [], tz, to, agent, model, isolate, byProgram } = options;
   if (agentTask(action) === undefined) refuseForCommand(options);
   // A wrong name is refused now, and not at night when nobody reads it.
   if (agent ?? model) await agentFor(context, undefined, { chosen: { agent, model } });
-  if (isolate) {
-    const chosen = await agentFor(context, undefined, { chosen: { agent, model } }).catch(() => undefined);
-    const folder = workFolder(context, cwd ?? chosen?.cwd ?? context.settings.paths.home);
-    await (await import('../runs/isolation/repository.ts')).repositoryTop(context.settings, folder);
-  }
+  if (isolate || byProgram) await requireCopyable(context, options, byProgram ? context.cwd() : undefined);
   return {
     isolate: isolate || undefined,
     cwd: cwd === undefined ? undefined : workFolder(context, cwd),
