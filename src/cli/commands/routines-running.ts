@@ -58,7 +58,7 @@ export const RUNNING_COMMANDS: Command[] = [
     name: 'serve',
     aliases: ['start'],
     summary: 'Be the scheduler, which runs every enabled routine when it is due',
-    options: { background: { help: 'Start it in the background, and return' } },
+    options: { background: { short: 'd', help: 'Start it in the background, and return' } },
     examples: ['arka routines serve --background'],
     async run(call): Promise<Exit> {
       if (!call.has('background')) {
