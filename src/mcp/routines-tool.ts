@@ -5,8 +5,9 @@ import {
   removeRoutine,
   setRoutineEnabled,
 } from '../routines/change-routines.ts';
-import { listRoutines } from '../routines/list-routines.ts';
+import { listRoutines, readRoutine, viewRoutine } from '../routines/list-routines.ts';
 import type { RoutineView } from '../routines/routine.ts';
+import { routineResults } from '../routines/routine-results.ts';
 import { runRoutineInBackground } from '../routines/run-routine.ts';
 import {
   type ArgsOf,
@@ -32,6 +33,8 @@ type Call = McpCall<ArgsOf<typeof fields>>;
 
 const idIn = ({ args, need }: Call): string => need(args.name && !args.id ? 'name' : 'id').trim();
 
+const rowOf = ({ routine, nextRun, ...state }: RoutineView): object => ({ ...routine, next_run: nextRun, ...state });
+
 async function plainTaskIn(call: Call): Promise<string> {
   await refuseIfPersonsOwn(call.context, idIn(call));
   return idIn(call);
@@ -52,9 +55,11 @@ const actions: Record<string, Handler<Call['args']>> = {
   list({ context, args, note }): unknown {
     const { routines, damage } = listRoutines(context);
     note(damageNote([damage]));
-    return routines
-      .filter(({ routine }) => routine.enabled || !args.enabled_only)
-      .map(({ routine, nextRun, ...state }) => ({ ...routine, next_run: nextRun, ...state }));
+    return routines.filter(({ routine }) => routine.enabled || !args.enabled_only).map(rowOf);
+  },
+  show(call): unknown {
+    const view = viewRoutine(call.context, readRoutine(call.context, idIn(call)));
+    return { ...rowOf(view), results: routineResults(call.context, view.routine.id) };
   },
   async add(call): Promise<unknown> {
     const name = call.args.name || call.args.id?.toString();
@@ -87,8 +92,9 @@ const actions: Record<string, Handler<Call['args']>> = {
 export const routinesTool: McpTool = {
   name: 'arka_routines',
   description:
-    'Tasks that the agent does on a schedule. run starts one now, as a sub-agent. A routine that is a shell ' +
-    'command, has grants or sends to a chat can only be listed or disabled here.',
+    'Tasks that the agent does on a schedule. show gives the last results, and run starts one now. A routine that is ' +
+    'a shell command, has grants or sends to a chat can only be read or disabled.',
+  reads: ['list', 'show'],
   fields,
   actions,
 };

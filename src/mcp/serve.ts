@@ -10,6 +10,7 @@ import { routinesTool } from './routines-tool.ts';
 import { sessionsTool } from './sessions-tool.ts';
 import { backgroundTool, heartbeatTool, webhookTool } from './status-tools.ts';
 import { subagentTool } from './subagent-tool.ts';
+import type { McpTool } from './tool.ts';
 import { usageTool } from './usage-tool.ts';
 
 const TOOLS = [sessionsTool, subagentTool, heartbeatTool, webhookTool, routinesTool, backgroundTool, usageTool];
@@ -20,6 +21,12 @@ class Transport extends StdioServerTransport {
     process.stdin.destroy();
     return super.close();
   }
+}
+
+/** An annotation covers a whole tool, and models often do not see it, so the words say it too. */
+function describe({ description, reads }: McpTool): { description: string; annotations: { readOnlyHint: boolean } } {
+  const words = reads === 'all' ? 'Read-only.' : `Read-only: ${reads.join(', ')}.`;
+  return { description: `${description} ${words}`, annotations: { readOnlyHint: reads === 'all' } };
 }
 
 /** Runs calls in the order that they came, as a script that does not wait for each reply expects. */
@@ -39,8 +46,7 @@ export async function serveMcp(context: Context): Promise<void> {
   const makeServer = (): McpServer => {
     const server = new McpServer({ name: 'arka', version });
     for (const tool of TOOLS) {
-      const annotations = { readOnlyHint: tool.readOnly ?? false };
-      const config = { description: tool.description, inputSchema: inputSchemaOf(tool), annotations };
+      const config = { ...describe(tool), inputSchema: inputSchemaOf(tool) };
       server.registerTool(tool.name, config, (args, { mcpReq }) =>
         inOrder((stepAside) =>
           callTool(context, tool, args, { stepAside, abandoned: () => gone || mcpReq.signal.aborted }),

@@ -9,6 +9,7 @@ import { readContext } from '../chats/read-session.ts';
 import { resetSession, undoReset } from '../chats/reset-session.ts';
 import { gatherHits, searchSessions } from '../chats/search-sessions.ts';
 import { sessionMarkdown } from '../chats/session-markdown.ts';
+import { setSession } from '../chats/set-session.ts';
 import { isSilence, SILENCE_TOKENS } from '../chats/silence.ts';
 import { readTranscript, readWholeTranscript } from '../chats/transcript.ts';
 import { roleOf } from '../chats/turn.ts';
@@ -31,7 +32,7 @@ const fields = {
   chat_id: idField('The chat within the channel (default "default")'),
   text: textField('push: the turn. silence_check: the reply to check. search: the words to find'),
   role: textField('push: user (default), assistant or system'),
-  title: textField('push: a title for the chat'),
+  title: textField('push, set: a title for the chat'),
   limit: numberField('list, search: chats (default 20, at most 200). resume: turns (default 12, at most 100)'),
   limit_chars: numberField('context: about how many characters (default 3000, at least 200)'),
   all: flagField('resume: look past resets too'),
@@ -55,7 +56,6 @@ const actions: Record<string, Handler<Args>> = {
     '(no session context)',
   resume(call): unknown {
     const { all, skip, limit } = call.args;
-
     const [chat, count] = [chatIn(call), limitOf(limit, 12, 100)];
     if (!all && skip === undefined) return readTranscript(call.context, chat, count);
     return readWholeTranscript(call.context, chat, count, skip);
@@ -67,6 +67,10 @@ const actions: Record<string, Handler<Args>> = {
     const { keptAside } = await pushTurn(call.context, { chat, role, text, title: call.args.title });
     call.note(keptAside && `The file that was there is damaged. It is kept as ${keptAside}`);
     return `Session turn stored: ${firstChars(text, 200)}`;
+  },
+  async set(call): Promise<string> {
+    const { key, title } = await setSession(call.context, chatIn(call), { title: call.need('title') });
+    return `Titled ${key}: ${title}`;
   },
   async reset(call): Promise<string> {
     const chat = chatIn(call);
@@ -98,8 +102,9 @@ const actions: Record<string, Handler<Args>> = {
 export const sessionsTool: McpTool = {
   name: 'arka_sessions',
   description:
-    'Conversations, one for each channel and chat. resume gives the last turns, context what an agent would be ' +
-    'told, and silence_check whether a reply means "send nothing". undo takes back the last reset; restore takes back a delete, for a week.',
+    'Conversations, one for each channel and chat. resume gives the last turns, context what an agent is told, and ' +
+    'silence_check whether a reply means "send nothing". undo takes back a reset, and restore a delete (for a week).',
+  reads: ['list', 'status', 'context', 'resume', 'silence_check', 'search', 'export'],
   fields,
   actions,
 };

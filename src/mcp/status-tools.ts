@@ -1,11 +1,14 @@
+import { listAgents } from '../agents/list-agents.ts';
 import { listMcpServers } from '../agents/mcp-servers/mcp-servers.ts';
 import { backgroundReport } from '../app/background/background-report.ts';
 import { heartbeatStatus, pingHeartbeat, readHeartbeat } from '../app/heartbeat-status.ts';
+import { listOutbox } from '../chats/outbox/list-outbox.ts';
 import { heartbeatLines } from '../heartbeat/heartbeat.ts';
 import { readDeliveries } from '../webhook/read-deliveries.ts';
 import { webhookHealth, webhookStatus } from '../webhook/webhook-status.ts';
 import {
   type ArgsOf,
+  cutNote,
   damageNote,
   flagField,
   type Handler,
@@ -23,7 +26,8 @@ const heartbeatFields = {
 
 export const heartbeatTool: McpTool = {
   name: 'arka_heartbeat',
-  description: "The agent's last activity and counts. ping records an activity, and history lists the recent ones.",
+  description: "The agent's last activity and counts. ping records an activity.",
+  reads: ['status', 'history'],
   fields: heartbeatFields,
   actions: {
     async status({ context, args, note }): Promise<unknown> {
@@ -41,25 +45,33 @@ export const heartbeatTool: McpTool = {
   } satisfies Record<string, Handler<ArgsOf<typeof heartbeatFields>>>,
 };
 
-const webhookFields = { limit: numberField('log: requests (default 20, at most 200)') };
+const webhookFields = { limit: numberField('log, outbox: entries (default 20, at most 200)') };
 
 export const webhookTool: McpTool = {
   name: 'arka_webhook',
-  description: 'The HTTP inbox for chat bridges. log says what became of each recent request, newest first.',
-  readOnly: true,
+  description:
+    'The HTTP server for chat bridges. log gives recent requests, newest first, and outbox what waits to be sent.',
+  reads: 'all',
   fields: webhookFields,
   actions: {
     status: ({ context }) => webhookStatus(context),
     health: ({ context }) => webhookHealth(context),
     log: ({ context, args }) => readDeliveries(context, limitOf(args.limit, 20, 200)),
+    outbox({ context, args, note }): unknown {
+      const { messages, bridges, damaged } = listOutbox(context);
+      const shown = messages.slice(0, limitOf(args.limit, 20, 200));
+      note(damageNote(damaged));
+      note(cutNote(shown.length, messages.length));
+      return { messages: shown, bridges };
+    },
   } satisfies Record<string, Handler<ArgsOf<typeof webhookFields>>>,
 };
 
 export const backgroundTool: McpTool = {
   name: 'arka_background',
   description:
-    'All that Arka has going on: sub-agents, routines, servers and processes. mcp lists the configured MCP servers.',
-  readOnly: true,
+    'All that Arka has going on: sub-agents, routines, servers and processes. mcp and agents list those that are set up.',
+  reads: 'all',
   fields: {},
   actions: {
     processes: ({ context }) => backgroundReport(context),
@@ -68,5 +80,6 @@ export const backgroundTool: McpTool = {
       note(damageNote([damage]));
       return servers;
     },
+    agents: async ({ context }) => (await listAgents(context.settings)).map(({ instructions: _text, ...view }) => view),
   } satisfies Record<string, Handler<object>>,
 };

@@ -1,5 +1,3 @@
-import { realpathSync } from 'node:fs';
-import { relative } from 'node:path';
 import * as v from 'valibot';
 import { parseBudget } from '../agents/usage/money.ts';
 import { Refusal } from '../base/refusal.ts';
@@ -9,15 +7,15 @@ import { deleteSubagent } from '../runs/delete-subagent.ts';
 import { followSubagent, readEvents } from '../runs/follow-subagent.ts';
 import { redoRun } from '../runs/isolation/redo-run.ts';
 import { listSubagents, subagentSummary } from '../runs/list-subagents.ts';
-import { dependentsOf, readClaims } from '../runs/queue/open-runs.ts';
 import { queueStandings, runReport } from '../runs/queue/queue-standing.ts';
 import { readSettledSubagent } from '../runs/read-settled.ts';
-import { lookAtRun, resultReport } from '../runs/read-subagent.ts';
+import { resultReport } from '../runs/read-subagent.ts';
 import { resumeSubagent } from '../runs/resume-subagent.ts';
 import { isActive, isAtBudget, pendingApproval, type Run, runRow } from '../runs/run.ts';
 import type { LoggedEvent } from '../runs/run-events.ts';
-import { spawnSubagent, workFolder } from '../runs/spawn-subagent.ts';
+import { spawnSubagent } from '../runs/spawn-subagent.ts';
 import { extendSubagent, releaseSubagent, sendToSubagent } from '../runs/steer-subagent.ts';
+import { noteStarted, permittedFolder, refuseIfGranted, refuseIfOthersWork } from './run-guards.ts';
 import {
   type ArgsOf,
   chatFrom,
@@ -70,33 +68,10 @@ function lookUp({ context, args, need }: Call): Promise<Run> {
   });
 }
 
-/** Words or time for a run that needs no approval would put its grants in the client's hands. */
 async function lookUpUngranted(call: Call): Promise<Run> {
   const run = await lookUp(call);
-  // A result is words too, for the runs that are queued to get it.
-  const claims = readClaims(call.context.settings.paths.subagents);
-  const reached = new Set([run.id]);
-  for (const id of reached) for (const next of dependentsOf(claims, id)) reached.add(next);
-  const granted = [...reached]
-    .map((id) => lookAtRun(call.context, id).value)
-    .find((each) => each && isActive(each) && (each.attempt.allow?.length || each.send));
-  if (!granted) return run;
-  const holder = granted.id === run.id ? run.id : `${run.id} feeds ${granted.id}, which`;
-  const power = granted.send ? 'sends its result to a chat' : `holds grants (${granted.attempt.allow?.join(', ')})`;
-  throw new Refusal(
-    'blocked',
-    `sub-agent ${holder} ${power}, so it cannot be steered over MCP`,
-    'A person can, with `arka subagent` or the dashboard.',
-  );
-}
-
-/** A run reads its folder without asking, so a client gets none that the person did not start the server in. */
-function folderIn({ context, args }: Call): string | undefined {
-  if (!args.cwd) return undefined;
-  const folder = realpathSync(workFolder(context, args.cwd));
-  if (!/(^|\/)\./.test(relative(realpathSync(context.cwd()), folder))) return folder;
-  const hint = 'A person can choose any folder, with `subagent spawn --cwd`.';
-  throw new Refusal('blocked', `cwd must be inside ${context.cwd()}, and not a hidden folder`, hint);
+  refuseIfGranted(call.context, run);
+  return run;
 }
 
 function attemptOptions({ args, note }: Call): AttemptOptions {
@@ -125,6 +100,7 @@ async function waitFor({ context, abandoned, stepAside, note }: Call, id: string
 }
 
 async function started(call: Call, run: Run): Promise<unknown> {
+  noteStarted(run);
   const sync = call.args.sync ?? call.context.settings.subagents.sync;
   return report(call, sync ? await waitFor(call, run.id, WAIT_SECONDS) : run);
 }
@@ -145,7 +121,7 @@ const actions: Record<string, Handler<Call['args']>> = {
       task: call.need('task'),
       chat,
       after,
-      cwd: folderIn(call),
+      cwd: call.args.cwd ? permittedFolder(call.context, call.args.cwd) : undefined,
       budget: call.args.budget === undefined ? undefined : parseBudget(String(call.args.budget)),
       // A client cannot turn off what the agent's file asks for.
       isolate: call.args.isolate || undefined,
@@ -204,14 +180,20 @@ const actions: Record<string, Handler<Call['args']>> = {
     report(call, await extendSubagent(call.context, (await lookUpUngranted(call)).id, call.args.seconds)),
   release: async (call) => report(call, await releaseSubagent(call.context, (await lookUpUngranted(call)).id)),
   cancel: async (call) => report(call, await cancelSubagent(call.context, (await lookUp(call)).id)),
-  delete: async (call) => `Deleted sub-agent ${await deleteSubagent(call.context, (await lookUp(call)).id)}`,
+  async delete(call): Promise<string> {
+    const run = await lookUp(call);
+    refuseIfOthersWork(run);
+    return `Deleted sub-agent ${await deleteSubagent(call.context, run.id)}`;
+  },
 };
 
 export const subagentTool: McpTool = {
   name: 'arka_subagent',
   description:
-    'Background sub-agents, which go on after this connection ends. resume gives the whole result, and continue ' +
-    'starts an ended run again. release starts a held run although one in its after failed. diff gives what a run changed, and redo has an isolated one do that again on the latest files. Only a person can approve a shell command or a file change, or apply or discard changes.',
+    'Background sub-agents, which outlive this connection. resume gives the whole result, continue restarts an ended ' +
+    'run, release starts a held one, and redo repeats an isolated one on the latest files. Only a person can approve ' +
+    'a step or apply changes.',
+  reads: ['list', 'status', 'resume', 'wait', 'logs', 'diff'],
   fields,
   actions,
 };

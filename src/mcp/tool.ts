@@ -26,7 +26,8 @@ export interface McpTool {
   fields: v.ObjectEntries;
   /** The first is the default. */
   actions: Record<string, Handler<never>>;
-  readOnly?: boolean;
+  /** The actions that change nothing. */
+  reads: string[] | 'all';
 }
 
 export type ArgsOf<Fields extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Fields, undefined>>;

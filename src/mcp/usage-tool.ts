@@ -11,7 +11,7 @@ const fields = {
 export const usageTool: McpTool = {
   name: 'arka_usage',
   description: 'Model calls, tokens and estimated cost in US dollars. A cost of null is unknown.',
-  readOnly: true,
+  reads: 'all',
   fields,
   actions: {
     report({ context, args, note }): unknown {

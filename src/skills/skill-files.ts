@@ -8,7 +8,7 @@ import { LIMITS } from '../base/limits.ts';
 import { explain, Refusal } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
 import { type FoundSkill, type SkillType, skillName } from './skill.ts';
-import { readManifest } from './skill-manifest.ts';
+import { isManifestField, readManifest } from './skill-manifest.ts';
 
 const MANIFESTS = ['skill.json', 'manifest.json', 'plugin.json'];
 const SCRIPT_TYPES: Record<string, SkillType> = { '.py': 'python', '.sh': 'shell', '.fish': 'fish' };
@@ -62,7 +62,7 @@ export function readFolder(path: string): FoundSkill | undefined {
       return script ? readScript(script, name) : undefined;
     }
     const json = jsonFile ? [read(jsonFile, jsonOf)] : [];
-    const markdown = markdownFile ? readFrontMatter(read(markdownFile, textOf)) : undefined;
+    const markdown = markdownFile ? readFrontMatter(read(markdownFile, textOf), isManifestField) : undefined;
     // A bad field may be in either file.
     reading = jsonFile && markdownFile ? `${jsonFile} with ${basename(markdownFile)}` : source;
     const documents = markdown ? [...json, markdown.fields] : json;

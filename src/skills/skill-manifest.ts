@@ -1,5 +1,6 @@
 import { Refusal } from '../base/refusal.ts';
-import { firstChars, oneLine } from '../base/text.ts';
+import { OFF_WORDS, ON_WORDS } from '../base/text.ts';
+import { Fields, fold, shown } from './manifest-fields.ts';
 import { type Manifest, type Requirements, SKILL_TYPES, type SkillType, skillName } from './skill.ts';
 
 const METADATA_BLOCKS = ['openclaw', 'arka', 'hermes'];
@@ -14,83 +15,14 @@ const OS_NAMES = new Map([
   ['win32', 'windows'],
 ]);
 
-const fold = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
+const OTHER_FIELDS =
+  /^(name|type|entry|enabled|triggers|metadata|requires|os|platforms|permissions|prerequisites|required(commands|environmentvariables))$/;
+
 const unique = (items: string[]): string[] => [...new Set(items)];
-const shown = (text: string): string => `"${firstChars(oneLine(text), 60)}"`;
 
-/** One record of a manifest. Keys match in any case and spelling (`anyBins`, `any_bins`), and every match counts. */
-class Fields {
-  readonly #entries: [string, unknown][];
-
-  constructor(
-    value: unknown,
-    private readonly path = '',
-  ) {
-    if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-      throw new Refusal('invalid', `${path.slice(0, -1) || 'it'} should be a set of named fields`);
-    }
-    const garbled = Object.keys(value).find((key) => /[\p{Cc}\p{Cf}]/u.test(key));
-    if (garbled) throw new Refusal('invalid', `the key ${shown(path + garbled)} holds an invisible character`);
-    const isEmpty = (field: unknown): boolean => field === null || field === '' || (field as unknown[]).length === 0;
-    this.#entries = Object.entries(value).filter(([, field]) => !isEmpty(field));
-  }
-
-  keys(): string[] {
-    return this.#entries.map(([key]) => key);
-  }
-
-  /** A slip in indentation must not turn a requirement into a field that nobody reads. */
-  refuseStray(names: string[], parent: string): void {
-    // As a record, `env` is other programs' way to give values, and no requirement.
-    const isValues = (key: string, value: unknown): boolean => key === 'env' && value?.constructor === Object;
-    const [stray] = this.#entries.find(([key, value]) => names.includes(fold(key)) && !isValues(key, value)) ?? [];
-    if (stray) throw new Refusal('invalid', `${this.path}${stray} should be inside ${parent}`);
-  }
-
-  records(name: string): Fields[] {
-    return this.#values(name).map((value) => new Fields(value, `${this.path}${name}.`));
-  }
-
-  /** For a field that other programs also fill with prose: only the records in it, alone or in a list. */
-  looseRecords(name: string): Fields[] {
-    const records = this.#values(name)
-      .flat()
-      .filter((value) => value?.constructor === Object);
-    return records.map((value) => new Fields(value, `${this.path}${name}.`));
-  }
-
-  /** The texts in a list that may also hold records. */
-  looseList(name: string): string[] {
-    return this.#values(name)
-      .flat()
-      .filter((value) => typeof value === 'string');
-  }
-
-  text(name: string): string | undefined {
-    const [value] = this.#values(name);
-    if (typeof value === 'object') throw new Refusal('invalid', `${this.path}${name} should be text`);
-    return value === undefined ? undefined : String(value).trim();
-  }
-
-  /** For fields that only describe, where a list or a record such as `{name, email}` is no reason to gate. */
-  label(name: string): string | undefined {
-    const [value] = this.#values(name);
-    const parts = typeof value === 'object' ? Object.values(value as object) : [value];
-    return oneLine(parts.filter((part) => typeof part !== 'object').join(', ')) || undefined;
-  }
-
-  /** A list, or one text with commas. */
-  list(name: string): string[] {
-    const items = this.#values(name).flatMap((value) => (typeof value === 'string' ? value.split(',') : value));
-    if (items.some((item) => typeof item !== 'string')) {
-      throw new Refusal('invalid', `${this.path}${name} should be text or a list of texts`);
-    }
-    return (items as string[]).map(oneLine).filter(Boolean);
-  }
-
-  #values(name: string): unknown[] {
-    return this.#entries.filter(([key]) => fold(key) === fold(name)).map(([, value]) => value);
-  }
+/** Whether a key decides how a skill runs, or whether it may. */
+export function isManifestField(key: string): boolean {
+  return OTHER_FIELDS.test(fold(key)) || [...METADATA_BLOCKS, ...CHECKED_REQUIREMENTS].includes(fold(key));
 }
 
 /** Hermes has its own words for `requires.bins` and `requires.env`. */
@@ -131,8 +63,8 @@ function typeOf(word: string): SkillType {
 }
 
 function isOn(word = 'true'): boolean {
-  if (/^(0|false|no|off)$/i.test(word)) return false;
-  if (/^(1|true|yes|on)$/i.test(word)) return true;
+  if (OFF_WORDS.includes(word.toLowerCase())) return false;
+  if (ON_WORDS.includes(word.toLowerCase())) return true;
   throw new Refusal('invalid', `enabled should be true or false, not ${shown(word)}`);
 }
 

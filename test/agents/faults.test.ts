@@ -143,3 +143,42 @@ test('reasoning with no answer after it is tried again', async () => {
   const { home } = await withModel([{ text: '<think>Well' }, 'Fine.']);
   expect(await answer(home)).toMatchObject({ text: 'Fine.', notes: [expect.stringContaining('empty answer')] });
 });
+
+const whole = (body: object) => ({
+  raw(response) {
+    const text = JSON.stringify(body, null, 2);
+    response.write(`\n${text.slice(0, 9)}`, () => response.end(text.slice(9)));
+  },
+});
+const completion = (message: object, finish_reason?: string) =>
+  whole({
+    choices: [{ index: 0, message: { role: 'assistant', ...message }, finish_reason }],
+    usage: { prompt_tokens: 7, completion_tokens: 3, total_tokens: 10 },
+  });
+
+test.each([
+  ['OPENAI_BASE_URL', 'openai'],
+  ['GROQ_API_BASE', 'groq'],
+  ['MISTRAL_API_BASE', 'mistral'],
+  ['DEEPSEEK_API_BASE', 'deepseek'],
+  ['OPENROUTER_API_BASE', 'openrouter'],
+])('a server at %s that ignores `stream` is understood, tool calls and all', async (variable, slug) => {
+  const call = (id: string) => ({ id, type: 'function', function: { name: 'list_files', arguments: '{}' } });
+  const provider = await serve([
+    completion({ content: null, tool_calls: [call('a'), call('b')] }, 'tool_calls'),
+    completion({ content: 'Très bien.' }, 'stop'),
+  ]);
+  const home = makeHome({ [variable]: provider.url, [`${slug.toUpperCase()}_API_KEY`]: PROVIDER_KEY });
+  const { error, text, events } = await answer(home, { tools: { allow: [] } }, { model: `${slug}:test-model` });
+  expect({ error, text }).toEqual({ error: undefined, text: 'Très bien.' });
+  expect(provider.toolOutputs()).toHaveLength(2);
+  expect(events).toContainEqual(expect.objectContaining({ type: 'usage', input: 7, output: 3 }));
+});
+
+test.each([
+  [completion({ content: 'Half' }, 'length'), /length limit/],
+  [whole({ error: { message: 'maximum context length is 8 tokens' } }), /too long/],
+])('a whole answer that is cut short, or is an error, still fails with its cause', async (reply, cause) => {
+  const { home } = await withModel([reply]);
+  expect((await answer(home)).error).toMatch(cause);
+});

@@ -26,3 +26,18 @@ test('so may config.json, skill.json and dashboard.json', async () => {
   await savePreferences(home.context(), { theme: 'dark' });
   expect(readPreferences(home.context()).preferences).toMatchObject({ sort: 'name', theme: 'dark' });
 });
+
+test.each(['', '\uFEFF\r\n', '// None yet\n'])('a settings file that holds %j sets nothing', async (text) => {
+  const home = makeHome();
+  for (const name of ['mcp', 'config', 'dashboard']) home.write(`config/${name}.json`, text);
+  expect(await home.run(['mcp', 'list', '--json'])).toMatchObject({ code: 0, stdout: '[]\n', stderr: '' });
+  expect(readPreferences(home.context()).damage).toBeUndefined();
+  await savePreferences(home.context(), { theme: 'dark' });
+  expect(readPreferences(home.context()).preferences.theme).toBe('dark');
+});
+
+test('an empty routines.json is damaged, as its routines may have been lost', async () => {
+  const home = makeHome();
+  home.write('cache/routines.json', '');
+  expect((await home.run(['routines', 'list'])).stderr).toContain('it is empty');
+});

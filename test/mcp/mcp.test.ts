@@ -31,7 +31,7 @@ async function connect(env: Record<string, string> = {}) {
   return { home, client, tool, pid: transport.pid };
 }
 
-test('it offers six tools, and refuses others', async () => {
+test('it offers seven tools, and refuses others', async () => {
   const { client, tool, pid } = await connect();
   const { tools } = await client.listTools();
   expect(execFileSync('ps', ['-o', 'args=', '-p', String(pid)], { encoding: 'utf8' }).trim()).toBe('arka mcp serve');
@@ -47,6 +47,42 @@ test('it offers six tools, and refuses others', async () => {
   ]);
   await expect(client.callTool({ name: 'nope' })).rejects.toMatchObject({ code: -32602 });
   expect(await tool('arka_sessions').error('constructor')).toContain('unknown action "constructor"; use list, status');
+});
+
+test('each tool says which of its actions only read', async () => {
+  const { tools } = await (await connect()).client.listTools();
+  const said = tools.map(({ name, description, annotations }) => [
+    name,
+    annotations.readOnlyHint,
+    /Read-only.*/.exec(description)[0],
+  ]);
+  expect(said).toEqual([
+    ['arka_sessions', false, 'Read-only: list, status, context, resume, silence_check, search, export.'],
+    ['arka_subagent', false, 'Read-only: list, status, resume, wait, logs, diff.'],
+    ['arka_heartbeat', false, 'Read-only: status, history.'],
+    ['arka_webhook', true, 'Read-only.'],
+    ['arka_routines', false, 'Read-only: list, show.'],
+    ['arka_background', true, 'Read-only.'],
+    ['arka_usage', true, 'Read-only.'],
+  ]);
+  for (const { description } of tools) expect(description.length).toBeLessThan(330);
+});
+
+test("a client can title a chat, and read the outbox, the agents and a routine's results", async () => {
+  const { home, tool } = await connect();
+  const chat = { channel: 'telegram', chat_id: 1 };
+  await home.arka('session', 'push', 'telegram', '1', 'user', 'hi');
+  await tool('arka_sessions').text('set', { ...chat, title: 'Bikes', agent: 'claude' });
+  expect(await home.json('session', 'list')).toMatchObject([{ title: 'Bikes' }]);
+  expect(await home.json('session', 'prompt', 'telegram', '1', '--ask')).toMatchObject({
+    agent: expect.not.stringContaining('claude'),
+  });
+  await home.run(['session', 'send', 'telegram', '1', 'Ready.']);
+  expect(await tool('arka_webhook').json('outbox')).toMatchObject({ messages: [{ text: 'Ready.', state: 'queued' }] });
+  expect(await tool('arka_background').json('agents')).toEqual(await home.json('agents', 'list'));
+  await tool('arka_routines').json('add', { name: 'count', schedule: 'hourly', task: 'count' });
+  await home.run(['routines', 'run', 'count']);
+  expect(await tool('arka_routines').json('show', { id: 'count' })).toMatchObject({ results: [{ text: 'count' }] });
 });
 
 test('a piped client of the 2024 protocol is answered, and the server then ends', async () => {
@@ -124,6 +160,19 @@ describe('sub-agents', () => {
     expect(await json('logs', { agent_id, limit: 1 })).toMatchObject([{ type: 'end' }]);
     expect(await text('delete', { agent_id })).toBe(`Deleted sub-agent ${run.id}`);
     expect(await error('status', { agent_id })).toBe(`unknown sub-agent: ${run.id}`);
+  });
+
+  test("a run that holds a person's work cannot be deleted", async () => {
+    const { home, tool } = await connect();
+    const { json, error } = tool('arka_subagent');
+    const theirs = await home.json('subagent', 'spawn', 'count', '--sync');
+    await json('continue', { id: theirs.id, message: 'again', sync: true });
+    const resumed = await json('spawn', { task: 'count', sync: true });
+    await home.arka('subagent', 'resume', resumed.id, 'again', '--sync');
+    for (const { id } of [theirs, resumed]) {
+      expect(await error('delete', { id })).toContain(`A person can: arka subagent delete ${id}`);
+      expect(await json('resume', { id })).toMatchObject({ result: 'again' });
+    }
   });
 
   test('a live run can be extended and cancelled', async () => {

@@ -129,3 +129,11 @@ test.each([
 ])('Hermes’s %j gives "%s"', (yaml, reason) => {
   expect(skillOf({ 'SKILL.md': `---\n${yaml}\n---\nText` }).gate_reason).toBe(reason);
 });
+
+test('an indented `word:` in a description is text, unless it is a field that would be lost', () => {
+  const withLine = (line: string) => skillOf({ 'SKILL.md': `---\ndescription: Tidy.\n  ${line}\n---\nText` });
+  for (const line of ['usage: tidy FILE', 'https://example.com/tidy', 'note:'])
+    expect(withLine(line)).toMatchObject({ gate_ok: true, description: `Tidy. ${line}` });
+  for (const line of ['os: plan9', 'any_bins: [x]', 'enabled: false', 'required_commands: [x]'])
+    expect(withLine(line).gate_reason).toContain('not valid YAML');
+});

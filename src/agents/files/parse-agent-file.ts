@@ -76,7 +76,7 @@ function salvageChats(source: string): string[] {
 export function parseAgentFile(name: string, path: string, source: string): AgentFile | BrokenFile {
   let place = { line: 1, field: '' };
   try {
-    const { fields, body, lineOf } = readFrontMatter(source);
+    const { fields, body, lineOf } = readFrontMatter(source, (word) => Object.hasOwn(READERS, word));
     const file: AgentFile = { name, path, chats: [], mcp: [], allow: [], instructions: body, notes: [] };
     for (const [written, value] of Object.entries(fields)) {
       const field = FIELDS.find((known) => known === written.toLowerCase());

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
-import { readLooseJson } from '../../base/files/loose-json.ts';
+import { readSettingsJson } from '../../base/files/loose-json.ts';
 import type { Paths } from '../../base/settings/paths.ts';
 import { type McpEntry, type McpServer, mcpConfigSchema, serversIn } from './mcp-config.ts';
 
@@ -20,7 +20,7 @@ const pathIn = (paths: Paths): string => join(paths.config, 'mcp.json');
 
 export function readMcpConfig(paths: Paths): McpFile & { entries: Map<string, McpEntry> } {
   const path = pathIn(paths);
-  const { value = {}, damage } = readLooseJson(path, mcpConfigSchema);
+  const { value = {}, damage } = readSettingsJson(path, mcpConfigSchema);
   const lists = [value.mcp?.servers, value.servers, value.mcpServers];
   const otherShape = lists.every((list) => list === undefined) && Object.values(value).some(Boolean);
   return { path, damage, otherShape, entries: new Map(lists.flatMap((list) => Object.entries(list ?? {}))) };

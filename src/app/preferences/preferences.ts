@@ -6,7 +6,7 @@ import { decodeText, makeFolder, PRIVATE_FILE, renameAside } from '../../base/fi
 import { writeJson } from '../../base/files/json-file.ts';
 import { isLinked } from '../../base/files/linked-file.ts';
 import { withLock } from '../../base/files/lock.ts';
-import { keepComments, parseLooseJson, readLooseJson } from '../../base/files/loose-json.ts';
+import { keepComments, parseSettingsJson, readSettingsJson } from '../../base/files/loose-json.ts';
 import { defaultPreferences, type Preferences, preferencesSchema } from './schema.ts';
 
 export function preferencesPath(context: Context): string {
@@ -15,15 +15,15 @@ export function preferencesPath(context: Context): string {
 
 /** A broken file gives the defaults, and is named. The first frame needs these, and cannot wait for conf to load. */
 export function readPreferences(context: Context): { preferences: Preferences; damage?: Damage } {
-  const { value, damage } = readLooseJson(preferencesPath(context), preferencesSchema);
+  const { value, damage } = readSettingsJson(preferencesPath(context), preferencesSchema);
   return { preferences: value ?? defaultPreferences(), damage };
 }
 
 /** conf renames a new file into place, which would cut a link. */
 function saveThroughLink(path: string, changes: Partial<Preferences>): Promise<void> {
   return withLock(path, (lock) => {
-    const { value, damage } = readLooseJson(path, preferencesSchema);
-    const stored = value && readLooseJson(path, v.looseObject({})).value;
+    const { value, damage } = readSettingsJson(path, preferencesSchema);
+    const stored = value && readSettingsJson(path, v.looseObject({})).value;
     if (damage) lock.keepAside(path);
     else keepComments(path);
     writeJson(lock, path, { ...stored, ...changes });
@@ -40,6 +40,6 @@ export async function savePreferences(context: Context, changes: Partial<Prefere
   else keepComments(path);
   makeFolder(config);
   const deserialize = (text: string): Record<string, unknown> =>
-    parseLooseJson(decodeText(Buffer.from(text))) as Record<string, unknown>;
+    parseSettingsJson(decodeText(Buffer.from(text))) as Record<string, unknown>;
   new Conf({ cwd: config, configName: 'dashboard', configFileMode: PRIVATE_FILE, deserialize }).set(changes);
 }

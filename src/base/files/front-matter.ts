@@ -13,11 +13,15 @@ export interface Markdown {
 const MAX_CHARS = 64 * 1024;
 const CLOSING_FENCE = /^(?:---|\.\.\.)[ \t]*$/m;
 const LATE_FRONT_MATTER = /^[ \t]*---[ \t]*\n[ \t]*(name|description|metadata|requires|os):/im;
-/** A top-level field and its wrapped lines. An indented `word:` is a field out of place, and never a wrapped line. */
-const TEXT_FIELD = /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+(?![a-z][\w-]*:)\S.*)*)/gm;
+/** A top-level field and its wrapped lines. */
+const TEXT_FIELD = /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+\S.*)*)/gm;
+const INDENTED_LABEL = /\n[ \t]+([a-z][\w-]*):/g;
 /** Agents that people share for Claude Code often run on from their description into examples, with no indent. */
 const WITH_EXAMPLES = /^(description):[ \t]+(\S.*(?:\n+Examples?:)?\n+<example>[\s\S]*<\/example>.*)/m;
 const PROSE_FIELD = /^(description|argument-hint|when[_-]to[_-]use)$/i;
+
+/** Whether a word names a field that the reader of the file acts on. */
+export type IsField = (word: string) => boolean;
 
 function parseYaml(yaml: string): unknown {
   return parse(yaml, { schema: 'failsafe', customTags: ['null'], merge: true, logLevel: 'error' });
@@ -26,6 +30,11 @@ function parseYaml(yaml: string): unknown {
 /** Blank lines stand in for the wrapped ones, so that a later error keeps its line number. */
 function quoted(name: string, value: string): string {
   return `${name}: ${JSON.stringify(oneLine(value))}${value.replace(/[^\n]/g, '')}`;
+}
+
+/** An indented `word:` may be a field out of place, which must not be lost. In prose, only one that we act on is. */
+function hidesField(name: string, value: string, isField: IsField): boolean {
+  return [...value.matchAll(INDENTED_LABEL)].some(([, word = '']) => !PROSE_FIELD.test(name) || isField(word));
 }
 
 /** People write `description: Tidy. Use when: asked`, which is not YAML. Claude Code reads it as text, and so do we. */
@@ -40,12 +49,15 @@ function quoteLooseText(field: string, name: string, value: string): string {
   return quoted(name, value);
 }
 
-function parseFields(yaml: string): unknown {
+function parseFields(yaml: string, isField: IsField): unknown {
   try {
     return parseYaml(yaml);
   } catch {
     const withExamples = yaml.replace(WITH_EXAMPLES, (_, name, value) => quoted(name, value));
-    return parseYaml(withExamples.replace(TEXT_FIELD, quoteLooseText));
+    const mended = withExamples.replace(TEXT_FIELD, (field, name, value) =>
+      hidesField(name, value, isField) ? field : quoteLooseText(field, name, value),
+    );
+    return parseYaml(mended);
   }
 }
 
@@ -57,10 +69,10 @@ function causeOf(error: Error, yaml: string): string {
   return `*${alias} needs quotes at line ${before.length}, column ${(before.at(-1)?.length ?? 0) + 1}`;
 }
 
-function fieldsOf(yaml: string): Markdown['fields'] {
+function fieldsOf(yaml: string, isField: IsField): Markdown['fields'] {
   let fields: unknown;
   try {
-    fields = parseFields(yaml) ?? {};
+    fields = parseFields(yaml, isField) ?? {};
   } catch (error) {
     throw new Refusal('invalid', `not valid YAML: ${causeOf(error as Error, yaml)}`);
   }
@@ -69,7 +81,7 @@ function fieldsOf(yaml: string): Markdown['fields'] {
 }
 
 /** Splits a skill or an agent file into its YAML front matter and its text. */
-export function readFrontMatter(source: string): Markdown {
+export function readFrontMatter(source: string, isField: IsField): Markdown {
   const text = source.replace(/\r\n?/g, '\n');
   const start = /^\s*---[ \t]*\n/.exec(text)?.[0].length;
   if (start === undefined) {
@@ -83,7 +95,7 @@ export function readFrontMatter(source: string): Markdown {
   // Text copied from a web page is indented with no-break spaces, which YAML would read as part of a key.
   const yaml = text.slice(0, end).replaceAll('\u00a0', ' ');
   return {
-    fields: fieldsOf(yaml),
+    fields: fieldsOf(yaml, isField),
     body: text.slice(end + fence[0].length).trim(),
     lineOf: (field) => yaml.split('\n').findIndex((line) => line.startsWith(`${field}:`)) + 1 || undefined,
   };

@@ -69,10 +69,10 @@ export function updateJson<T, Next extends T | undefined>(
 
 function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>, parse: (text: string) => unknown): Loaded<T> {
   const damaged = (reason: string): Loaded<T> => ({ damage: { path, reason, modified: modifiedAt(path) } });
+  let text: string | undefined;
   try {
-    const text = readText(path, LIMITS.fileBytes);
+    text = readText(path, LIMITS.fileBytes);
     if (text === undefined) return {};
-    if (text.trim() === '') return damaged('it is empty');
     const data = parse(text);
     // Object schemas let an array through, and would read it as a record with every field absent.
     if (Array.isArray(data) && schema.type.endsWith('object')) return damaged('it holds a list, not a record');
@@ -83,6 +83,7 @@ function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>, parse: (
     const fault = issue.input === undefined ? 'is missing' : `should be ${issue.expected ?? 'something else'}`;
     return damaged(`${v.getDotPath(issue) ?? 'its content'} ${fault}`);
   } catch (error) {
+    if (text?.trim() === '') return damaged('it is empty');
     if (error instanceof SyntaxError) return damaged(`not valid JSON${/ at position \d+/.exec(error.message) ?? ''}`);
     if (error instanceof Refusal) return damaged(error.message);
     if (errorCode(error) === 'EACCES') return damaged('no permission to read it');

@@ -7,12 +7,19 @@ import { type Loaded, readJson } from './json-file.ts';
 
 // For the JSON files that people edit, which may have comments and trailing commas.
 
-export function parseLooseJson(text: string): unknown {
-  return JSON.parse(stripJsonComments(text, { trailingCommas: true }));
+const plainJson = (text: string): string => stripJsonComments(text, { trailingCommas: true });
+
+/** A settings file that is blank, as after `touch`, or holds only comments, sets nothing. */
+export function parseSettingsJson(text: string): unknown {
+  return JSON.parse(plainJson(text).trim() || '{}');
+}
+
+export function readSettingsJson<T>(path: string, schema: v.GenericSchema<unknown, T>): Loaded<T> {
+  return readJson(path, schema, undefined, parseSettingsJson);
 }
 
 export function readLooseJson<T>(path: string, schema: v.GenericSchema<unknown, T>, rereads?: number): Loaded<T> {
-  return readJson(path, schema, rereads, parseLooseJson);
+  return readJson(path, schema, rereads, (text) => JSON.parse(plainJson(text)));
 }
 
 /** Python Arka reads only plain JSON, so that is what we write. A file that has comments is copied first. */

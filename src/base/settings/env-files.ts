@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { parse } from 'dotenv';
 import * as v from 'valibot';
 import { readText } from '../files/files.ts';
-import { readLooseJson } from '../files/loose-json.ts';
+import { readSettingsJson } from '../files/loose-json.ts';
 import { LIMITS } from '../limits.ts';
 import { explain, Refusal } from '../refusal.ts';
 import { isSecretName } from '../secrets.ts';
@@ -86,7 +86,7 @@ export function mergeEnv(processEnv: Env): MergedEnv {
   // A file may have moved the config folder.
   addFileIn(configFolder(env));
   const defaultsPath = join(configFolder(env), 'config.json');
-  const { value, damage } = readLooseJson(defaultsPath, defaultsSchema);
+  const { value, damage } = readSettingsJson(defaultsPath, defaultsSchema);
   if (damage) throw new Refusal('damaged', `${damage.path} is damaged: ${damage.reason}`, 'Repair it or move it away.');
   add(
     Object.entries(value?.defaults ?? {}).map(([name, setting]) => [withoutPrefix(name), setting]),

@@ -1,18 +1,12 @@
 import { firstChars, oneLine } from '../../base/text.ts';
 import { localStamp } from '../../base/time.ts';
-import { type Outgoing, waitingState, whyStuck } from '../../chats/outbox/outgoing.ts';
+import type { WaitingMessage } from '../../chats/outbox/list-outbox.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
 import { print, printJson, warn, warnDamaged } from '../output.ts';
 
 const PREVIEW_CHARS = 60;
 
-type Row = Outgoing & { state: 'queued' | 'failed' };
-
-function rowOf(message: Outgoing, now: number): Row {
-  return { ...message, state: waitingState(message, now), error: whyStuck(message, now) };
-}
-
-function lineOf({ ts, id, state, channel, chat_id, text, error }: Row): string {
+function lineOf({ ts, id, state, channel, chat_id, text, error }: WaitingMessage): string {
   const about = [`${channel}:${chat_id}`, firstChars(text, PREVIEW_CHARS), error && `(${error})`];
   return [localStamp(ts, ' '), id, state, ...about.flatMap((part) => (part ? oneLine(part) : []))].join('  ');
 }
@@ -24,11 +18,8 @@ export const OUTBOX_COMMANDS: Command[] = [
     options: JSON_OPTION,
     examples: ['arka webhook outbox'],
     async run(call): Promise<Exit> {
-      const { readOutbox } = await import('../../chats/outbox/outbox-store.ts');
-      const { readBridges } = await import('../../chats/outbox/bridges.ts');
-      const { messages, damaged } = readOutbox(call.context);
-      const rows = messages.map((message) => rowOf(message, call.context.now()));
-      const bridges = readBridges(call.context);
+      const { listOutbox } = await import('../../chats/outbox/list-outbox.ts');
+      const { messages: rows, bridges, damaged } = listOutbox(call.context);
       warnDamaged(damaged);
       if (call.has('json')) return printJson({ messages: rows, bridges });
       print(

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { Settings } from '../../../../base/settings/settings.ts';
 import { type Incoming, send, textOf } from './http.ts';
+import { asEventStream } from './whole-completion.ts';
 
 const ERROR_CHARS = 16_000;
 const START_BYTES = 2000;
@@ -43,7 +44,7 @@ export class Exchange {
   };
 
   #watched(body: Readable): ReadableStream<Uint8Array> {
-    const pieces: AsyncIterator<Buffer> = body.iterator({ destroyOnReturn: false });
+    const pieces: AsyncIterator<Buffer> = asEventStream(body.iterator({ destroyOnReturn: false }));
     let tail = '\n';
     return new ReadableStream({
       pull: async (controller): Promise<void> => {
