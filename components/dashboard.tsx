@@ -29,7 +29,7 @@ interface DashboardProps {
 export function Dashboard({ store }: DashboardProps): ReactElement {
   const { columns, rows } = useScreen();
   const scene = useScene(store);
-  const { theme, summaries, waiting, readOnly, panes, detail, dock, footer } = scene;
+  const { theme, summaries, waiting, readOnly, panes, detail, dock, tour, footer } = scene;
   const ascii = store.isAscii;
   const appearance = useMemo(() => ({ theme, ascii }), [theme, ascii]);
   useKeys((key) => handleKey(store, key));
@@ -49,7 +49,10 @@ export function Dashboard({ store }: DashboardProps): ReactElement {
         ))}
         <DetailPane view={detail} />
         {dock && <Docked dock={dock} />}
-        <Footer {...footer} width={columns} />
+        <Box flexDirection="column">
+          <Lines lines={tour} width={columns} />
+          <Footer {...footer} width={columns} />
+        </Box>
       </Box>
     </ThemeProvider>
   );

@@ -21,9 +21,12 @@ export interface Syntax {
 /** The other front ends, which `main` hands over so that the command line need not import them. */
 export interface Launchers {
   scheduler(context: Context, say: (line: string, about?: 'run') => void): Promise<void>;
-  dashboard(context: Context, options: { readOnly: boolean; ascii: boolean; demo: boolean }): Promise<void>;
-  /** Runs `use` in a throwaway demo, without reading the user's settings. */
-  demo(use: (context: Context) => Promise<void>): Promise<void>;
+  dashboard(
+    context: Context,
+    options: { readOnly: boolean; ascii: boolean; demo: boolean; noIsolation?: string },
+  ): Promise<void>;
+  /** Runs `use` in a throwaway demo, without reading the user's settings. `noIsolation` says why git will not do. */
+  demo(use: (context: Context, noIsolation?: string) => Promise<void>): Promise<void>;
   /** The dashboard as plain lines. */
   snapshot(context: Context): Promise<string[]>;
   mcp(context: Context): Promise<void>;

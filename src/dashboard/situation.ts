@@ -2,6 +2,7 @@ import type { Overview } from '../app/overview/overview.ts';
 import type { Turn } from '../chats/turn.ts';
 import type { Lists } from './list.ts';
 import type { PaneId, UiState } from './state.ts';
+import type { Theme } from './text/theme.ts';
 
 /** Where the selected thing leads: to its cause, or to what it caused. */
 export interface Link {
@@ -20,6 +21,9 @@ export interface Selection {
   ui: UiState;
   lists: Lists;
 }
+
+/** The demo's guide. It is told of each change, and gives the lines that stand above the footer, the vital one last. */
+export type Tour = (selection: Selection, theme: Theme) => string[];
 
 /** What decides which keys work. */
 export interface Situation extends Selection {

@@ -1,23 +1,27 @@
 import type { Chat } from '../chats/chat.ts';
 import type { Script } from './scripts.ts';
 
+/** A chat, with the name of whoever writes in it. */
+type NamedChat = Chat & { sender?: string };
+
 export const CHATS = {
   own: { channel: 'cli', chatId: 'default' },
-  telegram: { channel: 'telegram', chatId: '48151623' },
+  telegram: { channel: 'telegram', chatId: '48151623', sender: 'Sam' },
+  stuck: { channel: 'telegram', chatId: '27182818', sender: 'Ann' },
   ops: { channel: 'slack', chatId: 'ops' },
   releases: { channel: 'slack', chatId: 'releases' },
   support: { channel: 'discord', chatId: 'support' },
   builds: { channel: 'webhook', chatId: 'ci' },
-} satisfies Record<string, Chat>;
+} satisfies Record<string, NamedChat>;
 
 /** A message that a bridge posts, and the model's reply to it. */
-export type Exchange = Script & { chat: Chat };
+export type Exchange = Script & { chat: NamedChat };
 
-function exchange(chat: Chat, cue: string, text: string): Exchange {
+function exchange(chat: NamedChat, cue: string, text: string): Exchange {
   return { chat, cue, steps: [{ text }] };
 }
 
-const { telegram, ops, releases, support, builds } = CHATS;
+const { telegram, stuck, ops, releases, support, builds } = CHATS;
 const SILENT = '[SILENT]';
 
 /** Oldest first. They are there when the demo opens. */
@@ -34,6 +38,11 @@ export const EARLIER = [
   exchange(builds, 'Build 213 failed: a link expires.', 'That test is flaky. It passes on most runs, and needs a fix.'),
   exchange(telegram, 'Do my old links expire too?', 'No. A link with no `ttl` lives for good.'),
   exchange(ops, 'Redirects feel slow since this morning.', 'Noted. How slow, and is it every link or only some?'),
+  exchange(
+    stuck,
+    'Our posters point to /sale, and it has expired! Can a person help?',
+    'I am a bot, and cannot bring a link back. A person can answer you here.',
+  ),
 ];
 
 export const LIVE = {

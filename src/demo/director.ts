@@ -4,10 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startService } from '../base/processes/control-service.ts';
 import { explain } from '../base/refusal.ts';
+import { runBridges } from './bridge.ts';
 import { writeHistory } from './history.ts';
 import { serveModel } from './model-server.ts';
-import { buildStage, clearStage, type Stage, stageContext, terminalVariables } from './stage.ts';
-import { playStory, SLOTS } from './story.ts';
+import { buildStage, clearStage, commitProject, type Stage, stageContext, terminalVariables } from './stage.ts';
+import { playStory } from './story.ts';
 import type { Opening } from './with-demo.ts';
 
 async function prepare(program: string): Promise<Stage> {
@@ -19,20 +20,25 @@ async function prepare(program: string): Promise<Stage> {
     WEBHOOK_ENABLED: '1',
     WEBHOOK_PORT: '0',
     WEBHOOK_TOKEN: randomUUID(),
-    SUBAGENT_MAX: String(SLOTS),
+    SUBAGENT_MAX: '4',
     HEARTBEAT_HISTORY: '100',
   });
   const context = stageContext(stage, program);
   process.chdir(context.cwd());
-  await Promise.all([startService(context, 'webhook'), startService(context, 'scheduler'), writeHistory(context)]);
-  return stage;
+  const [noIsolation] = await Promise.all([
+    commitProject(context),
+    startService(context, 'webhook'),
+    startService(context, 'scheduler'),
+    writeHistory(context),
+  ]);
+  return { ...stage, noIsolation };
 }
 
 function announce(opening: Opening): Promise<unknown> {
   return new Promise((written) => process.stdout.write(`${JSON.stringify(opening)}\n`, written));
 }
 
-/** The detached process behind a demo: it makes the stage, is the model, and plays the story until stdin closes. */
+/** The detached process behind a demo: it makes the stage, then is the model and the bridges until stdin closes. */
 export async function runDirector(program: string): Promise<void> {
   process.title = 'arka demo';
   const leave = (): never => process.exit();
@@ -42,5 +48,6 @@ export async function runDirector(program: string): Promise<void> {
   const opening = await prepare(program).catch((error) => ({ failure: explain(error).message }));
   await announce(opening);
   if ('failure' in opening) process.exit(1);
-  await playStory(stageContext(opening, program));
+  const context = stageContext(opening, program);
+  await Promise.all([playStory(context), runBridges(context)]);
 }

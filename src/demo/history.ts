@@ -1,10 +1,13 @@
 import { openToolbox } from '../agents/tools/toolbox.ts';
+import { idForChat } from '../agents/usage/chat-names.ts';
+import { appendEntry, dayOf, usageFolder } from '../agents/usage/ledger.ts';
+import type { Spender } from '../agents/usage/meter.ts';
 import type { Context } from '../base/context.ts';
 import { LogWriter } from '../base/files/event-log.ts';
 import { thisProcess } from '../base/processes/process-identity.ts';
 import { randomId } from '../base/text.ts';
 import { localStamp } from '../base/time.ts';
-import type { Chat } from '../chats/chat.ts';
+import { type Chat, chatLabel } from '../chats/chat.ts';
 import { isSilence } from '../chats/silence.ts';
 import { storeTurn } from '../chats/store-turn.ts';
 import { addRoutine, setRoutineEnabled } from '../routines/change-routines.ts';
@@ -15,10 +18,14 @@ import { createRun, runPath } from '../runs/run-store.ts';
 import { settleRun } from '../runs/settle-run.ts';
 import { recordDelivery } from '../webhook/record-delivery.ts';
 import { CHATS, EARLIER, type Exchange } from './chats.ts';
-import { MODEL, tokensIn } from './model-server.ts';
+import { MODEL, PRICE, tokensIn } from './model-server.ts';
 import { type Script, stepOf, TASKS } from './scripts.ts';
 
 const MINUTE = 60;
+const DAY = 86_400;
+const DAYS_OF_USAGE = 29;
+/** About what the instructions and tools add to each call. */
+const PROMPT_TOKENS = 900;
 const MINUTES_BETWEEN_CHATS = 7;
 const ROUTINE_MINUTES = 5;
 const FIRST_ROUTINE_SECONDS = 17;
@@ -28,13 +35,22 @@ function earlier(context: Context, seconds: number): Context {
   return { ...context, now: () => context.now() - seconds };
 }
 
+async function pastCall(context: Context, spender: Spender, input: number, output: number): Promise<void> {
+  const [folder, ts] = [usageFolder(context.settings.paths), Math.floor(context.now())];
+  const call = { ...spender, ts, model: MODEL, chat: spender.chat && (await idForChat(folder, spender.chat)) };
+  const cost = (input * PRICE.input + output * PRICE.output) / 1e6;
+  appendEntry(folder, dayOf(ts), { ...call, state: 'begun' });
+  appendEntry(folder, dayOf(ts), { ...call, state: 'ended', input, output, cost });
+}
+
 async function pastExchange(context: Context, exchange: Exchange): Promise<void> {
   const { chat, cue } = exchange;
   const { text = '' } = stepOf(exchange, []);
   const id = randomId();
   const ms = 700 + text.length * 10;
-  await storeTurn(earlier(context, ms / 1000), chat, { role: 'user', text: cue, request_id: id });
+  await storeTurn(earlier(context, ms / 1000), chat, { role: 'user', text: cue, sender: chat.sender, request_id: id });
   await storeTurn(context, chat, { role: 'assistant', text, request_id: id });
+  await pastCall(context, { source: 'webhook', chat }, PROMPT_TOKENS, tokensIn(text));
   await recordDelivery(context, {
     id,
     chat,
@@ -76,7 +92,9 @@ async function pastRun(context: Context, script: Script, chat: Chat): Promise<vo
   for (const _step of script.steps) {
     const step = stepOf(script, outputs);
     if (step.text) emit({ type: 'text', text: step.text });
-    emit({ type: 'usage', input: tokensIn([script.cue, outputs]), output: tokensIn(step) });
+    const [input, output] = [PROMPT_TOKENS + tokensIn(outputs), tokensIn(step)];
+    emit({ type: 'usage', input, output });
+    await pastCall(context, { source: 'run', chat, run: id }, input, output);
     if (step.call) outputs.push((await toolbox.call(...step.call)).output);
   }
   await toolbox.close();
@@ -86,16 +104,28 @@ async function pastRun(context: Context, script: Script, chat: Chat): Promise<vo
 }
 
 async function addRoutines(context: Context): Promise<void> {
+  const [cwd, to] = [context.cwd(), chatLabel(CHATS.ops)];
   // An interval counts from when the routine was added.
   const almostDue = earlier(context, ROUTINE_MINUTES * MINUTE - FIRST_ROUTINE_SECONDS);
-  await addRoutine(almostDue, { name: 'log-check', schedule: `every ${ROUTINE_MINUTES}m`, task: TASKS.logCheck.cue });
-  await addRoutine(context, { name: 'todos', schedule: 'weekdays 09:00', task: TASKS.todos.cue });
-  await addRoutine(context, { name: 'notes', schedule: 'fri 16:00', task: TASKS.releaseNotes.cue });
+  await addRoutine(almostDue, {
+    name: 'log-check',
+    schedule: `every ${ROUTINE_MINUTES}m`,
+    task: TASKS.logCheck.cue,
+    cwd,
+    to,
+  });
+  await addRoutine(context, { name: 'todos', schedule: 'weekdays 09:00', task: TASKS.todos.cue, cwd });
+  await addRoutine(context, { name: 'notes', schedule: 'fri 16:00', task: TASKS.releaseNotes.cue, cwd });
   await setRoutineEnabled(context, 'notes', false);
 }
 
-/** What the first frame shows: the last hours of chats, requests and sub-agents, and the routines. */
+/** What the first frame shows: a month of costs, the last hours of chats, requests and sub-agents, and the routines. */
 export async function writeHistory(context: Context): Promise<void> {
+  for (let days = DAYS_OF_USAGE; days > 0; days--) {
+    // Uneven, so that the chart has a shape.
+    const input = 12_000 + ((days * 7919) % 31_000);
+    await pastCall(earlier(context, days * DAY), { source: 'routine', routine: 'todos' }, input, 600);
+  }
   for (const [script, minutes] of [[TASKS.todos, 130] as const, [TASKS.releaseNotes, 70] as const]) {
     await storeTurn(earlier(context, (minutes + 1) * MINUTE), CHATS.own, {
       role: 'user',

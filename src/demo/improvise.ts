@@ -37,7 +37,7 @@ export function improvise(cue: string, tools: string[]): Script {
   const path = `notes/${keyword}.md`;
   const writes = tools.includes('write_file') && WANTS_A_CHANGE.test(cue);
   const note: Step = {
-    text: 'A script cannot make that change, so I will write it down. That needs your approval.',
+    text: 'A script cannot make that change, so I will write it down.',
     call: ['write_file', { path, content: `# To do\n\n${cue}\n` }],
   };
   const answer = ([, hits, , written = '']: string[]): Step => ({

@@ -9,6 +9,9 @@ import { type Message, ScriptedModel } from './scripted-model.ts';
 
 export const MODEL = 'lmstudio/scripted-demo';
 
+/** Made-up dollars for a million tokens, so that there are costs to show. */
+export const PRICE = { input: 3, output: 15 };
+
 const THINK_MS = 700;
 const WORD_MS = 55;
 const CHARS_PER_TOKEN = 4;
@@ -40,7 +43,7 @@ async function answer(model: ScriptedModel, request: IncomingMessage, response: 
     const call = { name: turn.call[0], arguments: JSON.stringify(turn.call[1]) };
     send({ tool_calls: [{ index: 0, id: randomUUID(), type: 'function', function: call }] });
   }
-  const usage = { prompt_tokens: tokensIn(body.messages), completion_tokens: tokensIn(turn) };
+  const usage = { prompt_tokens: tokensIn(body), completion_tokens: tokensIn(turn) };
   send({}, turn.failure ? 'length' : turn.call ? 'tool_calls' : 'stop', usage);
   response.end('data: [DONE]\n\n');
 }
@@ -57,6 +60,7 @@ export async function serveModel(): Promise<Env> {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     LLM_FALLBACK: MODEL,
+    MODEL_PRICES: `${MODEL}=${PRICE.input}/${PRICE.output}`,
     LMSTUDIO_API_BASE: `http://127.0.0.1:${(server.address() as AddressInfo).port}${base}`,
   };
 }

@@ -6,6 +6,11 @@ export const FIXED_WAIT = `  links.add('docs', 'https://example.com/docs', { ttl
   await sleep(50);
   assert.equal(links.find('docs'), undefined);`;
 
+export const LOOKUP = `  return links.get(slug.toLowerCase())?.url;
+}
+
+module.exports = { add, find };`;
+
 export const PROJECT_FILES: Record<string, string> = {
   'README.md': `# shortlink
 
@@ -42,10 +47,7 @@ function find(slug) {
   for (const [key, link] of links) {
     if (link.expires < Date.now()) links.delete(key);
   }
-  return links.get(slug.toLowerCase())?.url;
-}
-
-module.exports = { add, find };
+${LOOKUP}
 `,
   'src/server.js': `const { createServer } = require('node:http');
 const { json } = require('node:stream/consumers');

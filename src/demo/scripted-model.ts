@@ -13,10 +13,13 @@ export type Turn = Step & { failure?: Script['failsOnce'] };
 
 const SCRIPTS: Script[] = [...Object.values(TASKS), ...Object.values(LIVE), ...SMALL_TALK];
 
-/** The engine joins turns of one role with a blank line. A bare resume goes back to what was asked before it. */
+/**
+ * What was last asked, without the label that a prompt puts before it. The engine joins turns of one role with a blank
+ * line, and a bare resume goes back to what was asked before it.
+ */
 function cueIn(messages: Message[]): string {
   const asked = messages.flatMap(({ role, content }) => (role === 'user' && content?.trim().split('\n\n')) || []);
-  return asked.findLast((text) => text !== CARRY_ON)?.replace(/^\[(operator|user|".*?")\] /, '') ?? '';
+  return asked.findLast((text) => text !== CARRY_ON)?.replace(/^\[(operator|user|Task|".*?")\]\s/, '') ?? '';
 }
 
 /** Picks the model's next turn from the conversation alone, so that any number of runs can go on at once. */

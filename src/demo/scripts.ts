@@ -1,4 +1,4 @@
-import { FIXED_WAIT } from './sample-project.ts';
+import { FIXED_WAIT, LOOKUP } from './sample-project.ts';
 
 /** One turn of the model. A turn with no tool call is the answer. */
 export interface Step {
@@ -22,6 +22,10 @@ export function stepOf({ steps }: Script, outputs: string[]): Step {
 
 const read = (path: string, text?: string): Step => ({ text, call: ['read_file', { path }] });
 const search = (pattern: string, path: string, text?: string): Step => ({ text, call: ['search', { pattern, path }] });
+const edit = (path: string, old_text: string, new_text: string, text?: string): Step => ({
+  text,
+  call: ['edit_file', { path, old_text, new_text }],
+});
 
 const SLOW_REDIRECTS = `## Every lookup scans every link
 
@@ -84,6 +88,17 @@ const FAKE_CLOCK = `  t.mock.timers.enable({ apis: ['Date'] });
   t.mock.timers.tick(51);
   assert.equal(links.find('docs'), undefined);`;
 
+const COUNTED_LOOKUP = `  const link = links.get(slug.toLowerCase());
+  if (link) link.clicks = (link.clicks ?? 0) + 1;
+  return link?.url;
+}
+
+function clicks(slug) {
+  return links.get(slug.toLowerCase())?.clicks ?? 0;
+}
+
+module.exports = { add, find, clicks };`;
+
 function flakyTestAnswer(outputs: string[]): Step {
   if (outputs.at(-1)?.startsWith('Wrote')) {
     return { text: '**Fixed.** `test/links.test.js` now moves a fake clock past the expiry, and waits for nothing.' };
@@ -107,11 +122,25 @@ export const TASKS = {
     steps: [
       search('sleep', 'test'),
       read('test/links.test.js'),
-      {
-        text: `${FLAKY_CAUSE} A fake clock removes the race.`,
-        call: ['edit_file', { path: 'test/links.test.js', old_text: FIXED_WAIT, new_text: FAKE_CLOCK }],
-      },
+      edit('test/links.test.js', FIXED_WAIT, FAKE_CLOCK, `${FLAKY_CAUSE} A fake clock removes the race.`),
       flakyTestAnswer,
+    ],
+  },
+  fixedWaits: {
+    cue: 'Check that no test still sleeps',
+    steps: [
+      search('await sleep', 'test'),
+      ([hits = '']): Step => ({ text: /:\d+: /.test(hits) ? `One still does:\n\n\`${hits.trim()}\`` : 'None does.' }),
+    ],
+  },
+  clicks: {
+    cue: 'Count the clicks on each link',
+    steps: [
+      read('src/links.js'),
+      edit('src/links.js', LOOKUP, COUNTED_LOOKUP, 'Every redirect goes through `find()`, so I will count there.'),
+      read('README.md'),
+      edit('README.md', 'and may expire.', 'and may expire.\n`clicks(slug)` says how often one was followed.'),
+      { text: 'Each link now counts its redirects, and `clicks(slug)` gives the number. The README says so too.' },
     ],
   },
   apiReference: {

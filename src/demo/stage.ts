@@ -3,14 +3,19 @@ import { dirname, join } from 'node:path';
 import { type Context, createContext } from '../base/context.ts';
 import { signalProcess } from '../base/processes/process-identity.ts';
 import { processesWith } from '../base/processes/process-tree.ts';
+import { explain } from '../base/refusal.ts';
 import type { Env } from '../base/settings/paths.ts';
 import { sleepBlocking } from '../base/wait.ts';
+import { Git, NO_SETTINGS } from '../runs/isolation/git.ts';
+import { repositoryTop } from '../runs/isolation/repository.ts';
 import { MCP_CONFIG, PROJECT_FILES, PROJECT_NAME } from './sample-project.ts';
 
 /** Where a demo plays: its throwaway folder, and the whole environment of each of its processes. */
 export interface Stage {
   root: string;
   env: Env;
+  /** Why no run can be isolated on this machine. */
+  noIsolation?: string;
 }
 
 const TERMINAL_VARIABLE =
@@ -23,7 +28,6 @@ export function terminalVariables(env: NodeJS.ProcessEnv): Env {
   return Object.fromEntries(Object.entries(env).filter(([name]) => TERMINAL_VARIABLE.test(name))) as Env;
 }
 
-/** The sample project is also HOME, since that is where a routine's sub-agent works. */
 export function projectFolder(root: string): string {
   return join(root, PROJECT_NAME);
 }
@@ -37,13 +41,27 @@ export function buildStage(root: string, variables: Env): Stage {
   }
   return {
     root,
-    env: { ...variables, HOME: project, CONFIG_DIR: config, CACHE_DIR: join(root, 'cache'), TMPDIR: root },
+    env: { ...variables, HOME: root, CONFIG_DIR: config, CACHE_DIR: join(root, 'cache'), TMPDIR: root },
   };
+}
+
+/** Makes the project a git repository. Where git is missing or too old, it stays a plain folder, and this says why. */
+export async function commitProject({ settings, cwd }: Context): Promise<string | undefined> {
+  const git = new Git(settings, cwd(), NO_SETTINGS);
+  try {
+    await git.text(['init']);
+    await Promise.all([repositoryTop(settings, cwd()), git.text(['add', '.'])]);
+    await git.text(['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', 'commit', '-m', 'Let links expire']);
+    return undefined;
+  } catch (error) {
+    rmSync(join(cwd(), '.git'), { recursive: true, force: true });
+    return explain(error).message;
+  }
 }
 
 /** Whatever the demo starts inherits its HOME, and nothing else has that. */
 function demoProcesses(root: string): ReturnType<typeof processesWith> {
-  return processesWith(`HOME=${projectFolder(root)}`);
+  return processesWith(`HOME=${root}`);
 }
 
 export function stageContext({ root, env }: Stage, program: string): Context {

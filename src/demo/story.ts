@@ -1,48 +1,50 @@
 import type { Context } from '../base/context.ts';
 import { randomId } from '../base/text.ts';
 import { sleep } from '../base/wait.ts';
-import type { Chat } from '../chats/chat.ts';
 import { deleteSubagent } from '../runs/delete-subagent.ts';
-import { activeSubagents, listSubagents } from '../runs/list-subagents.ts';
-import { isActive } from '../runs/run.ts';
-import { spawnSubagent } from '../runs/spawn-subagent.ts';
+import { listSubagents } from '../runs/list-subagents.ts';
+import { isActive, type Run, unreviewedChanges } from '../runs/run.ts';
+import { type Spawn, spawnSubagent } from '../runs/spawn-subagent.ts';
 import { callServer } from '../webhook/call-server.ts';
 import { CHATS, type Exchange, LIVE, SMALL_TALK } from './chats.ts';
 import { type Script, TASKS } from './scripts.ts';
 
-export const SLOTS = 5;
-/** One for the visitor and one for a routine. */
-const SLOTS_LEFT_FREE = 2;
 const ENDED_RUNS_KEPT = 30;
 const QUIET_SECONDS = 25;
 const CHATS_PER_RUN = 5;
 
 type Beat = (context: Context) => Promise<unknown>;
 
-/** Posts to the real webhook, as a bridge would. More than one try is a bridge that did not hear the reply. */
+/** More than one try is a bridge that did not hear the reply. */
 function post({ chat, cue }: Exchange, tries = 1): Beat {
   return async (context) => {
-    const body = { source: chat.channel, chat_id: chat.chatId, text: cue, message_id: randomId() };
+    const body = { source: chat.channel, chat_id: chat.chatId, sender: chat.sender, text: cue, message_id: randomId() };
     for (let sent = 0; sent < tries; sent++) await callServer(context, '/v1/inbox', body);
   };
 }
 
-function spawn({ cue }: Script, chat?: Chat): Beat {
-  return async (context) =>
-    activeSubagents(context).active.length < SLOTS - SLOTS_LEFT_FREE && spawnSubagent(context, { task: cue, chat });
+function spawn({ cue }: Script, options?: Partial<Spawn>): (context: Context) => Promise<Run> {
+  return (context) => spawnSubagent(context, { task: cue, queue: true, ...options });
+}
+
+/** The fix waits for the visitor's approval, so the check stays queued for as long as they take. */
+async function fixThenCheck(context: Context): Promise<void> {
+  const fix = await spawn(TASKS.flakyTest)(context);
+  await spawn(TASKS.fixedWaits, { after: [fix.id] })(context);
 }
 
 /** The stores bound chats and logs by themselves, but keep every run. */
 async function dropOldRuns(context: Context): Promise<void> {
-  const ended = listSubagents(context).items.filter((run) => !isActive(run));
+  const ended = listSubagents(context).items.filter((run) => !isActive(run) && !unreviewedChanges(run));
   for (const { id } of ended.slice(ENDED_RUNS_KEPT)) await deleteSubagent(context, id);
 }
 
 /** Each beat comes this many seconds after the one before. */
 const OPENING: [seconds: number, Beat][] = [
+  [0.3, fixThenCheck],
   [0.3, post(LIVE.question)],
-  [1, spawn(TASKS.flakyTest)],
-  [2, spawn(TASKS.slowRedirects, CHATS.own)],
+  [0.7, spawn(TASKS.clicks, { isolate: true })],
+  [2, spawn(TASKS.slowRedirects, { chat: CHATS.own })],
   [2, post(LIVE.silent)],
   [1, spawn(TASKS.apiReference)],
   [0.5, post(LIVE.retried, 2)],
@@ -65,7 +67,7 @@ function* beats(): Generator<[seconds: number, Beat]> {
 export async function playStory(context: Context): Promise<void> {
   for (const [seconds, beat] of beats()) {
     await sleep(seconds * 1000);
-    // The visitor may have stopped the webhook or taken every slot. The story goes on without that beat.
+    // The visitor may have stopped the webhook, or git may be missing. The story goes on without that beat.
     beat(context).catch(() => {});
   }
 }

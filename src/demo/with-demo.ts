@@ -13,7 +13,10 @@ export type Opening = Stage | { failure: string };
  * Runs `use` in a demo, which is gone when this returns. The director owns the folder and clears it when its stdin
  * closes, so nothing is left however this process ends.
  */
-export async function withDemo(program: string, use: (context: Context) => Promise<void>): Promise<void> {
+export async function withDemo(
+  program: string,
+  use: (context: Context, noIsolation?: string) => Promise<void>,
+): Promise<void> {
   const director = spawn(process.execPath, [program, 'demo-director'], {
     env: { ...terminalVariables(process.env), TMPDIR: resolve(tmpdir()) },
     cwd: '/',
@@ -33,7 +36,7 @@ export async function withDemo(program: string, use: (context: Context) => Promi
     // A background answer works in this process's folder, and the editor's file goes in its TMPDIR.
     process.chdir(context.cwd());
     process.env.TMPDIR = opening.root;
-    await use(context);
+    await use(context, opening.noIsolation);
   } finally {
     director.stdin.destroy();
     await gone;

@@ -38,11 +38,12 @@ async function openDemo(user = makeUser()) {
   const firstFrame = await terminal.waitFor('DEMO');
   const root = join(temp, readdirSync(temp)[0]);
   const project = projectFolder(root);
-  const context = createContext({ HOME: project, CONFIG_DIR: `${root}/config`, CACHE_DIR: `${root}/cache` }, ARKA);
+  const context = createContext({ HOME: root, CONFIG_DIR: `${root}/config`, CACHE_DIR: `${root}/cache` }, ARKA);
   return {
     ...user,
     terminal,
     firstFrame,
+    root,
     project,
     run: (task: string) => listSubagents(context).items.find((run) => run.task.includes(task)),
     outcomes: () => readDeliveries(context, 100).map(({ outcome }) => outcome),
@@ -174,8 +175,8 @@ test('nothing is left after kill -9 during the start', async () => {
 });
 
 test('the dashboard cleans up for a director that was killed', async () => {
-  const { terminal, project, processes, leftovers } = await openDemo();
-  const others = [terminal.pid, ...processesWith(`HOME=${project}`).map(({ pid }) => pid)];
+  const { terminal, root, processes, leftovers } = await openDemo();
+  const others = [terminal.pid, ...processesWith(`HOME=${root}`).map(({ pid }) => pid)];
   const [director] = processes().filter(({ pid }) => !others.includes(pid));
   signalProcess(director, 'SIGKILL');
   await expect.poll(() => isAlive(director)).toBe(false);

@@ -19,8 +19,8 @@ export const tui: Command = {
     const { launchers } = call;
     const options = { demo: call.has('demo'), readOnly: call.has('read-only'), ascii: call.has('ascii') };
     const hasTerminal = isatty(0) && isatty(1);
-    const show = async (context: Context): Promise<void> => {
-      if (hasTerminal) return launchers.dashboard(context, options);
+    const show = async (context: Context, noIsolation?: string): Promise<void> => {
+      if (hasTerminal) return launchers.dashboard(context, { ...options, noIsolation });
       print([...(options.demo ? [DEMO_LABEL] : []), ...(await launchers.snapshot(context))]);
     };
     await (options.demo ? launchers.demo(show) : show(withSubagents(call.context)));

@@ -24,6 +24,7 @@ export interface SceneInputs extends Selection {
   readOnly: boolean;
   /** What `Detail.read` gave. */
   source: unknown;
+  tour: string[];
 }
 
 /** One frame of the dashboard as plain data. Components draw it, and keys act on it. */
@@ -36,8 +37,13 @@ export interface Scene extends Situation {
   panes: PaneView[];
   detail: DetailView;
   dock: (Dock & { rect: Rect }) | undefined;
+  /** The lines of the demo's guide that there is room for. */
+  tour: string[];
   footer: FooterView;
 }
+
+/** The guide gets a line for each so many rows of the screen. */
+const ROWS_PER_TOUR_LINE = 10;
 
 /** Whether a scene made from one will do for the other. The screen's times go by the second. */
 export function showTheSame(a: SceneInputs, b: SceneInputs): boolean {
@@ -52,7 +58,9 @@ export function showTheSame(a: SceneInputs, b: SceneInputs): boolean {
 /** Reads nothing and changes nothing. `previous` gives the lists their scroll, and unchanged parts their identity. */
 export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene | undefined): Scene {
   const { overview, ui, lists, parts, keymap, theme, source, readOnly } = inputs;
-  const size = { columns: Math.max(SMALLEST.columns, screen.columns), rows: Math.max(SMALLEST.rows, screen.rows) };
+  const tour = inputs.tour.slice(Math.max(0, inputs.tour.length - Math.floor(screen.rows / ROWS_PER_TOUR_LINE)));
+  const rows = Math.max(SMALLEST.rows, screen.rows - tour.length);
+  const size = { columns: Math.max(SMALLEST.columns, screen.columns), rows };
   const look = lookOf(inputs);
   const selection = { overview, ui, lists };
   const covered = openPage(parts, ui)?.covers ?? false;
@@ -90,6 +98,7 @@ export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene 
     panes,
     detail,
     dock: dock && layout.dock && { ...dock, rect: layout.dock },
+    tour,
     footer: footerOf(situation, keymap, size.columns),
   };
 }

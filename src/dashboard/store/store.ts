@@ -12,7 +12,7 @@ import { rememberFor } from '../remember.ts';
 import type { Size } from '../scene/layout.ts';
 import { composeScene, type Scene, type SceneInputs, showTheSame } from '../scene/scene.ts';
 import type { Screen } from '../screen.ts';
-import type { Selection } from '../situation.ts';
+import type { Selection, Tour } from '../situation.ts';
 import { FIRST_STATE, type Notice, type UiState } from '../state.ts';
 import { THEMES } from '../text/theme.ts';
 import { Remembered } from './remembered.ts';
@@ -22,6 +22,7 @@ export interface DashboardOptions {
   readOnly: boolean;
   ascii: boolean;
   demo: boolean;
+  tour?: Tour;
 }
 
 const NOTICE_MS = 4000;
@@ -230,7 +231,8 @@ export class Store {
     const selection = { overview, lists, ui: settled(wanted, lists) };
     const theme = THEMES[context.settings.env.NO_COLOR ? 'mono' : preferences.theme];
     const source = this.#read(selection, previous?.source);
-    return { ...selection, parts, keymap, marks, theme, now, source, readOnly: this.options.readOnly };
+    const { readOnly, tour } = this.options;
+    return { ...selection, parts, keymap, marks, theme, now, source, readOnly, tour: tour?.(selection, theme) ?? [] };
   }
 
   #read(selection: Selection, previous: unknown): unknown {

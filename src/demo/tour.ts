@@ -1,0 +1,129 @@
+import { type Chat, chatIdentity, chatLabel } from '../chats/chat.ts';
+import { listIn } from '../dashboard/list.ts';
+import { concernList } from '../dashboard/panes/attention/list.ts';
+import { chatList, isPaused, listedChat } from '../dashboard/panes/sessions/list.ts';
+import type { Selection, Tour } from '../dashboard/situation.ts';
+import { isActive, pendingApproval, type Run, unreviewedChanges } from '../runs/run.ts';
+import { CHATS } from './chats.ts';
+import { type Script, TASKS } from './scripts.ts';
+
+/** Each text fits a line of 80 columns. Keys stand between backticks. */
+interface Stop {
+  idea: string;
+  /** What to press next. False once the visitor has done what the stop is for. */
+  tip(view: Selection): string | false;
+  /** A read-only dashboard leaves it out. */
+  writes?: true;
+}
+
+const runOf = ({ overview }: Selection, { cue }: Script): Run | undefined =>
+  overview.runs.find(({ task }) => task === cue);
+
+/** The way to a run's entry in Needs you, unless it is selected. */
+function toConcern({ ui, lists }: Selection, run: Run, words: string): string | undefined {
+  if (ui.pane !== 'attention') return 'Press `!` to see what needs you.';
+  const { selected } = listIn(lists, concernList);
+  return selected && 'run' in selected && selected.run.id === run.id
+    ? undefined
+    : `Select "${words}" with \`↑\` \`↓\`.`;
+}
+
+/** The way to a chat, unless it is selected. */
+function toChat({ ui, lists }: Selection, chat: Chat, name: string): string | undefined {
+  if (ui.pane !== 'sessions' || ui.page !== 'item') return 'Press `1` for the chats.';
+  const { selected } = listIn(lists, chatList);
+  return selected && chatIdentity(selected.chat) === chatIdentity(chat)
+    ? undefined
+    : `Select ${name} with \`↑\` \`↓\`.`;
+}
+
+const WATCH: Stop = {
+  idea: 'Your agent answers chats, and sub-agents do the longer work.',
+  tip: ({ ui }) => ui.pane === 'sessions' && 'Press `2` to watch them. Only the model and the people are scripted.',
+};
+
+const APPROVE: Stop = {
+  idea: 'A sub-agent asks before it edits your files. Another is queued behind it.',
+  writes: true,
+  tip(view): string | false {
+    const run = runOf(view, TASKS.flakyTest);
+    if (run && (!isActive(run) || view.overview.runs.some(({ after, phase }) => after && phase !== 'queued')))
+      return false;
+    if (!run || !pendingApproval(run)) return 'It is at work. `↑` `↓` select a sub-agent.';
+    return toConcern(view, run, 'Wants to edit') ?? 'Press `y` to approve the edit, or `n` to deny it.';
+  },
+};
+
+const REVIEW: Stop = {
+  idea: 'An isolated sub-agent works in a copy. Your files change when you say so.',
+  writes: true,
+  tip(view): string | false {
+    const run = runOf(view, TASKS.clicks);
+    if (run && isActive(run)) return `"${run.task}" is still at work.`;
+    if (!run || !unreviewedChanges(run)) return false;
+    if (view.ui.page === 'review') return 'Press `A` to apply the changes, or `X` to discard them.';
+    return toConcern(view, run, 'To review') ?? 'Press `v` to review its changes.';
+  },
+};
+
+const TAKE_OVER: Stop = {
+  idea: 'Ann has asked the bot for a person. You can take the chat over.',
+  writes: true,
+  tip(view): string | false {
+    const [chat, paused] = [listedChat(view.overview, CHATS.stuck), isPaused(view.overview, CHATS.stuck)];
+    if (!chat || (chat.repliedAt && !paused)) return false;
+    const next = chat.repliedAt ? 'Press `Space` to hand the chat back to the agent.' : 'Press `R` to reply yourself.';
+    return toChat(view, CHATS.stuck, 'Ann') ?? (paused ? next : 'Press `Space` to pause the agent in this chat.');
+  },
+};
+
+const ROUTINES: Stop = {
+  idea: 'Routines run on a schedule, and can send their results to a chat.',
+  tip: ({ ui }) => ui.pane !== 'routines' && 'Press `3` for the routines.',
+};
+
+const BRIDGE: Stop = {
+  idea: `log-check reports to ${chatLabel(CHATS.ops)}. It is sent once the bridge has taken it.`,
+  tip: (view) => toChat(view, CHATS.ops, chatLabel(CHATS.ops)) ?? false,
+};
+
+const COSTS: Stop = {
+  idea: 'Each call to a model is counted. The prices here are made up.',
+  tip: ({ ui }) => ui.page !== 'usage' && 'Press `$` for the costs.',
+};
+
+const END: Stop = {
+  idea: 'That is the tour. `arka doctor` says how to set up a real model.',
+  tip: ({ ui }) =>
+    ui.page === 'item' ? '`?` lists every key. `q` quits, and removes all of this.' : '`Esc` goes back.',
+};
+
+function withoutIsolation(reason: string): Stop {
+  return {
+    idea: `No isolated run: ${reason}.`,
+    tip: ({ ui }) => ui.pane !== 'sessions' && 'Press `1` to go on.',
+  };
+}
+
+/** The way out of wherever the tour's keys would do something else. */
+function detour({ ui }: Selection): string | undefined {
+  if (ui.dialog?.kind === 'confirmation') return 'Press `y` for yes, or `n` for no.';
+  if (ui.dialog) return 'Type, then press `Enter`. `Esc` cancels.';
+  return ui.page === 'help' || ui.page === 'heartbeat' ? '`Esc` goes back.' : undefined;
+}
+
+/** Leads through the stops in order, passing over any that the visitor has already done. */
+export function newTour(readOnly: boolean, noIsolation: string | undefined): Tour {
+  const review = noIsolation ? withoutIsolation(noIsolation) : REVIEW;
+  const stops = [WATCH, APPROVE, review, TAKE_OVER, ROUTINES, BRIDGE, COSTS, END].filter(
+    ({ writes }) => !(writes && readOnly),
+  );
+  let at = 0;
+  return (view, theme) => {
+    while (stops[at]?.tip(view) === false) at++;
+    const { idea, tip } = stops[at] ?? END;
+    const place = `${at + 1}/${stops.length}`;
+    const lines = [`${theme.warn(place)} ${idea}`, `${theme.warn(' → ')} ${detour(view) ?? tip(view)}`];
+    return lines.map((line) => ` ${line.replace(/`(.+?)`/g, (_, key) => theme.bold(theme.accent(key)))}`);
+  };
+}
