@@ -24,15 +24,18 @@ const launchers: Omit<Launchers, 'demo'> = {
   },
 };
 
-/** What the worker of each kind of background job does. */
-const jobs: Record<JobKind, (context: Context, job: Job<never>) => Promise<void>> = {
-  async run(context, job): Promise<void> {
-    await (await import('./runs/worker/run-subagent.ts')).runSubagent(context, job);
-    await (await import('./routines/reports/mend-reports.ts')).mendReports(context);
+/** Loads what the worker of each kind of background job does. */
+const jobs: Record<JobKind, () => Promise<(context: Context, job: Job<never>) => Promise<void>>> = {
+  run: async () => {
+    const { runSubagent } = await import('./runs/worker/run-subagent.ts');
+    return async (context, job): Promise<void> => {
+      await runSubagent(context, job);
+      await (await import('./routines/reports/mend-reports.ts')).mendReports(context);
+    };
   },
-  answer: async (context, job) => (await import('./owner/answer-person.ts')).answerPerson(context, job),
-  summary: async (context, job) => (await import('./chats/prompt/summarise.ts')).writeSummary(context, job),
-  routine: async (context, job) => (await import('./routines/run-routine.ts')).runOrderedCommand(context, job),
+  answer: async () => (await import('./owner/answer-person.ts')).answerPerson,
+  summary: async () => (await import('./chats/prompt/summarise.ts')).writeSummary,
+  routine: async () => (await import('./routines/run-routine.ts')).runOrderedCommand,
 };
 
 function arkaArguments({ name, args }: Invocation): string[] {
@@ -52,7 +55,10 @@ export async function main(invocation: Invocation): Promise<void> {
   const [first, kind = '', name] = args;
   if (first === 'worker' && Object.hasOwn(jobs, kind) && name) {
     const { serveJob } = await import('./base/processes/background-job.ts');
-    return serveJob<never>(kind, name, (job) => jobs[kind as JobKind](context(), job));
+    return serveJob<never>(kind, name, async () => {
+      const work = await jobs[kind as JobKind]();
+      return (job): Promise<void> => work(context(), job);
+    });
   }
   if (args[0] === 'demo-director') return (await import('./demo/director.ts')).runDirector(invocation.program);
   const demo: Launchers['demo'] = async (use) =>

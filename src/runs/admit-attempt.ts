@@ -1,6 +1,7 @@
 import { type Agent, type AgentNames, asksPermission, takesMessages } from '../agents/agent.ts';
 import { resolveAgent } from '../agents/resolve-agent.ts';
 import type { Context } from '../base/context.ts';
+import { launchWorker } from '../base/processes/background-job.ts';
 import { thisProcess } from '../base/processes/process-identity.ts';
 import { explain, Refusal } from '../base/refusal.ts';
 import { plural } from '../base/text.ts';
@@ -96,6 +97,20 @@ function addClaim(context: Context, claim: Claim): Promise<void> {
   });
 }
 
+async function claimAndRecord(context: Context, claim: Claim, record: () => Promise<Run>): Promise<Run> {
+  const folder = context.settings.paths.subagents;
+  await addClaim(context, claim);
+  try {
+    return await record();
+  } catch (error) {
+    // An attempt that is on record needs its claim, or nothing would start or mend it.
+    if ((readRunRecord(folder, claim.id).value?.attempt.number ?? 0) < claim.attempt) {
+      await updateClaims(folder, (claims) => claims.filter((other) => !isSameAttempt(other, claim))).catch(() => {});
+    }
+    throw error;
+  }
+}
+
 /** Has `record` store a new attempt as queued, and starts it if its turn has come. */
 export async function admitAttempt(
   context: Context,
@@ -103,28 +118,24 @@ export async function admitAttempt(
   options: AttemptOptions,
   record: (attempt: Attempt) => Promise<Run>,
 ): Promise<Run> {
-  const folder = context.settings.paths.subagents;
   const attempt = newAttempt(context, number, agent, options);
   const state = options.queue || after ? 'queued' : undefined;
   const claim: Claim = { id, attempt: number, starter: thisProcess(), state, after };
   const shell = state && (await shellVariables(context.settings, agent));
-  await addClaim(context, claim);
-  const run = await record({ ...attempt, shell, search_path: state && context.settings.processEnv.PATH }).catch(
-    async (error) => {
-      // An attempt that is on record needs its claim, or nothing would start or mend it.
-      if ((readRunRecord(folder, id).value?.attempt.number ?? 0) < number) {
-        await updateClaims(folder, (claims) => claims.filter((other) => !isSameAttempt(other, claim))).catch(() => {});
-      }
-      throw error;
-    },
-  );
+  // Node takes about as long to start as the claim and the record take to reach the disk.
+  const worker = state ? undefined : await launchWorker(context, { kind: 'run', name: id });
+  const search_path = state && context.settings.processEnv.PATH;
+  const run = await claimAndRecord(context, claim, () => record({ ...attempt, shell, search_path })).catch((error) => {
+    worker?.kill('SIGKILL');
+    throw error;
+  });
   if (claim.state) {
     // The run is admitted, and must be reported so whatever becomes of this.
     await advanceQueue(context).catch(() => {});
     return readSubagent(context, id);
   }
   try {
-    return (await startAttempt(context, claim)) ?? run;
+    return (await startAttempt(context, claim, worker)) ?? run;
   } catch (error) {
     // Its caller is told that it failed, so it must not start later.
     await finishRun(context, run, { outcome: 'error', error: explain(error).message, exitCode: 1 }).catch(() => {});

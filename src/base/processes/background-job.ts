@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import type { Context } from '../context.ts';
 import type { Env } from '../settings/paths.ts';
@@ -19,13 +20,23 @@ export interface Job<Order = undefined> {
   terminated: AbortSignal;
 }
 
-/** Starts a worker, and lets it begin once `record` has stored its identity. `env` is added to the starter's own. */
-export async function startJob<Order>(
-  context: Context,
-  { kind, name, env }: { kind: JobKind; name: string; env?: Env },
+interface JobStart {
+  kind: JobKind;
+  name: string;
+  /** Added to the starter's own. */
+  env?: Env;
+}
+
+/** Starts a worker, which loads its code and then waits to be released, or killed. */
+export function launchWorker(context: Context, { kind, name, env }: JobStart): Promise<ChildProcess> {
+  return launchDetached(context, ['worker', kind, name], { env });
+}
+
+/** Lets a worker begin once `record` has stored its identity. */
+export async function releaseWorker<Order>(
+  { pid = 0, stdin }: ChildProcess,
   record: (worker: ProcessIdentity) => Promise<Order>,
 ): Promise<Order> {
-  const { pid = 0, stdin } = await launchDetached(context, ['worker', kind, name], { env });
   try {
     const order = await record(identify(pid) ?? { pid, start: '' });
     await new Promise((resolve) => stdin?.write(JSON.stringify(order) ?? '', resolve));
@@ -33,6 +44,14 @@ export async function startJob<Order>(
   } finally {
     stdin?.destroy();
   }
+}
+
+export async function startJob<Order>(
+  context: Context,
+  job: JobStart,
+  record: (worker: ProcessIdentity) => Promise<Order>,
+): Promise<Order> {
+  return releaseWorker(await launchWorker(context, job), record);
 }
 
 export function terminationSignal(): AbortSignal {
@@ -49,14 +68,15 @@ function readOrder<Order>(): Order | undefined {
   }
 }
 
-/** The whole life of a worker. */
+/** The whole life of a worker. It loads its work while its starter is still writing the record. */
 export async function serveJob<Order>(
   kind: string,
   name: string,
-  work: (job: Job<Order>) => Promise<void>,
+  load: () => Promise<(job: Job<Order>) => Promise<void>>,
 ): Promise<void> {
   process.title = `arka worker ${kind} ${name}`;
   const terminated = terminationSignal();
+  const work = await load();
   await work({ name, terminated, order: readOrder() });
   // A provider's idle connection must not keep the process alive.
   process.exit();

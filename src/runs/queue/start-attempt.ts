@@ -1,14 +1,14 @@
+import type { ChildProcess } from 'node:child_process';
 import type { Context } from '../../base/context.ts';
-import { startJob } from '../../base/processes/background-job.ts';
+import { launchWorker, releaseWorker } from '../../base/processes/background-job.ts';
 import { inPhase, type Run, withAttempt } from '../run.ts';
 import { readRunRecord, updateRun } from '../run-store.ts';
 import { type Claim, changeClaim } from './open-runs.ts';
 import { shellOverrides } from './shell-variables.ts';
 
-/** Gives a queued attempt its worker, on a slot that this process has taken for it. Gives the run as it then stands. */
-export async function startAttempt(context: Context, claim: Claim): Promise<Run | undefined> {
+async function launchFor(context: Context, id: string): Promise<ChildProcess> {
   const { config, subagents: folder } = context.settings.paths;
-  const queued = readRunRecord(folder, claim.id).value;
+  const queued = readRunRecord(folder, id).value;
   const { config_dir = config, search_path } = queued?.attempt ?? {};
   // The worker must find the keys, settings and programs of whoever admitted the run.
   const env = {
@@ -16,9 +16,18 @@ export async function startAttempt(context: Context, claim: Claim): Promise<Run 
     ...(config_dir !== config && { CONFIG_DIR: config_dir, SUBAGENT_DIR: folder }),
     ...(search_path && { PATH: search_path }),
   };
+  return launchWorker(context, { kind: 'run', name: id, env });
+}
+
+/**
+ * Gives a queued attempt its worker, on a slot that this process has taken for it. Gives the run as it then stands.
+ * `launched` is a worker that is already on its way.
+ */
+export async function startAttempt(context: Context, claim: Claim, launched?: ChildProcess): Promise<Run | undefined> {
+  const folder = context.settings.paths.subagents;
   let run: Run | undefined;
   try {
-    await startJob(context, { kind: 'run', name: claim.id, env }, async (worker) => {
+    await releaseWorker(launched ?? (await launchFor(context, claim.id)), async (worker) => {
       run = await updateRun(folder, claim.id, context.now(), (stored) =>
         stored.phase === 'queued' && stored.attempt.number === claim.attempt
           ? inPhase(withAttempt(stored, { worker }), { phase: 'starting', status: 'pending' })
