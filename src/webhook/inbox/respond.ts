@@ -54,7 +54,7 @@ function askAgent(
     } finally {
       clearInterval(looks);
     }
-    await keepMessage(context, message);
+    await keepUnanswered(context, message, 'the chat was paused before the answer was ready');
     return { unasked: PAUSED };
   });
 }
