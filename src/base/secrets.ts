@@ -92,6 +92,9 @@ export function withoutSecrets(env: Variables, secrets: readonly string[]): Vari
   return Object.fromEntries(Object.entries(env).filter(isHarmless));
 }
 
+/** A text of nothing but overlapping secrets must not be held back without end. */
+const MOST_OVERLAPS = 8;
+
 /** Masks text that arrives in pieces. An end that could be the start of a secret waits for the next piece. */
 export class StreamMask {
   #held = '';
@@ -99,16 +102,31 @@ export class StreamMask {
   constructor(private readonly secrets: readonly string[]) {}
 
   push(piece: string): string {
-    const text = masked(this.#held + piece, this.secrets);
-    let cut = Math.max(0, text.length - (this.secrets[0]?.length ?? 0));
-    while (cut < text.length && !this.secrets.some((secret) => secret.startsWith(text.slice(cut)))) cut++;
+    const text = this.#held + piece;
+    const cut = this.#safeEnd(text);
     this.#held = text.slice(cut);
-    return text.slice(0, cut);
+    return masked(text.slice(0, cut), this.secrets);
   }
 
   flush(): string {
     const rest = this.#held;
     this.#held = '';
-    return rest;
+    return masked(rest, this.secrets);
+  }
+
+  /** How much can be masked now. Even a whole secret may be the start of a longer one, or overlap the next. */
+  #safeEnd(text: string): number {
+    const longest = this.secrets[0]?.length ?? 0;
+    const opensAt = (at: number, secret: string): boolean =>
+      secret.length > text.length - at && secret.startsWith(text.slice(at));
+    let cut = Math.max(0, text.length - longest);
+    while (cut < text.length && !this.secrets.some((secret) => opensAt(cut, secret))) cut++;
+    while (text.length - cut <= longest * MOST_OVERLAPS) {
+      const starts = this.secrets.map((secret) => text.indexOf(secret, cut - secret.length + 1));
+      const across = starts.find((start) => start >= 0 && start < cut);
+      if (across === undefined) return cut;
+      cut = across;
+    }
+    return text.length;
   }
 }

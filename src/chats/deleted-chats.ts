@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Context } from '../base/context.ts';
-import { ifPresent, makeFolder, namesIn } from '../base/files/files.ts';
+import { erase, ifPresent, makeFolder, namesIn } from '../base/files/files.ts';
 import type { Lock } from '../base/files/lock.ts';
 import { Refusal } from '../base/refusal.ts';
 import { changeChat } from './change-chat.ts';
@@ -58,10 +58,7 @@ export function keepDeleted(context: Context, chat: Chat, lock: Lock): void {
 
 /** Says whether there was a copy. */
 export function eraseDeleted(context: Context, chat: Chat): boolean {
-  const path = pathOf(context, chat);
-  const existed = existsSync(path);
-  rmSync(path, { force: true });
-  return existed;
+  return erase(pathOf(context, chat));
 }
 
 /** Brings a deleted chat back, in front of any turns that have come since. */

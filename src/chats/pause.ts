@@ -1,9 +1,9 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Context } from '../base/context.ts';
 import type { Damage } from '../base/files/damage.ts';
-import { namesIn } from '../base/files/files.ts';
+import { erase, namesIn } from '../base/files/files.ts';
 import { readJson, updateJson } from '../base/files/json-file.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Chat, chatFingerprint } from './chat.ts';
@@ -67,7 +67,5 @@ export async function setPaused(context: Context, chat: Chat, paused: boolean): 
 
 /** Says whether the chat had ever been paused. */
 export function forgetPause(context: Context, chat: Chat): boolean {
-  const had = existsSync(pausePath(context, chat));
-  rmSync(pausePath(context, chat), { force: true });
-  return had;
+  return erase(pausePath(context, chat));
 }

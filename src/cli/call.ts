@@ -54,17 +54,18 @@ export class Call {
     private readonly host: Host,
   ) {
     const options = command.options ?? {};
-    const rest = [...argv];
-    for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    // Last word first: taking from the front of a very long list moves all the others.
+    const rest = argv.toReversed();
+    for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
       if (word === '--') {
-        this.words.push(...rest.splice(0));
+        this.#takeAll(rest);
         break;
       }
       const [, long, inline] = /^--([a-z][a-z-]*)(?:=(.*))?$/s.exec(word) ?? [];
       const name = long ?? Object.keys(options).find((each) => `-${options[each]?.short}` === word);
       if (name === undefined) this.words.push(word);
-      else this.#options.set(name, [...this.options(name), this.#optionValue(name, inline, rest)]);
-      if (command.passesOn && this.words.length > 0) this.words.push(...rest.splice(0));
+      else this.#add(name, this.#optionValue(name, inline, rest));
+      if (command.passesOn && this.words.length > 0) this.#takeAll(rest);
     }
     this.#checkWordCount();
   }
@@ -110,6 +111,16 @@ export class Call {
     return Number(text);
   }
 
+  #add(name: string, value: string): void {
+    const values = this.options(name);
+    values.push(value);
+    this.#options.set(name, values);
+  }
+
+  #takeAll(rest: string[]): void {
+    for (const word of rest.splice(0).reverse()) this.words.push(word);
+  }
+
   #optionValue(name: string, inline: string | undefined, rest: string[]): string {
     const options = this.command.options ?? {};
     const option = Object.hasOwn(options, name) ? options[name] : undefined;
@@ -122,7 +133,7 @@ export class Call {
       if (inline !== undefined) throw new Refusal('usage', `--${name} takes no value`);
       return '';
     }
-    const value = inline ?? (/^--[a-z]/.test(rest[0] ?? '') ? undefined : rest.shift());
+    const value = inline ?? (/^--[a-z]/.test(rest.at(-1) ?? '') ? undefined : rest.pop());
     if (value === undefined) throw new Refusal('usage', `--${name} needs a value: --${name} ${option.value}`);
     return value;
   }

@@ -13,7 +13,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deleteSession } from '../../src/app/delete-session.ts';
-import { chatOf, sharedFile } from '../../src/chats/chat.ts';
+import { chatOf } from '../../src/chats/chat.ts';
 import { historyPath } from '../../src/chats/history/history-file.ts';
 import { pruneSessions } from '../../src/chats/prune-sessions.ts';
 import { pushTurn } from '../../src/chats/push-turn.ts';
@@ -22,6 +22,7 @@ import { resetSession, undoReset } from '../../src/chats/reset-session.ts';
 import { momentsOf, readTranscript, readWholeTranscript } from '../../src/chats/transcript.ts';
 import { recordDelivery } from '../../src/webhook/record-delivery.ts';
 import { makeHome } from '../helpers/home.ts';
+import { pythonPush, pythonReset } from '../helpers/python.ts';
 
 const chat = chatOf('cli', 'a');
 const texts = (turns) => turns.map((turn) => turn.text ?? '---');
@@ -33,19 +34,6 @@ const onDisk = (home) =>
     .map((name) => join(home.sessions, name))
     .flatMap((path) => (statSync(path).isFile() ? readFileSync(path, 'utf8') : []))
     .join('\n');
-
-/** Python Arka's way: the whole file read, changed and written in place, with the fields that it does not know kept. */
-function python(home, to, change) {
-  const path = join(home.sessions, sharedFile(to));
-  const key = sharedFile(to).replace('_', ':').slice(0, -5);
-  const fresh = { key, channel: to.channel, chat_id: key.split(':')[1], turns: [] };
-  const stored = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : fresh;
-  home.write(path, { ...stored, ...change(stored) });
-}
-let clock = 1_700_000_000;
-const pythonPush = (home, to, text, role = 'user', ts = ++clock) =>
-  python(home, to, ({ turns }) => ({ chat_id: to.chatId, turns: [...turns, { role, text, ts }].slice(-4) }));
-const pythonReset = (home, to) => python(home, to, () => ({ turns: [], reset_at: ++clock, reset_reason: 'manual' }));
 
 test('any mix of pushes, resets, undos, power cuts and Python writes agrees with a simple model', async () => {
   const home = makeHome({ MESSAGE_SESSION_MAX_TURNS: '4' });
@@ -135,7 +123,7 @@ test('a window that is overwritten from a stale read, or lost, costs no turn', a
   expect(whole(context)).toEqual(['one', 'two', 'three', 'four', '---', 'five']);
 });
 
-test('when the history file is lost, the window is kept, with no turn twice', async () => {
+test('when the history file is lost, the window is kept in order, with no turn twice', async () => {
   const home = makeHome();
   const context = home.context();
   const said = ['long'.repeat(3000), 'two', 'three'];
@@ -143,7 +131,7 @@ test('when the history file is lost, the window is kept, with no turn twice', as
   rmSync(historyPath(home.sessions, chat));
   await expect(undoReset(context, chat)).rejects.toThrow();
   await push(context, 'four');
-  expect(whole(context).sort()).toEqual([...said, 'four'].sort());
+  expect(whole(context)).toEqual([...said, 'four']);
 });
 
 test('search ignores case in any script, and finds what JSON escapes', async () => {

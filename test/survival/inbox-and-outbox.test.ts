@@ -1,4 +1,3 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mend } from '../../src/app/mend.ts';
 import { namesIn } from '../../src/base/files/files.ts';
@@ -10,21 +9,10 @@ import { readDeliveries } from '../../src/webhook/read-deliveries.ts';
 import { replayDelivery } from '../../src/webhook/replay-delivery.ts';
 import type { Home } from '../helpers/home.ts';
 import { TOKEN, webhookHome } from '../webhook/server.ts';
-import { trips, tripwire } from './tripwire.ts';
+import { PATIENCE } from './scale.ts';
+import { untilKilled } from './tripwire.ts';
 
-const KILLS = Math.ceil(Number(process.env.SURVIVAL_KILLS ?? 50) / 5);
-const SEED = Number(process.env.SURVIVAL_SEED ?? 1);
 const SMS = { channel: 'sms', chatId: '1' };
-const PATIENCE = { timeout: 60_000 + KILLS * 4000 };
-
-/** Plays rounds, each with a kill armed at one of the work's steps, until there have been enough kills. */
-async function untilKilled(home: Home, role: string, steps: number, round: (text: string, armed) => Promise<void>) {
-  const moments = fc.sample(fc.noBias(fc.integer({ min: 1, max: steps })), { seed: SEED, numRuns: KILLS * 10 });
-  for (const [index, step] of moments.entries()) {
-    if (trips(home, role).length < KILLS) await round(`${role}${index}x`, tripwire(home, { role, step, log: role }));
-  }
-  expect(trips(home, role)).toHaveLength(KILLS);
-}
 
 /** Runs a server for as long as `use` does. A call gives undefined once the server is dead. */
 async function withServer(home: Home, armed, use: (call) => Promise<void>) {
@@ -43,12 +31,12 @@ async function withServer(home: Home, armed, use: (call) => Promise<void>) {
   await done;
 }
 
-test(`${KILLS} kills lose no accepted message, though its bridge never tries again`, PATIENCE, async () => {
-  const home = webhookHome({ AGENT_COMMAND: 'tail -n 1 | grep -o "webhook.*"' });
+test('kills lose no accepted message, though its bridge never tries again', PATIENCE, async () => {
+  const home = webhookHome({ AGENT_COMMAND: 'tail -n 1 | grep -o "inbox.*"' });
   const inbox = `${home.cache}/webhook-inbox`;
   const accepted = new Set<string>();
   const replies: string[] = [];
-  await untilKilled(home, 'webhook', 170, async (text, armed) => {
+  await untilKilled(home, 'Inbox', 'webhook', async (text, armed) => {
     await withServer(home, armed, async (call) => {
       const posts = ['a', 'b', 'c'].map((end) => call('inbox', { source: 'sms', chat_id: '1', text: text + end }));
       for (const reply of await Promise.all(posts)) if (reply) replies.push(reply.output);
@@ -69,12 +57,9 @@ test(`${KILLS} kills lose no accepted message, though its bridge never tries aga
     answered: all,
     sent: all,
   });
-  console.log(
-    `inbox: ${KILLS} kills; ${all.length} accepted messages answered once, ${queued.length} of them by replay`,
-  );
 });
 
-test(`${KILLS * 2} kills lose nothing queued, and offer nothing again that was acknowledged`, PATIENCE, async () => {
+test('kills lose nothing queued, and offer nothing again that was acknowledged', PATIENCE, async () => {
   const home = webhookHome();
   const queued: string[] = [];
   const acknowledged = new Set<string>();
@@ -98,12 +83,12 @@ test(`${KILLS * 2} kills lose nothing queued, and offer nothing again that was a
     }
   };
 
-  await untilKilled(home, 'session', 36, async (text, armed) => {
+  await untilKilled(home, 'Send', 'session', async (text, armed) => {
     const { code, stdout } = await home.run(['session', 'send', 'sms', '1', text, '--json'], armed);
     if (code === 0) queued.push(JSON.parse(stdout).id);
   });
   await drain();
-  await untilKilled(home, 'webhook', 75, async (text, armed) => {
+  await untilKilled(home, 'Outbox', 'webhook', async (text, armed) => {
     for (const end of ['a', 'b']) queued.push(await sendAsPerson(home.context(), SMS, text + end));
     await withServer(home, armed, async (call) => {
       const ids = take((await call('outbox?source=sms'))?.messages ?? []);
@@ -116,5 +101,4 @@ test(`${KILLS * 2} kills lose nothing queued, and offer nothing again that was a
   // A `session send` that was killed may have stored its turn and not queued it. That shows as failed.
   const states = (await home.turns('sms', '1')).map(outgoingStates(home.context(), SMS));
   expect(states.filter((state) => state !== 'failed')).toEqual([...offered].map(() => 'sent'));
-  console.log(`outbox: ${KILLS * 2} kills; ${queued.length} queued messages sent`);
 });

@@ -1,6 +1,5 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { usageReport } from '../../src/agents/usage/report.ts';
 import { isAlive } from '../../src/base/processes/process-identity.ts';
@@ -12,25 +11,17 @@ import { activeSubagents, listSubagents } from '../../src/runs/list-subagents.ts
 import { readClaims } from '../../src/runs/queue/open-runs.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
 import { type Provider, startProvider } from '../helpers/provider.ts';
-import { trips, tripwire } from './tripwire.ts';
+import { PATIENCE } from './scale.ts';
+import { runOrDie, type tripwire, untilKilled } from './tripwire.ts';
 
-// Six lanes work at once, four of them in one chat, and each has its processes killed at seeded random steps.
-// A process that finishes before its step comes is not counted as a kill.
+// Six lanes work at once, four of them in one chat, and each has its processes killed.
 
-const KILLS = Number(process.env.SURVIVAL_KILLS ?? 50);
-const SEED = Number(process.env.SURVIVAL_SEED ?? 1);
 const TOKEN = 'survival-test-token';
 
 const shared = chatOf('cli', 'shared');
 const turnsOf = (home: Home) => readSession(home.context(), shared).turns;
 
 type Round = (home: Home, text: string, armed: ReturnType<typeof tripwire>, acknowledged: string[]) => Promise<void>;
-
-async function runOrDie(home: Home, args: string[], armed) {
-  const { code, stderr } = await home.run(args, armed);
-  expect({ code: code ?? 0, stderr }).toEqual({ code: 0, stderr: '' });
-  return code === 0;
-}
 
 const push: Round = async (home, text, armed, acknowledged) => {
   if (await runOrDie(home, ['session', 'push', 'cli', 'shared', 'user', text], armed))
@@ -51,10 +42,13 @@ const spawn: Round = async (home, text, armed, acknowledged) => {
   const args = ['subagent', 'spawn', text, '--session-channel', 'cli', '--session-chat-id', 'shared'];
   if (await runOrDie(home, args, armed)) acknowledged.push(`run ${text}`);
   const find = () => listSubagents(home.context(), 500).items.find(({ task }) => task === text);
-  // A starter that was killed between admitting a run and starting it leaves that to the next command.
-  if (find()?.phase === 'queued') await home.arka('subagent', 'status');
-  const run = find();
-  if (run) await expect.poll(() => isAlive(run.attempt.worker)).toBe(false);
+  const isOpen = async () => {
+    // A starter that was killed between admitting a run and starting it leaves that to the next command.
+    if (find()?.phase === 'queued') await home.arka('subagent', 'status');
+    const run = find();
+    return run !== undefined && (!run.attempt.worker || isAlive(run.attempt.worker));
+  };
+  await expect.poll(isOpen, { timeout: 60_000 }).toBe(false);
 };
 
 /** As a bridge would, sends again under the same message id once a dead server is back. */
@@ -95,14 +89,13 @@ function askModel(provider: Provider): Round {
   };
 }
 
-/** `steps` is a little over what the work takes, so that every step can be hit and some rounds finish. */
 const lanesWith = (provider: Provider) => [
-  { name: 'push', role: 'session', steps: 22, round: push },
-  { name: 'reset', role: 'session', steps: 9, round: reset },
-  { name: 'spawn', role: 'subagent', steps: 30, round: spawn },
-  { name: 'worker', role: 'worker', steps: 75, round: spawn },
-  { name: 'webhook', role: 'webhook', steps: 110, round: webhook },
-  { name: 'usage', role: 'ask', steps: 45, round: askModel(provider) },
+  { name: 'Push', role: 'session', round: push },
+  { name: 'Reset', role: 'session', round: reset },
+  { name: 'Spawn', role: 'subagent', round: spawn },
+  { name: 'Worker', role: 'worker', round: spawn },
+  { name: 'Webhook', role: 'webhook', round: webhook },
+  { name: 'Usage', role: 'ask', round: askModel(provider) },
 ];
 
 function expectWholeFiles(home: Home) {
@@ -126,9 +119,7 @@ function expectOneTurnPerRun(home: Home) {
   return runs;
 }
 
-test(`${KILLS} kills lose no acknowledged turn, tear no file, repeat no result and leave nothing stuck`, {
-  timeout: 120_000 + KILLS * 2000,
-}, async () => {
+test('kills lose no acknowledged turn, tear no file, repeat no result and leave nothing stuck', PATIENCE, async () => {
   const home = makeHome({
     AGENT_COMMAND: 'tail -n 1',
     WEBHOOK_COMMAND: `tail -n 1 | sed 's/^.user. //'`,
@@ -141,25 +132,10 @@ test(`${KILLS} kills lose no acknowledged turn, tear no file, repeat no result a
   const acknowledged: string[] = [];
   const provider = await startProvider(['ok']);
   onTestFinished(provider.close);
-  const all = lanesWith(provider);
-  const share = Math.ceil(KILLS / all.length);
   const lanes = await Promise.allSettled(
-    all.map(async ({ name, role, steps, round }, lane) => {
-      const moments = fc.sample(fc.noBias(fc.integer({ min: 1, max: steps })), {
-        seed: SEED + lane,
-        numRuns: share * 10,
-      });
-      let rounds = 0;
-      while (trips(home, name).length < share && rounds < moments.length) {
-        const step = moments[rounds++];
-        await round(home, `${name} ${rounds}`, tripwire(home, { role, step, log: name }), acknowledged);
-      }
-      const kills = trips(home, name);
-      expect(kills).toHaveLength(share);
-      const count = (is) => kills.filter(is).length;
-      const [locked, writing] = [count((kill) => kill.holdsLock), count((kill) => kill.at.endsWith('FileSync'))];
-      return `${name}: ${kills.length} kills in ${rounds} rounds, ${locked} holding a lock, ${writing} mid-write`;
-    }),
+    lanesWith(provider).map(({ name, role, round }) =>
+      untilKilled(home, name, role, (text, armed) => round(home, text, armed, acknowledged)),
+    ),
   );
   for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
 
@@ -174,8 +150,4 @@ test(`${KILLS} kills lose no acknowledged turn, tear no file, repeat no result a
   ];
   expect(stored).toEqual([...new Set(stored)]);
   expect(acknowledged.filter((each) => !stored.includes(each))).toEqual([]);
-
-  const lost = runs.filter((run) => run.outcome).length;
-  const totals = `${acknowledged.length} acknowledged turns and runs kept; ${runs.length} runs, ${lost} of them lost`;
-  console.log([`Seed ${SEED}`, ...lanes.map((lane) => lane.value), totals].join('\n'));
 });

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { LogWriter, readLogSlice } from '../../base/files/event-log.ts';
+import { flushPath } from '../../base/files/files.ts';
 import { withLock } from '../../base/files/lock.ts';
 import { randomId } from '../../base/text.ts';
 import type { ChatName } from '../chat-standing.ts';
@@ -41,6 +42,7 @@ export async function idForChat(folder: string, chat: ChatName): Promise<string>
     } finally {
       log.close();
     }
+    for (const path of [pathIn(folder), folder]) flushPath(path);
     return named.id;
   };
   const find = (): string | undefined => idIn(chatIds(folder), chat);

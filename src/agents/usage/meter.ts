@@ -1,3 +1,4 @@
+import { flushPath } from '../../base/files/files.ts';
 import { explain } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
@@ -5,7 +6,7 @@ import { firstChars } from '../../base/text.ts';
 import type { ChatName } from '../chat-standing.ts';
 import type { EngineEvent, UsageEvent } from '../events.ts';
 import { idForChat } from './chat-names.ts';
-import { appendEntry, dayOf, type Entry, recordedDays, type Source, usageFolder } from './ledger.ts';
+import { appendEntry, dayOf, dayPath, type Entry, recordedDays, type Source, usageFolder } from './ledger.ts';
 import { type Callee, type Counted, calleeLabel, costOf, isFree } from './prices.ts';
 import { saveSums } from './tally.ts';
 
@@ -113,6 +114,8 @@ export class Meter {
     try {
       const [before, after] = appendEntry(this.#folder, day, entry);
       // Sums are saved for the last day when a new one begins, and for this one each time that it has grown enough.
+      if (before === 0) flushPath(this.#folder);
+      if (entry.state === 'ended') flushPath(dayPath(this.#folder, day));
       const isDue = Math.floor(before / SAVE_EVERY_BYTES) < Math.floor(after / SAVE_EVERY_BYTES);
       const toSave = before === 0 ? recordedDays(this.#folder).findLast((other) => other < day) : isDue && day;
       if (toSave) setImmediate(() => this.#save(toSave));

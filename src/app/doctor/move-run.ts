@@ -1,7 +1,7 @@
-import { copyFileSync, cpSync, existsSync, fsyncSync, linkSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, linkSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Context } from '../../base/context.ts';
-import { makeFolder, withFile } from '../../base/files/files.ts';
+import { flushPath, makeFolder } from '../../base/files/files.ts';
 import { errorCode } from '../../base/refusal.ts';
 import { fingerprint, randomId } from '../../base/text.ts';
 import { isActive } from '../../runs/run.ts';
@@ -30,7 +30,7 @@ function place(source: string, target: string): boolean {
     const staged = `${target}.${randomId()}.copy`;
     try {
       copyFileSync(source, staged);
-      withFile(staged, 'r', fsyncSync);
+      flushPath(staged);
       linkSync(staged, target);
     } finally {
       rmSync(staged, { force: true });
@@ -84,7 +84,7 @@ export async function moveRun(context: Context, from: string, id: string): Promi
   // The next id follows from the last, so a second merge finds what the first one stored.
   while (!(await copyRun(from, id, to, newId))) newId = fingerprint(newId).slice(0, 10);
   await moveChanges(changesFolder(from, id), changesFolder(to, newId));
-  withFile(to, 'r', fsyncSync);
+  flushPath(to);
   await removeRun(from, id, (stored) => JSON.stringify(stored) === before);
   const moved = readRunRecord(to, newId).value;
   if (moved && (isActive(moved) || moved.posted === false)) {

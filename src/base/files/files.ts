@@ -1,4 +1,15 @@
-import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { mebibytes } from '../limits.ts';
 import { errorCode, Refusal } from '../refusal.ts';
@@ -23,7 +34,27 @@ export function makeFolder(path: string): void {
     inFolder(dirname(path), () => mkdirSync(path, 0o700));
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error;
+    return;
   }
+  flushPath(dirname(path));
+}
+
+/** Makes a file's bytes, or a folder's names, outlive a power cut. A file's own name is its folder's to keep. */
+export function flushPath(path: string): void {
+  try {
+    withFile(path, 'r', fsyncSync);
+  } catch (error) {
+    // It is gone, or is not ours to read, or its file system flushes no folders.
+    if (!['ENOENT', 'ENOTDIR', 'EACCES', 'EINVAL'].includes(errorCode(error) ?? '')) throw error;
+  }
+}
+
+/** Removes a file or folder so that no power cut brings it back. Says whether it was there. */
+export function erase(path: string): boolean {
+  if (!existsSync(path)) return false;
+  rmSync(path, { recursive: true, force: true });
+  flushPath(dirname(path));
+  return true;
 }
 
 /** Runs `create`, making `folder` first if that turns out to be missing. */

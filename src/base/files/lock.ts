@@ -12,7 +12,7 @@ import {
 import { dirname, join } from 'node:path';
 import { errorCode, Refusal } from '../refusal.ts';
 import { releaseClaim, removeClaim, winClaim } from './claims.ts';
-import { ifPresent, withFile } from './files.ts';
+import { flushPath, ifPresent, withFile } from './files.ts';
 import { isLinked, writeThroughLink } from './linked-file.ts';
 
 // A writer makes a claim folder in `.locks`, and holds the lock if it then sees no rival's claim. Its writes are
@@ -68,7 +68,7 @@ export async function withLock<T>(
 
 /** Off the main thread, so that a server goes on with other requests. Each holds a descriptor, so only a few may be. */
 async function flushToDisk(path: string): Promise<void> {
-  if (flushing === MOST_FLUSHING) return withFile(path, 'r', fsyncSync);
+  if (flushing === MOST_FLUSHING) return flushPath(path);
   const descriptor = openSync(path, 'r');
   flushing++;
   const error = await new Promise((flushed) => fsync(descriptor, flushed));
@@ -85,7 +85,7 @@ function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
     errorCode(error) === 'ENOENT' ? new LockLost() : Object.assign(error as Error, { path });
   const commit = (path: string, move: () => void): void => {
     // Writes reach the disk in the order that they were made.
-    for (const folder of unflushed ?? []) withFile(folder, 'r', fsyncSync);
+    for (const folder of unflushed ?? []) flushPath(folder);
     unflushed?.clear();
     try {
       move();

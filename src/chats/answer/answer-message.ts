@@ -12,6 +12,7 @@ import { refuseSecretName } from '../chat.ts';
 import { buildPrompt, type Prompt } from '../prompt/build-prompt.ts';
 import { type Memory, readMemory } from '../prompt/memory.ts';
 import { locateSession } from '../session-store.ts';
+import { isSilence } from '../silence.ts';
 import { storeTurn } from '../store-turn.ts';
 import { inTurn } from './answer-queue.ts';
 import { generateReply } from './generate-reply.ts';
@@ -60,7 +61,9 @@ async function exchange(
   draft: (text: string) => void,
 ): Promise<Answer> {
   const { chat, asker, requestId: request_id } = question;
-  const { id } = await storeQuestion(context, question);
+  const { id, reply } = await storeQuestion(context, question);
+  // A power cut came between storing the reply and writing its receipt.
+  if (reply !== undefined) return { ok: true, reply, silent: isSilence(reply) };
   const failed = async (answer: Answer & { ok: false }): Promise<Answer> => {
     await noteUnanswered(context, chat, answer.error, { id, byPerson: asker === 'person' });
     return answer;

@@ -1,6 +1,6 @@
 import { closeSync, constants, fsyncSync, openSync, readSync, writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifPresent, inFolder, PRIVATE_FILE, withFile } from '../../base/files/files.ts';
+import { flushPath, ifPresent, inFolder, PRIVATE_FILE, withFile } from '../../base/files/files.ts';
 import { type Chat, chatFingerprint } from '../chat.ts';
 import type { History } from './entries.ts';
 
@@ -109,7 +109,7 @@ export class HistoryWriter {
   flush<Mark extends Pick<History, 'size' | 'tail'>>(mark: Mark): Mark {
     const size = this.copy(mark);
     fsyncSync(this.open());
-    if (mark.size === 0) withFile(dirname(this.path), 'r', fsyncSync);
+    if (mark.size === 0) flushPath(dirname(this.path));
     return { ...mark, size, tail: [] };
   }
 

@@ -49,6 +49,14 @@ function realigned(path: string, mark: Mark, fileSize: number): Mark {
   return { ...mark, ...kept, ...countsOf({ ...kept, path }) };
 }
 
+/** Puts back the window's turns that went with the end of the file. They are older than the tail. */
+function withLost(path: string, mark: Mark, window: Turn[], known: Set<string | undefined>): Mark {
+  const lost = window.filter((turn): turn is StoredTurn => turn.turn_id !== undefined && !known.has(turn.turn_id));
+  for (const { turn_id } of lost) known.add(turn_id);
+  const tail = [...lost.map(lineOf), ...mark.tail];
+  return { ...mark, tail, ...countsOf({ path, size: mark.size, tail }) };
+}
+
 /**
  * Brings a session's history up to date with what other programs did to its window. Only a `writer` touches the disk,
  * to flush what the window had committed.
@@ -68,6 +76,7 @@ export function takeIn(path: string, session: Session, maxTurns: number, writer?
   const known = new Set<string | undefined>();
   if (aligned && session.history) for (const turn of found) known.add(turn.turn_id);
   else for (const moment of timeline({ ...mark, path })) if (isTurn(moment)) known.add(moment.turn_id);
+  if (fileSize < stored.size) mark = withLost(path, mark, session.turns, known);
   const named = withIds(found, stored.turns);
   const [before, window] = [named.slice(0, cleared.length), named.slice(cleared.length)];
   const isNew = (turn: StoredTurn): boolean => !known.has(turn.turn_id);

@@ -1,8 +1,8 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
-import { makeFolder, namesIn } from '../../base/files/files.ts';
+import { erase, makeFolder, namesIn } from '../../base/files/files.ts';
 import { type Loaded, readJson, writeJson } from '../../base/files/json-file.ts';
 import { type Lock, withLock } from '../../base/files/lock.ts';
 import { mebibytes } from '../../base/limits.ts';
@@ -110,7 +110,7 @@ function writerWith(context: Context, lock: Lock): OutboxWriter {
       const last = join(folder, `${String(place).padStart(PLACE_DIGITS, '0')}.${message.id}.json`);
       makeFolder(folder);
       writeJson(lock, pathOf(context, message.id) ?? last, message);
-      rmSync(join(endedFolder(context, outgoingChat(message)), `${message.id}.dropped`), { force: true });
+      erase(join(endedFolder(context, outgoingChat(message)), `${message.id}.dropped`));
     },
     end(message, ending): void {
       const marks = endedFolder(context, outgoingChat(message));
@@ -137,7 +137,7 @@ export async function forgetOutgoing(context: Context, chat: Chat, keepMarks: bo
       if (chatIdentity(outgoingChat(message)) === chatIdentity(chat)) outbox.end(message, 'dropped');
     }
     const hadAny = existsSync(endedFolder(context, chat));
-    if (!keepMarks) rmSync(endedFolder(context, chat), { recursive: true, force: true });
+    if (!keepMarks) erase(endedFolder(context, chat));
     return hadAny;
   });
 }

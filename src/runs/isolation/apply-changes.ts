@@ -12,6 +12,7 @@ import { snapshotCopy, snapshotOriginal } from './copy/snapshot.ts';
 import { CONFLICT_END, changedPaths, contentsOf, type Entry, LINK_MODE, mergeTrees } from './copy/trees.ts';
 import { countsOf, summariseTrees } from './file-changes.ts';
 import type { Content } from './put-file.ts';
+import { flushAllIn } from './store.ts';
 import { recordReview, type Step, writeFiles } from './write-files.ts';
 
 const MOST_NAMED = 20;
@@ -109,6 +110,7 @@ export async function applyChanges(context: Context, id: string, { branch, versi
       reviewed = await writeFiles(context, run, copy.top, steps, { ...counts, review: 'applied' });
     } else {
       await commitToBranch(copy, state, tree, { branch, task: run.task });
+      await flushAllIn(copy.top, context.settings);
       reviewed = await recordReview(context, run, { ...counts, review: 'branched', branch });
     }
     copy.freeze(state, tree);

@@ -6,7 +6,7 @@ import { ignoredFiles, snapshotCopy } from './copy/snapshot.ts';
 import { keepObjects } from './copy/trees.ts';
 import { editedFiles } from './edits.ts';
 import { countsOf, summariseTrees } from './file-changes.ts';
-import { removeFolder } from './store.ts';
+import { flushAllIn, removeFolder } from './store.ts';
 
 async function countInCopy(copy: Copy): Promise<Changes | undefined> {
   const state = copy.state();
@@ -16,6 +16,7 @@ async function countInCopy(copy: Copy): Promise<Changes | undefined> {
       summariseTrees(copy, state.base, work.tree),
       keepObjects(copy, state.base, work.tree),
     ]);
+    await flushAllIn(copy.folder, copy.context.settings);
     return { ...countsOf(files), review: 'pending' };
   }
   // A routine that only reads would otherwise fill the disk with copies.

@@ -76,7 +76,7 @@ export function putFile(root: string, path: string, content: Content | undefined
   withExactFolder(dirname(whole), (folder) => {
     const staged = `${folder}/${STAGED}`;
     if (isLink(mode)) symlinkSync(bytes, staged);
-    else writeFileSync(staged, bytes, { flag: 'wx', mode: mode & 0o777 });
+    else writeFileSync(staged, bytes, { flag: 'wx', mode: mode & 0o777, flush: true });
     // A new file's mode goes by the umask, and an old one keeps its own.
     if (old?.isFile() && !isLink(mode)) chmodSync(staged, mode);
     renameSync(staged, `${folder}/${basename(path)}`);

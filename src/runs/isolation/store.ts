@@ -1,16 +1,19 @@
+import { execFile } from 'node:child_process';
 import { chmodSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type * as v from 'valibot';
 import { entriesOf } from '../../agents/tools/files/private-places.ts';
 import { damageRefusal } from '../../base/files/damage.ts';
-import { inFolder, PRIVATE_FILE } from '../../base/files/files.ts';
+import { flushPath, inFolder, PRIVATE_FILE } from '../../base/files/files.ts';
 import { readJson } from '../../base/files/json-file.ts';
+import type { Settings } from '../../base/settings/settings.ts';
 
 /** Replaces a file whole. It takes no lock, as each of these files has one writer at a time. */
 export function saveJson(path: string, value: unknown): void {
   const staged = `${path}.${process.pid}.new`;
   inFolder(dirname(path), () => writeFileSync(staged, JSON.stringify(value), { mode: PRIVATE_FILE, flush: true }));
   renameSync(staged, path);
+  flushPath(dirname(path));
 }
 
 export function loadJson<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
@@ -32,4 +35,15 @@ export function removeFolder(folder: string): void {
     unlock(folder);
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+const FLUSH_MS = 30_000;
+
+/**
+ * Makes what git or a run wrote in `folder` outlive a power cut. Flushing thousands of files one by one would take
+ * minutes, so `sync` does their whole file system. Where it cannot, the system still writes them within a minute.
+ */
+export function flushAllIn(folder: string, { processEnv }: Settings): Promise<void> {
+  const options = { cwd: '/', env: processEnv, timeout: FLUSH_MS };
+  return new Promise((flushed) => execFile('sync', ['-f', folder], options, () => flushed()));
 }

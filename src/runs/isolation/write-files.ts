@@ -1,16 +1,17 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as v from 'valibot';
 import type { Context } from '../../base/context.ts';
-import { makeFolder } from '../../base/files/files.ts';
+import { flushPath, makeFolder } from '../../base/files/files.ts';
 import { explain, Refusal } from '../../base/refusal.ts';
 import type { Changes, Run } from '../run.ts';
-import { readRunRecord, updateRun } from '../run-store.ts';
+import { changesFolder, readRunRecord, updateRun } from '../run-store.ts';
 import { type Content, clearStaged, holds, putFile } from './put-file.ts';
 import { loadJson, removeFolder, saveJson } from './store.ts';
 
 // Several files cannot be replaced at once. So both sides of every step are saved first, and the run's record is
-// written last: until it says that the review is done, whoever finds the journal takes the steps back.
+// written last: until it says that the review is done, whoever finds the journal takes the steps back. Once it
+// says `discarded`, they remove what the run had changed.
 
 export interface Step {
   path: string;
@@ -45,11 +46,19 @@ function saveJournal(folder: string, id: string, root: string, steps: Step[]): v
   saveJson(join(folder, 'steps.json'), { id, root, steps: listed });
 }
 
+/** Each folder on the way to the steps' files, once: a step may have made or removed any of them. */
+function flushFolders(root: string, steps: Pick<Step, 'path'>[]): void {
+  const folders = new Set(steps.map(({ path }) => dirname(path)));
+  for (const folder of folders) folders.add(dirname(folder));
+  for (const folder of folders) flushPath(join(root, folder));
+}
+
 /** Call it under the review lock. A file that someone has changed since is left as it is. */
 export function undoUnfinished(context: Context): void {
   const folder = journalFolder(context);
   const journal = loadJson(join(folder, 'steps.json'), journalSchema);
-  const review = journal && readRunRecord(context.settings.paths.subagents, journal.id).value?.changes?.review;
+  const { subagents } = context.settings.paths;
+  const review = journal && readRunRecord(subagents, journal.id).value?.changes?.review;
   if (journal && (review ?? 'pending') === 'pending' && existsSync(journal.root)) {
     const bytes = readFileSync(join(folder, 'bytes'));
     const content = (side: Side): Content | undefined =>
@@ -58,7 +67,9 @@ export function undoUnfinished(context: Context): void {
       clearStaged(journal.root, path);
       if (holds(journal.root, path, content(after))) putFile(journal.root, path, content(before));
     }
+    flushFolders(journal.root, journal.steps);
   }
+  if (journal && review === 'discarded') removeFolder(changesFolder(subagents, journal.id));
   rmSync(join(folder, 'steps.json'), { force: true });
   removeFolder(folder);
 }
@@ -83,6 +94,7 @@ export async function writeFiles(context: Context, run: Run, root: string, steps
       putFile(root, path, after);
     }
     current = '';
+    flushFolders(root, ordered);
     return await recordReview(context, run, done);
   } catch (error) {
     if (current === '') throw error;

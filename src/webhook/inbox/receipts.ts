@@ -1,7 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { namesIn } from '../../base/files/files.ts';
+import { flushPath, namesIn } from '../../base/files/files.ts';
 import { jsonText, readJson } from '../../base/files/json-file.ts';
 import { withLock } from '../../base/files/lock.ts';
 import { breather } from '../../base/wait.ts';
@@ -73,5 +73,6 @@ export function removeReceipts(cache: string, chat: Chat): number {
   const prefix = `${chatFingerprint(chat)}.`;
   const names = namesIn(folder).filter((name) => name.startsWith(prefix));
   for (const name of names) rmSync(join(folder, name), { force: true });
+  if (names.length > 0) flushPath(folder);
   return names.length;
 }

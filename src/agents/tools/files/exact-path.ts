@@ -1,5 +1,6 @@
 import { closeSync, constants, existsSync, mkdirSync, openSync, readlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { flushPath } from '../../../base/files/files.ts';
 import { Refusal } from '../../../base/refusal.ts';
 
 // A sandboxed command may still be running, and could swap a folder for a link after a path has been checked. These
@@ -43,5 +44,8 @@ export function withExactFile<T>(path: string, flags: number, use: (descriptor: 
 export function makeExactFolder(path: string): void {
   if (existsSync(path)) return;
   makeExactFolder(dirname(path));
-  withExactFolder(dirname(path), (folder) => mkdirSync(`${folder}/${basename(path)}`));
+  withExactFolder(dirname(path), (folder) => {
+    mkdirSync(`${folder}/${basename(path)}`);
+    flushPath(folder);
+  });
 }

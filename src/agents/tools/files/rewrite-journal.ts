@@ -1,7 +1,7 @@
 import { constants, fsyncSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { ifPresent, inFolder, namesIn, PRIVATE_FILE, withFile } from '../../../base/files/files.ts';
+import { flushPath, ifPresent, inFolder, namesIn, PRIVATE_FILE, withFile } from '../../../base/files/files.ts';
 import { readJson } from '../../../base/files/json-file.ts';
 import { isAlive, thisProcess } from '../../../base/processes/process-identity.ts';
 import { Refusal } from '../../../base/refusal.ts';
@@ -47,6 +47,7 @@ export function rewriteWhole(journal: string, rewrite: Rewrite): void {
         fsyncSync(descriptor);
       }),
     );
+    flushPath(journal);
     touched = true;
     rewriteFile(rewrite.path, Buffer.from(rewrite.after));
   } catch (error) {

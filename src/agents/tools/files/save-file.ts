@@ -1,5 +1,6 @@
 import { constants, fstatSync, fsyncSync, ftruncateSync, rmSync, writeSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { flushPath } from '../../../base/files/files.ts';
 import { makeExactFolder, withExactFile, withExactFolder } from './exact-path.ts';
 
 function writeRange(descriptor: number, bytes: Buffer, start: number, end: number): void {
@@ -34,4 +35,5 @@ export function createFile(path: string, bytes: Buffer): void {
       throw error;
     }
   });
+  withExactFolder(dirname(path), flushPath);
 }

@@ -31,10 +31,10 @@ export interface GitArguments {
 
 export function parseGitArguments(command: GitCommand, args: string[]): GitArguments {
   const parsed: GitArguments = { options: [], words: [], paths: [] };
-  const rest = [...args];
-  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
-    if (arg === '--') return { ...parsed, paths: rest };
-    if (TAKES_VALUE.test(arg)) arg += `${arg.startsWith('--') ? '=' : ''}${rest.shift() ?? ''}`;
+  const rest = args.toReversed();
+  for (let arg = rest.pop(); arg !== undefined; arg = rest.pop()) {
+    if (arg === '--') return { ...parsed, paths: rest.reverse() };
+    if (TAKES_VALUE.test(arg)) arg += `${arg.startsWith('--') ? '=' : ''}${rest.pop() ?? ''}`;
     if (!arg.startsWith('-')) parsed.words.push(arg);
     else if (ALLOWED[command].some((pattern) => pattern.test(arg))) parsed.options.push(arg);
     else throw new Refusal('blocked', `${arg} is not allowed`, 'This tool takes only common options that read.');

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { makeFolder } from '../../../base/files/files.ts';
 import { Refusal } from '../../../base/refusal.ts';
-import { removeFolder } from '../store.ts';
+import { flushAllIn, removeFolder } from '../store.ts';
 import type { Copy, CopyState } from './copy.ts';
 import { findDependencies, linkDependencies } from './dependencies.ts';
 import { readSource, writeLedger, writeRunsRepository } from './git-data.ts';
@@ -44,6 +44,8 @@ export async function makeCopy(copy: Copy, after: string[], earlier?: EarlierWor
   const conflicts = merged && [...new Set([...merged.conflicts, ...(earlier.conflicts ?? [])])];
   const tree = merged?.tree ?? base;
   const state: CopyState = { base, head: source.head, outward, conflicts, buildsOn, borrowed: [], dependencies: [] };
+  // The ledger is about to hold the only copy of that work.
+  if (earlier) await flushAllIn(copy.folder, copy.context.settings);
   copy.freeze(state, tree);
 
   mkdirSync(dirname(copy.root));

@@ -30,25 +30,26 @@ export class AnswerText {
 
   push(piece: string): void {
     if (this.begun) this.#show(piece);
-    else this.#hold(piece);
+    else for (let rest = piece; rest !== ''; ) rest = this.#hold(rest);
   }
 
-  #hold(piece: string): void {
+  /** Gives what follows a thought that has ended, which may be another. */
+  #hold(piece: string): string {
     this.#held += piece;
     const text = this.#held.trimStart();
     // Only the last line of blank text can matter, as indentation.
     if (text === '') this.#held = this.#held.slice(-SEEN_CHARS * 10);
-    if (OPENINGS.some((tag) => tag.startsWith(text)) || (!this.#thought && CLOSE.startsWith(text))) return;
+    if (OPENINGS.some((tag) => tag.startsWith(text)) || (!this.#thought && CLOSE.startsWith(text))) return '';
     const open = openingOf(text);
     if (!open) {
       this.#begin();
-      return;
+      return '';
     }
     this.#thought = true;
     const close = open.replace('<', '</');
     const end = text.indexOf(close);
     this.#held = end < 0 ? open + text.slice(open.length).slice(-close.length) : '';
-    if (end >= 0) this.push(text.slice(end + close.length));
+    return end < 0 ? '' : text.slice(end + close.length);
   }
 
   /** The stream is whole. `calls` is whether the step goes on to call tools, so that a thought may end it. */
