@@ -4,6 +4,8 @@ import { screenCommand } from './action-gate.ts';
 import type { ApprovalRequest, Authority, Grant } from './approval.ts';
 import { prefixCovers, prefixOf } from './command-prefix.ts';
 
+const BEFORE_REASON = 'The person said no: ';
+
 /** Something that an agent is about to do. */
 export interface Intent extends Omit<ApprovalRequest, 'always'> {
   /** The command line, when there is one. The action gate judges it, and prefixes are matched against it. */
@@ -60,7 +62,14 @@ export class Permissions {
       if (decision.always && always) this.#allow.push(always);
       return undefined;
     }
-    const why = decision.reason ? `: ${decision.reason}` : '. Do not try to reach it another way.';
-    return new Refusal('blocked', 'denied', `The person said no${why}`);
+    const hint = decision.reason
+      ? BEFORE_REASON + decision.reason
+      : 'The person said no. Do not try to reach it another way.';
+    return new Refusal('blocked', 'denied', hint);
   }
+}
+
+/** Whether the person gave words of their own with a refusal. */
+export function hasPersonsReason({ hint }: Refusal): boolean {
+  return hint?.startsWith(BEFORE_REASON) === true;
 }

@@ -56,7 +56,7 @@ export const STEERING_COMMANDS: Command[] = [
   },
   {
     name: 'send',
-    summary: 'Give a live model run a message, which it reads before its next step',
+    summary: 'Give a live run a message, which it reads as soon as its engine can',
     args: ['ID', 'MESSAGE...'],
     examples: ['subagent send 3f9a1c "Leave out the merge commits"'],
     async run(call): Promise<Exit> {

@@ -15,7 +15,10 @@ export function budgetKeeper(live: LiveAttempt): () => Promise<void> {
       tally.catchUp();
       const used = spent(tally.sums.get(live.run.id));
       if (used < budget) return;
-      live.note({ type: 'note', text: `It has spent ${dollars(used)} of ${dollars(budget)}, and waits for more.` });
+      live.note({
+        type: 'note',
+        text: `It has spent about ${dollars(used)} of ${dollars(budget)}, and waits for more.`,
+      });
       const raised = await standStill(live, { on: 'budget', since: context.now(), spent: used }, (run) =>
         (run.budget ?? 0) > used ? run.budget : undefined,
       );

@@ -17,6 +17,8 @@ test('the real Gemini CLI asks, is refused, and is resumed, with no network', { 
   expect(report).toEqual({
     results: ['All done.', 'Teal.'],
     files: ['ran', 'made.txt'],
+    // Six requests of 100 tokens in and 20 out, at $0.30 and $2.50 for a million.
+    cost: 0.00048,
     asked: [
       { grant: 'shell', detail: 'touch ran' },
       { grant: 'write', detail: expect.stringContaining('+made') },

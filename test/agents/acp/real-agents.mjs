@@ -122,5 +122,6 @@ const results = [await attend()];
 await arka('resume', id, 'Which colour?');
 results.push(await attend());
 const files = ['ran', 'made.txt', 'refused'].filter((file) => existsSync(join(work, file)));
-console.log(JSON.stringify({ results, asked, files, log: await arka('logs', id) }));
+const { cost } = JSON.parse(await arka('status', id, '--json')).usage;
+console.log(JSON.stringify({ results, asked, files, cost, log: await arka('logs', id) }));
 await mock.stop();

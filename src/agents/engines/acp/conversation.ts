@@ -14,7 +14,7 @@ import { version } from '../../../../package.json';
 import { explainInFull, Refusal } from '../../../base/refusal.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
 import { sleep } from '../../../base/wait.ts';
-import { Permissions } from '../../../gates/permissions.ts';
+import { hasPersonsReason, Permissions } from '../../../gates/permissions.ts';
 import { Workspace } from '../../tools/files/workspace.ts';
 import type { MeteredCall } from '../../usage/meter.ts';
 import { EngineFailure, type EngineRequest } from '../engine.ts';
@@ -196,7 +196,7 @@ export class Conversation {
       if (refusal) {
         this.#timeline.refused(call, refusal.message);
         const text = `Your request to ${intent.summary} was ${explainInFull(refusal)}`;
-        this.#refusals.push({ text, hasReason: refusal.hint?.startsWith('The person said no:') === true });
+        this.#refusals.push({ text, hasReason: hasPersonsReason(refusal) });
       }
       return answerWith(options, !refusal);
     } catch {

@@ -65,6 +65,7 @@ export async function chooseAgentModel(
     const offered =
       option?.type === 'select' ? option.options.flatMap((each) => ('group' in each ? each.options : each)) : [];
     const names = offered.slice(0, MOST_MODELS_NAMED).map(({ value }) => value);
+    if (offered.length > names.length) names.push(`and ${offered.length - names.length} more`);
     const others = names.length > 0 ? `. It has: ${names.join(', ')}.` : '';
     throw new EngineFailure(`the agent cannot switch to the model ${model} (${explain(error).message})${others}`);
   }
