@@ -20,7 +20,7 @@ import { isLinked, writeThroughLink } from './linked-file.ts';
 // cannot write: the rename fails, and the whole change is made again from fresh data.
 
 const MOST_LOSSES = 5;
-const MOST_FLUSHING = 12;
+const MOST_FLUSHING = 6;
 
 let flushing = 0;
 

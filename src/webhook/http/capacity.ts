@@ -3,7 +3,7 @@ import type { QueueLimits } from '../inbox/message-queue.ts';
 
 const MOST_CONNECTIONS = 2048;
 /** Node's own, and the files that a request opens in passing. */
-const RESERVED_FILES = 56;
+const RESERVED_FILES = 36;
 /** An engine's pipes or socket, and its ticket. */
 const FILES_PER_ANSWER = 5;
 /** Answers get about a twelfth of the open files, and connections the rest. */
