@@ -27,8 +27,8 @@ export interface Delivery {
   /** For a failed one, so that its replay is the same message. */
   sender?: string;
   group?: boolean;
-  /** Where a reply was handed. `nowhere` means that the bridge had hung up. */
-  reply_went?: 'bridge' | 'outbox' | 'nowhere';
+  /** Where a reply was handed. */
+  reply_went?: 'bridge' | 'outbox';
   /** Set when this line stands for a flood of unauthorised requests. */
   count?: number;
 }

@@ -63,7 +63,7 @@ test.each([
   expect(await texts(home, 'sms', '1')).toEqual(['hi', 'answer']);
 });
 
-test('the log says when a reply found its bridge gone', async () => {
+test('a reply that found its bridge gone is a failure, and its replay goes by the outbox', async () => {
   const home = webhookHome({ AGENT_COMMAND: HELD });
   const { post, log } = await serve(home);
   const hangUp = new AbortController();
@@ -73,7 +73,13 @@ test('the log says when a reply found its bridge gone', async () => {
   await expect(lost).rejects.toThrow();
   home.write('go', '');
   await post({ text: 'again' });
-  expect((await log()).map(({ reply_went }) => reply_went)).toEqual(['bridge', 'nowhere']);
+  const [answered, failed] = await log();
+  expect(answered).toMatchObject({ outcome: 'answered', reply_went: 'bridge' });
+  expect(failed).toMatchObject({ outcome: 'failed', detail: 'the bridge hung up before the reply went out' });
+  await home.arka('webhook', 'replay', failed.id);
+  const { body } = await post(undefined, { method: 'GET', path: '/v1/outbox?source=webhook' });
+  expect(body.messages).toHaveLength(1);
+  expect(engineCalls(home)).toBe(2);
 });
 
 test('"reply": false stores the turn once, with its sender, and calls no engine', async () => {

@@ -11,6 +11,7 @@ import { type Receipt, writeReceipt } from './receipts.ts';
 
 // The end of a message's path: its receipt, its line in the log, and what the bridge is told.
 
+const HUNG_UP = 'the bridge hung up before the reply went out';
 export const NO_REPLY_WANTED = 'the bridge asked for no reply';
 
 /** Python Arka answers 403 to an empty message and to a long one, as it does to a blocked one. */
@@ -102,8 +103,9 @@ export async function fail(
   return conclude(context, message, { ok: false, error, exitCode: 1 }, { outcome: 'failed', detail: error }, asker);
 }
 
-/** No bridge waits for a replay, so its reply goes by the outbox. */
+/** No bridge waits for a replay, so its reply goes by the outbox. One that reaches nobody is kept for a replay. */
 async function passOn(context: Context, message: Accepted, reply: string, asker: Asker): Promise<Handled> {
+  if (hasHungUp(asker) && isSendable(reply)) return fail(context, message, HUNG_UP, asker, reply);
   try {
     if (asker.isReplay) await queueOutgoing(context, message.chat, { key: message.requestId, text: reply });
   } catch (error) {
@@ -114,9 +116,9 @@ async function passOn(context: Context, message: Accepted, reply: string, asker:
   return conclude(context, message, answerOf(reply), verdict, asker);
 }
 
-function wayOf({ isReplay, isConnected }: Asker): Delivery['reply_went'] {
-  return isReplay ? 'outbox' : isConnected() ? 'bridge' : 'nowhere';
-}
+const hasHungUp = ({ isReplay, isConnected }: Asker): boolean => !isReplay && !isConnected();
+
+const wayOf = ({ isReplay }: Asker): Delivery['reply_went'] => (isReplay ? 'outbox' : 'bridge');
 
 export async function settle(context: Context, message: Accepted, response: Response, asker: Asker): Promise<Handled> {
   if ('overLimit' in response) {
@@ -142,9 +144,10 @@ export async function repeatReply(
   unsent: boolean | undefined,
   asker: Asker,
 ): Promise<Handled> {
-  if (asker.isReplay && unsent) return passOn(context, message, reply, asker);
-  const leftToOutbox = !asker.isReplay && !(await takeFromOutbox(context, message.chat, message.requestId));
+  if (unsent && (asker.isReplay || hasHungUp(asker))) return passOn(context, message, reply, asker);
+  const isCarried = !asker.isReplay && asker.isConnected();
+  const leftToOutbox = isCarried && !(await takeFromOutbox(context, message.chat, message.requestId));
   if (unsent) await remember(context, message, { reply });
-  const reply_went = asker.isReplay || !isSendable(reply) ? undefined : leftToOutbox ? 'outbox' : wayOf(asker);
+  const reply_went = isCarried && isSendable(reply) ? (leftToOutbox ? 'outbox' : 'bridge') : undefined;
   return conclude(context, message, answerOf(leftToOutbox ? '' : reply), { outcome: 'duplicate', reply_went }, asker);
 }

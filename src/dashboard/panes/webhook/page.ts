@@ -20,7 +20,6 @@ const MEANINGS: Record<Delivery['outcome'], string> = {
 const REPLY_WAYS: Record<NonNullable<Delivery['reply_went']>, string> = {
   bridge: 'In the response to the bridge',
   outbox: 'Handed to the outbox',
-  nowhere: 'Not sent: the bridge had hung up',
 };
 
 export function webhookPage(delivery: Delivery | undefined, look: PageLook, replay = 'replay', guests?: Guests): Page {
