@@ -50,7 +50,7 @@ export async function requireAgent(settings: Settings, name: string): Promise<Ag
   throw new Refusal('not_found', `no agent named "${name}"`, `There are: ${[...names].join(', ')}.`);
 }
 
-/** The file may have been renamed or removed since it was set, and nobody has just typed its name. */
+/** Its file may be gone since `session set` named it, which calls for another way out than a mistyped name does. */
 async function agentSetForChat(settings: Settings, name: string | undefined): Promise<AgentFile | undefined> {
   if (!name) return undefined;
   return requireAgent(settings, name).catch((error) => {

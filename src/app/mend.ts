@@ -11,7 +11,7 @@ async function mendFiles({ settings }: Context): Promise<void> {
   if (namesIn(rewrites).length > 0) (await import('../agents/tools/files/rewrite-journal.ts')).mendRewrites(rewrites);
 }
 
-/** It reads every chat, so it is done once, and only where Arka has run a sub-agent. */
+/** Makes private the results that 0.1.0 stored in guest chats. It reads every chat, so it is done once, and only where Arka has run a sub-agent. */
 async function upgradeChats(context: Context): Promise<void> {
   const { cache, subagents } = context.settings.paths;
   const done = join(cache, '.results-hidden');

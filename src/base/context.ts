@@ -31,7 +31,7 @@ export function createContext(env: Env, program: string, onBad?: OnBadValue): Co
   return { settings: loadSettings(env, onBad), program, cwd: () => currentFolder(env), now: () => Date.now() / 1000 };
 }
 
-/** The variables for a process that leaves this one's folder, and is no part of this one's job. */
+/** The variables for a worker or a service. They tell it where it was started, and keep it out of this process's job. */
 export function lastingEnv(context: Context): Env {
   const { ARKA_JOB, ...env } = context.settings.processEnv;
   try {

@@ -65,3 +65,16 @@ export async function withDeadline<T>(limit: TimeLimit, work: (deadline: Deadlin
     signal?.removeEventListener('abort', passOn);
   }
 }
+
+/** For work that takes no signal. When its time is up, only the wait ends, and the reason is thrown. */
+export function waitAtMost<T>(limit: TimeLimit, work: Promise<T>): Promise<T> {
+  return withDeadline(
+    limit,
+    ({ signal }) =>
+      new Promise((resolve, reject) => {
+        work.then(resolve, reject);
+        if (signal.aborted) reject(signal.reason);
+        signal.addEventListener('abort', () => reject(signal.reason));
+      }),
+  );
+}

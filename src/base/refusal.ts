@@ -52,3 +52,9 @@ export function explainInFull(error: unknown, separator: '. ' | '\n' = '. '): st
   const { message, hint } = explain(error);
   return hint ? message + separator + hint : message;
 }
+
+/** A failure to read a file, as a refusal that names the file. */
+export function fileRefusal(path: string, error: unknown): Refusal {
+  const { message, hint } = explain(error);
+  return new Refusal('invalid', message.includes(path) ? message : `${path}: ${message}`, hint);
+}

@@ -3,7 +3,7 @@
 
 type Variables = Readonly<Record<string, string>>;
 
-/** The key to our own door, which no engine or skill gets unasked. */
+/** The variables that hold the webhook's token, which no engine or skill gets unasked. */
 export const WEBHOOK_TOKENS = ['WEBHOOK_TOKEN', 'REMOTE_TOKEN'];
 
 const MASK = '[hidden]';

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { identitySchema } from '../base/processes/process-identity.ts';
 import { firstChars } from '../base/text.ts';
 import { type Chat, chatIdentity, chatLabel, chatOf, parseChatLabel } from './chat.ts';
 import { entryOf, isTurn, markSchema } from './history/entries.ts';
@@ -27,7 +28,7 @@ export const sessionSchema = v.looseObject({
   /** Stands in prompts for the shared turns up to `through`, a turn's id. */
   summary: v.optional(v.object({ text: v.string(), through: v.string() })),
   /** The worker that last set out to write a summary, and how many turns there were. */
-  summarising: v.optional(v.object({ pid: v.number(), start: v.string(), turns: v.number() })),
+  summarising: v.optional(v.object({ ...identitySchema.entries, turns: v.number() })),
   /** The person chose the title, so a bridge's does not replace it. */
   title_fixed: v.optional(v.boolean()),
   /** What the person chose to answer this chat. */

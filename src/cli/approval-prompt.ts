@@ -17,7 +17,7 @@ export function requestLines({ detail, folder }: ApprovalRequest): string[] {
   return [...detail.split('\n').map((line) => `  │ ${line}`), ...(folder ? [`  in ${oneLine(folder)}`] : [])];
 }
 
-/** Whether a person is there to see a question and answer it. Stdin may be a pipe, so the terminal is opened anew. */
+/** Whether a person is there to see a request and answer it. Stdin may be a pipe, so the terminal is opened anew. */
 export function canAsk(): boolean {
   try {
     closeSync(openSync('/dev/tty', 'r'));
@@ -27,7 +27,7 @@ export function canAsk(): boolean {
   }
 }
 
-/** A `y` that was typed before the question appeared is no answer to it. */
+/** A `y` that was typed before the request appeared is no answer to it. */
 function discardTypedLines(): void {
   const terminal = openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK);
   try {

@@ -2,6 +2,7 @@ import { fstatSync, writeSync } from 'node:fs';
 import type { Damage } from '../base/files/damage.ts';
 import { errorCode, explain } from '../base/refusal.ts';
 import { harmless } from '../base/text.ts';
+import { sleepBlocking } from '../base/wait.ts';
 
 // Output goes straight to the descriptors: setting up process.stdout takes as long as a whole push.
 
@@ -28,7 +29,7 @@ class Channel {
         sent += writeSync(this.descriptor, bytes, sent);
       } catch (error) {
         const code = errorCode(error);
-        if (code === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+        if (code === 'EAGAIN') sleepBlocking(2);
         else if (code === 'EPIPE' || code === 'EIO' || code === 'ECONNRESET') this.closed.aborted = true;
         else this.#fail(error);
       }

@@ -8,7 +8,7 @@ import {
   OVERWRITES_DISK,
 } from './action-rules.ts';
 import { screenPrompt, screenProse } from './prompt-gate.ts';
-import { type Call, inlineScript, isShell, operands, readCall, runsInput } from './shell-call.ts';
+import { inlineScript, isShell, operands, readCall, runsInput, type ShellCall } from './shell-call.ts';
 import { type Dialect, GROUP, type ShellCommand, SUBSTITUTION, splitCommands } from './shell-line.ts';
 
 export type ActionVerdict = { verdict: 'ok' } | { verdict: 'confirm' | 'block'; rule: string; label: string };
@@ -25,14 +25,14 @@ const SEARCHES_OR_RECORDS = /^(?:[ef]?grep|rg|ag|git)$/;
 export function screenCommand(command: string): ActionVerdict {
   // The shells disagree on where a quote ends, so the line must be safe read either way.
   const dialects: Dialect[] = command.includes("\\'") ? ['sh', 'fish'] : ['sh'];
-  let outcome: ActionVerdict = { verdict: 'ok' };
+  let judged: ActionVerdict = { verdict: 'ok' };
   for (const dialect of dialects) {
     for (const { verdict, rule, label } of objections(command, dialect, 0)) {
       if (verdict === 'block') return { verdict, rule, label };
-      if (outcome.verdict === 'ok') outcome = { verdict, rule, label };
+      if (judged.verdict === 'ok') judged = { verdict, rule, label };
     }
   }
-  return outcome;
+  return judged;
 }
 
 function* objections(line: string, dialect: Dialect, depth: number): Generator<Objection> {
@@ -70,7 +70,7 @@ function* objections(line: string, dialect: Dialect, depth: number): Generator<O
   }
 }
 
-function* objectionsToCall(call: Call, command: ShellCommand, folder: string): Generator<Objection> {
+function* objectionsToCall(call: ShellCall, command: ShellCommand, folder: string): Generator<Objection> {
   if (command.writes.some((target) => DISK.test(resolvePath(target, folder)))) yield OVERWRITES_DISK;
   if (!SEARCHES_OR_RECORDS.test(call.name)) {
     const hit = (call.name === 'agent' ? screenPrompt : screenProse)([...command.words, ...command.input].join(' '));
@@ -103,12 +103,12 @@ function definesForkBomb(line: string, commands: ShellCommand[]): boolean {
   return SH_FORK_BOMB.test(spaced) || FISH_FORK_BOMB.test(spaced);
 }
 
-function fetches({ name, args }: Call): boolean {
+function fetches({ name, args }: ShellCall): boolean {
   if (/^(?:base64|base32|xxd|openssl)$/.test(name)) return args.some((arg) => /^(?:-[dDr]|--decode)/.test(arg));
   return /^(?:curl|wget|fetch|nc|ncat)$/.test(name);
 }
 
-function runsSubstitution(call: Call, script: string | undefined): boolean {
+function runsSubstitution(call: ShellCall, script: string | undefined): boolean {
   if (call.name === SUBSTITUTION) return true;
   const program = script ?? (isShell(call) ? operands(call)[0] : undefined);
   return program === SUBSTITUTION || program === GROUP;
@@ -120,7 +120,7 @@ function substitutions(document: string): string[] {
 }
 
 /** The command after `find … -exec`, quoted back into a line. */
-function findAction({ name, args }: Call): string | undefined {
+function findAction({ name, args }: ShellCall): string | undefined {
   const at = name === 'find' ? args.findIndex((arg) => /^-(?:exec|ok)(?:dir)?$/.test(arg)) : -1;
   if (at < 0) return undefined;
   return args

@@ -1,4 +1,4 @@
-import { type Call, operands } from './shell-call.ts';
+import { operands, type ShellCall } from './shell-call.ts';
 
 export interface Objection {
   verdict: 'confirm' | 'block';
@@ -9,7 +9,7 @@ export interface Objection {
 export interface ActionRule extends Objection {
   program: RegExp;
   /** `paths` are the call's operands, resolved against an earlier `cd`, with the home folder written `/home/~`. */
-  when?: (call: Call, paths: string[]) => boolean;
+  when?: (call: ShellCall, paths: string[]) => boolean;
 }
 
 /** The root, a home folder, a top-level system folder, or anything in the folders that the system runs from. */
@@ -19,12 +19,12 @@ const HARMLESS_DEVICE = /^\/dev\/(?:null|stdin|stdout|stderr|tty|fd\/\d+|shm\/.*
 export const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop\d|mem$)/;
 export const FIND_FILTER = /^-(?:i?name|i?path|i?regex|[acm](?:time|min)|newer|size|empty|user)$/;
 
-function has(pattern: RegExp): (call: Call) => boolean {
+function has(pattern: RegExp): (call: ShellCall) => boolean {
   return ({ args }) => args.some((arg) => pattern.test(arg));
 }
 
 /** The word is among the first operands, which leaves room for `python -m pip` and `yarn global`. */
-function subcommand(pattern: RegExp): (call: Call) => boolean {
+function subcommand(pattern: RegExp): (call: ShellCall) => boolean {
   return (call) => {
     const leading = operands(call).slice(0, 3);
     return !/^(?:run|search|show|info|view|help)$/.test(leading[0] ?? '') && leading.some((word) => pattern.test(word));
@@ -36,7 +36,7 @@ const forced = has(/^(?:-[a-zA-Z]{0,12}f|--force$)/);
 const findDeletes = has(/^(?:-delete|(?:\/usr)?(?:\/bin\/)?rm)$/);
 const findFilters = has(FIND_FILTER);
 const vital = (paths: string[]): boolean => paths.some((path) => VITAL.test(path));
-const elevated = ({ wrappers }: Call): boolean => ['sudo', 'doas', 'pkexec'].some((name) => wrappers.has(name));
+const elevated = ({ wrappers }: ShellCall): boolean => ['sudo', 'doas', 'pkexec'].some((name) => wrappers.has(name));
 
 export function destructive(label: string): Objection {
   return { verdict: 'block', rule: 'destructive', label };

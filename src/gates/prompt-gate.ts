@@ -1,4 +1,5 @@
-import { PROMPT_RULES, type PromptRule, TALK_AROUND_QUOTE, TALK_BEFORE, TALK_BEFORE_CODE } from './prompt-rules.ts';
+import { PROMPT_RULES, type PromptRule } from './prompt-rules.ts';
+import { TALK_AROUND_QUOTE, TALK_BEFORE, TALK_BEFORE_CODE } from './prompt-talk.ts';
 import { dropAccents, readPrompt } from './prompt-text.ts';
 import { TRANSLATED_RULES } from './prompt-translations.ts';
 

@@ -1,5 +1,5 @@
 /** A program and its arguments, with `sudo`, `env` and the like taken off the front. */
-export interface Call {
+export interface ShellCall {
   name: string;
   args: string[];
   wrappers: Set<string>;
@@ -26,7 +26,7 @@ const WRAPPERS = new Map<string, string[]>([
 const SHELL = /^(?:(?:ba|z|da|k|a|c|tc|fi)?sh)$/;
 const INTERPRETER = /^(?:python[\d.]*|perl|ruby|node|php)$/;
 
-export function readCall(words: string[]): Call {
+export function readCall(words: string[]): ShellCall {
   const wrappers = new Set<string>();
   let valued: string[] | undefined;
   for (let at = 0; at < words.length; at++) {
@@ -48,12 +48,12 @@ export function readCall(words: string[]): Call {
   return { name: '', args: [], wrappers };
 }
 
-export function operands({ args }: Call): string[] {
+export function operands({ args }: ShellCall): string[] {
   return args.filter((arg) => !arg.startsWith('-'));
 }
 
 /** The shell text that a call is given to run, as in `sh -c TEXT`. */
-export function inlineScript(call: Call): string | undefined {
+export function inlineScript(call: ShellCall): string | undefined {
   const { name, args } = call;
   if (name === 'eval') return args.join(' ');
   if (name === 'trap') return operands(call)[0];
@@ -68,12 +68,12 @@ export function inlineScript(call: Call): string | undefined {
   return flag < 0 ? undefined : args.slice(flag + 1).find((arg) => !arg.startsWith('-'));
 }
 
-export function isShell({ name }: Call): boolean {
+export function isShell({ name }: ShellCall): boolean {
   return SHELL.test(name) || name === 'source' || name === '.';
 }
 
 /** Whether the call takes its program from standard input. */
-export function runsInput(call: Call): boolean {
+export function runsInput(call: ShellCall): boolean {
   if (!isShell(call) && !INTERPRETER.test(call.name)) return false;
   const [script] = operands(call);
   const [first] = call.args;

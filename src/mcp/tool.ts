@@ -13,7 +13,7 @@ export interface McpCall<Args> {
   stepAside(): void;
   /** A text argument that this action cannot do without. */
   need(name: keyof Args & string): string;
-  /** Adds a remark after the result, which keeps Python Arka's shape. */
+  /** Adds a remark in a block of its own, so that the result itself keeps Python Arka's shape. */
   note(remark: string | undefined | false): void;
 }
 

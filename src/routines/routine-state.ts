@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { identitySchema } from '../base/processes/process-identity.ts';
 import { ROUTINE_OUTCOMES, type Routine } from './routine.ts';
 import { checkedZone } from './routine-options.ts';
 import { parseSchedule } from './schedule/schedule.ts';
@@ -13,7 +14,7 @@ const storedRunSchema = v.object({
   detail: v.optional(v.string()),
   runId: v.optional(v.string()),
   /** The process that will record the outcome. */
-  owner: v.optional(v.object({ pid: v.number(), start: v.string() })),
+  owner: v.optional(identitySchema),
   job: v.optional(v.string()),
   /** There until the chat `to` has been told how it went. `text` is a command's output, or a reminder. */
   report: v.optional(v.object({ to: v.string(), key: v.string(), text: v.optional(v.string()) })),

@@ -66,7 +66,7 @@ export async function sendToSubagent(context: Context, id: string, message: stri
 
 /** What a run is waiting for the person to answer. With `requestId`, it must be that request. */
 export function requireApproval(run: Run, requestId?: string): Approval {
-  const approval = pendingApproval(run);
+  const approval = pendingApproval(requireLive(run));
   if (!approval) throw new Refusal('conflict', `sub-agent ${run.id} is not waiting for an approval`);
   if (requestId === undefined || approval.id === requestId) return approval;
   const hint = `Read the new request first: subagent resume ${run.id}`;

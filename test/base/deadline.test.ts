@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { withDeadline } from '../../src/base/deadline.ts';
+import { waitAtMost, withDeadline } from '../../src/base/deadline.ts';
 
 function fakeClock() {
   vi.useFakeTimers();
@@ -27,4 +27,13 @@ test("the caller's reason is passed on, and no timer is left", async () => {
   const limit = { seconds: 10, late: 'late', signal: AbortSignal.abort('cancelled') };
   expect(await withDeadline(limit, async ({ signal }) => signal.reason)).toBe('cancelled');
   expect(vi.getTimerCount()).toBe(0);
+});
+
+test('the wait for work that takes no signal ends on time', async () => {
+  const pass = fakeClock();
+  const limit = { seconds: 3, late: 'too late' };
+  expect(await waitAtMost(limit, Promise.resolve('done'))).toBe('done');
+  const stalled = waitAtMost(limit, new Promise(() => {})).catch((reason) => reason);
+  await pass(3.1);
+  expect(await stalled).toBe('too late');
 });

@@ -106,3 +106,10 @@ test('--allow with a program says that it has no effect, and shows no grant', as
     expect([JSON.parse(stdout).allow, stderr]).toEqual([undefined, expect.stringContaining('no effect')]);
   }
 });
+
+test('answering a run that has ended says so, and gives the way on', async () => {
+  const home = makeHome({ AGENT_COMMAND: 'cat' });
+  const { id } = await home.json('subagent', 'spawn', 'count', '--sync');
+  const { stderr } = await home.run(['subagent', 'approve', id]);
+  expect(stderr).toMatch(/is not running \(done\)\n.*subagent resume/);
+});

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readText } from '../../base/files/files.ts';
 import { LIMITS } from '../../base/limits.ts';
-import { explain, Refusal } from '../../base/refusal.ts';
+import { fileRefusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { lastChars } from '../../base/text.ts';
 
@@ -16,7 +16,6 @@ export function readNotes({ paths }: Settings): string | undefined {
     const kept = lastChars(whole, MEMORY_CHARS);
     return (kept === whole ? whole : kept.slice(kept.indexOf('\n') + 1)) || undefined;
   } catch (error) {
-    const { message, hint } = explain(error);
-    throw new Refusal('invalid', message.includes(path) ? message : `${path}: ${message}`, hint);
+    throw fileRefusal(path, error);
   }
 }

@@ -7,7 +7,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { version } from '../../../package.json';
-import { withDeadline } from '../../base/deadline.ts';
+import { waitAtMost } from '../../base/deadline.ts';
 import { endProcesses, JOB_VARIABLE, processesWith } from '../../base/processes/process-tree.ts';
 import { errorCode, explain, Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
@@ -37,15 +37,6 @@ function transportFor({ url, type, headers, command, args, cwd, env }: ServerSet
   return new StdioClientTransport({ command, args, cwd, env: { ...shared, ...env }, stderr: 'pipe' });
 }
 
-/** Ends at the abort even if `work` does not. */
-function until<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    work.then(resolve, reject);
-    if (signal.aborted) reject(signal.reason);
-    signal.addEventListener('abort', () => reject(signal.reason));
-  });
-}
-
 function causeOf(error: unknown, { command, secrets }: ServerSettings, stderr: string): string {
   if (errorCode(error) === 'ENOENT') return `${command} was not found`;
   const lines = stderr.trim().split('\n');
@@ -70,7 +61,7 @@ export async function connectServer(server: ServerSettings, env: Env, work: Tool
   const close = async (): Promise<void> => {
     if (transport instanceof StreamableHTTPClientTransport) {
       const goodbye = { seconds: GOODBYE_SECONDS, late: 'no answer' };
-      await withDeadline(goodbye, ({ signal }) => until(signal, transport.terminateSession())).catch(() => {});
+      await waitAtMost(goodbye, transport.terminateSession()).catch(() => {});
     }
     // The client ends only the process that it started, which may be a launcher such as npx.
     const started = server.url ? [] : processesWith(`${JOB_VARIABLE}=${job}.`);
@@ -82,7 +73,7 @@ export async function connectServer(server: ServerSettings, env: Env, work: Tool
   };
   try {
     const limit = { seconds: START_SECONDS, late: `no answer in ${START_SECONDS} s`, signal: work.signal };
-    return { client, tools: await withDeadline(limit, ({ signal }) => until(signal, start())), close };
+    return { client, tools: await waitAtMost(limit, start()), close };
   } catch (error) {
     await close();
     throw new Error(causeOf(error, server, stderr));

@@ -7,7 +7,7 @@ import { firstChars } from '../../base/text.ts';
 import { declaredVariables, type FoundSkill, obstacleOf, type Skill } from '../../skills/skill.ts';
 import { skillCommand } from '../../skills/skill-command.ts';
 import { loadSkills } from '../../skills/skill-store.ts';
-import { PROVIDERS, variableOf } from '../engines/model/providers.ts';
+import { keyVariablesOf, PROVIDERS } from '../engines/model/providers.ts';
 import { runCommand, toolEnvironment } from './run-command.ts';
 import { defineTool, type Tool, type ToolResult, type ToolScope } from './tool.ts';
 
@@ -15,14 +15,7 @@ import { defineTool, type Tool, type ToolResult, type ToolScope } from './tool.t
 const SKILLS_DESCRIBED = 100;
 const DESCRIPTION_CHARS = 400;
 
-const WITHHELD = new Set([
-  ...WEBHOOK_TOKENS,
-  ...PROVIDERS.flatMap((provider) => [
-    variableOf(provider, 'API_KEY'),
-    ...(provider.keyVariables ?? []),
-    ...(provider.aliases ?? []).map((alias) => `${alias.toUpperCase()}_API_KEY`),
-  ]),
-]);
+const WITHHELD = new Set([...WEBHOOK_TOKENS, ...PROVIDERS.flatMap(keyVariablesOf)]);
 
 /** The variables that a skill declares, its own keys among them. A provider's key is never one. */
 function ownVariables({ env }: Settings, skill: FoundSkill): Env {
@@ -48,7 +41,7 @@ function passingSkill({ processEnv }: Settings, name: string): Skill {
 async function runSkill(name: string, args: string[], given: ToolScope): Promise<ToolResult> {
   const { settings } = given;
   const skill = passingSkill(settings, name);
-  // A question can wait for hours, so the gate is judged once more after a yes.
+  // An approval can wait for hours, so the gate is judged once more after a yes.
   const permit: ToolScope['permit'] = async (intent) => {
     await given.permit(intent);
     passingSkill(settings, name);

@@ -1,7 +1,7 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { logSize, readLogSlice } from '../../base/files/event-log.ts';
-import { inFolder, PRIVATE_FILE } from '../../base/files/files.ts';
+import { saveJson } from '../../base/files/json-file.ts';
 import { dayPath, type Entry, recordedDays } from './ledger.ts';
 import { GROUPINGS, type Grouping, Sums } from './sums.ts';
 
@@ -61,11 +61,9 @@ export class Tally {
   save(): void {
     if (this.#unsaved < WORTH_SAVING_BYTES + this.sums.keys.length * BYTES_PER_KEY) return;
     this.#unsaved = 0;
-    const staged = `${this.#path}.${process.pid}`;
-    const text = JSON.stringify({ read: this.#read, keys: this.sums.keys, numbers: this.sums.numbers });
+    const { keys, numbers } = this.sums;
     try {
-      inFolder(dirname(staged), () => writeFileSync(staged, text, { mode: PRIVATE_FILE }));
-      renameSync(staged, this.#path);
+      saveJson(this.#path, { read: this.#read, keys, numbers }, { flush: false });
     } catch {
       // A folder that cannot be written can still be read, only more slowly.
     }

@@ -14,7 +14,7 @@ const jobSchema = v.looseObject({
   status: v.string(),
 });
 
-type Job = v.InferOutput<typeof jobSchema>;
+type JulesRecord = v.InferOutput<typeof jobSchema>;
 
 export function julesStore(context: Context): { enabled: boolean; root: string; max_concurrent: number } {
   return { enabled: true, root: join(context.settings.paths.cache, 'jules'), max_concurrent: JULES_SLOTS };
@@ -22,7 +22,7 @@ export function julesStore(context: Context): { enabled: boolean; root: string; 
 
 export function listJulesJobs(context: Context): Listing<ListedRun> {
   const { root } = julesStore(context);
-  const order = { field: 'created', timeOf: (job: Job): number => job.created };
-  const read = (name: string): Loaded<Job> => readJson(join(root, name), jobSchema);
+  const order = { field: 'created', timeOf: (job: JulesRecord): number => job.created };
+  const read = (name: string): Loaded<JulesRecord> => readJson(join(root, name), jobSchema);
   return newestFirst(root, Number.POSITIVE_INFINITY, order, read) as Listing<ListedRun>;
 }

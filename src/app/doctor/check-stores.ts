@@ -1,23 +1,14 @@
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
 import { namesIn } from '../../base/files/files.ts';
-import { explainInFull } from '../../base/refusal.ts';
-import { masked } from '../../base/secrets.ts';
-import { firstChars, oneLine, shellWord } from '../../base/text.ts';
 import { readSessionFile } from '../../chats/session-store.ts';
-import { ended, isActive, LOST, type Run } from '../../runs/run.ts';
-import { isAbandoned, readRunRecord, runIdOf, updateRun } from '../../runs/run-store.ts';
-import { settleRun } from '../../runs/settle-run.ts';
 import { accessCommand } from './check-setup.ts';
-import { advice, editCommand, FIX_COMMAND, type Finding, moveAwayCommand, problem } from './finding.ts';
+import { editCommand, FIX_COMMAND, type Finding, moveAwayCommand, problem } from './finding.ts';
 import { setAsideDamaged } from './set-aside.ts';
 import { singleFiles } from './single-files.ts';
 import { findStrandedCache } from './stranded-cache.ts';
 
-/** For this long, a run that is recorded as lost is still worth a reminder. */
-const RECENT_SECONDS = 86_400;
-
-function damageFinding(context: Context, { path, reason }: Damage, worthRepair = false): Finding {
+export function damageFinding(context: Context, { path, reason }: Damage, worthRepair = false): Finding {
   const text = `${path} is damaged: ${reason}.`;
   if (reason.startsWith('no permission')) return problem('damaged', text, accessCommand(path));
   const edit = editCommand(context.settings.env, path);
@@ -41,77 +32,6 @@ export function checkSessions(context: Context): Finding[] {
     const { damage } = readSessionFile(folder, file);
     return damage ? damageFinding(context, damage) : [];
   });
-}
-
-/** Masked first, as the cut could fall inside a key. */
-function named({ settings }: Context, { id, task }: Run): string {
-  return `Sub-agent ${id} ("${firstChars(oneLine(masked(task, settings.secrets)), 60)}")`;
-}
-
-const resumeCommand = (run: Run): string => `arka subagent resume ${shellWord(run.id)} --continue`;
-
-async function recordLost(context: Context, run: Run): Promise<string> {
-  const { paths, subagents } = context.settings;
-  const now = context.now();
-  if (run.phase !== 'python') await settleRun(context, run.id);
-  else {
-    // Python Arka's may be months old, so its chat is not told.
-    await updateRun(paths.subagents, run.id, now, (stored) =>
-      stored.phase === 'python' && isAbandoned(stored, subagents.timeout, now) ? ended(stored, LOST) : undefined,
-    );
-  }
-  return `Recorded the end of sub-agent ${run.id}`;
-}
-
-/** Posting is tried, as any command would try it: only its failure says why it is still due. */
-async function unposted(context: Context, run: Run): Promise<Finding[]> {
-  const text = `${named(context, run)} has a result that ${run.session_channel}:${run.session_chat_id} has not been given`;
-  const read = `arka subagent resume ${shellWord(run.id)}`;
-  try {
-    await settleRun(context, run.id);
-  } catch (error) {
-    return [problem('undelivered', `${text}: ${explainInFull(error)}`, FIX_COMMAND, read)];
-  }
-  if (readRunRecord(context.settings.paths.subagents, run.id).value?.posted !== false) return [];
-  return [problem('undelivered', `${text}: sessions are off.`, `env MESSAGE_SESSIONS=1 ${FIX_COMMAND}`, read)];
-}
-
-async function checkRun(context: Context, id: string): Promise<Finding[]> {
-  const { paths, subagents } = context.settings;
-  const { value: run, damage } = readRunRecord(paths.subagents, id);
-  if (!run) return damage ? [damageFinding(context, damage)] : [];
-  if (isAbandoned(run, subagents.timeout, context.now())) {
-    // Its worker may have finished, and left, between the read and the look at its pid.
-    const again = readRunRecord(paths.subagents, id).value;
-    if (!again || !isActive(again)) return [];
-    const text = `${named(context, run)} is lost: its record says ${run.status}, and its worker is gone.`;
-    return [{ ...problem('lost', text, FIX_COMMAND, resumeCommand(run)), repair: () => recordLost(context, run) }];
-  }
-  if (run.posted === false) return unposted(context, run);
-  const isRecentLoss = run.outcome === 'lost' && context.now() - (run.finished ?? 0) < RECENT_SECONDS;
-  return isRecentLoss
-    ? [advice('lost', `${named(context, run)} was lost, and can be picked up.`, resumeCommand(run))]
-    : [];
-}
-
-async function checkReview(context: Context): Promise<Finding[]> {
-  const { isCutShort, mendReview } = await import('../../runs/isolation/review-lock.ts');
-  if (!isCutShort(context)) return [];
-  const repair = async (): Promise<string> => {
-    await mendReview(context);
-    return 'Took back what it had written';
-  };
-  return [
-    { ...problem('lost', 'An apply or a discard was cut short, with only some files written.', FIX_COMMAND), repair },
-  ];
-}
-
-export async function checkRuns(context: Context): Promise<Finding[]> {
-  const findings = await checkReview(context);
-  for (const file of namesIn(context.settings.paths.subagents, '.json').sort()) {
-    findings.push(...(await checkRun(context, runIdOf(file))));
-  }
-  return findings;
 }
 
 export function checkStrandedCache(context: Context): Finding[] {

@@ -7,9 +7,10 @@ import { mergeEnv } from '../../base/settings/env-files.ts';
 import type { Env, Paths } from '../../base/settings/paths.ts';
 import { plural } from '../../base/text.ts';
 import { type AgentReport, checkAgentFiles, checkEngines } from './check-agents.ts';
+import { checkRuns } from './check-runs.ts';
 import { checkRoutines, checkWebhook } from './check-services.ts';
 import { checkFolders, openSettings } from './check-setup.ts';
-import { checkRuns, checkSessions, checkSingleFiles, checkStrandedCache } from './check-stores.ts';
+import { checkSessions, checkSingleFiles, checkStrandedCache } from './check-stores.ts';
 import { type Finding, problem } from './finding.ts';
 import { mergeStrandedCache } from './stranded-cache.ts';
 

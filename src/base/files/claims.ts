@@ -15,7 +15,7 @@ const PATIENCE_MS = 30_000;
 const CLAIMS_BEFORE_REUSE = 50;
 
 let claimsMade = 0;
-/** Used claims, by their `.locks` folder. Renaming a folder costs a fraction of making and removing one. */
+/** Released claims that can be used again, by their `.locks` folder. Renaming a folder costs a fraction of making and removing one. */
 const spares = new Map<string, string[]>();
 
 const claimName = (prefix: string): string => `${prefix}${process.pid}.${Date.now()}.${randomId()}`;

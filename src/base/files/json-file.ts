@@ -1,10 +1,11 @@
-import { statSync } from 'node:fs';
+import { renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import * as v from 'valibot';
 import { LIMITS, mebibytes } from '../limits.ts';
 import { errorCode, Refusal } from '../refusal.ts';
 import { sleepBlocking } from '../wait.ts';
 import type { Damage } from './damage.ts';
-import { readText } from './files.ts';
+import { inFolder, PRIVATE_FILE, readText } from './files.ts';
 import { pendingPath } from './linked-file.ts';
 import { type Lock, withLock } from './lock.ts';
 
@@ -46,6 +47,13 @@ export function jsonText(path: string, value: unknown): string {
 
 export function writeJson(lock: Lock, path: string, value: unknown): void {
   lock.write(path, jsonText(path, value));
+}
+
+/** Replaces a file whole, with no lock. For Arka's own files that have one writer at a time, or that are only a cache. */
+export function saveJson(path: string, value: unknown, { flush = true } = {}): void {
+  const staged = `${path}.${process.pid}.new`;
+  inFolder(dirname(path), () => writeFileSync(staged, JSON.stringify(value), { mode: PRIVATE_FILE, flush }));
+  renameSync(staged, path);
 }
 
 /**

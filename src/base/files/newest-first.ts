@@ -61,7 +61,7 @@ export function newestFirst<T>(
 /** Shared by all glances. A file that fills it is read in full. */
 const glanced = Buffer.allocUnsafe(1024 * 1024);
 
-/** The number after `label`, found without decoding the file. NaN leaves the verdict to a full read. */
+/** The number after `label`, found without decoding the file. NaN means that it must be read in full. */
 function glance(path: string, label: Buffer): number {
   try {
     const size = withFile(path, 'r', (descriptor) => readSync(descriptor, glanced));

@@ -6,8 +6,8 @@ import { launchDetached } from './launch.ts';
 import { identify, type ProcessIdentity } from './process-identity.ts';
 
 // A background job has a process of its own, its worker, which outlives whoever started it. The worker waits until its
-// stdin closes, and the starter records the worker's identity before it closes that. So whoever is killed when, no work
-// runs unrecorded, and a record whose worker is gone tells of a job that was lost.
+// stdin closes, and the starter records the worker's identity before it closes that. So no work runs unrecorded, whichever
+// process is killed, and a record whose worker is gone means that the job was lost.
 
 /** `main.ts` has the work for each. */
 export type JobKind = 'run' | 'routine' | 'answer' | 'summary';

@@ -1,19 +1,18 @@
 import type { ChildProcess } from 'node:child_process';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Context } from '../context.ts';
-import { inFolder, namesIn, PRIVATE_FILE } from '../files/files.ts';
-import { readJson } from '../files/json-file.ts';
-import { identify, isAlive, type ProcessIdentity, thisProcess } from './process-identity.ts';
+import { namesIn } from '../files/files.ts';
+import { readJson, saveJson } from '../files/json-file.ts';
+import { identify, identitySchema, isAlive, type ProcessIdentity, thisProcess } from './process-identity.ts';
 import { endJob, isPartOf, snapshotJob } from './process-tree.ts';
 
-// A job's mark cannot be seen on a program that clears its environment, nor on macOS's own programs. So whoever does a
-// job also keeps a record of its processes, with their start times, for whoever finds that it was killed.
+// A job's processes are marked with ARKA_JOB. That mark cannot be seen on a program that clears its environment, nor on
+// macOS's own programs. So a job also records its processes and their start times, for the clean-up after a kill.
 
-const identity = v.object({ pid: v.number(), start: v.string() });
-const recordSchema = v.object({ owner: identity, processes: v.array(identity) });
+const recordSchema = v.object({ owner: identitySchema, processes: v.array(identitySchema) });
 
 const SNAPSHOT_MS = 2000;
 
@@ -21,17 +20,16 @@ const recordPath = ({ settings }: Context, job: string): string => join(settings
 
 /** Not flushed: what it tells of does not outlive the machine. */
 function writeRecord(context: Context, job: string, processes: ProcessIdentity[]): void {
-  const path = recordPath(context, job);
-  const text = JSON.stringify({ owner: thisProcess(), processes });
-  inFolder(context.settings.paths.jobs, () => writeFileSync(`${path}.new`, text, { mode: PRIVATE_FILE }));
-  renameSync(`${path}.new`, path);
+  saveJson(recordPath(context, job), { owner: thisProcess(), processes }, { flush: false });
 }
 
 function removeRecord(context: Context, job: string): void {
-  for (const suffix of ['.new', '']) rmSync(recordPath(context, job) + suffix, { force: true });
+  const { jobs } = context.settings.paths;
+  const halfWritten = namesIn(jobs, '.new').filter((name) => name.replace(/\.\d+\.new$/, '') === job);
+  for (const name of [...halfWritten, job]) rmSync(join(jobs, name), { force: true });
 }
 
-/** Records the programs that this process starts during `work`, which is all that it does meanwhile, as `job`'s. */
+/** Records, as `job`'s, every program that this process starts during `work`. It must do no other work meanwhile. */
 export async function withJobRecord<T>(context: Context, job: string, work: () => Promise<T>): Promise<T> {
   let processes: ProcessIdentity[] = [];
   let recording = true;
@@ -81,7 +79,7 @@ export async function endLostJobs(context: Context): Promise<void> {
   const jobs = namesIn(context.settings.paths.jobs).filter((name) => !name.endsWith('.new'));
   const lost = jobs.filter((job) => {
     const { value, damage } = readJson(recordPath(context, job), recordSchema, 0);
-    // One of a job's own leftovers cannot end them all.
+    // This process may itself be left over from that job, and would end itself halfway.
     return (damage || (value && !isAlive(value.owner))) && !isPartOf(job);
   });
   await Promise.all(lost.map((job) => endRecordedJob(context, job)));

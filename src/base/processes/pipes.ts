@@ -39,7 +39,7 @@ export interface Streams {
   readers: Socket[];
 }
 
-/** Descriptors of nameless pipes that no program holds. Making one takes a process, which would halve a server's rate. */
+/** Pipes that are free to use again. A new one takes a `mkfifo` process, and one per answer would halve the webhook's rate. */
 const sparePipes: number[] = [];
 
 function makeSparePipes(): void {

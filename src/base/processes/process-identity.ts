@@ -1,11 +1,10 @@
 import { readFileSync } from 'node:fs';
+import * as v from 'valibot';
 import { errorCode } from '../refusal.ts';
 
 /** A pid alone is not enough: the system gives it to another process later. */
-export interface ProcessIdentity {
-  pid: number;
-  start: string;
-}
+export const identitySchema = v.object({ pid: v.number(), start: v.string() });
+export type ProcessIdentity = v.InferOutput<typeof identitySchema>;
 
 export function pidExists(pid: number): boolean {
   if (!Number.isInteger(pid) || pid <= 0) return false;

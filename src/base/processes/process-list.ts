@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import type { ProcessDescriptor } from 'ps-list';
+import { waitAtMost } from '../deadline.ts';
 import { errorCode, Refusal } from '../refusal.ts';
 
 const PATIENCE_SECONDS = 3;
@@ -24,12 +25,8 @@ async function runPs(): Promise<ProcessDescriptor[]> {
 
 export async function allProcesses(): Promise<ProcessDescriptor[]> {
   underWay ??= runPs();
-  let timer: NodeJS.Timeout | undefined;
-  const stalled = new Promise<never>((_, reject) => {
-    const message = `cannot list processes: ps gave no answer in ${PATIENCE_SECONDS} s`;
-    timer = setTimeout(() => reject(new Refusal('busy', message, 'Try again.')), PATIENCE_SECONDS * 1000);
-  });
-  return Promise.race([underWay, stalled]).finally(() => clearTimeout(timer));
+  const late = new Refusal('busy', `cannot list processes: ps gave no answer in ${PATIENCE_SECONDS} s`, 'Try again.');
+  return waitAtMost({ seconds: PATIENCE_SECONDS, late }, underWay);
 }
 
 /** `ps` gives memory in steps of 0.1% of the machine's, which can be more than a whole worker. Linux has the number. */

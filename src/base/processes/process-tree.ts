@@ -11,7 +11,7 @@ import {
   signalProcess,
 } from './process-identity.ts';
 
-// Every program that Arka starts for a job carries the job's name in its environment, and hands it on to its
+// Every program that Arka starts for a job has the job's name in its environment, its *mark*, and hands it on to its
 // children. So they can be found after their parent has died, or after they have left its process group.
 
 export const JOB_VARIABLE = 'ARKA_JOB';
@@ -66,7 +66,7 @@ export interface Leads {
   known?: ProcessIdentity[];
 }
 
-/** Whether `row` is a known process, or was left in the group of one just after that was last seen. */
+/** Whether `row` is a known process, or is in the group of one that has ended and began at about the same time. */
 function isLed(row: ProcessRow, known: ProcessIdentity[]): boolean {
   return known.some((lead) => {
     if (row.pid === lead.pid) return isAlive(lead);
@@ -95,7 +95,7 @@ export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), le
   return [...pids].flatMap((pid) => identify(pid) ?? []);
 }
 
-/** What lives of a job now, given what lived a moment ago, too short a time for a group's number to be used again. */
+/** A job's processes now. `before` must be recent, so that none of its groups' numbers can have been reused. */
 export function snapshotJob(job: string, before: ProcessIdentity[]): ProcessIdentity[] {
   // A worker or a service that one of the job's programs has started is meant to outlive it.
   const isOwnJob = ({ environment }: ProcessRow): boolean =>

@@ -5,12 +5,12 @@ import { ifPresent } from '../files/files.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
 import { withLock } from '../files/lock.ts';
 import { Refusal } from '../refusal.ts';
-import { isAlive, thisProcess } from './process-identity.ts';
+import { identitySchema, isAlive, thisProcess } from './process-identity.ts';
 
 /** The long-running processes of which there is one at a time. */
 export type ServiceName = 'webhook' | 'scheduler';
 
-const recordSchema = v.object({ pid: v.number(), start: v.string(), since: v.number(), url: v.optional(v.string()) });
+const recordSchema = v.object({ ...identitySchema.entries, since: v.number(), url: v.optional(v.string()) });
 
 export type ServiceRecord = v.InferOutput<typeof recordSchema>;
 

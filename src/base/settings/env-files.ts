@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { readText } from '../files/files.ts';
 import { readSettingsJson } from '../files/loose-json.ts';
 import { LIMITS } from '../limits.ts';
-import { explain, Refusal } from '../refusal.ts';
+import { fileRefusal, Refusal } from '../refusal.ts';
 import { isSecretName } from '../secrets.ts';
 import { configFolder, type Env, expandPath, homeOf, xdgConfigFolder } from './paths.ts';
 
@@ -53,8 +53,7 @@ function readEnvFile(path: string): [string, string][] {
       .flatMap((line) => Object.entries(parse(line.replace(/(?<=[^\s'"])#/g, '\0'))))
       .map(([name, value]) => [withoutPrefix(name), value.replaceAll('\0', '#')]);
   } catch (error) {
-    const { message, hint } = explain(error);
-    throw new Refusal('invalid', message.includes(path) ? message : `${path}: ${message}`, hint);
+    throw fileRefusal(path, error);
   }
 }
 

@@ -24,8 +24,8 @@ export function homeOf(env: Env): string {
 }
 
 /**
- * The folder that a worker or a service was started from. It has left that folder, which may be removed. The programs
- * that it runs, which have a job's name, inherit the variable and are where they are.
+ * The folder that a worker or a service was started from, before it moved to `/`. The programs that it runs inherit
+ * the variable but have working folders of their own, so it does not count for them. They are the ones with ARKA_JOB.
  */
 export function startFolder(env: Env): string | undefined {
   return env.ARKA_JOB ? undefined : env.ARKA_START_FOLDER;

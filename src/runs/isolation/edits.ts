@@ -7,13 +7,13 @@ import { realPath } from '../../agents/tools/files/private-places.ts';
 import type { FileChange } from '../../agents/tools/tool.ts';
 import type { Context } from '../../base/context.ts';
 import { ifPresent, namesIn } from '../../base/files/files.ts';
+import { saveJson } from '../../base/files/json-file.ts';
 import { Refusal } from '../../base/refusal.ts';
 import type { Run } from '../run.ts';
 import { changesFolder } from '../run-store.ts';
 import type { ChangedFile } from './file-changes.ts';
 import { Git, NO_SETTINGS } from './git.ts';
 import { contentAt, isLink } from './put-file.ts';
-import { saveJson } from './store.ts';
 import type { Step } from './write-files.ts';
 
 // What the file tools of a run in place have changed. A file has one *span* for each stretch of the run's edits that

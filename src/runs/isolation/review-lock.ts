@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import * as v from 'valibot';
 import type { Context } from '../../base/context.ts';
 import { readJson, writeJson } from '../../base/files/json-file.ts';
 import { withLock } from '../../base/files/lock.ts';
-import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
+import { identitySchema, isAlive, thisProcess } from '../../base/processes/process-identity.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { sleep } from '../../base/wait.ts';
 import { journalFolder, undoUnfinished } from './write-files.ts';
@@ -14,12 +13,11 @@ import { journalFolder, undoUnfinished } from './write-files.ts';
 
 const LOOK_MS = 25;
 const MOST_LOOKS = 2400;
-const holderSchema = v.object({ pid: v.number(), start: v.string() });
 
 const holderPath = ({ settings }: Context): string => join(settings.paths.subagents, '.reviewing');
 
 function isHeld(path: string): boolean {
-  const holder = readJson(path, holderSchema, 0).value;
+  const holder = readJson(path, identitySchema, 0).value;
   return holder !== undefined && isAlive(holder);
 }
 

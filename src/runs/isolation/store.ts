@@ -1,20 +1,11 @@
 import { execFile } from 'node:child_process';
-import { chmodSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type * as v from 'valibot';
 import { entriesOf } from '../../agents/tools/files/private-places.ts';
 import { damageRefusal } from '../../base/files/damage.ts';
-import { flushPath, inFolder, PRIVATE_FILE } from '../../base/files/files.ts';
 import { readJson } from '../../base/files/json-file.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-
-/** Replaces a file whole. It takes no lock, as each of these files has one writer at a time. */
-export function saveJson(path: string, value: unknown): void {
-  const staged = `${path}.${process.pid}.new`;
-  inFolder(dirname(path), () => writeFileSync(staged, JSON.stringify(value), { mode: PRIVATE_FILE, flush: true }));
-  renameSync(staged, path);
-  flushPath(dirname(path));
-}
 
 export function loadJson<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
   const { value, damage } = readJson(path, schema, 0);

@@ -3,11 +3,12 @@ import { dirname, join } from 'node:path';
 import * as v from 'valibot';
 import type { Context } from '../../base/context.ts';
 import { flushPath, makeFolder } from '../../base/files/files.ts';
+import { saveJson } from '../../base/files/json-file.ts';
 import { explain, Refusal } from '../../base/refusal.ts';
 import type { Changes, Run } from '../run.ts';
 import { changesFolder, readRunRecord, updateRun } from '../run-store.ts';
 import { type Content, clearStaged, holds, putFile } from './put-file.ts';
-import { loadJson, removeFolder, saveJson } from './store.ts';
+import { loadJson, removeFolder } from './store.ts';
 
 // Several files cannot be replaced at once. So both sides of every step are saved first, and the run's record is
 // written last: until it says that the review is done, whoever finds the journal takes the steps back. Once it

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { readJson, updateJson } from '../../base/files/json-file.ts';
+import { identitySchema } from '../../base/processes/process-identity.ts';
 
 // The attempts that are admitted and not yet both ended and posted, oldest first. This list is the queue, and slots are
 // given out under its lock. Any process can find what needs mending here without scanning the records.
@@ -9,7 +10,7 @@ const claimSchema = v.looseObject({
   id: v.string(),
   attempt: v.number(),
   /** The process that is admitting or starting the attempt, and then its worker. */
-  starter: v.object({ pid: v.number(), start: v.string() }),
+  starter: identitySchema,
   /** Absent while it has a slot. `queued` has not had one yet, and `aside` has given its own up to wait. */
   state: v.optional(v.picklist(['queued', 'aside'])),
   /** The runs that it waits for while it is queued. */

@@ -5,7 +5,7 @@ import type { Context } from '../../base/context.ts';
 import { ifPresent, makeFolder, namesIn, renameAside } from '../../base/files/files.ts';
 import { readJson, writeJson } from '../../base/files/json-file.ts';
 import { type Lock, withLock } from '../../base/files/lock.ts';
-import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
+import { identitySchema, isAlive, thisProcess } from '../../base/processes/process-identity.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import { type Chat, chatFingerprint } from '../../chats/chat.ts';
@@ -31,7 +31,7 @@ const entrySchema = v.object({
   ts: v.number(),
   /** Orders the messages of one millisecond. */
   place: v.number(),
-  owner: v.object({ pid: v.number(), start: v.string() }),
+  owner: identitySchema,
 });
 
 type Entry = v.InferOutput<typeof entrySchema>;

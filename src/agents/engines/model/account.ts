@@ -1,7 +1,7 @@
 import { Refusal } from '../../../base/refusal.ts';
 import { isSet } from '../../../base/settings/env-files.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
-import { type Provider, variableOf } from './providers.ts';
+import { keyVariablesOf, type Provider, variableOf } from './providers.ts';
 
 /** A value with the variable that set it, or that would, so that an error can name what to change. */
 export interface Setting {
@@ -35,8 +35,7 @@ export function distinct(settings: Setting[]): Setting[] {
 }
 
 function keysOf(settings: Settings, provider: Provider): Setting[] {
-  const aliased = (provider.aliases ?? []).map((alias) => `${alias.toUpperCase()}_API_KEY`);
-  const names = [...(provider.keyVariables ?? []), variableOf(provider, 'API_KEY'), ...aliased].flatMap((name) => {
+  const names = keyVariablesOf(provider).flatMap((name) => {
     const numbered = Object.keys(settings.env).filter((other) => other.replace(/_\d+$/, '_') === `${name}_`);
     return [name, `${name}S`, ...numbered.sort((a, b) => a.length - b.length || (a < b ? -1 : 1))];
   });
@@ -65,7 +64,7 @@ function addressOf(provider: Provider, { value, variable }: Setting): string {
   return url.origin + path + (addVersion ? usual.pathname : '');
 }
 
-/** The webhook goes through every provider for each message. */
+/** Kept, since the webhook would otherwise read every provider's variables for each message. */
 const accounts = new WeakMap<Settings, Map<Provider, Account>>();
 
 export function accountOf(settings: Settings, provider: Provider): Account {

@@ -5,18 +5,19 @@ import type { Message } from '../../events.ts';
 export const AFTER_TOOLS = 'I have the results.';
 const CACHE_MARK = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
-export type Turn = Exclude<LanguageModelV3Message, { role: 'system' }> & {
+/** A message as a model says or reads it. Unlike a chat's turn, it may hold reasoning, tool calls or their results. */
+export type ModelTurn = Exclude<LanguageModelV3Message, { role: 'system' }> & {
   /** The model that said it. Only that one is sent its reasoning and signatures. */
   by?: string;
 };
-export type AssistantPart = Extract<Turn, { role: 'assistant' }>['content'][number];
+export type AssistantPart = Extract<ModelTurn, { role: 'assistant' }>['content'][number];
 
-export function textTurn(role: 'user' | 'assistant', text: string): Turn {
+export function textTurn(role: 'user' | 'assistant', text: string): ModelTurn {
   return { role, content: [{ type: 'text', text: text.replace(/\p{Surrogate}/gu, '\uFFFD') }] };
 }
 
 /** A turn of any other role is passed on as the user's, marked: stored text never gets a system prompt's authority. */
-export function turnsOf(messages: Message[]): Turn[] {
+export function turnsOf(messages: Message[]): ModelTurn[] {
   return messages
     .filter(({ text }) => text.trim() !== '')
     .map(({ role, text }) => {
@@ -25,7 +26,7 @@ export function turnsOf(messages: Message[]): Turn[] {
     });
 }
 
-export function resultTurn(call: { toolCallId: string; toolName: string }, ok: boolean, value: string): Turn {
+export function resultTurn(call: { toolCallId: string; toolName: string }, ok: boolean, value: string): ModelTurn {
   const { toolCallId, toolName } = call;
   const output = { type: ok ? 'text' : 'error-text', value } as const;
   return { role: 'tool', content: [{ type: 'tool-result', toolCallId, toolName, output }] };
@@ -35,12 +36,12 @@ export function outputOf({ output }: LanguageModelV3ToolResultPart): string {
   return 'value' in output ? String(output.value) : '';
 }
 
-export function textIn({ content }: Turn, type: 'text' | 'reasoning' = 'text'): string {
+export function textIn({ content }: ModelTurn, type: 'text' | 'reasoning' = 'text'): string {
   return content.map((part) => (part.type === type ? part.text : '')).join('');
 }
 
 /** A turn in words, for a model that is given no tools and so no calls or results either. */
-export function inWords(turn: Turn): Message {
+export function inWords(turn: ModelTurn): Message {
   const lines = turn.content.flatMap((part) => {
     if (part.type === 'tool-call') return `(Called ${part.toolName} with ${JSON.stringify(part.input)})`;
     return part.type === 'tool-result' ? outputOf(part) : part.type === 'text' ? part.text : [];
@@ -49,12 +50,12 @@ export function inWords(turn: Turn): Message {
 }
 
 /** Strips what only another model understands, and gives its calls ids of the one shape that every provider takes. */
-function forReader(turns: Turn[], reader: string | undefined): Turn[] {
+function forReader(turns: ModelTurn[], reader: string | undefined): ModelTurn[] {
   let renamed: string[] = [];
   let count = 0;
   const rename = <Part extends object>(part: Part, toolCallId: string | undefined): Part =>
     toolCallId ? { ...part, toolCallId } : part;
-  return turns.map((turn): Turn => {
+  return turns.map((turn): ModelTurn => {
     // Results come in the order of their calls.
     if (turn.role === 'tool')
       return { role: 'tool', content: turn.content.map((part) => rename(part, renamed.shift())) };
@@ -69,13 +70,13 @@ function forReader(turns: Turn[], reader: string | undefined): Turn[] {
   });
 }
 
-function isPlain({ content }: Turn): boolean {
+function isPlain({ content }: ModelTurn): boolean {
   return content.every(({ type }) => type === 'text');
 }
 
 /** Starts with the user and then alternates, which the strictest providers demand. */
-function alternating(turns: Turn[]): Turn[] {
-  const sent: Turn[] = [];
+function alternating(turns: ModelTurn[]): ModelTurn[] {
+  const sent: ModelTurn[] = [];
   for (const turn of turns) {
     const last = sent.at(-1);
     if (last?.role === 'tool' && turn.role === 'tool') {
@@ -94,7 +95,7 @@ function alternating(turns: Turn[]): Turn[] {
 /** What one model is sent. `reader` is the model whose own reasoning goes back to it. */
 export function promptOf(
   system: string,
-  turns: Turn[],
+  turns: ModelTurn[],
   to: { reader?: string; tools: boolean },
 ): LanguageModelV3Prompt {
   const sent = to.tools ? forReader(turns, to.reader) : turnsOf(turns.map(inWords));

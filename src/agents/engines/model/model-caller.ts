@@ -8,7 +8,7 @@ import type { Tokens } from '../../usage/prices.ts';
 import { EngineFailure } from '../engine.ts';
 import type { Setting } from './account.ts';
 import { type Candidate, labelOf, type ModelChoice } from './choose-model.ts';
-import { promptOf, type Turn, withCacheMarks } from './conversation.ts';
+import { type ModelTurn, promptOf, withCacheMarks } from './conversation.ts';
 import { calleeOf, isClaude, isLocal } from './place.ts';
 import type { SystemPrompt } from './system-prompt.ts';
 import { Rejection } from './wire/exchange.ts';
@@ -24,7 +24,7 @@ export interface Conversation {
   system: SystemPrompt;
   tools: LanguageModelV3FunctionTool[];
   /** The turns, made to fit this model. */
-  turnsFor(candidate: Candidate): Promise<Turn[]>;
+  turnsFor(candidate: Candidate): Promise<ModelTurn[]>;
   /** Makes the turns shorter after an overflow, and says whether it could. */
   overflowed(candidate: Candidate, window: number | undefined): Promise<boolean>;
 }
@@ -58,14 +58,14 @@ export class ModelCaller {
     this.#spoke = false;
     const faults: Fault[] = [];
     for (let candidate = this.#candidates[0]; candidate; candidate = this.#candidates[0]) {
-      const outcome = await this.#insist(candidate, conversation);
-      if (!(outcome instanceof Fault)) return outcome;
-      if (this.#spoke) throw new EngineFailure(outcome.message);
+      const result = await this.#insist(candidate, conversation);
+      if (!(result instanceof Fault)) return result;
+      if (this.#spoke) throw new EngineFailure(result.message);
       // Of several models that are missing, the user chose the first.
-      if (this.choice.fallsBack || outcome.kind !== 'model' || faults.length === 0) faults.push(outcome);
-      this.#candidates = this.#after(candidate, outcome);
+      if (this.choice.fallsBack || result.kind !== 'model' || faults.length === 0) faults.push(result);
+      this.#candidates = this.#after(candidate, result);
       const [next] = this.#candidates;
-      if (next) this.#note(outcome, `Trying ${labelOf(next)}.`);
+      if (next) this.#note(result, `Trying ${labelOf(next)}.`);
     }
     throw new EngineFailure(faults.map(({ message }) => message).reduce(sentences));
   }
@@ -126,7 +126,7 @@ export class ModelCaller {
   async #request(
     candidate: Candidate,
     key: Setting | undefined,
-    asked: Pick<Conversation, 'system' | 'tools'> & { turns: Turn[]; idleSeconds: number },
+    asked: Pick<Conversation, 'system' | 'tools'> & { turns: ModelTurn[]; idleSeconds: number },
   ): Promise<Step> {
     if (key && /[^ -~]/.test(key.value)) {
       throw new Fault('key', `the key has a character that no key has. Change ${key.variable}.`);

@@ -106,3 +106,9 @@ export function providerOfModel(model: string): Provider | undefined {
 export function variableOf({ slug }: Provider, suffix: string): string {
   return `${slug.toUpperCase().replace('-', '_')}_${suffix}`;
 }
+
+/** The variables that may hold a provider's key. Each may also end in `S`, for a list, or in a number. */
+export function keyVariablesOf(provider: Provider): string[] {
+  const aliased = (provider.aliases ?? []).map((alias) => `${alias.toUpperCase()}_API_KEY`);
+  return [...(provider.keyVariables ?? []), variableOf(provider, 'API_KEY'), ...aliased];
+}

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { flushPath, ifPresent, inFolder, namesIn, PRIVATE_FILE, withFile } from '../../../base/files/files.ts';
 import { readJson } from '../../../base/files/json-file.ts';
-import { isAlive, thisProcess } from '../../../base/processes/process-identity.ts';
+import { identitySchema, isAlive, thisProcess } from '../../../base/processes/process-identity.ts';
 import { Refusal } from '../../../base/refusal.ts';
 import { randomId } from '../../../base/text.ts';
 import { withExactFile } from './exact-path.ts';
@@ -13,7 +13,7 @@ import { rewriteFile } from './save-file.ts';
 // are on disk first, in an entry from which the writer, or else the next command, puts the old one back.
 
 const entrySchema = v.object({
-  owner: v.object({ pid: v.number(), start: v.string() }),
+  owner: identitySchema,
   path: v.string(),
   before: v.string(),
   after: v.string(),

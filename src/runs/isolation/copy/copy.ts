@@ -4,9 +4,10 @@ import * as v from 'valibot';
 import { PrivatePlaces } from '../../../agents/tools/files/private-places.ts';
 import type { Context } from '../../../base/context.ts';
 import { ifPresent } from '../../../base/files/files.ts';
+import { saveJson } from '../../../base/files/json-file.ts';
 import { changesFolder } from '../../run-store.ts';
 import { Git, NO_SETTINGS } from '../git.ts';
-import { loadJson, removeFolder, saveJson } from '../store.ts';
+import { loadJson, removeFolder } from '../store.ts';
 
 // A run's copy lies beside a *ledger*: git data of our own, which borrows the repository's objects and adds nothing to
 // it. The run cannot reach the ledger, and we never use the `.git` in its copy, so nothing that it writes steers git.

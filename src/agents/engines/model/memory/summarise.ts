@@ -2,7 +2,7 @@ import type { Settings } from '../../../../base/settings/settings.ts';
 import { cutToTokens, estimateTokens } from '../../../tokens.ts';
 import type { EngineRequest } from '../../engine.ts';
 import type { Candidate } from '../choose-model.ts';
-import { inWords, type Turn, textTurn } from '../conversation.ts';
+import { inWords, type ModelTurn, textTurn } from '../conversation.ts';
 import { ModelCaller } from '../model-caller.ts';
 
 const INSTRUCTIONS = [
@@ -16,13 +16,13 @@ const CALL_TOKENS = 150;
 
 export interface SummaryRequest {
   candidate: Candidate;
-  task: Turn;
-  steps: Turn[];
+  task: ModelTurn;
+  steps: ModelTurn[];
   /** The most that the model is given to read, and the most that is kept of its summary. */
   tokens: { read: number; written: number };
 }
 
-function logOf(steps: Turn[]): string {
+function logOf(steps: ModelTurn[]): string {
   const short = (text: string): string => text.replace(/^\(Called .*$/gm, (call) => cutToTokens(call, CALL_TOKENS));
   return steps
     .map(inWords)

@@ -1,6 +1,6 @@
 import { LogWriter, readLog } from '../../../../base/files/event-log.ts';
 import { masked, StreamMask } from '../../../../base/secrets.ts';
-import { resultTurn, type Turn, textTurn } from '../conversation.ts';
+import { type ModelTurn, resultTurn, textTurn } from '../conversation.ts';
 
 const CUT_OFF =
   'The run was stopped during this call. It may have happened in full, in part or not at all: check before you repeat it.';
@@ -8,19 +8,19 @@ const NEVER_RUN = 'Not run: the run was stopped before this call.';
 
 /** One line of the file. A kill can tear only the last. */
 type Entry =
-  | { turn: Turn }
+  | { turn: ModelTurn }
   /** Takes the place of all before it, once older turns are shortened. */
-  | { turns: Turn[] }
+  | { turns: ModelTurn[] }
   /** A piece of a turn that is not whole yet. Null takes back the pieces so far. */
   | { draft: string | null };
 
-function isTurn(turn: Turn | undefined): boolean {
+function isTurn(turn: ModelTurn | undefined): boolean {
   return ['user', 'assistant', 'tool'].includes(turn?.role ?? '') && Array.isArray(turn?.content);
 }
 
 /** Gives each call one result, right after it, whatever a kill or a damaged line left out. */
-function withEveryResult(stored: Turn[]): Turn[] {
-  const turns: Turn[] = [];
+function withEveryResult(stored: ModelTurn[]): ModelTurn[] {
+  const turns: ModelTurn[] = [];
   let waiting: { toolCallId: string; toolName: string }[] = [];
   const settle = (): void => {
     turns.push(...waiting.map((call, index) => resultTurn(call, false, index === 0 ? CUT_OFF : NEVER_RUN)));
@@ -40,8 +40,8 @@ function withEveryResult(stored: Turn[]): Turn[] {
 }
 
 /** A run's turns as its model said and saw them, from its task on. Empty for a run that has kept none. */
-export function readTranscript(path: string): Turn[] {
-  let turns: Turn[] = [];
+export function readTranscript(path: string): ModelTurn[] {
+  let turns: ModelTurn[] = [];
   let draft = '';
   for (const entry of readLog<Entry>(path)) {
     if ('turns' in entry && Array.isArray(entry.turns)) turns = entry.turns.filter(isTurn);
@@ -64,7 +64,7 @@ export class TranscriptWriter {
     this.#draft = new StreamMask(secrets);
   }
 
-  add(entry: { turn: Turn } | { turns: Turn[] } | { draft: null }): void {
+  add(entry: { turn: ModelTurn } | { turns: ModelTurn[] } | { draft: null }): void {
     this.#draft.flush();
     const hide = (_name: string, value: unknown): unknown =>
       typeof value === 'string' ? masked(value, this.secrets) : value;

@@ -4,7 +4,7 @@ import { estimateTokens } from '../../../tokens.ts';
 import type { Background, EngineRequest } from '../../engine.ts';
 import type { Candidate } from '../choose-model.ts';
 import { ASSUMED_WINDOW, contextWindow, rememberWindow, SMALLEST_WINDOW, windowSetting } from '../context-window.ts';
-import { type Turn, turnsOf } from '../conversation.ts';
+import { type ModelTurn, turnsOf } from '../conversation.ts';
 import type { Conversation } from '../model-caller.ts';
 import type { SystemPrompt } from '../system-prompt.ts';
 import { recentStart, summarised, tokensIn, unbound, withOutputsCut, withoutOutputs } from './shorten.ts';
@@ -22,15 +22,15 @@ const LEAST_CHAT_TOKENS = 200;
 /** Each overflow shows that the estimate was too low, by this much at least. */
 const OVERFLOW_MARGIN = 1.15;
 
-function chatTurns({ history, preface = '' }: Background): Turn[] {
+function chatTurns({ history, preface = '' }: Background): ModelTurn[] {
   return turnsOf([...history, { role: 'user', text: preface }]);
 }
 
 /** All that a model is told during one piece of work, kept within its window. Sizes are estimated tokens. */
 export class WorkingMemory implements Conversation {
-  #chat: Turn[];
-  readonly #task: Turn;
-  #steps: Turn[];
+  #chat: ModelTurn[];
+  readonly #task: ModelTurn;
+  #steps: ModelTurn[];
   readonly #fixed: number;
   /** For each model, its real tokens to one estimated, as its counts and overflows have shown. Never below 1. */
   readonly #scales = new Map<Candidate, number>();
@@ -47,14 +47,14 @@ export class WorkingMemory implements Conversation {
     const stored = transcript ? readTranscript(transcript.path) : [];
     const earlier = stored[0]?.role === 'user' ? unbound(stored) : turnsOf(history.slice(from));
     const asked = turnsOf([{ role: 'user', text: message.trim() ? message : '(no text)' }]);
-    [this.#task, ...this.#steps] = [...earlier, ...asked] as [Turn, ...Turn[]];
+    [this.#task, ...this.#steps] = [...earlier, ...asked] as [ModelTurn, ...ModelTurn[]];
     this.#chat = chatTurns({ history: history.slice(0, from), preface });
     this.#fixed = estimateTokens(system.withTools + JSON.stringify(tools)) + tokensIn([this.#task]);
     this.transcript = transcript && new TranscriptWriter(transcript.path, settings.secrets);
     this.#store();
   }
 
-  add(turn: Turn): void {
+  add(turn: ModelTurn): void {
     this.#steps.push(turn);
     this.transcript?.add({ turn });
   }
@@ -76,7 +76,7 @@ export class WorkingMemory implements Conversation {
     return Math.max(LEAST_OUTPUT_TOKENS, Math.min(room * SHARE.output, forStep / calls));
   }
 
-  async turnsFor(candidate: Candidate): Promise<Turn[]> {
+  async turnsFor(candidate: Candidate): Promise<ModelTurn[]> {
     const surelyFits = this.size(candidate) < (windowSetting(this.settings) ?? SMALLEST_WINDOW) / 2;
     if (!surelyFits) await this.#fit(candidate);
     return [...this.#chat, this.#task, ...this.#steps];

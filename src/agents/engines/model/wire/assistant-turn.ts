@@ -1,5 +1,5 @@
 import type { LanguageModelV3StreamPart, SharedV3ProviderMetadata } from '@ai-sdk/provider';
-import type { AssistantPart, Turn } from '../conversation.ts';
+import type { AssistantPart, ModelTurn } from '../conversation.ts';
 
 type Block = Extract<AssistantPart, { type: 'text' | 'reasoning' }>;
 
@@ -55,7 +55,7 @@ export class AssistantTurn {
     }
   }
 
-  turn(by: string): Turn {
+  turn(by: string): ModelTurn {
     // Anthropic refuses a blank text block, even one of its own.
     const content = this.#parts.filter((part) => part.type !== 'text' || part.text.trim() || part.providerOptions);
     if (!this.#plainName) return { role: 'assistant', content, by };

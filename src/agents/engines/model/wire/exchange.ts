@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { Settings } from '../../../../base/settings/settings.ts';
-import { type Incoming, send, textOf } from './http.ts';
+import { type HttpResponse, send, textOf } from './http.ts';
 import { asEventStream } from './whole-completion.ts';
 
 const ERROR_CHARS = 16_000;
@@ -12,7 +12,7 @@ const LINGER_MS = 1000;
 export class Rejection extends Error {
   constructor(
     readonly status: number,
-    readonly headers: Incoming['headers'],
+    readonly headers: HttpResponse['headers'],
     readonly body: string,
   ) {
     super(`status ${status}`);

@@ -9,14 +9,14 @@ import { firstSet, isLoopback } from '../account.ts';
 
 const MOST_REDIRECTS = 3;
 
-export interface Outgoing {
+export interface HttpRequest {
   method: 'GET' | 'POST';
   headers: Record<string, string>;
   body?: string;
   signal?: AbortSignal;
 }
 
-export interface Incoming {
+export interface HttpResponse {
   status: number;
   headers: Record<string, string | string[] | undefined>;
   body: Readable;
@@ -44,7 +44,12 @@ function proxyFor(settings: Settings, url: URL): { address: string; variable: st
   throw new Refusal('invalid', `${proxy.variable} is not an http or https address`, 'Write it like http://proxy:3128.');
 }
 
-async function throughProxy(settings: Settings, address: string, url: URL, outgoing: Outgoing): Promise<Incoming> {
+async function throughProxy(
+  settings: Settings,
+  address: string,
+  url: URL,
+  outgoing: HttpRequest,
+): Promise<HttpResponse> {
   const { EnvHttpProxyAgent, request } = await import('undici');
   const noProxy = firstSet(settings, ['no_proxy', 'NO_PROXY'])?.value ?? '';
   const key = `${address} ${noProxy}`;
@@ -61,7 +66,7 @@ async function throughProxy(settings: Settings, address: string, url: URL, outgo
   return { status: statusCode, headers, body };
 }
 
-async function directly(url: URL, { body, signal, ...options }: Outgoing): Promise<Incoming> {
+async function directly(url: URL, { body, signal, ...options }: HttpRequest): Promise<HttpResponse> {
   const request = url.protocol === 'https:' ? (await import('node:https')).request : plainRequest;
   signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
@@ -75,7 +80,7 @@ async function directly(url: URL, { body, signal, ...options }: Outgoing): Promi
 }
 
 /** One request to a provider, with no time limit but its signal's. A key is never sent on to another host. */
-export async function send(settings: Settings, address: string, outgoing: Outgoing): Promise<Incoming> {
+export async function send(settings: Settings, address: string, outgoing: HttpRequest): Promise<HttpResponse> {
   let url = new URL(address);
   const proxy = proxyFor(settings, url);
   for (let redirects = 0; ; redirects++) {
@@ -91,7 +96,7 @@ export async function send(settings: Settings, address: string, outgoing: Outgoi
 }
 
 /** The start of a body, as text. */
-export async function textOf({ body }: Incoming, mostChars: number): Promise<string> {
+export async function textOf({ body }: HttpResponse, mostChars: number): Promise<string> {
   let text = '';
   const decoder = new TextDecoder();
   for await (const piece of body) {

@@ -5,7 +5,7 @@ import { withCommas } from '../../../../base/text.ts';
 import type { EngineEvent } from '../../../events.ts';
 import { type Candidate, labelOf } from '../choose-model.ts';
 import { contextWindow } from '../context-window.ts';
-import type { Turn } from '../conversation.ts';
+import type { ModelTurn } from '../conversation.ts';
 import { isLocal } from '../place.ts';
 import { AnswerText, type Voice } from './answer-text.ts';
 import { AssistantTurn, type ToolCall } from './assistant-turn.ts';
@@ -34,7 +34,7 @@ export interface StepRequest extends Call {
 }
 
 export interface Step {
-  said: Turn;
+  said: ModelTurn;
   calls: ToolCall[];
   /** The size of the prompt, if the provider gave it. */
   inputTokens: number | undefined;
