@@ -47,7 +47,11 @@ export function reviewNote(run: Run): string | undefined {
 
 export function queueNote(context: Context, run: Run): string | undefined {
   if (run.phase !== 'queued') return undefined;
-  if (!run.held) return `Sub-agent ${run.id} is queued: ${whyStill(run, queueStandings(context)(run))}.`;
+  if (!run.held) {
+    // It has no place when another process has just taken it from the queue.
+    const standing = whyStill(run, queueStandings(context)(run));
+    return standing ? `Sub-agent ${run.id} is queued: ${standing}.` : undefined;
+  }
   const waysOut = `Mend that, start this one anyway with \`subagent release ${run.id}\`, or cancel it.`;
   return `Sub-agent ${run.id} is held: ${run.held}. ${waysOut}`;
 }

@@ -11,7 +11,7 @@ export interface PythonTimer {
 
 /** Python's timers run any other schedule every day, at midnight or at 09:00. */
 const PYTHON_SCHEDULE = /^(?:\d{1,2}:\d\d|hourly|daily|every \d+[mhd])$/;
-const OWN_FIELDS = ['cwd', 'allow', 'tz', 'to'];
+const OWN_FIELDS = ['cwd', 'allow', 'agent', 'model', 'isolate', 'tz', 'to'];
 
 /** Whether a timer of Python Arka's would run this entry when and how it is meant to run. */
 export function pythonCanRun(entry: Record<string, unknown>): boolean {

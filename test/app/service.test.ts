@@ -55,6 +55,21 @@ test('systemd finds no fault in the units', async () => {
   expect(verdict).toMatchObject({ status: 0, stdout: '', stderr: expect.not.stringContaining('arka-') });
 });
 
+test('a budget, a choice of model or an address that only the shell has is named', async () => {
+  const { home, context } = managedHome(systemd);
+  const exported = {
+    DAILY_BUDGET: '5',
+    MODEL_PRICES: 'mine=1/2',
+    LLM_FALLBACK: 'groq:mine',
+    GROQ_MODELS: 'mine',
+    GROQ_API_KEY_1: 'made-up-key-9876543210',
+    OPENAI_BASE_URL: 'http://127.0.0.1:1/v1',
+  };
+  Object.assign(home.env, exported);
+  const { notes } = await installAutostart(...context());
+  expect(Object.keys(exported).filter((name) => !notes[0].includes(name))).toEqual([]);
+});
+
 test("Python's plist reader takes the launchd job", async () => {
   const python = needs('python3');
   const { home, context } = managedHome(launchd);

@@ -85,3 +85,14 @@ test("a run has its routine's grants, and its agent's folder; its agent's grants
   expect(await runOf('a', { allow: ['shell:ls'] })).toMatchObject({ allow: ['shell:ls', 'write'], cwd: home.config });
   expect(await runOf('b', { byProgram: true })).not.toHaveProperty('allow');
 });
+
+test.each([{ agent: 'gemini' }, { model: 'groq:mine' }, { isolate: true }])(
+  "a routine with %o, which Python Arka's timers would ignore, is stored as off for them",
+  async (option) => {
+    const home = makeHome();
+    const routine = { id: 'a', schedule: '09:00', action: "agent 'Tidy up'", enabled: false, ...option };
+    home.write('cache/routines.json', [routine]);
+    await home.arka('routines', 'enable', 'a');
+    expect(JSON.parse(home.read('cache/routines.json'))).toEqual([{ ...routine, scheduler_only: true }]);
+  },
+);

@@ -4,8 +4,11 @@ import type { Settings } from '../../base/settings/settings.ts';
 
 const FOLDERS =
   /^((ARKA_)?CONFIG_DIR|CACHE_DIR|INSTALL_HOME|XDG_(CONFIG|CACHE)_HOME|(MESSAGE|HERMES)_SESSIONS_DIR|(HERMES_)?SUBAGENT_DIR)$/;
-const SETTINGS =
-  /^(AGENT|AI|WEBHOOK|SUBAGENT|ROUTINES|MESSAGE_SESSIONS?|HERMES|SKILLS?|OLLAMA|SECURITY)(_|$)|^(OWNER_CHATS|REMOTE_TOKEN|HTTPS?_PROXY)$|_API_(KEYS?|BASE)$/;
+const SETTINGS = [
+  /^(AGENT|AI|WEBHOOK|SUBAGENT|ROUTINES|MESSAGE_SESSIONS?|HERMES|HEARTBEAT|SKILLS?|SECURITY|MODEL|V?LLM|OLLAMA)(_|$)/,
+  /^(OWNER_CHATS|DAILY_BUDGET|(REMOTE|HF|ANTHROPIC_AUTH|CLAUDE_CODE_OAUTH)_TOKEN|(HTTPS?|NO)_PROXY)$/,
+  /_(API_(KEYS?(_\d+)?|BASE)|BASE_URL|MODELS)$/,
+];
 
 /** What a service gets of this shell: enough to find the same folders and programs, and never a key. */
 export function serviceEnv({ processEnv, paths }: Settings): Env {
@@ -24,5 +27,5 @@ export function serviceEnv({ processEnv, paths }: Settings): Env {
 /** The names of the settings that this shell has, and that a service would not see. */
 export function shellOnlySettings(shell: Settings, service: Settings): string[] {
   const isLost = (name: string): boolean => shell.env[name] !== service.env[name] && !FOLDERS.test(name);
-  return Object.keys(shell.processEnv).filter((name) => SETTINGS.test(name) && isLost(name));
+  return Object.keys(shell.processEnv).filter((name) => SETTINGS.some((pattern) => pattern.test(name)) && isLost(name));
 }
