@@ -16,13 +16,13 @@ export const ENTRIES: Entry[] = [
     name: 'session',
     aliases: ['sessions', 'message-session', 'message_session'],
     summary: 'Read and write the conversations, one for each channel and chat',
-    load: async () => (await import('./commands/session.ts')).session,
+    load: async () => (await import('./commands/session/session.ts')).session,
   },
   {
     name: 'subagent',
     aliases: ['subagents'],
     summary: 'Start, watch and steer background sub-agents',
-    load: async () => (await import('./commands/subagent.ts')).subagent,
+    load: async () => (await import('./commands/subagent/subagent.ts')).subagent,
   },
   {
     name: 'agents',
@@ -33,13 +33,13 @@ export const ENTRIES: Entry[] = [
   {
     name: 'webhook',
     summary: 'Let chat bridges talk to the agent over HTTP',
-    load: async () => (await import('./commands/webhook.ts')).webhook,
+    load: async () => (await import('./commands/webhook/webhook.ts')).webhook,
   },
   {
     name: 'routines',
     aliases: ['routine'],
     summary: 'Run tasks and commands on a schedule',
-    load: async () => (await import('./commands/routines.ts')).routines,
+    load: async () => (await import('./commands/routines/routines.ts')).routines,
   },
   {
     name: 'service',

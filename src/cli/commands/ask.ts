@@ -42,7 +42,7 @@ export const ask: Command = {
     'session-channel': { value: 'CHANNEL', help: 'The same as --channel' },
     'session-chat-id': { value: 'CHAT_ID', help: 'The same as --chat-id' },
     timeout: { value: 'TIME', help: 'Give up after this long, such as 90s or 5m' },
-    private: { help: 'Keep the question and its reply out of what the webhook answers with' },
+    private: { help: 'Hide the question and its reply from the prompts of webhook messages' },
     ...AGENT_OPTIONS,
     mcp: { value: 'SERVER', help: 'Give the model the tools of a server in mcp.json; may be repeated' },
     ...ALLOW_OPTION,

@@ -67,7 +67,7 @@ export const background: Group = {
     {
       name: 'agent',
       onlyLooks: true,
-      summary: 'Print the same report, when followed by tasks, list or status',
+      summary: "Python Arka's name for the same report",
       args: ['[tasks]'],
       options: JSON_OPTION,
       examples: ['arka background agent tasks'],

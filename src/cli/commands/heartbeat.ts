@@ -9,7 +9,7 @@ export const heartbeat: Group = {
     {
       name: 'status',
       aliases: ['health'],
-      summary: 'Show the last activity, the security switches and true counts',
+      summary: 'Show the last activity, the security switches and the current counts',
       options: JSON_OPTION,
       examples: ['heartbeat status'],
       async run(call): Promise<Exit> {

@@ -28,7 +28,7 @@ export const service: Group = {
     {
       name: 'remove',
       aliases: ['uninstall'],
-      summary: 'Stop them, and remove what install wrote',
+      summary: 'Stop both services, and remove what install wrote',
       examples: ['arka service remove'],
       async run(call): Promise<Exit> {
         const { removed, notes } = await removeAutostart(call.context);

@@ -9,7 +9,7 @@ export const tui: Command = {
   name: 'tui',
   summary: 'Open the live dashboard. Without a terminal, print one snapshot',
   options: {
-    demo: { help: 'A tour in a throwaway folder, with a scripted engine' },
+    demo: { help: 'A tour in a throwaway folder, with sample data and no key' },
     'read-only': { help: 'Watch, and change nothing' },
     ascii: { help: 'Draw with ASCII characters only' },
   },

@@ -1,52 +1,19 @@
-import { Refusal } from '../../base/refusal.ts';
-import { plural } from '../../base/text.ts';
-import { localStamp, roughSpan } from '../../base/time.ts';
-import { addRoutine, removeRoutine, setRoutineEnabled } from '../../routines/change-routines.ts';
-import { listRoutines, readRoutine, viewRoutine } from '../../routines/list-routines.ts';
-import { type RoutineView, routineLine } from '../../routines/routine.ts';
-import { bridgeNote, grantsNote } from '../../routines/routine-options.ts';
-import { type RoutineResult, routineResults } from '../../routines/routine-results.ts';
-import { splitSchedule } from '../../routines/schedule/split-schedule.ts';
-import { AGENT_OPTIONS, agentNamesIn } from '../agent-options.ts';
-import { ALLOW_OPTION, grantsIn } from '../approval-prompt.ts';
-import type { Call } from '../call.ts';
-import { type Command, type Exit, type Group, JSON_OPTION } from '../command.ts';
-import { textOrStdin } from '../input.ts';
-import { print, printJson, stderr, warn, warnDamaged } from '../output.ts';
-import { RUNNING_COMMANDS, START_HINT } from './routines-running.ts';
-
-const minuteOf = (ts: number): string => localStamp(ts, ' ').slice(0, -':00'.length);
-
-function whenLine(call: Call, nextRun: number): string {
-  const wait = nextRun - call.context.now();
-  // To the nearest minute, so that "every 15m" does not begin with "in 14m".
-  return `${minuteOf(nextRun)} (in ${roughSpan(wait < 60 ? wait : wait + 30)})`;
-}
-
-function routineRow({ routine, nextRun, runner, problem, last, missed }: RoutineView): Record<string, unknown> {
-  const lastRun = last && { ts: last.ts, outcome: last.outcome, detail: last.detail, run_id: last.runId };
-  return { ...routine, next_run: nextRun ?? null, runner, problem, last: lastRun, missed };
-}
-
-function warnIfIdle({ routine, problem, runner }: RoutineView): void {
-  if (!routine.enabled || runner !== 'nobody') return;
-  warn(problem ? `It cannot run yet: ${problem}.` : `Nothing would run it: the scheduler is off. ${START_HINT}`);
-}
-
-function detailLine(call: Call, { routine, nextRun, runner, last, missed }: RoutineView): string | undefined {
-  const facts = [
-    nextRun !== undefined && `next ${whenLine(call, nextRun)}`,
-    runner === 'python-timer' && `run by Python Arka's own timer${routine.enabled ? '' : ', although it is off here'}`,
-    last && `last ${minuteOf(last.ts)} ${last.outcome}${last.detail ? ` (${last.detail})` : ''}`,
-    missed && `missed ${plural(missed.count, 'slot')} up to ${minuteOf(missed.ts)}`,
-  ].filter(Boolean);
-  return facts.length > 0 ? `     ${facts.join('; ')}` : undefined;
-}
-
-function resultLines({ ts, outcome, detail, runId, text }: RoutineResult): string[] {
-  const heading = [minuteOf(ts), outcome, runId && `sub-agent ${runId}`, detail].filter(Boolean).join('  ');
-  return [heading, ...(text?.split('\n') ?? []).map((line) => `  ${line}`)];
-}
+import { Refusal } from '../../../base/refusal.ts';
+import { plural } from '../../../base/text.ts';
+import { addRoutine, removeRoutine, setRoutineEnabled } from '../../../routines/change-routines.ts';
+import { listRoutines, readRoutine, viewRoutine } from '../../../routines/list-routines.ts';
+import { routineLine } from '../../../routines/routine.ts';
+import { bridgeNote, grantsNote } from '../../../routines/routine-options.ts';
+import { routineResults } from '../../../routines/routine-results.ts';
+import { splitSchedule } from '../../../routines/schedule/split-schedule.ts';
+import { AGENT_OPTIONS, agentNamesIn } from '../../agent-options.ts';
+import { ALLOW_OPTION, grantsIn } from '../../approval-prompt.ts';
+import type { Call } from '../../call.ts';
+import { type Command, type Exit, type Group, JSON_OPTION } from '../../command.ts';
+import { textOrStdin } from '../../input.ts';
+import { print, printJson, stderr, warn, warnDamaged } from '../../output.ts';
+import { RUNNING_COMMANDS, START_HINT } from './running.ts';
+import { detailLine, resultLines, routineRow, warnIfIdle, whenLine } from './words.ts';
 
 function showRoutine(call: Call): Exit {
   const view = viewRoutine(call.context, readRoutine(call.context, call.arg('ID')));
@@ -104,7 +71,7 @@ export const routines: Group = {
         ...AGENT_OPTIONS,
         ...ALLOW_OPTION,
         tz: { value: 'ZONE', help: 'The time zone of its schedule, such as Asia/Tokyo' },
-        install: { help: "Python Arka's option. Here `routines serve` runs every routine" },
+        install: { help: "Python Arka's option; it has no effect here" },
         ...JSON_OPTION,
       },
       examples: [
@@ -172,7 +139,7 @@ export const routines: Group = {
       examples: ['arka routines show disk'],
       run: showRoutine,
     },
-    switchCommand('enable', 'Turn a routine on; slots from while it was off are not caught up'),
+    switchCommand('enable', 'Turn a routine on; times missed while it was off are skipped'),
     switchCommand('disable', 'Turn a routine off, and keep it'),
     {
       name: 'remove',

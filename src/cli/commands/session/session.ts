@@ -1,33 +1,25 @@
-import type { Damage } from '../../base/files/damage.ts';
-import { Refusal } from '../../base/refusal.ts';
-import { plural, shellWord } from '../../base/text.ts';
-import { localStamp } from '../../base/time.ts';
-import { type Chat, chatLabel, chatOf } from '../../chats/chat.ts';
-import { createSession } from '../../chats/create-session.ts';
-import { isTurn } from '../../chats/history/entries.ts';
-import type { Moment } from '../../chats/history/timeline.ts';
-import { listSessions, sessionRow, sessionStatus } from '../../chats/list-sessions.ts';
-import { pushTurn } from '../../chats/push-turn.ts';
-import { findNamesake, readContext } from '../../chats/read-session.ts';
-import { resetSession, undoReset } from '../../chats/reset-session.ts';
-import type { SessionSummary } from '../../chats/session.ts';
-import { sessionChat } from '../../chats/session.ts';
-import { turnLine } from '../../chats/speakers.ts';
-import { momentsOf, readTranscript, readWholeTranscript } from '../../chats/transcript.ts';
-import { roleOf } from '../../chats/turn.ts';
-import type { Call } from '../call.ts';
-import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
-import { textOrStdin } from '../input.ts';
-import { print, printJson, stdout, warn, warnDamaged, warnIfCut, warnKeptAside } from '../output.ts';
-import { SENDING_COMMANDS } from './session-sending.ts';
-import { upkeepCommands } from './session-upkeep.ts';
-
-const CHAT = ['CHANNEL', 'CHAT_ID'];
-
-const chatIn = (call: Call): Chat => chatOf(call.arg('CHANNEL'), call.arg('CHAT_ID'));
-
-/** People get a chat's real id, which commands take. Programs get Python Arka's key. */
-const nameOf = (key: string, chat: Chat): string => (stdout.isTerminal ? chatLabel(chat) : key);
+import { Refusal } from '../../../base/refusal.ts';
+import { plural } from '../../../base/text.ts';
+import { localStamp } from '../../../base/time.ts';
+import { chatLabel } from '../../../chats/chat.ts';
+import { createSession } from '../../../chats/create-session.ts';
+import { isTurn } from '../../../chats/history/entries.ts';
+import type { Moment } from '../../../chats/history/timeline.ts';
+import { listSessions, sessionRow, sessionStatus } from '../../../chats/list-sessions.ts';
+import { pushTurn } from '../../../chats/push-turn.ts';
+import { readContext } from '../../../chats/read-session.ts';
+import { resetSession, undoReset } from '../../../chats/reset-session.ts';
+import { type SessionSummary, sessionChat } from '../../../chats/session.ts';
+import { turnLine } from '../../../chats/speakers.ts';
+import { momentsOf, readTranscript, readWholeTranscript } from '../../../chats/transcript.ts';
+import { roleOf } from '../../../chats/turn.ts';
+import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
+import { textOrStdin } from '../../input.ts';
+import { print, printJson, stdout, warnDamaged, warnIfCut, warnKeptAside } from '../../output.ts';
+import { CHAT, chatIn, nameOf, pointToNamesake } from './chat-arguments.ts';
+import { SENDING_COMMANDS } from './sending.ts';
+import { UPKEEP_COMMANDS } from './upkeep.ts';
+import { WHOLE_HISTORY_COMMANDS } from './whole-history.ts';
 
 /** A pipe gets Python Arka's count, which stops at the window's size. */
 const countOf = ({ current, turns }: SessionSummary): number => (stdout.isTerminal ? current : turns);
@@ -37,11 +29,6 @@ const titled = (name: string, title: string): string => (title ? `${name} — ${
 function momentLine(moment: Moment): string {
   if (isTurn(moment)) return `[${moment.when ?? ''}] ${moment.outbox ? `(${moment.outbox}) ` : ''}${turnLine(moment)}`;
   return `[${localStamp(moment.ts)}] --- reset (${moment.reason}) ---`;
-}
-
-function pointToNamesake(call: Call): void {
-  const other = findNamesake(call.context, chatIn(call));
-  warn(other && `The chat that is listed under this name is: ${shellWord(other.channel)} ${shellWord(other.chatId)}`);
 }
 
 export const session: Group = {
@@ -102,7 +89,7 @@ export const session: Group = {
       async run(call): Promise<Exit> {
         const chat = chatIn(call);
         const read = (call.has('all') ? readWholeTranscript : readTranscript)(call.context, chat, call.limit(12));
-        const stateOf = (await import('../../chats/outbox/turn-states.ts')).outgoingStates(call.context, chat);
+        const stateOf = (await import('../../../chats/outbox/turn-states.ts')).outgoingStates(call.context, chat);
         const transcript = { ...read, turns: read.turns.map((turn) => ({ ...turn, outbox: stateOf(turn) })) };
         const { key, title, turns } = transcript;
         if (call.has('json')) printJson(transcript);
@@ -133,7 +120,7 @@ export const session: Group = {
     {
       name: 'reset',
       aliases: ['new', 'clear'],
-      summary: "Draw a line in a chat's history, so that its agent starts afresh",
+      summary: "Have a chat's agent start afresh; the old turns stay in its history",
       args: CHAT,
       examples: ['arka session reset telegram -1001234567890'],
       async run(call): Promise<Exit> {
@@ -145,7 +132,7 @@ export const session: Group = {
     },
     {
       name: 'undo',
-      summary: 'Take back the last reset; again for the one before',
+      summary: 'Take back the last reset; repeat it for earlier ones',
       args: CHAT,
       examples: ['arka session undo cli default'],
       async run(call): Promise<Exit> {
@@ -160,7 +147,7 @@ export const session: Group = {
       args: CHAT,
       examples: ['arka session delete telegram 987654321'],
       async run(call): Promise<Exit> {
-        const { deleteSession } = await import('../../app/delete-session.ts');
+        const { deleteSession } = await import('../../../app/delete-session.ts');
         const key = await deleteSession(call.context, chatIn(call)).catch((error) => {
           if (error instanceof Refusal && error.code === 'not_found') pointToNamesake(call);
           throw error;
@@ -168,7 +155,7 @@ export const session: Group = {
         print(`Deleted ${nameOf(key, chatIn(call))}`);
       },
     },
-    ...upkeepCommands,
+    ...UPKEEP_COMMANDS,
     {
       name: 'status',
       summary: 'Show where sessions are kept and how many there are',
@@ -187,48 +174,7 @@ export const session: Group = {
         );
       },
     },
-    {
-      name: 'search',
-      summary: 'Find text in all transcripts; exits 1 if nothing has it',
-      args: ['TEXT...'],
-      options: LIST_OPTIONS,
-      examples: ['arka session search deploy checklist'],
-      async run(call): Promise<Exit> {
-        const { gatherHits, searchSessions } = await import('../../chats/search-sessions.ts');
-        const limit = call.limit(50);
-        const options = { signal: stdout.closed, onDamage: (damage: Damage) => warnDamaged([damage]) };
-        const found = searchSessions(call.context, call.arg('TEXT'), options);
-        const { chats, cut } = await gatherHits(found, limit, ({ key, chat, matches }, first) => {
-          if (call.has('json')) return;
-          const lines = matches.map(
-            (match) => `  [${match.when ?? ''}] ${turnLine({ ...match, text: match.excerpt })}`,
-          );
-          print(first && nameOf(key, chat), lines);
-        });
-        warn(cut && `Showing the first ${plural(limit, 'chat')}. Use --limit N or --all for more.`);
-        if (call.has('json')) printJson(chats);
-        else warn(chats.length === 0 && 'No transcript has that text.');
-        return chats.length === 0 ? 1 : 0;
-      },
-    },
-    {
-      name: 'export',
-      summary: 'Print a whole chat as Markdown or JSON',
-      args: CHAT,
-      options: { format: { value: 'markdown|json', help: 'The format (default markdown)' }, ...JSON_OPTION },
-      examples: ['arka session export cli default > chat.md'],
-      async run(call): Promise<Exit> {
-        const format = call.has('json') ? 'json' : (call.option('format')?.toLowerCase() ?? 'markdown');
-        if (!['markdown', 'md', 'json'].includes(format)) throw new Refusal('usage', '--format takes markdown or json');
-        const transcript = readWholeTranscript(call.context, chatIn(call));
-        if (transcript.turn_count === 0) {
-          pointToNamesake(call);
-          throw new Refusal('not_found', `No turns in session ${transcript.key}.`, 'See `arka session list`.');
-        }
-        if (format === 'json') printJson(transcript);
-        else print((await import('../../chats/session-markdown.ts')).sessionMarkdown(transcript));
-      },
-    },
+    ...WHOLE_HISTORY_COMMANDS,
     ...SENDING_COMMANDS,
   ],
 };

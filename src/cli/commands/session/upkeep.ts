@@ -1,18 +1,14 @@
-import { Refusal } from '../../base/refusal.ts';
-import { plural, withCommas } from '../../base/text.ts';
-import { parseDuration } from '../../base/time.ts';
-import { usualAsker } from '../../chats/answer/question.ts';
-import { type Chat, chatLabel, chatOf } from '../../chats/chat.ts';
-import { AGENT_OPTIONS } from '../agent-options.ts';
-import type { Call } from '../call.ts';
-import { type Command, type Exit, JSON_OPTION } from '../command.ts';
-import { print, printJson, warnDamaged } from '../output.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { plural, withCommas } from '../../../base/text.ts';
+import { parseDuration } from '../../../base/time.ts';
+import { usualAsker } from '../../../chats/answer/question.ts';
+import { chatLabel } from '../../../chats/chat.ts';
+import { AGENT_OPTIONS } from '../../agent-options.ts';
+import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
+import { print, printJson, warnDamaged } from '../../output.ts';
+import { CHAT, chatIn } from './chat-arguments.ts';
 
-const CHAT = ['CHANNEL', 'CHAT_ID'];
-
-const chatIn = (call: Call): Chat => chatOf(call.arg('CHANNEL'), call.arg('CHAT_ID'));
-
-export const upkeepCommands: Command[] = [
+export const UPKEEP_COMMANDS: Command[] = [
   {
     name: 'set',
     summary: "Set a chat's title, agent or model; an empty value clears one",
@@ -24,7 +20,7 @@ export const upkeepCommands: Command[] = [
       if (Object.values(given).every((value) => value === undefined)) {
         throw new Refusal('usage', 'nothing to set', 'Give --title, --agent or --model.');
       }
-      const { setSession } = await import('../../chats/set-session.ts');
+      const { setSession } = await import('../../../chats/set-session.ts');
       const { title, agent, model } = await setSession(call.context, chatIn(call), given);
       print(
         `Set ${chatLabel(chatIn(call))}`,
@@ -36,12 +32,15 @@ export const upkeepCommands: Command[] = [
   },
   {
     name: 'prompt',
-    summary: 'Print what the next message would be sent with, part by part',
+    summary: 'Print the prompt that the next message would get, part by part',
     args: [...CHAT, '[TEXT...]'],
-    options: { ask: { help: 'As for your own ask, not for a message through the webhook' }, ...JSON_OPTION },
+    options: {
+      ask: { help: 'Show it for your own `arka ask`, not for a message through the webhook' },
+      ...JSON_OPTION,
+    },
     examples: ['arka session prompt telegram 987654321 "When is my flight?"'],
     async run(call): Promise<Exit> {
-      const { previewPrompt } = await import('../../chats/answer/preview-prompt.ts');
+      const { previewPrompt } = await import('../../../chats/answer/preview-prompt.ts');
       const chat = chatIn(call);
       const asker = call.has('ask') ? 'person' : usualAsker(chat);
       const preview = await previewPrompt(call.context, { chat, asker, text: call.arg('TEXT') });
@@ -59,7 +58,7 @@ export const upkeepCommands: Command[] = [
     summary: 'Erase old turns for good, from one chat or from all',
     args: ['[CHANNEL]', '[CHAT_ID]'],
     options: {
-      'older-than': { value: 'TIME', help: 'How old, such as 90d' },
+      'older-than': { value: 'TIME', help: 'How old, such as 90d (required)' },
       'dry-run': { help: 'Only count them' },
     },
     examples: ['arka session prune --older-than 90d'],
@@ -68,7 +67,7 @@ export const upkeepCommands: Command[] = [
       if (age === undefined)
         throw new Refusal('usage', 'missing --older-than', 'Say how old, such as --older-than 90d.');
       if (call.words.length === 1) throw new Refusal('usage', 'missing CHAT_ID', 'Name one chat, or none for all.');
-      const { pruneHistory } = await import('../../app/prune-history.ts');
+      const { pruneHistory } = await import('../../../app/prune-history.ts');
       const [chat, dryRun] = [call.words.length > 0 ? chatIn(call) : undefined, call.has('dry-run')];
       const { turns, chats, damaged } = await pruneHistory(call.context, {
         olderThan: parseDuration(age),
@@ -85,7 +84,7 @@ export const upkeepCommands: Command[] = [
     args: CHAT,
     examples: ['arka session restore telegram 987654321'],
     async run(call): Promise<Exit> {
-      const { restoreSession } = await import('../../chats/deleted-chats.ts');
+      const { restoreSession } = await import('../../../chats/deleted-chats.ts');
       const { turns } = await restoreSession(call.context, chatIn(call));
       print(`Restored ${plural(turns, 'turn')} to ${chatLabel(chatIn(call))}`);
     },

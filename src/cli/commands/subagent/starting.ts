@@ -1,24 +1,24 @@
-import { costWords, parseBudget } from '../../agents/usage/money.ts';
-import { Refusal } from '../../base/refusal.ts';
-import { parseDuration } from '../../base/time.ts';
-import { chatOf } from '../../chats/chat.ts';
-import type { AttemptOptions } from '../../runs/admit-attempt.ts';
-import { runReport } from '../../runs/queue/queue-standing.ts';
-import { readSettledSubagent } from '../../runs/read-settled.ts';
-import { readResult, resultReport } from '../../runs/read-subagent.ts';
-import { isActive, pendingApproval, type Run } from '../../runs/run.ts';
-import type { LoggedEvent } from '../../runs/run-events.ts';
-import { runUsage } from '../../runs/run-usage.ts';
-import { AGENT_OPTIONS, agentNamesIn } from '../agent-options.ts';
-import { ALLOW_OPTION, grantsIn, requestLines } from '../approval-prompt.ts';
-import type { Call } from '../call.ts';
-import { type Command, type Exit, JSON_OPTION } from '../command.ts';
-import { textOrStdin } from '../input.ts';
-import { print, printJson, stdout, warn } from '../output.ts';
-import { approvalHint, budgetNote, heading, queueNote, reviewNote, warnIfFailed } from '../run-words.ts';
+import { costWords, parseBudget } from '../../../agents/usage/money.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { parseDuration } from '../../../base/time.ts';
+import { chatOf } from '../../../chats/chat.ts';
+import type { AttemptOptions } from '../../../runs/admit-attempt.ts';
+import { runReport } from '../../../runs/queue/queue-standing.ts';
+import { readSettledSubagent } from '../../../runs/read-settled.ts';
+import { readResult, resultReport } from '../../../runs/read-subagent.ts';
+import { isActive, pendingApproval, type Run } from '../../../runs/run.ts';
+import type { LoggedEvent } from '../../../runs/run-events.ts';
+import { runUsage } from '../../../runs/run-usage.ts';
+import { AGENT_OPTIONS, agentNamesIn } from '../../agent-options.ts';
+import { ALLOW_OPTION, grantsIn, requestLines } from '../../approval-prompt.ts';
+import type { Call } from '../../call.ts';
+import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
+import { textOrStdin } from '../../input.ts';
+import { print, printJson, stdout, warn } from '../../output.ts';
+import { approvalHint, budgetNote, heading, queueNote, reviewNote, warnIfFailed } from '../../run-words.ts';
 
 const ATTEMPT_OPTIONS = {
-  queue: { help: 'Wait for a slot when SUBAGENT_MAX are at work, instead of being refused' },
+  queue: { help: 'When SUBAGENT_MAX runs are at work, wait for a slot instead of being refused' },
   timeout: { value: 'TIME', help: 'How long it may work, such as 30m (default SUBAGENT_TIMEOUT)' },
   budget: { value: 'DOLLARS', help: 'What it may spend before it waits for more, such as 0.50' },
   ...AGENT_OPTIONS,
@@ -51,7 +51,7 @@ function listIn(call: Call, name: string): string[] {
 }
 
 export async function attend(call: Call, id: string, onEvents?: (events: LoggedEvent[]) => void): Promise<Run> {
-  const { attendRun } = await import('../attend-run.ts');
+  const { attendRun } = await import('../../attend-run.ts');
   return attendRun(call.context, id, { onEvents, signal: stdout.closed });
 }
 
@@ -93,7 +93,7 @@ export const SPAWN_COMMAND: Command = {
     'session-chat-id': { value: 'CHAT_ID', help: 'The chat within that channel' },
     send: { help: "Also queue the result for that chat's bridge" },
     cwd: { value: 'FOLDER', help: 'Work there, instead of in the current folder' },
-    isolate: { help: 'Work in a copy of the repository, with no approvals; review it with diff, apply and discard' },
+    isolate: { help: 'Work in a copy of the repository; review the changes with diff, then apply or discard' },
     after: { value: 'ID,ID', help: 'Start when those runs are done, and get their results' },
     ...START_OPTIONS,
   },
@@ -106,7 +106,7 @@ export const SPAWN_COMMAND: Command = {
   ],
   refusalPrefix: 'Spawn blocked: ',
   async run(call): Promise<Exit> {
-    const { spawnSubagent } = await import('../../runs/spawn-subagent.ts');
+    const { spawnSubagent } = await import('../../../runs/spawn-subagent.ts');
     const [channel, chatId] = [call.option('session-channel'), call.option('session-chat-id')];
     const chat = channel || chatId ? chatOf(channel, chatId) : undefined;
     const where = { chat, send: call.has('send'), cwd: call.option('cwd'), after: listIn(call, 'after') };
@@ -142,7 +142,7 @@ export const RESUME_COMMAND: Command = {
       const run = await readSettledSubagent(call.context, call.arg('ID'));
       return call.has('json') ? printJson(resultReport(call.context, run)) : printReport(call, run);
     }
-    const { resumeSubagent } = await import('../../runs/resume-subagent.ts');
+    const { resumeSubagent } = await import('../../../runs/resume-subagent.ts');
     const resume = { ...attemptOptions(call), message: typed === undefined ? undefined : await textOrStdin(typed) };
     return reportStart(call, await resumeSubagent(call.context, call.arg('ID'), resume));
   },
@@ -150,12 +150,12 @@ export const RESUME_COMMAND: Command = {
 
 export const REDO_COMMAND: Command = {
   name: 'redo',
-  summary: "Have an isolated run redo its work on today's files, as after a conflict",
+  summary: 'Have an isolated run redo its work on your latest files, such as after a conflict',
   args: ['ID', '[MESSAGE...]'],
   options: START_OPTIONS,
   examples: ['subagent redo 3f9a1c', 'subagent redo 3f9a1c "Keep my new name for the function" --sync'],
   async run(call): Promise<Exit> {
-    const { redoRun } = await import('../../runs/isolation/redo-run.ts');
+    const { redoRun } = await import('../../../runs/isolation/redo-run.ts');
     const typed = call.optionalArg('MESSAGE');
     const resume = { ...attemptOptions(call), message: typed && (await textOrStdin(typed)) };
     return reportStart(call, await redoRun(call.context, call.arg('ID'), resume));

@@ -1,16 +1,16 @@
-import { Refusal } from '../../base/refusal.ts';
-import { localStamp } from '../../base/time.ts';
-import type { Call } from '../call.ts';
-import type { Command, Exit } from '../command.ts';
-import { EventPrinter } from '../event-printer.ts';
-import { print, stderr, stdout, warn } from '../output.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { localStamp } from '../../../base/time.ts';
+import type { Call } from '../../call.ts';
+import type { Command, Exit } from '../../command.ts';
+import { EventPrinter } from '../../event-printer.ts';
+import { print, stderr, stdout, warn } from '../../output.ts';
 
 export const START_HINT = 'Start it with `arka routines serve --background`.';
 
 const GATED = 2;
 
 async function followRun(call: Call, runId: string): Promise<Exit> {
-  const { attendRun } = await import('../attend-run.ts');
+  const { attendRun } = await import('../../attend-run.ts');
   const printer = new EventPrinter(stderr);
   const run = await attendRun(call.context, runId, {
     signal: stdout.closed,
@@ -24,7 +24,7 @@ async function followRun(call: Call, runId: string): Promise<Exit> {
 }
 
 async function runNow(call: Call): Promise<Exit> {
-  const { runRoutine } = await import('../../routines/run-routine.ts');
+  const { runRoutine } = await import('../../../routines/run-routine.ts');
   const interrupted = new AbortController();
   const interrupt = (): void => interrupted.abort();
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -57,7 +57,7 @@ export const RUNNING_COMMANDS: Command[] = [
   {
     name: 'serve',
     aliases: ['start'],
-    summary: 'Be the scheduler, which runs every enabled routine when it is due',
+    summary: 'Run the scheduler, which starts each enabled routine when it is due',
     options: { background: { short: 'd', help: 'Start it in the background, and return' } },
     examples: ['arka routines serve --background'],
     async run(call): Promise<Exit> {
@@ -67,7 +67,7 @@ export const RUNNING_COMMANDS: Command[] = [
           if (about !== 'run' || stdout.isTerminal) print(`[${localStamp(call.context.now())}] ${line}`);
         });
       }
-      const { startService } = await import('../../base/processes/control-service.ts');
+      const { startService } = await import('../../../base/processes/control-service.ts');
       print(`Scheduler started (pid ${await startService(call.context, 'scheduler')}).`);
     },
   },
@@ -76,7 +76,7 @@ export const RUNNING_COMMANDS: Command[] = [
     summary: 'Stop the scheduler; runs that are under way go on',
     examples: ['arka routines stop'],
     async run(call): Promise<Exit> {
-      const { stopService } = await import('../../base/processes/control-service.ts');
+      const { stopService } = await import('../../../base/processes/control-service.ts');
       const said = {
         stopped: 'Scheduler stopped.',
         finishing: 'The scheduler will stop once it has started the routines that are due.',
@@ -87,7 +87,7 @@ export const RUNNING_COMMANDS: Command[] = [
   },
   {
     name: 'install',
-    summary: "Python Arka's command. Here it points to serve",
+    summary: "Python Arka's command; it installs nothing here, and points to serve",
     examples: ['arka routines serve --background'],
     run(): Exit {
       const hint = `${START_HINT} \`arka service install\` also starts it after a reboot.`;

@@ -1,20 +1,20 @@
-import { findStrandedCache } from '../../app/doctor/stranded-cache.ts';
-import { firstChars, oneLine } from '../../base/text.ts';
-import { readEvents } from '../../runs/follow-subagent.ts';
-import { listSubagents, subagentSummary } from '../../runs/list-subagents.ts';
-import { queueStandings, runReport } from '../../runs/queue/queue-standing.ts';
-import { readSettledSubagent } from '../../runs/read-settled.ts';
-import { readResult, resultReport } from '../../runs/read-subagent.ts';
-import { changesLabel, isActive, type Run, runRow, shownState, unreviewedChanges } from '../../runs/run.ts';
-import type { LoggedEvent } from '../../runs/run-events.ts';
-import type { Call } from '../call.ts';
-import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
-import { EventPrinter } from '../event-printer.ts';
-import { print, printJson, stdout, warn, warnDamaged, warnIfCut } from '../output.ts';
-import { reviewNote, warnIfFailed, whyStill } from '../run-words.ts';
-import { CHANGES_COMMANDS } from './subagent-changes.ts';
-import { attend, REDO_COMMAND, RESUME_COMMAND, SPAWN_COMMAND } from './subagent-starting.ts';
-import { STEERING_COMMANDS } from './subagent-steering.ts';
+import { findStrandedCache } from '../../../app/doctor/stranded-cache.ts';
+import { firstChars, oneLine } from '../../../base/text.ts';
+import { readEvents } from '../../../runs/follow-subagent.ts';
+import { listSubagents, subagentSummary } from '../../../runs/list-subagents.ts';
+import { queueStandings, runReport } from '../../../runs/queue/queue-standing.ts';
+import { readSettledSubagent } from '../../../runs/read-settled.ts';
+import { readResult, resultReport } from '../../../runs/read-subagent.ts';
+import { changesLabel, isActive, type Run, runRow, shownState, unreviewedChanges } from '../../../runs/run.ts';
+import type { LoggedEvent } from '../../../runs/run-events.ts';
+import type { Call } from '../../call.ts';
+import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
+import { EventPrinter } from '../../event-printer.ts';
+import { print, printJson, stdout, warn, warnDamaged, warnIfCut } from '../../output.ts';
+import { reviewNote, warnIfFailed, whyStill } from '../../run-words.ts';
+import { CHANGES_COMMANDS } from './changes.ts';
+import { attend, REDO_COMMAND, RESUME_COMMAND, SPAWN_COMMAND } from './starting.ts';
+import { STEERING_COMMANDS } from './steering.ts';
 
 function lookUp(call: Call): Promise<Run> {
   return readSettledSubagent(call.context, call.arg('ID'));

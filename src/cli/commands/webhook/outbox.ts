@@ -1,8 +1,8 @@
-import { firstChars, oneLine } from '../../base/text.ts';
-import { localStamp } from '../../base/time.ts';
-import type { WaitingMessage } from '../../chats/outbox/list-outbox.ts';
-import { type Command, type Exit, JSON_OPTION } from '../command.ts';
-import { print, printJson, warn, warnDamaged } from '../output.ts';
+import { firstChars, oneLine } from '../../../base/text.ts';
+import { localStamp } from '../../../base/time.ts';
+import type { WaitingMessage } from '../../../chats/outbox/list-outbox.ts';
+import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
+import { print, printJson, warn, warnDamaged } from '../../output.ts';
 
 const PREVIEW_CHARS = 60;
 
@@ -18,7 +18,7 @@ export const OUTBOX_COMMANDS: Command[] = [
     options: JSON_OPTION,
     examples: ['arka webhook outbox'],
     async run(call): Promise<Exit> {
-      const { listOutbox } = await import('../../chats/outbox/list-outbox.ts');
+      const { listOutbox } = await import('../../../chats/outbox/list-outbox.ts');
       const { messages: rows, bridges, damaged } = listOutbox(call.context);
       warnDamaged(damaged);
       if (call.has('json')) return printJson({ messages: rows, bridges });
@@ -35,11 +35,11 @@ export const OUTBOX_COMMANDS: Command[] = [
   },
   {
     name: 'resend',
-    summary: 'Queue a message that failed in the outbox again',
+    summary: 'Queue again a message that could not be sent',
     args: ['ID'],
     examples: ['arka webhook resend 7c1e52a9'],
     async run(call): Promise<Exit> {
-      const { sendAgain } = await import('../../chats/outbox/stuck-messages.ts');
+      const { sendAgain } = await import('../../../chats/outbox/stuck-messages.ts');
       print(`Queued ${(await sendAgain(call.context, call.arg('ID'))).id} again.`);
     },
   },
@@ -49,7 +49,7 @@ export const OUTBOX_COMMANDS: Command[] = [
     args: ['ID'],
     examples: ['arka webhook drop 7c1e52a9'],
     async run(call): Promise<Exit> {
-      const { dropOutgoing } = await import('../../chats/outbox/stuck-messages.ts');
+      const { dropOutgoing } = await import('../../../chats/outbox/stuck-messages.ts');
       print(`Dropped ${(await dropOutgoing(call.context, call.arg('ID'))).id}. Its turn stays in the chat.`);
     },
   },

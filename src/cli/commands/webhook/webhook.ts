@@ -1,15 +1,15 @@
-import { Refusal } from '../../base/refusal.ts';
-import { oneLine, pythonBoolean } from '../../base/text.ts';
-import { localStamp } from '../../base/time.ts';
-import { chatOf } from '../../chats/chat.ts';
-import { readDeliveries } from '../../webhook/read-deliveries.ts';
-import { type Delivery, type DeliveryResult, VERDICTS } from '../../webhook/webhook.ts';
-import { webhookStatus } from '../../webhook/webhook-status.ts';
-import type { Call } from '../call.ts';
-import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../command.ts';
-import { textOrStdin } from '../input.ts';
-import { print, printJson, warn, warnIfCut } from '../output.ts';
-import { OUTBOX_COMMANDS } from './webhook-outbox.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { oneLine, pythonBoolean } from '../../../base/text.ts';
+import { localStamp } from '../../../base/time.ts';
+import { chatOf } from '../../../chats/chat.ts';
+import { readDeliveries } from '../../../webhook/read-deliveries.ts';
+import { type Delivery, type DeliveryResult, VERDICTS } from '../../../webhook/webhook.ts';
+import { webhookStatus } from '../../../webhook/webhook-status.ts';
+import type { Call } from '../../call.ts';
+import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
+import { textOrStdin } from '../../input.ts';
+import { print, printJson, warn, warnIfCut } from '../../output.ts';
+import { OUTBOX_COMMANDS } from './outbox.ts';
 
 const STOP_WORDS = {
   stopped: 'Webhook stopped.',
@@ -25,7 +25,7 @@ function deliveryLine({ ts, id, outcome, status, ms, channel, chat_id, detail, t
 
 /** On stderr, so that scripts which read the address see nothing new. */
 async function sayWhoAnswers(call: Call): Promise<void> {
-  const { whoAnswersGuests } = await import('../../agents/who-answers-guests.ts');
+  const { whoAnswersGuests } = await import('../../../agents/who-answers-guests.ts');
   warn((await whoAnswersGuests(call.context.settings)).text);
 }
 
@@ -49,7 +49,7 @@ export const webhook: Group = {
       options: { 'new-token': { help: 'Replace the token that is already set' } },
       examples: ['arka webhook init'],
       async run(call): Promise<Exit> {
-        const { initWebhook } = await import('../../webhook/init-webhook.ts');
+        const { initWebhook } = await import('../../../webhook/init-webhook.ts');
         const { path, madeToken, curl } = await initWebhook(call.context, { newToken: call.has('new-token') });
         print(
           `Saved WEBHOOK_ENABLED=1${madeToken ? ' and a new WEBHOOK_TOKEN' : ''} in ${path}`,
@@ -78,7 +78,7 @@ export const webhook: Group = {
           });
           return greeting;
         }
-        const { startWebhook } = await import('../../webhook/control-webhook.ts');
+        const { startWebhook } = await import('../../../webhook/control-webhook.ts');
         const { pid, url } = await startWebhook(call.context);
         print(`Webhook listening on ${url} (pid ${pid})`);
         await sayWhoAnswers(call);
@@ -86,7 +86,7 @@ export const webhook: Group = {
     },
     {
       name: 'status',
-      summary: 'Show whether it is running, and where',
+      summary: 'Show whether the webhook is running, and where',
       options: JSON_OPTION,
       examples: ['arka webhook status'],
       run(call): Exit {
@@ -103,10 +103,10 @@ export const webhook: Group = {
     },
     {
       name: 'stop',
-      summary: 'Stop it once the messages that it has taken are answered',
+      summary: 'Stop the webhook once the messages that it has taken are answered',
       examples: ['arka webhook stop'],
       async run(call): Promise<Exit> {
-        const { stopWebhook } = await import('../../webhook/control-webhook.ts');
+        const { stopWebhook } = await import('../../../webhook/control-webhook.ts');
         print(STOP_WORDS[await stopWebhook(call.context)]);
       },
     },
@@ -140,7 +140,7 @@ export const webhook: Group = {
       },
       examples: ['arka webhook test "Are you there?"'],
       async run(call): Promise<Exit> {
-        const { sendTestMessage, TEST_CHAT } = await import('../../webhook/send-test.ts');
+        const { sendTestMessage, TEST_CHAT } = await import('../../../webhook/send-test.ts');
         const chat = chatOf(call.option('channel') ?? TEST_CHAT.channel, call.option('chat-id') ?? TEST_CHAT.chatId);
         const text = await textOrStdin(call.optionalArg('TEXT') ?? 'Hello. This is a test message.');
         return report(call, await sendTestMessage(call.context, text, chat));
@@ -153,7 +153,7 @@ export const webhook: Group = {
       options: JSON_OPTION,
       examples: ['arka webhook replay 3f9a1c07d2'],
       async run(call): Promise<Exit> {
-        const { replayDelivery } = await import('../../webhook/replay-delivery.ts');
+        const { replayDelivery } = await import('../../../webhook/replay-delivery.ts');
         const interrupt = new AbortController();
         for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interrupt.abort(new Error('Cancelled.')));
         return report(call, await replayDelivery(call.context, call.arg('ID'), interrupt.signal));

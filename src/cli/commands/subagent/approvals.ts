@@ -1,12 +1,12 @@
-import { Refusal } from '../../base/refusal.ts';
-import { type Decision, describeGrant } from '../../gates/approval.ts';
-import { readSettledSubagent } from '../../runs/read-settled.ts';
-import type { Approval } from '../../runs/run.ts';
-import { answerApproval, requireApproval } from '../../runs/steer-subagent.ts';
-import { askForApproval, canAsk, requestLines } from '../approval-prompt.ts';
-import type { Call } from '../call.ts';
-import type { Command, Exit } from '../command.ts';
-import { print, warn } from '../output.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { type Decision, describeGrant } from '../../../gates/approval.ts';
+import { readSettledSubagent } from '../../../runs/read-settled.ts';
+import type { Approval } from '../../../runs/run.ts';
+import { answerApproval, requireApproval } from '../../../runs/steer-subagent.ts';
+import { askForApproval, canAsk, requestLines } from '../../approval-prompt.ts';
+import type { Call } from '../../call.ts';
+import type { Command, Exit } from '../../command.ts';
+import { print, warn } from '../../output.ts';
 
 const REQUEST_OPTION = { request: { value: 'REQUEST', help: 'Answer only this request, and no later one' } };
 

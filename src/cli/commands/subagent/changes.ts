@@ -1,8 +1,8 @@
-import { plural } from '../../base/text.ts';
-import type { ChangedFile } from '../../runs/isolation/file-changes.ts';
-import { type Changes, changesLabel, isActive, type Run } from '../../runs/run.ts';
-import { type Command, type Exit, JSON_OPTION } from '../command.ts';
-import { print, printJson, warn } from '../output.ts';
+import { plural } from '../../../base/text.ts';
+import type { ChangedFile } from '../../../runs/isolation/file-changes.ts';
+import { type Changes, changesLabel, isActive, type Run } from '../../../runs/run.ts';
+import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
+import { print, printJson, warn } from '../../output.ts';
 
 /** A name may hold a newline, and must not pass for two files. */
 const nameOf = (path: string): string => (/[\n\t]/.test(path) ? JSON.stringify(path) : path);
@@ -26,8 +26,8 @@ export const CHANGES_COMMANDS: Command[] = [
     options: { stat: { help: 'Only name the files, with their counts of lines' }, ...JSON_OPTION },
     examples: ['subagent diff 3f9a1c', 'subagent diff 3f9a1c --stat'],
     async run(call): Promise<Exit> {
-      const { readChanges, reviewWords } = await import('../../runs/isolation/changes.ts');
-      const { countsOf } = await import('../../runs/isolation/file-changes.ts');
+      const { readChanges, reviewWords } = await import('../../../runs/isolation/changes.ts');
+      const { countsOf } = await import('../../../runs/isolation/file-changes.ts');
       const { run, files, leftOut, copy } = await readChanges(call.context, call.arg('ID'));
       if (call.has('json'))
         return printJson({ id: run.id, review: run.changes?.review, files, left_out: leftOut, copy });
@@ -50,7 +50,7 @@ export const CHANGES_COMMANDS: Command[] = [
     options: { branch: { value: 'NAME', help: 'Commit them to this new branch instead, and leave your files alone' } },
     examples: ['subagent apply 3f9a1c', 'subagent apply 3f9a1c --branch retry-client'],
     async run(call): Promise<Exit> {
-      const { applyChanges } = await import('../../runs/isolation/apply-changes.ts');
+      const { applyChanges } = await import('../../../runs/isolation/apply-changes.ts');
       const branch = call.option('branch');
       const run = await applyChanges(call.context, call.arg('ID'), { branch });
       if (branch) printDone('Put', run, ` on the branch ${branch}`);
@@ -63,7 +63,7 @@ export const CHANGES_COMMANDS: Command[] = [
     args: ['ID'],
     examples: ['subagent discard 3f9a1c'],
     async run(call): Promise<Exit> {
-      const { discardChanges } = await import('../../runs/isolation/discard-changes.ts');
+      const { discardChanges } = await import('../../../runs/isolation/discard-changes.ts');
       const run = await discardChanges(call.context, call.arg('ID'));
       printDone(run.isolation ? 'Discarded' : 'Took back', run);
     },

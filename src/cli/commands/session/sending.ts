@@ -1,16 +1,13 @@
-import { Refusal } from '../../base/refusal.ts';
-import { type Chat, chatLabel, chatOf } from '../../chats/chat.ts';
-import type { Call } from '../call.ts';
-import { type Command, type Exit, JSON_OPTION } from '../command.ts';
-import { textOrStdin } from '../input.ts';
-import { print, printJson, warn } from '../output.ts';
-
-const CHAT = ['CHANNEL', 'CHAT_ID'];
-
-const chatIn = (call: Call): Chat => chatOf(call.arg('CHANNEL'), call.arg('CHAT_ID'));
+import { Refusal } from '../../../base/refusal.ts';
+import { type Chat, chatLabel } from '../../../chats/chat.ts';
+import type { Call } from '../../call.ts';
+import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
+import { textOrStdin } from '../../input.ts';
+import { print, printJson, warn } from '../../output.ts';
+import { CHAT, chatIn } from './chat-arguments.ts';
 
 async function send(call: Call, chat: Chat): Promise<string> {
-  const { sendAsPerson, sendStoredTurn } = await import('../../chats/outbox/send-turn.ts');
+  const { sendAsPerson, sendStoredTurn } = await import('../../../chats/outbox/send-turn.ts');
   const [text, turnId] = [call.optionalArg('TEXT'), call.option('turn')];
   if (text !== undefined && turnId === undefined) return sendAsPerson(call.context, chat, await textOrStdin(text));
   if (text === undefined && turnId !== undefined) return sendStoredTurn(call.context, chat, turnId);
@@ -18,7 +15,7 @@ async function send(call: Call, chat: Chat): Promise<string> {
 }
 
 async function changePause(call: Call, paused: boolean): Promise<Exit> {
-  const { setPaused } = await import('../../chats/pause.ts');
+  const { setPaused } = await import('../../../chats/pause.ts');
   const label = chatLabel(chatIn(call));
   const changed = await setPaused(call.context, chatIn(call), paused);
   if (!changed) return print(`${label} is ${paused ? 'already' : 'not'} paused.`);
@@ -40,7 +37,7 @@ export const SENDING_COMMANDS: Command[] = [
       const id = await send(call, chat);
       if (call.has('json')) printJson({ id, state: 'queued' });
       else print(`Queued ${id} for ${chatLabel(chat)}`);
-      const { isBridgeAway } = await import('../../chats/outbox/bridges.ts');
+      const { isBridgeAway } = await import('../../../chats/outbox/bridges.ts');
       warn(
         isBridgeAway(call.context, chat.channel) && 'No bridge is fetching this channel. See `arka webhook outbox`.',
       );

@@ -1,16 +1,16 @@
-import { dollars, parseBudget } from '../../agents/usage/money.ts';
-import { Refusal } from '../../base/refusal.ts';
-import { plural } from '../../base/text.ts';
-import { clockSpan, parseDuration } from '../../base/time.ts';
-import { cancelSubagent } from '../../runs/cancel-subagent.ts';
-import { deleteSubagent, pruneSubagents } from '../../runs/delete-subagent.ts';
-import { secondsLeft, shownState } from '../../runs/run.ts';
-import { extendSubagent, releaseSubagent, sendToSubagent } from '../../runs/steer-subagent.ts';
-import type { Command, Exit } from '../command.ts';
-import { textOrStdin } from '../input.ts';
-import { print, warn } from '../output.ts';
-import { queueNote } from '../run-words.ts';
-import { APPROVAL_COMMANDS } from './subagent-approvals.ts';
+import { dollars, parseBudget } from '../../../agents/usage/money.ts';
+import { Refusal } from '../../../base/refusal.ts';
+import { plural } from '../../../base/text.ts';
+import { clockSpan, parseDuration } from '../../../base/time.ts';
+import { cancelSubagent } from '../../../runs/cancel-subagent.ts';
+import { deleteSubagent, pruneSubagents } from '../../../runs/delete-subagent.ts';
+import { secondsLeft, shownState } from '../../../runs/run.ts';
+import { extendSubagent, releaseSubagent, sendToSubagent } from '../../../runs/steer-subagent.ts';
+import type { Command, Exit } from '../../command.ts';
+import { textOrStdin } from '../../input.ts';
+import { print, warn } from '../../output.ts';
+import { queueNote } from '../../run-words.ts';
+import { APPROVAL_COMMANDS } from './approvals.ts';
 
 const FORCE_OPTION = { force: { help: 'Also lose the changes of an isolated run that were never applied' } };
 
@@ -45,11 +45,11 @@ export const STEERING_COMMANDS: Command[] = [
   },
   {
     name: 'budget',
-    summary: 'Let a live run spend so many US dollars more',
+    summary: "Add US dollars to a live run's budget",
     args: ['ID', 'DOLLARS'],
     examples: ['subagent budget 3f9a1c 0.50'],
     async run(call): Promise<Exit> {
-      const { raiseBudget } = await import('../../runs/budget.ts');
+      const { raiseBudget } = await import('../../../runs/budget.ts');
       const { id, budget = 0 } = await raiseBudget(call.context, call.arg('ID'), parseBudget(call.arg('DOLLARS')));
       print(`Sub-agent ${id} has a budget of ${dollars(budget)}`);
     },
@@ -67,7 +67,7 @@ export const STEERING_COMMANDS: Command[] = [
   ...APPROVAL_COMMANDS,
   {
     name: 'release',
-    summary: 'Let a held run start, although one that it was to follow has failed',
+    summary: 'Start a run that is held because one in its --after has failed',
     args: ['ID'],
     examples: ['subagent release 3f9a1c'],
     async run(call): Promise<Exit> {
