@@ -1,4 +1,4 @@
-// Runs test/survival at full size, and prints the tables for docs/figures.md.
+// Runs test/survival at full size, and prints the tables for docs/figures.md. An argument narrows it: `power`.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -23,7 +23,10 @@ function tableOf(headings: string[], rows: Row[]): string {
 const folder = mkdtempSync(join(tmpdir(), 'arka-survival-'));
 const env = { SURVIVAL_KILLS: '1000', SURVIVAL_SEED: '1', ...process.env, SURVIVAL_REPORT: join(folder, 'report') };
 const started = Date.now();
-const { status } = spawnSync('npx', ['vitest', 'run', 'test/survival'], { env, stdio: 'inherit' });
+const { status } = spawnSync('npx', ['vitest', 'run', `test/survival/${process.argv[2] ?? ''}`], {
+  env,
+  stdio: 'inherit',
+});
 if (status === 0) {
   const lines = readFileSync(env.SURVIVAL_REPORT, 'utf8').trim().split('\n');
   const reported: { table: string; row: Row }[] = lines.map((line) => JSON.parse(line));

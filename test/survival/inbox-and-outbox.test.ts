@@ -42,6 +42,11 @@ test('kills lose no accepted message, though its bridge never tries again', PATI
       for (const reply of await Promise.all(posts)) if (reply) replies.push(reply.output);
     });
     for (const name of namesIn(inbox, '.json')) accepted.add(JSON.parse(home.read(`${inbox}/${name}`)).text);
+    if (!armed.env.TRIPWIRE.includes('lateMs')) return;
+    // No file is touched between a reply leaving the inbox and the socket, so only such a kill can come between them.
+    for (const { outcome, text: said } of readDeliveries(home.context(), 3)) {
+      if (outcome === 'answered' && !accepted.has(said) && !replies.includes(said)) replies.push(said);
+    }
   });
 
   await mend(home.context());

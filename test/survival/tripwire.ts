@@ -43,15 +43,17 @@ export async function untilKilled(home: Home, name: string, role: string, round:
   const log = `kills of ${name}`;
   const word = name.toLowerCase().replace(/\W/g, '');
   await round(`${word}0x`, tripwire(home, { role, log, step: 0 }));
-  const moment = fc.record({
-    step: fc.integer({ min: 1, max: Number(home.read(`${log}.steps`)) }),
-    micros: fc.integer({ min: 0, max: 20_000 }),
-  });
+  const steps = Array.from({ length: Number(home.read(`${log}.steps`)) }, (_, index) => index + 1);
   const seed = [...name].reduce((sum, letter) => sum + letter.charCodeAt(0), SEED * 10_000);
-  for (const [index, { step, micros }] of fc.sample(fc.noBias(moment), { seed, numRuns: share * 20 }).entries()) {
-    if (trips(home, log).length >= share) break;
-    const lateMs = index % 3 === 1 ? micros / 1000 : undefined;
-    await round(`${word}${index + 1}x`, tripwire(home, { role, log, step, lateMs }));
+  const sample = <T>(values: fc.Arbitrary<T>) => fc.sample(fc.noBias(values), { seed, numRuns: share * 20 });
+  // Shuffled, not drawn, so that each step has its kill before any has two.
+  const exact = sample(fc.shuffledSubarray(steps, { minLength: steps.length })).flat();
+  const timed = sample(
+    fc.record({ step: fc.constantFrom(...steps), lateMs: fc.nat(20_000).map((micros) => micros / 1000) }),
+  );
+  for (let played = 1; played < share * 20 && trips(home, log).length < share; played++) {
+    const moment = played % 3 === 2 ? timed.pop() : { step: exact.pop() };
+    await round(`${word}${played}x`, tripwire(home, { role, log, ...moment }));
   }
   const kills = trips(home, log);
   expect(kills.length).toBeGreaterThanOrEqual(share);
@@ -67,6 +69,7 @@ export async function untilKilled(home: Home, name: string, role: string, round:
 /** Runs a command that may be killed and must not fail. Says whether it finished. */
 export async function runOrDie(home: Home, args: string[], armed) {
   const { code, stderr } = await home.run(args, armed);
-  expect({ code: code ?? 0, stderr: code ? stderr : '' }).toEqual({ code: 0, stderr: '' });
+  // A spawn says so if its worker is already dead.
+  if (code) expect(stderr).toContain('its worker ended without reporting a result');
   return code === 0;
 }

@@ -35,6 +35,6 @@ const FLUSH_MS = 30_000;
  * minutes, so `sync` does their whole file system. Where it cannot, the system still writes them within a minute.
  */
 export function flushAllIn(folder: string, { processEnv }: Settings): Promise<void> {
-  const options = { cwd: '/', env: processEnv, timeout: FLUSH_MS };
+  const options = { cwd: '/', env: { PATH: processEnv.PATH }, timeout: FLUSH_MS };
   return new Promise((flushed) => execFile('sync', ['-f', folder], options, () => flushed()));
 }

@@ -26,7 +26,13 @@ export class MessageQueue {
     this.#held++;
     try {
       const arrived = arrive(ahead > 0 || this.#held > this.limits.maxParallel);
-      const [, result] = await Promise.all([arrived, this.#lines.join(identity, () => arrived.then(work))]);
+      const inTurn = async (): Promise<T> => {
+        await arrived;
+        // The message ahead has left the inbox, so its reply must go out before this one's work can delay it.
+        if (ahead > 0) await new Promise(setImmediate);
+        return work();
+      };
+      const [, result] = await Promise.all([arrived, this.#lines.join(identity, inTurn)]);
       return result;
     } finally {
       this.#held--;

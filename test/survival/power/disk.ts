@@ -27,9 +27,9 @@ export interface Moment {
 export type Luck = (isFolder: boolean) => boolean;
 
 /** Stands in for the program that flushes a whole file system. */
-const SYNC = `#!/bin/sh
-ln -s all "$DISK_REQUESTS/$$"
-while [ -L "$DISK_REQUESTS/$$" ]; do sleep 0.01; done
+const syncFor = (requests: string) => `#!/bin/sh
+ln -s all "${requests}/$$"
+while [ -L "${requests}/$$" ]; do sleep 0.01; done
 `;
 
 /** Watches the flushes below `root`, all of which starts out as flushed. It can then put back any moment's disk. */
@@ -49,7 +49,7 @@ export class Disk {
     const own = fs.mkdtempSync(join(tmpdir(), 'arka-disk-'));
     const requests = join(own, 'requests');
     fs.mkdirSync(requests);
-    fs.writeFileSync(join(own, 'sync'), SYNC, { mode: 0o755 });
+    fs.writeFileSync(join(own, 'sync'), syncFor(requests), { mode: 0o755 });
     const NODE_OPTIONS = `--require ${JSON.stringify(resolve('test/survival/power/flushes.cjs'))}`;
     this.env = { NODE_OPTIONS, DISK_REQUESTS: requests, PATH: `${own}:${process.env.PATH}` };
     this.#top = fs.statSync(root).ino;
