@@ -15,8 +15,10 @@ const launchers: Omit<Launchers, 'demo'> = {
   scheduler: async (context, say) => (await import('./routines/scheduler.ts')).runScheduler(leaveFolder(context), say),
   mcp: async (context) => (await import('./mcp/serve.ts')).serveMcp(context),
   webhook: async (context, say) => (await import('./webhook/http/serve.ts')).serveWebhook(leaveFolder(context), say),
-  dashboard: async (context, options) =>
-    (await import('../components/open-dashboard.tsx')).openDashboard(context, options),
+  dashboard: async (context, { noIsolation, ...options }) => {
+    const tour = options.demo ? (await import('./demo/tour.ts')).newTour(options.readOnly, noIsolation) : undefined;
+    await (await import('../components/open-dashboard.tsx')).openDashboard(context, { ...options, tour });
+  },
   snapshot: async (context) => {
     const { readOverview } = await import('./app/overview/overview-reader.ts');
     const { snapshotLines } = await import('./dashboard/snapshot.ts');

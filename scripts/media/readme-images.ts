@@ -1,54 +1,56 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Frame, writeGif, writePng } from './raster.ts';
-import { inStudio, REDIRECTS_RUN, type Studio } from './studio.ts';
+import { inStudio, type Studio } from './studio.ts';
 
-const FRAME_MS = 160;
-const LAST_FRAME_MS = 2000;
+const FRAME_MS = 250;
+const LAST_FRAME_MS = 3500;
+const READING_MS = 1400;
 const TYPING_MS = 70;
 
-/** A sub-agent near the end of its answer, with the rest of the story around it. */
+/** A sub-agent that asks before an edit, with the rest of the story around it. */
 export async function takeScreenshot(path: string): Promise<void> {
-  const svg = await inStudio({ columns: 140, rows: 42, scheme: 'dark' }, async (studio) => {
-    await studio.waitFor('Find out why');
+  const svg = await inStudio({ columns: 146, rows: 42, scheme: 'dark' }, async (studio) => {
     studio.press('2');
-    await studio.seek(REDIRECTS_RUN);
-    await studio.waitFor('Later:');
-    return studio.capture('I changed nothing.');
+    await studio.waitFor('approve?');
+    await studio.seek(/y approve/);
+    return studio.capture(/\+\d+ −\d+ │[\s\S]*✗ failed/);
   });
   await writePng(path, svg, 2);
 }
 
+/** Does what the demo's guide says, at a pace that can be read. */
 async function tour(studio: Studio): Promise<void> {
-  const linger = async (expected: string, ms: number): Promise<void> => {
-    await studio.waitFor(expected);
+  const obey = async (tip: string, key: string, ms = READING_MS): Promise<void> => {
+    await studio.waitFor(tip);
     await sleep(ms);
+    studio.press(key);
   };
-  await studio.waitFor(/[…●] .*telegram:\d+/);
-  studio.press('g');
-  await linger('free again', 1000);
-  studio.press('2');
-  await studio.waitFor('Find out why');
-  await studio.seek(REDIRECTS_RUN);
-  await linger('in 1.4.0.', 1500);
-  studio.press('!');
-  await linger('mock.timers', 2800);
-  studio.press('y');
-  await sleep(900);
-  studio.press('4');
-  await sleep(2200);
-  studio.press('2', 's');
-  await sleep(400);
-  for (const char of 'Where do links expire?') {
+  await obey('Press 2', '2', 2500);
+  await obey('Press !', '!', 2500);
+  await obey('Press y', 'y', 2500);
+  await studio.waitFor('3/8');
+  await studio.seek(/Press v/);
+  await obey('Press v', 'v');
+  await obey('Press A', 'A', 3000);
+  await obey('Press 1', '1');
+  await studio.seek(/Press Space/);
+  await obey('to pause', 'space');
+  await obey('Press R', 'R');
+  for (const char of 'Sorry, Ann! /sale works again.') {
     studio.type(char);
     await sleep(TYPING_MS);
   }
-  await sleep(400);
-  studio.press('enter');
-  await linger('scripted model', 1200);
+  await obey('press Enter', 'enter', 400);
+  await obey('to hand the chat', 'space');
+  await obey('Press 3', '3');
+  await obey('Press 1', '1', 2200);
+  await studio.seek(/Press \$/);
+  await obey('Press $', '$', 2200);
+  await studio.waitFor('Cost by day');
 }
 
 export async function record(path: string): Promise<void> {
-  const frames = await inStudio({ columns: 120, rows: 34, scheme: 'dark' }, async (studio) => {
+  const frames = await inStudio({ columns: 110, rows: 30, scheme: 'dark' }, async (studio) => {
     const filmed: Frame[] = [];
     let isOver = false;
     const film = async (): Promise<void> => {

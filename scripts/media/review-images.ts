@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writePng } from './raster.ts';
-import { inStudio, REDIRECTS_RUN, type Setting, type Studio } from './studio.ts';
+import { inStudio, type Setting, type Studio } from './studio.ts';
 
 interface Shot {
   name: string;
@@ -21,6 +21,8 @@ const OPENING_MS = 60_000;
 const DRAW_MS = 400;
 const TELEGRAM = /─ [^─]*telegram:\d+/;
 const SETTLED_WELCOME = /No engine.*None running/s;
+/** The heading of the demo's longest answer. In the list, the task has its state beside it. */
+const REDIRECTS_RUN = /Find out why redirects got slow +│/;
 const APPROVAL = /y approve/;
 
 const SHOTS: Shot[] = [
@@ -34,12 +36,14 @@ const SHOTS: Shot[] = [
   { name: 'subagents', pane: '2', row: /length limit/ },
   { name: 'run', pane: '2', row: REDIRECTS_RUN, keys: ['enter'] },
   { name: 'approval', pane: '2', row: APPROVAL },
+  { name: 'review', pane: '2', row: /A apply/, keys: ['v'] },
   { name: 'routines', pane: '3' },
   { name: 'form-routine', pane: '3', keys: ['n'], text: 'Check the disk' },
   { name: 'webhook', pane: '4', row: /r replay/ },
   { name: 'processes', pane: '5', row: /x stop/ },
   { name: 'needs-you', pane: '1', keys: ['!'] },
   { name: 'heartbeat', pane: '1', keys: ['h'] },
+  { name: 'usage', pane: '1', keys: ['$'] },
   { name: 'palette', pane: '1', keys: [':'] },
   { name: 'help', pane: '1', keys: ['?'] },
 ];
@@ -59,8 +63,8 @@ async function shoot(studio: Studio, { pane, row, keys = [], text = '' }: Shot):
 async function renderSetting(folder: string, setting: Setting): Promise<void> {
   const images = new Map<string, string>();
   await inStudio(setting, async (studio) => {
-    // The story's opening is over, and only the run that asks is left.
-    await studio.waitFor('1 running / 6 sub-agents', OPENING_MS);
+    // The story's opening is over, and all that it leaves for the visitor is there.
+    await studio.waitFor('5 need you', OPENING_MS);
     for (const shot of SHOTS) images.set(shot.name, await shoot(studio, shot));
   });
   images.set('empty-home', await inStudio({ ...setting, empty: true }, (studio) => studio.capture(SETTLED_WELCOME)));

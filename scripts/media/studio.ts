@@ -1,5 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Expectation, openTerminal, type Terminal } from '../../test/helpers/terminal.ts';
 import { SCHEMES, type SchemeName } from './colours.ts';
 import { screenSvg } from './screen-svg.ts';
@@ -19,9 +20,6 @@ export interface Studio extends Terminal {
   seek(expected: RegExp): Promise<void>;
 }
 
-/** The heading of the demo's longest answer. In the list, the task has its state beside it. */
-export const REDIRECTS_RUN = /Find out why redirects got slow +│/;
-
 const DIST = resolve(process.env.ARKA_DIST ?? 'dist');
 /** Screens show Arka's folders, so they go where the path says nothing of this machine. */
 const NEUTRAL_FOLDER = '/tmp';
@@ -40,9 +38,9 @@ function studioOf(terminal: Terminal, scheme: SchemeName): Studio {
     },
     async seek(expected): Promise<void> {
       for (let row = 0; row < MOST_ROWS; row++) {
-        terminal.press(row === 0 ? 'g' : 'j');
-        await new Promise((drawn) => setTimeout(drawn, KEY_MS));
+        await sleep(KEY_MS);
         if (expected.test(terminal.screen())) return;
+        terminal.press(row === 0 ? 'g' : 'j');
       }
       await terminal.waitFor(expected, KEY_MS);
     },

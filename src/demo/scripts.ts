@@ -99,6 +99,17 @@ function clicks(slug) {
 
 module.exports = { add, find, clicks };`;
 
+const CLICKS_TEST = `const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const links = require('../src/links.js');
+
+test('a redirect is counted', () => {
+  links.add('blog', 'https://example.com/blog');
+  links.find('blog');
+  assert.equal(links.clicks('blog'), 1);
+});
+`;
+
 function flakyTestAnswer(outputs: string[]): Step {
   if (outputs.at(-1)?.startsWith('Wrote')) {
     return { text: '**Fixed.** `test/links.test.js` now moves a fake clock past the expiry, and waits for nothing.' };
@@ -138,9 +149,10 @@ export const TASKS = {
     steps: [
       read('src/links.js'),
       edit('src/links.js', LOOKUP, COUNTED_LOOKUP, 'Every redirect goes through `find()`, so I will count there.'),
-      read('README.md'),
-      edit('README.md', 'and may expire.', 'and may expire.\n`clicks(slug)` says how often one was followed.'),
-      { text: 'Each link now counts its redirects, and `clicks(slug)` gives the number. The README says so too.' },
+      { call: ['write_file', { path: 'test/clicks.test.js', content: CLICKS_TEST }] },
+      {
+        text: 'Each link now counts its redirects, and `clicks(slug)` gives the number. I added a test, and have not run it.',
+      },
     ],
   },
   apiReference: {

@@ -3,7 +3,7 @@ import { listIn } from '../dashboard/list.ts';
 import { concernList } from '../dashboard/panes/attention/list.ts';
 import { chatList, isPaused, listedChat } from '../dashboard/panes/sessions/list.ts';
 import type { Selection, Tour } from '../dashboard/situation.ts';
-import { isActive, pendingApproval, type Run, unreviewedChanges } from '../runs/run.ts';
+import { isActive, pendingApproval, type Run } from '../runs/run.ts';
 import { CHATS } from './chats.ts';
 import { type Script, TASKS } from './scripts.ts';
 
@@ -16,25 +16,28 @@ interface Stop {
   writes?: true;
 }
 
+const BACK = 'Press `Esc` to go back.';
+
 const runOf = ({ overview }: Selection, { cue }: Script): Run | undefined =>
   overview.runs.find(({ task }) => task === cue);
 
+const select = ({ ui }: Selection, row: string): string =>
+  ui.focus === 'list' ? `Select ${row} with \`↑\` \`↓\`.` : BACK;
+
 /** The way to a run's entry in Needs you, unless it is selected. */
-function toConcern({ ui, lists }: Selection, run: Run, words: string): string | undefined {
+function toConcern(view: Selection, run: Run, words: string): string | undefined {
+  const { ui, lists } = view;
   if (ui.pane !== 'attention') return 'Press `!` to see what needs you.';
   const { selected } = listIn(lists, concernList);
-  return selected && 'run' in selected && selected.run.id === run.id
-    ? undefined
-    : `Select "${words}" with \`↑\` \`↓\`.`;
+  return selected && 'run' in selected && selected.run.id === run.id ? undefined : select(view, `"${words}"`);
 }
 
 /** The way to a chat, unless it is selected. */
-function toChat({ ui, lists }: Selection, chat: Chat, name: string): string | undefined {
+function toChat(view: Selection, chat: Chat, name: string): string | undefined {
+  const { ui, lists } = view;
   if (ui.pane !== 'sessions' || ui.page !== 'item') return 'Press `1` for the chats.';
   const { selected } = listIn(lists, chatList);
-  return selected && chatIdentity(selected.chat) === chatIdentity(chat)
-    ? undefined
-    : `Select ${name} with \`↑\` \`↓\`.`;
+  return selected && chatIdentity(selected.chat) === chatIdentity(chat) ? undefined : select(view, name);
 }
 
 const WATCH: Stop = {
@@ -49,8 +52,8 @@ const APPROVE: Stop = {
     const run = runOf(view, TASKS.flakyTest);
     if (run && (!isActive(run) || view.overview.runs.some(({ after, phase }) => after && phase !== 'queued')))
       return false;
-    if (!run || !pendingApproval(run)) return 'It is at work. `↑` `↓` select a sub-agent.';
-    return toConcern(view, run, 'Wants to edit') ?? 'Press `y` to approve the edit, or `n` to deny it.';
+    if (!run || !pendingApproval(run)) return 'It is at work. The queued one starts when it ends.';
+    return toConcern(view, run, 'Wants to change') ?? 'Press `y` to approve the edit, or `n` to deny it.';
   },
 };
 
@@ -60,7 +63,8 @@ const REVIEW: Stop = {
   tip(view): string | false {
     const run = runOf(view, TASKS.clicks);
     if (run && isActive(run)) return `"${run.task}" is still at work.`;
-    if (!run || !unreviewedChanges(run)) return false;
+    if (!run || !listIn(view.lists, concernList).all.some((each) => each.kind === 'review' && each.run.id === run.id))
+      return false;
     if (view.ui.page === 'review') return 'Press `A` to apply the changes, or `X` to discard them.';
     return toConcern(view, run, 'To review') ?? 'Press `v` to review its changes.';
   },
@@ -83,19 +87,19 @@ const ROUTINES: Stop = {
 };
 
 const BRIDGE: Stop = {
-  idea: `log-check reports to ${chatLabel(CHATS.ops)}. It is sent once the bridge has taken it.`,
-  tip: (view) => toChat(view, CHATS.ops, chatLabel(CHATS.ops)) ?? false,
+  idea: `log-check reports to ${chatLabel(CHATS.ops)}. "✓ sent" says that the bridge took it.`,
+  tip: (view) =>
+    view.ui.page !== 'usage' && (toChat(view, CHATS.ops, chatLabel(CHATS.ops)) ?? 'Press `$` for the costs.'),
 };
 
 const COSTS: Stop = {
   idea: 'Each call to a model is counted. The prices here are made up.',
-  tip: ({ ui }) => ui.page !== 'usage' && 'Press `$` for the costs.',
+  tip: ({ ui }) => ui.page === 'usage' && BACK,
 };
 
 const END: Stop = {
-  idea: 'That is the tour. `arka doctor` says how to set up a real model.',
-  tip: ({ ui }) =>
-    ui.page === 'item' ? '`?` lists every key. `q` quits, and removes all of this.' : '`Esc` goes back.',
+  idea: 'That is the tour. Without --demo, Arka says how to set up a real model.',
+  tip: () => 'Press `s` for a sub-agent of your own. `q` quits, and leaves nothing.',
 };
 
 function withoutIsolation(reason: string): Stop {
@@ -109,7 +113,7 @@ function withoutIsolation(reason: string): Stop {
 function detour({ ui }: Selection): string | undefined {
   if (ui.dialog?.kind === 'confirmation') return 'Press `y` for yes, or `n` for no.';
   if (ui.dialog) return 'Type, then press `Enter`. `Esc` cancels.';
-  return ui.page === 'help' || ui.page === 'heartbeat' ? '`Esc` goes back.' : undefined;
+  return ['help', 'heartbeat', 'usage'].includes(ui.page) ? BACK : undefined;
 }
 
 /** Leads through the stops in order, passing over any that the visitor has already done. */

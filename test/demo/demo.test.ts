@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createContext } from '../../src/base/context.ts';
@@ -11,13 +11,15 @@ import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
 import { openTerminal } from '../helpers/terminal.ts';
 
 const USER_KEY = 'sk-ant-the-users-own-0123456789';
+const REAL_GIT = `PATH='${process.env.PATH}' exec git "$@"`;
 
-/** A user with a key and broken settings, whose PATH has `ps` but no git and no fish. */
-function makeUser() {
+/** A user with a key and broken settings, whose PATH has `ps` but no sandbox and no fish. `git` is a shell script. */
+function makeUser(git?: string) {
   const home = makeHome();
   const [temp, bin] = [join(home.root, 'tmp'), join(home.root, 'bin')];
   for (const folder of [temp, bin]) mkdirSync(folder);
   symlinkSync(['/bin/ps', '/usr/bin/ps'].find(existsSync), join(bin, 'ps'));
+  if (git) writeFileSync(join(bin, 'git'), `#!/bin/sh\n${git}\n`, { mode: 0o755 });
   home.write('config/config.json', '{ broken');
   const env = { ...home.env, TMPDIR: temp, PATH: bin, ANTHROPIC_API_KEY: USER_KEY, SUBAGENT_MAX: 'many' };
   onTestFinished(() => {
@@ -30,10 +32,10 @@ function makeUser() {
   return { home, temp, env, processes, leftovers };
 }
 
-async function openDemo(user = makeUser()) {
+async function openDemo(user = makeUser(), { columns = 160, rows = 45, flags = [] as string[] } = {}) {
   const { home, temp, env } = user;
-  const args = [ARKA, 'tui', '--demo'];
-  const terminal = openTerminal({ command: NODE, args, env, cwd: home.root, columns: 160, rows: 45 });
+  const args = [ARKA, 'tui', '--demo', ...flags];
+  const terminal = openTerminal({ command: NODE, args, env, cwd: home.root, columns, rows });
   onTestFinished(async () => void (await terminal.close()));
   const firstFrame = await terminal.waitFor('DEMO');
   const root = join(temp, readdirSync(temp)[0]);
@@ -94,6 +96,78 @@ test('the story plays, its approval and failures are dealt with by key, and q le
   terminal.press('q');
   expect(await terminal.exited).toBe(0);
   expect(leftovers()).toEqual([]);
+});
+
+test('a newcomer who does only what the tour says sees the whole story at 80×24', async () => {
+  const { terminal, firstFrame, project, run, leftovers } = await openDemo(makeUser(REAL_GIT), {
+    columns: 80,
+    rows: 24,
+  });
+  const obey = async (tip: string, key: string) => {
+    await terminal.waitFor(tip);
+    terminal.press(key);
+  };
+  // The lists change as the story goes on, so this goes round until the tour is content.
+  const select = async (tip: string) => {
+    let presses = 0;
+    const isThere = () => {
+      if (terminal.screen().includes(tip)) return true;
+      terminal.press(presses++ % 8 === 0 ? 'g' : 'down');
+    };
+    await expect.poll(isThere, { interval: 400 }).toBe(true);
+  };
+  const code = () => readFileSync(join(project, 'src/links.js'), 'utf8');
+  expect(firstFrame).toContain('Press 2 to watch');
+  terminal.press('2');
+
+  await obey('Press ! to see', '!');
+  await terminal.waitFor('Press y to approve');
+  expect(run('still sleeps')?.phase).toBe('queued');
+  terminal.press('y');
+  await expect.poll(() => run('still sleeps')?.result).toBe('None does.');
+
+  await expect.poll(() => run('clicks')?.changes).toMatchObject({ files: 2, review: 'pending' });
+  await expect.poll(() => run('API reference')?.status).toBe('failed');
+  await terminal.waitFor('Failed: Draft');
+  await select('Press v to review');
+  await obey('Press v to review', 'v');
+  await terminal.waitFor('link.clicks');
+  expect(code()).not.toContain('clicks');
+  await obey('Press A to apply', 'A');
+  await obey('Press 1 for the chats', '1');
+  expect(code()).toContain('function clicks');
+
+  await select('Press Space to pause');
+  await obey('Press Space to pause', 'space');
+  await obey('Press R to reply', 'R');
+  terminal.type('It is back.');
+  await obey('then press Enter', 'enter');
+  await terminal.waitFor('✓ sent');
+  await obey('Press Space to hand', 'space');
+
+  await obey('Press 3 for', '3');
+  await terminal.waitFor(/│ Check the log for warnings +│[\s\S]*│ 3 warnings, no errors/);
+  await obey('Press 1 for the chats', '1');
+  await select('Press $ for');
+  await terminal.waitFor(/✓ sent · [\s\S]*3 warnings/);
+  await obey('Press $ for', '$');
+  await terminal.waitFor(/Total \$\d+\.\d+ [\s\S]*Cost by day[\s\S]*prices here are made up/);
+  await obey('Press Esc', 'escape');
+  await terminal.waitFor('That is the tour');
+  terminal.press('q');
+  expect(await terminal.exited).toBe(0);
+  expect(leftovers()).toEqual([]);
+});
+
+test.each([
+  ['missing', undefined, 'git is not installed'],
+  ['old', 'echo git version 2.30.2', 'isolation needs git 2.38, and this is git version 2.30.2'],
+])('where git is %s, the tour says so, and a read-only one asks for no change', async (_, git, reason) => {
+  const { terminal } = await openDemo(makeUser(git), { columns: 80, rows: 24, flags: ['--read-only'] });
+  terminal.press('2');
+  await terminal.waitFor(`2/6 No isolated run: ${reason}.`);
+  terminal.press('1');
+  await terminal.waitFor('Press 3 for');
 });
 
 test('whatever the visitor types gets a reply', async () => {

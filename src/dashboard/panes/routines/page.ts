@@ -1,17 +1,20 @@
 import { plural } from '../../../base/text.ts';
 import { roughSpan } from '../../../base/time.ts';
 import { type RoutineView, scheduleLabel } from '../../../routines/routine.ts';
+import { agentTask } from '../../../routines/routine-action.ts';
 import type { RoutineResult } from '../../../routines/routine-results.ts';
 import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
 import { ago, clockTime, facts, safeLine, safeText, shortId } from '../../text/format.ts';
+import { type ProseStyle, proseBlocks } from '../../text/prose.ts';
 import { outcomeGlyph } from './list.ts';
 
 const RESULT_LINES = 6;
 
-function resultLines({ ts, outcome, detail, text }: RoutineResult, { theme, now }: PageLook): string[] {
-  const lines = safeText(text ?? detail ?? '')
-    .split('\n')
-    .filter(Boolean);
+/** An agent writes Markdown, and a command does not. */
+function resultLines(result: RoutineResult, style: ProseStyle, { theme, now, width }: PageLook): string[] {
+  const { ts, outcome, detail, text } = result;
+  const [start] = proseBlocks('result', text ?? detail ?? '', style, width, theme);
+  const lines = start?.lines().filter(Boolean) ?? [];
   const shown = lines.length > RESULT_LINES ? [...lines.slice(0, RESULT_LINES), theme.muted('…')] : lines;
   return ['', `${outcomeGlyph(outcome, theme)} ${theme.muted(clockTime(ts, now))}`, ...shown];
 }
@@ -25,8 +28,9 @@ export function routinePage(view: RoutineView, look: PageLook, results: RoutineR
     nobody: theme.warn(`Nothing: the scheduler is off. ${key('toggle-scheduler')} starts it.`),
   }[runner];
   const run = last?.runId ? `, sub-agent ${shortId(last.runId)}` : '';
+  const task = agentTask(routine.action);
   return plainPage(`Routine ${safeLine(routine.id)}`, width, [
-    theme.bold(safeText(routine.reminder ? `Reminder: ${routine.reminder}` : routine.action)),
+    theme.bold(safeText(routine.reminder ? `Reminder: ${routine.reminder}` : (task ?? routine.action))),
     '',
     facts(theme, width, [
       ['Schedule', safeLine(scheduleLabel(routine))],
@@ -47,6 +51,6 @@ export function routinePage(view: RoutineView, look: PageLook, results: RoutineR
       ],
       ['Missed', missed && theme.warn(`${plural(missed.count, 'run')}, the last at ${clockTime(missed.ts, now)}`)],
     ]),
-    results.flatMap((result) => resultLines(result, look)),
+    results.flatMap((result) => resultLines(result, task && result.text ? 'markdown' : 'plain', look)),
   ]);
 }

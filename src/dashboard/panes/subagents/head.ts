@@ -11,6 +11,8 @@ import type { Digest } from './timeline/digest.ts';
 
 const TASK_LINES = 2;
 const NEARLY_FULL = 0.8;
+/** A narrower head leaves out what would otherwise be cut in the middle of a figure. */
+const NARROW = 48;
 
 function stateLine(run: Run, { overview, theme, now, width }: PageLook): string {
   const { glyph, word, paint } = runLook(run, theme);
@@ -32,14 +34,14 @@ function stateLine(run: Run, { overview, theme, now, width }: PageLook): string 
   return start + progressBar(used, barWidth, used > 0.9 ? theme.warn : theme.accent, theme) + end;
 }
 
-function detailsLine(run: Run, digest: Digest | undefined, { overview, theme }: PageLook): string {
+function detailsLine(run: Run, digest: Digest | undefined, { overview, theme, width }: PageLook): string {
   const chat = attachedChat(run);
   const tokens = (run.tokens ?? 0) + (digest && isActive(run) ? digest.tokens : 0);
   const parts = [
     isPythons(run) ? 'Python Arka' : run.attempt.engine,
     run.after && `after ${run.after.map(shortId).join(', ')}`,
     runCost(overview, run),
-    tokens > 0 && plural(tokens, 'token'),
+    width >= NARROW && tokens > 0 && plural(tokens, 'token'),
     chat && `to ${chat.channel}:${chat.chatId}`,
     run.routine_id && `routine ${run.routine_id}`,
     run.attempt.allow && `may ${run.attempt.allow.join(', ')}`,
@@ -48,7 +50,7 @@ function detailsLine(run: Run, digest: Digest | undefined, { overview, theme }: 
 }
 
 function fullness({ used, window }: NonNullable<Digest['context']>, { theme, width }: PageLook): string {
-  if (!window) return theme.muted(`context ${plural(used, 'token')}`);
+  if (!window) return theme.muted(`context ${width < NARROW ? withCommas(used) : plural(used, 'token')}`);
   const share = used / window;
   const paint = share >= NEARLY_FULL ? theme.warn : theme.muted;
   const percent = `${Math.round(share * 100)}%`;
