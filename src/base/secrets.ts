@@ -6,7 +6,7 @@ type Variables = Readonly<Record<string, string>>;
 /** The variables that hold the webhook's token, which no engine or skill gets unasked. */
 export const WEBHOOK_TOKENS = ['WEBHOOK_TOKEN', 'REMOTE_TOKEN'];
 
-const MASK = '[hidden]';
+export const MASK = '[hidden]';
 
 const PASSWORD_NAME = /PASS(WORD|WD|PHRASE)|(^|_)PASS(_|$)|_PWD?$/i;
 const KEY_NAME =

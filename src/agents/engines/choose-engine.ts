@@ -1,5 +1,6 @@
 import { publicCommand } from '../../base/processes/process-secrets.ts';
 import { Refusal } from '../../base/refusal.ts';
+import { MASK } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { ChosenEngine } from '../agent.ts';
 import type { AgentFile } from '../files/agent-file.ts';
@@ -19,7 +20,7 @@ const SHORT_NAMES = new Map([
 
 /** A command line to store, unless it has something like a key in it. */
 function storable(settings: Settings, command: string): string | undefined {
-  return publicCommand([command], settings.secrets).includes('[hidden]') ? undefined : command;
+  return publicCommand([command], settings.secrets).includes(MASK) ? undefined : command;
 }
 
 /** The model that is named, or else the one that the variables give. Without one, `reason` may say why. */

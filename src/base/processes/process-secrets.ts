@@ -1,8 +1,7 @@
-import { masked } from '../secrets.ts';
+import { MASK, masked } from '../secrets.ts';
 
 // Command lines and URLs often carry keys that are in none of our settings, so these go by their looks.
 
-const HIDDEN = '[hidden]';
 const SECRET_LABEL =
   /key|token|secret|passw|pwd|credential|auth(?!or(?!i))|bearer|cookie|header|(?:^|[-_])(?:pass|pat|dsn)$/i;
 const KNOWN_PREFIX = /^(?:[sprk]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|hf_|eyJ)[\w.-]{8,}/;
@@ -13,7 +12,7 @@ function looksLikeKey(word: string): boolean {
   return word.split(/[^a-z\d]/i).some((run) => run.length >= 20 && /\d/.test(run) && /[a-z]/i.test(run));
 }
 
-const hideKeys = (text: string): string => text.replace(/[\w.+-]+/g, (part) => (looksLikeKey(part) ? HIDDEN : part));
+const hideKeys = (text: string): string => text.replace(/[\w.+-]+/g, (part) => (looksLikeKey(part) ? MASK : part));
 
 /** Without credentials, query or fragment, and with keys in its path hidden. */
 export function publicUrl(url: string): string {
@@ -31,18 +30,18 @@ function publicWord(word: string): string {
   const [, name, sign, value] = /^([\w.-]+)(=|:(?!\/\/))(.+)$/s.exec(word) ?? [];
   if (name && value) {
     const isVariable = sign === '=' && !name.startsWith('-');
-    if (isVariable || SECRET_LABEL.test(name)) return `${name}${sign}${HIDDEN}`;
+    if (isVariable || SECRET_LABEL.test(name)) return `${name}${sign}${MASK}`;
     if (value.includes('://')) return `${name}${sign}${publicUrl(value)}`;
   }
   if (word.includes('://')) return publicUrl(word);
-  return /^[{[]/.test(word) && SECRET_LABEL.test(word) ? HIDDEN : hideKeys(word);
+  return /^[{[]/.test(word) && SECRET_LABEL.test(word) ? MASK : hideKeys(word);
 }
 
 /** A command line to show. An argument may itself be one, as after `sh -c`. */
 export function publicCommand(args: string[], secrets: readonly string[]): string {
   const shown = args.map((arg, index) => {
     const previous = args[index - 1] ?? '';
-    if (namesSecret(previous) && !/^--?[a-z]/i.test(arg)) return HIDDEN;
+    if (namesSecret(previous) && !/^--?[a-z]/i.test(arg)) return MASK;
     const words = arg.trim().split(/\s+/);
     const isOneValue = words.length === 1 || /^(?:[{[]|-[\w-]+=)/.test(arg);
     return isOneValue ? publicWord(arg) : publicCommand(words, []);

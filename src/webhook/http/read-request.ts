@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { parse } from 'lossless-json';
+import { waitAtMost } from '../../base/deadline.ts';
 import { LIMITS, mebibytes } from '../../base/limits.ts';
 import { harmless, longerThan, OFF_WORDS, ON_WORDS, oneLine } from '../../base/text.ts';
 import { chatOf } from '../../chats/chat.ts';
@@ -18,7 +19,7 @@ export class BadRequest extends Error {
 
 export type Fields = Record<string, unknown>;
 
-const READ_TIMEOUT_MS = 30_000;
+const READ_LIMIT = { seconds: 30, late: new BadRequest(408, 'the body took too long to arrive') };
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 const invalidJson = (why: string): BadRequest => new BadRequest(400, 'invalid JSON', `invalid JSON: ${why}`);
@@ -26,11 +27,9 @@ const tooLarge = (): BadRequest => new BadRequest(413, `body larger than ${mebib
 
 /** Past the limit, the rest is let through unkept: a client that is still sending would not see the refusal. */
 function readBytes(request: IncomingMessage): Promise<Buffer> {
-  let timer: NodeJS.Timeout;
-  return new Promise<Buffer>((resolve, reject) => {
+  const read = new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    timer = setTimeout(() => reject(new BadRequest(408, 'the body took too long to arrive')), READ_TIMEOUT_MS);
     if (Number(request.headers['content-length']) > WEBHOOK_LIMITS.bodyBytes) return reject(tooLarge());
     request.on('data', (chunk: Buffer) => {
       size += chunk.length;
@@ -39,7 +38,8 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
     });
     request.on('end', () => resolve(Buffer.concat(chunks)));
     request.on('error', () => reject(new BadRequest(400, 'the client hung up before the end of the body')));
-  }).finally(() => clearTimeout(timer));
+  });
+  return waitAtMost(READ_LIMIT, read);
 }
 
 function nestsTooDeep(json: string): boolean {

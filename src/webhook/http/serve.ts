@@ -3,6 +3,7 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream/promises';
 import type { Context } from '../../base/context.ts';
+import { waitAtMost } from '../../base/deadline.ts';
 import { keepHeapSmall } from '../../base/processes/small-heap.ts';
 import { errorCode, explain, Refusal } from '../../base/refusal.ts';
 import { readyToServe } from '../control-webhook.ts';
@@ -15,7 +16,7 @@ import { type Reply, replyTo, type Serving } from './routes.ts';
 import { StrangerLog } from './stranger-log.ts';
 
 const RETRY_AFTER_SECONDS = 5;
-const SEND_PATIENCE_MS = 5000;
+const SEND_LIMIT = { seconds: 5, late: 'the client reads too slowly' };
 
 /** `requestTimeout` covers reading only. It is what ends a refused upload that never stops. */
 const TIMEOUTS = { headersTimeout: 10_000, requestTimeout: 45_000, connectionsCheckingInterval: 1000 };
@@ -45,7 +46,7 @@ async function send(
   response.writeHead(status, { 'Content-Type': 'application/json; charset=utf-8', 'Content-Length': bytes.length });
   response.end(bytes);
   // A client that has gone loses nothing: its turn and the reply are stored.
-  if (closing) await finished(response, { signal: AbortSignal.timeout(SEND_PATIENCE_MS) }).catch(() => {});
+  if (closing) await waitAtMost(SEND_LIMIT, finished(response)).catch(() => {});
 }
 
 /** Serves until told to stop. The first signal lets accepted messages be answered, and a second cancels them. */

@@ -1,3 +1,5 @@
+import { MASK } from '../../../base/secrets.ts';
+
 /** Files and folders that no tool opens, at any depth and in any letter case. `*` stays within one name. */
 export const PRIVATE_NAMES: readonly string[] = [
   ...['.env*', '*.env', '*.env.*', '.flaskenv', '.dev.vars*', '*.tfvars', '*.tfstate*', 'fish_variables*'],
@@ -48,5 +50,5 @@ export function withoutPrivateKeys(output: string): string {
     .split(/^(?=diff --|commit [0-9a-f]{7})/m)
     .map((part) => (holdsPrivateKey(part) ? '[left out: a file that holds a private key]\n' : part))
     .join('')
-    .replace(KEY_LINE, '[hidden]');
+    .replace(KEY_LINE, MASK);
 }
