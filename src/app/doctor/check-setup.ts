@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { windowSetting } from '../../agents/engines/model/context-window.ts';
 import { dailyBudget } from '../../agents/usage/budget.ts';
 import { ownPrices } from '../../agents/usage/prices.ts';
 import { type Context, createContext, withSubagents } from '../../base/context.ts';
@@ -7,6 +8,7 @@ import { LOCKS_FOLDER } from '../../base/files/claims.ts';
 import { errorCode, explain, explainInFull } from '../../base/refusal.ts';
 import type { Env } from '../../base/settings/paths.ts';
 import { shellWord } from '../../base/text.ts';
+import { budgetSetting } from '../../chats/prompt/memory.ts';
 import { webhookSettings } from '../../webhook/webhook-settings.ts';
 import { editCommand, type Finding, moveAwayCommand, problem } from './finding.ts';
 
@@ -26,8 +28,12 @@ export function openSettings(env: Env): { context?: Context; findings: Map<strin
     webhookSettings(context.settings);
     dailyBudget(context.settings);
     ownPrices(context.settings);
-    context.settings.variables.seconds('ROUTINES_TIMEOUT', 1);
-    context.settings.variables.flag('ROUTINES_SECURITY', true);
+    windowSetting(context.settings);
+    budgetSetting(context.settings);
+    const { variables } = context.settings;
+    for (const name of ['ROUTINES_TIMEOUT', 'MODEL_IDLE_SECONDS']) variables.seconds(name, 1);
+    for (const name of ['ROUTINES_SECURITY', 'MESSAGE_SESSION_HISTORY']) variables.flag(name, true);
+    variables.whole('OLLAMA_CONTEXT_LENGTH', 0, 0);
     return { context, findings };
   } catch (error) {
     const path = /\/.*?(\.env|config\.json)(?=[: ]|$)/.exec(explain(error).message)?.[0];

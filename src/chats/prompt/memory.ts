@@ -1,6 +1,7 @@
 import type { Agent } from '../../agents/agent.ts';
 import { chatStanding } from '../../agents/chat-standing.ts';
 import type { Context } from '../../base/context.ts';
+import type { Settings } from '../../base/settings/settings.ts';
 import type { Chat } from '../chat.ts';
 import { currentTurns } from '../history/timeline.ts';
 import { readHistory } from '../read-session.ts';
@@ -31,9 +32,13 @@ export function readMemory(context: Context, chat: Chat, seesPrivate: boolean): 
   return { session, turns: [...currentTurns(history)].filter(mayBeTold).reverse(), isGuestChat };
 }
 
+export function budgetSetting({ variables }: Settings): number {
+  return variables.whole('MESSAGE_SESSION_CONTEXT_TOKENS', DEFAULT_BUDGET, SMALLEST_BUDGET);
+}
+
 /** In tokens, and never over half of the model's window. `needed` is what the whole chat would take. */
 export async function budgetFor({ settings }: Context, agent: Agent, needed: number): Promise<number> {
-  const budget = settings.variables.whole('MESSAGE_SESSION_CONTEXT_TOKENS', DEFAULT_BUDGET, SMALLEST_BUDGET);
+  const budget = budgetSetting(settings);
   if (needed <= ALWAYS_FITS || agent.engine.kind !== 'model') return budget;
   const { agentWindow } = await import('../../agents/agent-window.ts');
   // If the model cannot be reached, the engine will say why.

@@ -60,6 +60,18 @@ test('lists every bad setting beside the other problems, and fixes nothing until
   expect(home.read('cache/heartbeat.json')).toBe('{');
 });
 
+test('finds the bad settings that only a later answer would read', async () => {
+  const bad = {
+    MODEL_CONTEXT_TOKENS: '999',
+    MESSAGE_SESSION_CONTEXT_TOKENS: '199',
+    MODEL_IDLE_SECONDS: '0',
+    MESSAGE_SESSION_HISTORY: 'maybe',
+    OLLAMA_CONTEXT_LENGTH: 'large',
+  };
+  const { problems } = await doctor(makeHome(bad));
+  expect(problems.map(({ fixes }) => fixes[0])).toEqual(Object.keys(bad).map((name) => `unset ${name}`));
+});
+
 test('a settings file that cannot be read is a finding, not a crash', async () => {
   const home = makeHome();
   const file = home.write('config/config.json', '{"defaults": ');
