@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { sharedFile } from '../../src/chats/chat.ts';
 
 /** Python Arka's way: the whole file read, changed and written in place, with the fields that it does not know kept. */
-export function python(home, to, change) {
+function python(home, to, change) {
   const path = join(home.sessions, sharedFile(to));
   const key = sharedFile(to).replace('_', ':').slice(0, -5);
   const fresh = { key, channel: to.channel, chat_id: key.split(':')[1], turns: [] };

@@ -1,15 +1,14 @@
 import { isAbsolute, parse } from 'node:path';
 import { explainInFull } from '../../base/refusal.ts';
-import { masked, StreamMask } from '../../base/secrets.ts';
+import { masked } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-import type { ApprovalRequest } from '../../gates/approval.ts';
 import type { Agent, EngineOf } from '../agent.ts';
-import type { EngineEvent } from '../events.ts';
 import { fileNamed, usable } from '../files/agent-store.ts';
 import type { ToolAccess } from '../tools/tool.ts';
 import { Meter, type Spender } from '../usage/meter.ts';
 import { EngineFailure, type EngineRequest, exitCodeOf } from './engine.ts';
 import { FISH_AGENT } from './fish-engine.ts';
+import { maskEvents, maskFields } from './mask-events.ts';
 import { answerWithProgram } from './program-engine.ts';
 import { inRoom } from './room.ts';
 
@@ -60,29 +59,11 @@ export function runAgent(settings: Settings, agent: Agent, request: AgentRequest
 
 async function runMasked(settings: Settings, agent: Agent, request: AgentRequest): Promise<void> {
   const { secrets } = settings;
-  const maskFields = <T extends EngineEvent | ApprovalRequest>(value: T): T =>
-    JSON.parse(JSON.stringify(value), (key, field) =>
-      typeof field === 'string' && key !== 'type' ? masked(field, secrets) : field,
-    );
-  const streams = { text: new StreamMask(secrets), stderr: new StreamMask(secrets) };
-  const emitText = (type: keyof typeof streams, text: string): void => {
-    if (text) request.emit({ type, text });
-  };
-  const flush = (): void => {
-    for (const type of ['text', 'stderr'] as const) emitText(type, streams[type].flush());
-  };
-  const emit = (event: EngineEvent): void => {
-    if (event.type === 'text' || event.type === 'stderr') {
-      emitText(event.type, streams[event.type].push(event.text));
-    } else {
-      flush();
-      request.emit(maskFields(event));
-    }
-  };
+  const { emit, flush } = maskEvents(secrets, request.emit);
   const approve = request.tools?.approve;
   const tools: ToolAccess | undefined = request.tools && {
     ...request.tools,
-    approve: approve && ((asked) => approve(maskFields(asked))),
+    approve: approve && ((asked) => approve(maskFields(asked, secrets))),
   };
   try {
     await dispatch(settings, agent, { ...request, emit, tools, meter: new Meter(settings, request.spender, emit) });

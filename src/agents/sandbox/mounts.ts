@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin } from '../tools/files/private-places.ts';
+import { isWithin } from '../../base/files/real-paths.ts';
 import { makeStandIn } from './stand-in.ts';
 import type { View } from './view.ts';
 

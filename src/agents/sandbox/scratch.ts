@@ -1,8 +1,8 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { entriesOf, orNothing } from '../../base/files/real-paths.ts';
 import { identify } from '../../base/processes/process-identity.ts';
-import { entriesOf, orNothing } from '../tools/files/private-places.ts';
 
 /** Makes a sandbox's temporary folder, and removes those that killed workers have left. */
 export function makeScratch(): string {

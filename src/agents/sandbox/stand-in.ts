@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { entriesOf, isWithin, realPath } from '../tools/files/private-places.ts';
+import { entriesOf, isWithin, realPath } from '../../base/files/real-paths.ts';
 import type { View } from './view.ts';
 
 /**

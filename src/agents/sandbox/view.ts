@@ -1,16 +1,9 @@
 import { type Dirent, existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { entriesOf, isWithin, orNothing, realPath, realPaths } from '../../base/files/real-paths.ts';
 import { breather } from '../../base/wait.ts';
 import { holdsPrivateKey, isPrivateName } from '../tools/files/private-files.ts';
-import {
-  arkaFolders,
-  entriesOf,
-  homeFolders,
-  isWithin,
-  orNothing,
-  realPath,
-  realPaths,
-} from '../tools/files/private-places.ts';
+import { arkaFolders, homeFolders } from '../tools/files/private-places.ts';
 import type { SandboxRequest } from './sandbox.ts';
 
 /** What an installed toolchain keeps beside its `bin`. Its settings and tokens are under other names. */

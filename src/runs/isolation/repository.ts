@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { homeFolders, isWithin } from '../../agents/tools/files/private-places.ts';
+import { homeFolders } from '../../agents/tools/files/private-places.ts';
+import { isWithin } from '../../base/files/real-paths.ts';
 import { Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { oneLine } from '../../base/text.ts';

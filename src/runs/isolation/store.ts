@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process';
 import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as v from 'valibot';
-import { entriesOf } from '../../agents/tools/files/private-places.ts';
 import { damageRefusal } from '../../base/files/damage.ts';
 import { readJson } from '../../base/files/json-file.ts';
+import { entriesOf } from '../../base/files/real-paths.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 
 export function loadJson<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {

@@ -1,7 +1,7 @@
-import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, type Stats, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { basename, dirname, join, relative } from 'node:path';
-import { ifPresent } from '../../../base/files/files.ts';
+import { dirname, join, relative } from 'node:path';
+import { entriesOf, isWithin, orNothing, realPaths } from '../../../base/files/real-paths.ts';
 import type { Paths } from '../../../base/settings/paths.ts';
 import { isPrivateName, PRIVATE_NAMES } from './private-files.ts';
 
@@ -11,32 +11,6 @@ const MOST_FOLDERS = 20_000;
 /** Where programs keep their tokens, profiles and histories, directly in a home folder. */
 export const CLOSED_IN_HOME: readonly string[] = ['.*', 'Library', 'snap'];
 const CLOSED_NAME = /^(\.|Library$|snap$)/i;
-
-export function isWithin(folder: string, path: string): boolean {
-  return !/^\.\.(\/|$)/.test(relative(folder, path));
-}
-
-export function orNothing<T>(look: () => T[]): T[] {
-  try {
-    return look();
-  } catch {
-    return [];
-  }
-}
-
-export function entriesOf(folder: string): Dirent[] {
-  return orNothing(() => readdirSync(folder, { withFileTypes: true }));
-}
-
-/** Follows every link, also for a file that is yet to be made. A link to nowhere throws. */
-export function realPath(path: string): string {
-  if (ifPresent(() => lstatSync(path))) return realpathSync.native(path);
-  return join(realPath(dirname(path)), basename(path));
-}
-
-export function realPaths(paths: readonly string[]): string[] {
-  return [...new Set(paths.flatMap((path) => orNothing(() => [realPath(path)])))];
-}
 
 export function arkaFolders({ config, cache, otherCache = cache, sessions, subagents }: Paths): string[] {
   return realPaths([config, cache, otherCache, sessions, subagents]);

@@ -2,13 +2,14 @@ import { isUtf8 } from 'node:buffer';
 import { constants, readFileSync, realpathSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { ifPresent } from '../../../base/files/files.ts';
+import { isWithin, realPaths } from '../../../base/files/real-paths.ts';
 import { mebibytes } from '../../../base/limits.ts';
 import { Refusal } from '../../../base/refusal.ts';
 import type { Paths } from '../../../base/settings/paths.ts';
 import type { Isolation } from '../../sandbox/sandbox.ts';
 import { withExactFile } from './exact-path.ts';
 import { holdsPrivateKey, isPrivateName } from './private-files.ts';
-import { isWithin, PrivatePlaces, realPaths } from './private-places.ts';
+import { PrivatePlaces } from './private-places.ts';
 import { SeenFiles } from './seen-files.ts';
 
 const FILE_BYTES: number = 16 * 1024 * 1024;

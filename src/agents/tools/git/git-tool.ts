@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import * as v from 'valibot';
+import { isWithin } from '../../../base/files/real-paths.ts';
 import { Refusal } from '../../../base/refusal.ts';
 import { plural, shellWord } from '../../../base/text.ts';
 import { PRIVATE_NAMES, withoutPrivateKeys } from '../files/private-files.ts';
-import { CLOSED_IN_HOME, isWithin } from '../files/private-places.ts';
+import { CLOSED_IN_HOME } from '../files/private-places.ts';
 import type { Workspace } from '../files/workspace.ts';
 import { linesOf, sizeLabel } from '../output.ts';
 import { defineTool, type Tool, type ToolResult } from '../tool.ts';

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { isPrivateName } from '../../../agents/tools/files/private-files.ts';
-import { entriesOf, isWithin, realPath, realPaths } from '../../../agents/tools/files/private-places.ts';
+import { entriesOf, isWithin, realPath, realPaths } from '../../../base/files/real-paths.ts';
 import type { Copy } from './copy.ts';
 import { looker } from './list-files.ts';
 

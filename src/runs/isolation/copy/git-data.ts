@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isPrivateName } from '../../../agents/tools/files/private-files.ts';
-import { realPath } from '../../../agents/tools/files/private-places.ts';
 import { ifPresent } from '../../../base/files/files.ts';
+import { realPath } from '../../../base/files/real-paths.ts';
 import { NO_SETTINGS, nulEnded } from '../git.ts';
 import { type Copy, writeGitDir } from './copy.ts';
 import { packOpenHistory } from './history.ts';

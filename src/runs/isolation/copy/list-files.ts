@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isPrivateName } from '../../../agents/tools/files/private-files.ts';
-import { isWithin, realPaths } from '../../../agents/tools/files/private-places.ts';
+import { isWithin, realPaths } from '../../../base/files/real-paths.ts';
 import type { Git } from '../git.ts';
 
 /** Looks at paths below `root` as git does: what lies beyond a link is not there. */
