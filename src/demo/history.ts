@@ -123,7 +123,7 @@ async function addRoutines(context: Context): Promise<void> {
 export async function writeHistory(context: Context): Promise<void> {
   for (let days = DAYS_OF_USAGE; days > 0; days--) {
     // Uneven, so that the chart has a shape.
-    const input = 12_000 + ((days * 7919) % 31_000);
+    const input = 12_000 + ((days ** 3 * 7919) % 31_000);
     await pastCall(earlier(context, days * DAY), { source: 'routine', routine: 'todos' }, input, 600);
   }
   for (const [script, minutes] of [[TASKS.todos, 130] as const, [TASKS.releaseNotes, 70] as const]) {

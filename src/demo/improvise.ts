@@ -42,7 +42,7 @@ export function improvise(cue: string, tools: string[]): Script {
   };
   const answer = ([, hits, , written = '']: string[]): Step => ({
     text: [
-      'This folder holds **shortlink**, a small link shortener with one test.',
+      'This folder holds **shortlink**, a small link shortener.',
       findings(keyword, hits),
       ...(writes ? [written.includes(path) ? `Your request is in \`${path}\`.` : 'I wrote nothing.'] : []),
       SCRIPTED,

@@ -12,7 +12,7 @@ interface Stop {
   idea: string;
   /** What to press next. False once the visitor has done what the stop is for. */
   tip(view: Selection): string | false;
-  /** A read-only dashboard leaves it out. */
+  /** It asks for a change, so a read-only dashboard leaves it out. */
   writes?: true;
 }
 
@@ -42,7 +42,7 @@ function toChat(view: Selection, chat: Chat, name: string): string | undefined {
 
 const WATCH: Stop = {
   idea: 'Your agent answers chats, and sub-agents do the longer work.',
-  tip: ({ ui }) => ui.pane === 'sessions' && 'Press `2` to watch them. Only the model and the people are scripted.',
+  tip: ({ ui }) => ui.pane === 'sessions' && 'Press `2` to watch them. The model and chats are scripted; Arka is real.',
 };
 
 const APPROVE: Stop = {
@@ -50,8 +50,7 @@ const APPROVE: Stop = {
   writes: true,
   tip(view): string | false {
     const run = runOf(view, TASKS.flakyTest);
-    if (run && (!isActive(run) || view.overview.runs.some(({ after, phase }) => after && phase !== 'queued')))
-      return false;
+    if (run && !isActive(run)) return false;
     if (!run || !pendingApproval(run)) return 'It is at work. The queued one starts when it ends.';
     return toConcern(view, run, 'Wants to change') ?? 'Press `y` to approve the edit, or `n` to deny it.';
   },

@@ -68,6 +68,8 @@ test('the story plays, its approval and failures are dealt with by key, and q le
   for (const text of ['telegram:', 'Draft the 1.4', 'log-check', '127.0.0.1:']) expect(firstFrame).toContain(text);
 
   await terminal.waitFor('approve?');
+  pick('2', 'sleeps');
+  await terminal.waitFor(/It waits for:[\s\S]*││ \w{6} {2}Fix the flaky expiry test/);
   pick('2', 'flaky');
   await terminal.waitFor(/\+\s*t\.mock\.timers\.tick/);
   const testFile = () => readFileSync(join(project, 'test/links.test.js'), 'utf8');
@@ -216,7 +218,7 @@ test("it neither lists nor stops the user's processes, and passes on none of the
   expect(listed).not.toContain(worker);
   expect(processesWith(USER_KEY).map(({ pid }) => pid)).toEqual([terminal.pid]);
 
-  terminal.press('escape', '4', 'S');
+  terminal.press('z', '4', 'S');
   await terminal.waitFor(/Stop the webhook/i);
   terminal.press('y');
   await terminal.waitFor('S start');

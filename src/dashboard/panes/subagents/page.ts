@@ -1,9 +1,9 @@
-import { plural } from '../../../base/text.ts';
+import { firstChars, plural } from '../../../base/text.ts';
 import type { LogWindow } from '../../../runs/log-window.ts';
-import { isActive, pendingApproval, type Run, unreviewedChanges } from '../../../runs/run.ts';
+import { activeRuns, isActive, pendingApproval, type Run, unreviewedChanges } from '../../../runs/run.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
-import { dotted, hanging, safeLine, safeText } from '../../text/format.ts';
+import { dotted, hanging, safeLine, safeText, shortId } from '../../text/format.ts';
 import { proseBlocks } from '../../text/prose.ts';
 import { wrap } from '../../text/width.ts';
 import { runHead, taskHeading } from './head.ts';
@@ -11,6 +11,8 @@ import { countsCell, reviewState } from './list.ts';
 import { requestBlocks } from './request.ts';
 import { digestOf } from './timeline/digest.ts';
 import { timelineBlocks } from './timeline/timeline.ts';
+
+const TASK_CHARS = 80;
 
 function changesLines(run: Run, { theme, width, key }: PageLook): string[] {
   const { changes, isolation } = run;
@@ -23,13 +25,21 @@ function changesLines(run: Run, { theme, width, key }: PageLook): string[] {
   );
 }
 
+function whyNoOutput({ phase, held, after = [] }: Run, { overview }: PageLook): string {
+  if (phase !== 'queued' || held) return 'No output yet…';
+  const ahead = activeRuns(overview.runs).filter(({ id }) => after.includes(id));
+  const names = ahead.map(({ id, task }) => `${shortId(id)}  ${safeLine(firstChars(task, TASK_CHARS))}`);
+  return ahead.length > 0 ? ['It waits for:', ...names].join('\n') : 'It waits its turn.';
+}
+
 /** What the log does not say, or does not say yet. */
 function closingBlocks(run: Run, hasLog: boolean, look: PageLook): Block[] {
   const { theme, width } = look;
   const approval = pendingApproval(run);
   const unread = (run.attempt.inbox ?? []).flatMap((text) => hanging(theme.muted('unread › '), safeText(text), width));
   if (approval) return [fixedBlock('unread', unread), ...requestBlocks(approval, look)];
-  if (isActive(run)) return [fixedBlock('working', [...unread, ...(hasLog ? [] : [theme.muted('No output yet…')])])];
+  if (isActive(run))
+    return [fixedBlock('working', [...unread, ...(hasLog ? [] : wrap(theme.muted(whyNoOutput(run, look)), width))])];
   const stored = hasLog ? [] : proseBlocks('result', run.result ?? '', 'markdown', width, theme);
   const cause = !hasLog && run.error ? hanging(theme.bad('✗ '), safeLine(run.error), width) : [];
   const silent = !hasLog && !run.result && !run.error ? [theme.muted('It gave no output.')] : [];
