@@ -67,11 +67,24 @@ function commonJsPackageChunks({ inputs, outputs }: Metafile): string[] {
     .map(([path]) => basename(path));
 }
 
+/**
+ * Turns a chunk's closing `export { local as name }` into one object of getters. esbuild's own conversion puts five
+ * helpers in every chunk and two getters before every name, which a command that loads fifty chunks can feel.
+ */
+function withPlainExports(source: string): string {
+  return source.replace(/export\{([^{}]*)\};\s*$/, (_, list: string) => {
+    const pairs = list.split(',').map((each) => each.split(' as '));
+    const getters = pairs.map(([local, name = local]) => `get ${name}(){return ${local}}`);
+    return `module.exports={__esModule:true,${getters}};`;
+  });
+}
+
 async function toCommonJs(source: string): Promise<string> {
-  const { code } = await transform(source, {
+  const { code } = await transform(withPlainExports(source), {
     ...OUTPUT,
     // For Node, esbuild would append a list of exports that only Node's own loader reads.
     platform: 'neutral',
+    logLevel: 'error',
     format: 'cjs',
     supported: { 'dynamic-import': false },
     banner: '"use strict";',

@@ -27,7 +27,7 @@ async function shell(home: Home, script: string, wrapper: string[] = []) {
 }
 
 test('lock holders paused past the stale time overwrite nothing when they wake', async () => {
-  const pauses = ['openSync', 'writeFileSync', 'renameSync'].map((only) => ({ only, home: makeHome() }));
+  const pauses = ['openSync', 'writeFileSync', 'rename'].map((only) => ({ only, home: makeHome() }));
   await Promise.all(
     pauses.map(async ({ only, home }) => {
       await home.arka(...PUSH, 'first');

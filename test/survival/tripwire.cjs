@@ -4,7 +4,9 @@ const fs = require('node:fs');
 
 const { role, step, only, signal, lateMs, log } = JSON.parse(process.env.TRIPWIRE ?? '{}');
 const WRITES = ['writeFileSync', 'appendFileSync', 'writeSync'];
-const OTHERS = 'mkdirSync openSync fsync fsyncSync renameSync rmdirSync rmSync unlinkSync ftruncateSync'.split(' ');
+const OTHERS = 'mkdirSync openSync fsync fsyncSync rename renameSync rmdirSync rmSync unlinkSync ftruncateSync'.split(
+  ' ',
+);
 
 /** Gives a function that has another thread kill this process `lateMs` later, whatever this one is then doing. */
 function layFuse(logDescriptor) {

@@ -1,4 +1,5 @@
 import { flushPath } from '../../base/files/files.ts';
+import { flushInBackground } from '../../base/files/flush-in-background.ts';
 import { explain } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
@@ -103,6 +104,7 @@ export class Meter {
       const facts = { input, output, cached, cost, guess: await guessAgain(), failed };
       add('ended', { asked: this.#label(answerer) === asked ? undefined : asked, ...facts });
       isOpen = false;
+      await flushInBackground(dayPath(this.#folder, day)).catch((error) => this.#warn(error));
     }
   }
 
@@ -113,9 +115,8 @@ export class Meter {
   #write(day: string, entry: Entry): boolean {
     try {
       const [before, after] = appendEntry(this.#folder, day, entry);
-      // Sums are saved for the last day when a new one begins, and for this one each time that it has grown enough.
       if (before === 0) flushPath(this.#folder);
-      if (entry.state === 'ended') flushPath(dayPath(this.#folder, day));
+      // Sums are saved for the last day when a new one begins, and for this one each time that it has grown enough.
       const isDue = Math.floor(before / SAVE_EVERY_BYTES) < Math.floor(after / SAVE_EVERY_BYTES);
       const toSave = before === 0 ? recordedDays(this.#folder).findLast((other) => other < day) : isDue && day;
       if (toSave) setImmediate(() => this.#save(toSave));

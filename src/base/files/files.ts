@@ -1,7 +1,6 @@
 import {
   closeSync,
   existsSync,
-  fstatSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -9,6 +8,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { mebibytes } from '../limits.ts';
@@ -39,13 +39,17 @@ export function makeFolder(path: string): void {
   flushPath(dirname(path));
 }
 
+/** It is gone, or is not ours to read, or its file system flushes no folders. */
+export function cannotBeFlushed(error: unknown): boolean {
+  return ['ENOENT', 'ENOTDIR', 'EACCES', 'EINVAL'].includes(errorCode(error) ?? '');
+}
+
 /** Makes a file's bytes, or a folder's names, outlive a power cut. A file's own name is its folder's to keep. */
 export function flushPath(path: string): void {
   try {
     withFile(path, 'r', fsyncSync);
   } catch (error) {
-    // It is gone, or is not ours to read, or its file system flushes no folders.
-    if (!['ENOENT', 'ENOTDIR', 'EACCES', 'EINVAL'].includes(errorCode(error) ?? '')) throw error;
+    if (!cannotBeFlushed(error)) throw error;
   }
 }
 
@@ -92,14 +96,12 @@ export function decodeText(bytes: Uint8Array): string {
 
 /** A file's text, or undefined when it is missing. Refuses one that is too large or not UTF-8. */
 export function readText(path: string, maxBytes: number): string | undefined {
-  return ifPresent(() =>
-    withFile(path, 'r', (descriptor) => {
-      if (fstatSync(descriptor).size > maxBytes) {
-        throw new Refusal('too_large', `larger than ${mebibytes(maxBytes)}`, 'Shorten it or move it away.');
-      }
-      return decodeText(readFileSync(descriptor));
-    }),
-  );
+  // Many files that are looked for are missing, and an error costs more than this look.
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats && stats.size > maxBytes) {
+    throw new Refusal('too_large', `larger than ${mebibytes(maxBytes)}`, 'Shorten it or move it away.');
+  }
+  return stats && ifPresent(() => decodeText(readFileSync(path)));
 }
 
 /** Gives a file a name that no scan picks up. A rename, as no link can be made to a folder or an unreadable file. */

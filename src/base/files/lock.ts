@@ -1,18 +1,10 @@
-import {
-  closeSync,
-  copyFileSync,
-  fsync,
-  fsyncSync,
-  linkSync,
-  openSync,
-  renameSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, fsyncSync, linkSync, rename, renameSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { errorCode, Refusal } from '../refusal.ts';
 import { releaseClaim, removeClaim, winClaim } from './claims.ts';
 import { flushPath, ifPresent, withFile } from './files.ts';
+import { flushInBackground } from './flush-in-background.ts';
 import { isLinked, writeThroughLink } from './linked-file.ts';
 
 // A writer makes a claim folder in `.locks`, and holds the lock if it then sees no rival's claim. Its writes are
@@ -20,9 +12,6 @@ import { isLinked, writeThroughLink } from './linked-file.ts';
 // cannot write: the rename fails, and the whole change is made again from fresh data.
 
 const MOST_LOSSES = 5;
-const MOST_FLUSHING = 6;
-
-let flushing = 0;
 
 export interface Lock {
   /** Replaces a file whole. It is on disk once `withLock` has ended. A linked file is rewritten where it is. */
@@ -61,20 +50,9 @@ export async function withLock<T>(
       if (!(error instanceof LockLost)) throw error;
       if (losses === MOST_LOSSES) throw busy(path);
     } finally {
-      for (const folder of unflushed) await flushToDisk(folder);
+      for (const folder of unflushed) await flushInBackground(folder);
     }
   }
-}
-
-/** Off the main thread, so that a server goes on with other requests. Each holds a descriptor, so only a few may be. */
-async function flushToDisk(path: string): Promise<void> {
-  if (flushing === MOST_FLUSHING) return flushPath(path);
-  const descriptor = openSync(path, 'r');
-  flushing++;
-  const error = await new Promise((flushed) => fsync(descriptor, flushed));
-  flushing--;
-  closeSync(descriptor);
-  if (error) throw error;
 }
 
 /** `unflushed` gets the folder of the last write, for the caller to flush. Without it, nothing is flushed. */
@@ -83,10 +61,13 @@ function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
   let linkedAside: string | undefined;
   const failure = (error: unknown, path: string): Error =>
     errorCode(error) === 'ENOENT' ? new LockLost() : Object.assign(error as Error, { path });
-  const commit = (path: string, move: () => void): void => {
-    // Writes reach the disk in the order that they were made.
+  /** Writes reach the disk in the order that they were made. */
+  const flushEarlier = (): void => {
     for (const folder of unflushed ?? []) flushPath(folder);
     unflushed?.clear();
+  };
+  const commit = (path: string, move: () => void): void => {
+    flushEarlier();
     try {
       move();
     } catch (error) {
@@ -99,24 +80,25 @@ function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
       writeFileSync(descriptor, text);
       if (flush) fsyncSync(descriptor);
     });
-  const putInPlace = (path: string, text: string): void => {
-    if (path === linkedAside || !isLinked(path)) renameSync(staged, path);
-    else writeThroughLink(path, text, staged);
-  };
+  const write: Lock['write'] = (path, text) =>
+    commit(path, () => {
+      stage(text, unflushed !== undefined);
+      if (path === linkedAside || !isLinked(path)) renameSync(staged, path);
+      else writeThroughLink(path, text, staged);
+    });
   return {
-    write: (path, text) =>
-      commit(path, () => {
-        stage(text, unflushed !== undefined);
-        putInPlace(path, text);
-      }),
+    write,
     writeAsync: async (path, text): Promise<void> => {
+      if (isLinked(path)) return write(path, text);
+      flushEarlier();
       try {
         stage(text, false);
-        await flushToDisk(staged);
+        await flushInBackground(staged);
+        await promisify(rename)(staged, path);
       } catch (error) {
         throw failure(error, path);
       }
-      commit(path, () => putInPlace(path, text));
+      unflushed?.add(dirname(path));
     },
     remove: (path) =>
       commit(path, () => {

@@ -1,4 +1,14 @@
-import { appendFileSync, closeSync, futimesSync, openSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  futimesSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, inFolder, namesIn, PRIVATE_FILE } from '../../base/files/files.ts';
 import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
@@ -81,7 +91,11 @@ export async function inTurn<T>(
   const name = `${chatFingerprint(chat)}.${Date.now()}.${pid}.${start}.${String(ticketsIssued++).padStart(9, '0')}`;
   const [waiting, drafting] = [`${name}.wait`, `${name}.draft`];
   const open = (ticket: string): number => inFolder(folder, () => openSync(join(folder, ticket), 'a', PRIVATE_FILE));
-  const move = (from: string, to: string): void => ifPresent(() => renameSync(join(folder, from), join(folder, to)));
+  let current = drafting;
+  const move = (to: string): void => {
+    ifPresent(() => renameSync(join(folder, current), join(folder, to)));
+    current = to;
+  };
   const watch = watchAhead(folder, waiter);
   const blocked = (): boolean => {
     const ahead = sweepTickets(sessionsFolder, chat).filter(
@@ -96,19 +110,19 @@ export async function inTurn<T>(
   const touching = setInterval(() => futimesSync(descriptor, new Date(), new Date()), TOUCH_MS);
   try {
     while (blocked()) {
-      move(drafting, waiting);
+      move(waiting);
       do {
         waiter.signal.throwIfAborted();
         await sleep(POLL_MS);
       } while (blocked());
-      move(waiting, drafting);
+      move(drafting);
     }
     waiter.signal.throwIfAborted();
     return await answer((text) => appendFileSync(descriptor, text));
   } finally {
     clearInterval(touching);
     closeSync(descriptor);
-    for (const ticket of [drafting, waiting]) rmSync(join(folder, ticket), { force: true });
+    ifPresent(() => unlinkSync(join(folder, current)));
   }
 }
 

@@ -23,9 +23,8 @@ export function bytesOf(lines: string[]): number {
   return lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
 }
 
-function readRange(path: string, start: number, end: number): Buffer {
-  const buffer = Buffer.allocUnsafe(end - start);
-  const read = ifPresent(() => withFile(path, 'r', (file) => readSync(file, buffer, 0, buffer.length, start)));
+function readRange(path: string, start: number, end: number, buffer = Buffer.allocUnsafe(end - start)): Buffer {
+  const read = ifPresent(() => withFile(path, 'r', (file) => readSync(file, buffer, 0, end - start, start)));
   return buffer.subarray(0, read ?? 0);
 }
 
@@ -62,15 +61,16 @@ export function historyBefore({ path, size, tail }: History, offset: number): Hi
   return { path, size: Math.min(size, offset), tail: tail.filter(fits) };
 }
 
-/** The history from an offset on, as pieces that each hold whole lines, oldest first. */
+/** The history from an offset on, as pieces of whole lines, oldest first. Each piece is overwritten by the next. */
 export function* chunksForwards({ path, size, tail }: History, from = 0): Generator<Buffer> {
-  for (let start = from, wanted = CHUNK_BYTES; start < size; ) {
-    const bytes = readRange(path, start, Math.min(size, start + wanted));
+  let buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES));
+  for (let start = from; start < size; ) {
+    const bytes = readRange(path, start, Math.min(size, start + buffer.length), buffer);
     const whole = bytes.lastIndexOf(NEWLINE) + 1;
-    if (whole === 0 && bytes.length < wanted) break;
     if (whole > 0) yield bytes.subarray(0, whole);
+    else if (bytes.length < buffer.length) break;
+    else buffer = Buffer.allocUnsafe(buffer.length * 2);
     start += whole;
-    wanted = whole > 0 ? CHUNK_BYTES : wanted * 2;
   }
   yield Buffer.from(textOf(tail)).subarray(Math.max(0, from - size));
 }
