@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { constants } from 'node:os';
+import { shellExitCode } from '../base/processes/run-program.ts';
 import type { Env } from '../base/settings/paths.ts';
 import type { SkillCommand } from './skill-command.ts';
 
@@ -16,7 +16,7 @@ export async function runInForeground({ file, args }: SkillCommand, cwd: string,
   for (const signal of signals) process.on(signal, relay);
   try {
     const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
-    return code ?? 128 + constants.signals[signal];
+    return shellExitCode(code, signal);
   } finally {
     for (const signal of signals) process.off(signal, relay);
   }

@@ -42,7 +42,7 @@ export async function inRoom<T>(
 ): Promise<T> {
   if (!guest) {
     requireFolder(cwd);
-    // It has no use for the key to our door.
+    // With the webhook's token, a program could post messages as a bridge.
     const env = Object.fromEntries(Object.entries(settings.env).filter(([name]) => !WEBHOOK_TOKENS.includes(name)));
     return work({ cwd, env });
   }

@@ -23,6 +23,11 @@ export interface ProgramCall {
   plainStreams?: boolean;
 }
 
+/** As a shell gives it: a program that a signal ended has 128 and the signal's number. */
+export function shellExitCode(code: number | null, signal: NodeJS.Signals | null): number {
+  return code ?? 128 + constants.signals[signal ?? 'SIGKILL'];
+}
+
 function start(call: ProgramCall, job: string): { child: ChildProcess; readers: Socket[] } {
   const env = { ...call.env, [JOB_VARIABLE]: `${job}.` };
   const streams = call.plainStreams ? undefined : reopenableStreams(call.input);
@@ -62,7 +67,7 @@ export async function runProgram(call: ProgramCall): Promise<number> {
     await ending;
     await drained(readers);
     if (ending) call.signal.throwIfAborted();
-    return code ?? 128 + constants.signals[signal];
+    return shellExitCode(code, signal);
   } finally {
     call.signal.removeEventListener('abort', end);
     for (const reader of readers) {

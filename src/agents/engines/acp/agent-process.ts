@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { constants } from 'node:os';
 import { drained } from '../../../base/processes/pipes.ts';
 import { endJob, JOB_VARIABLE } from '../../../base/processes/process-tree.ts';
+import { shellExitCode } from '../../../base/processes/run-program.ts';
 import { randomId } from '../../../base/text.ts';
 import { waitUntil } from '../../../base/wait.ts';
 import { quotedCause } from '../engine.ts';
@@ -25,7 +25,7 @@ export class AgentProcess {
     const child = spawn('/bin/sh', ['-c', command], options);
     this.child = child;
     this.exited = new Promise<number>((resolve) => {
-      child.once('exit', (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? 'SIGKILL']));
+      child.once('exit', (code, signal) => resolve(shellExitCode(code, signal)));
       child.once('error', (error) => {
         this.#stderr = error.message;
         resolve(1);
