@@ -4,6 +4,7 @@ import { webhookStatus } from '../webhook/webhook-status.ts';
 import { CHATS } from './chats.ts';
 
 const WAIT_SECONDS = 25;
+const START_MS = 2000;
 const RETRY_MS = 1000;
 
 /** Waits at the real outbox and acknowledges what it gets, as a chat network's bridge would. */
@@ -19,6 +20,8 @@ async function fetchOnce(context: Context, channel: string): Promise<void> {
 
 /** Never ends. The visitor may stop the webhook, and start it again on another port. */
 export async function runBridges(context: Context): Promise<void> {
+  // Loading `fetch` is slow enough to hold up the first frame.
+  await sleep(START_MS);
   const channels = new Set(Object.values(CHATS).map(({ channel }) => channel));
   channels.delete(CHATS.own.channel);
   await Promise.all(
