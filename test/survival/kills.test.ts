@@ -64,6 +64,8 @@ const webhook: Round = async (home, text, armed, acknowledged) => {
         .then((response) => response.json())
         .catch(() => undefined);
       if (!reply) break;
+      // Another lane's command has found the dead server's message, and is rescuing it.
+      if (reply.error === 'this message is being answered') continue;
       expect(reply).toMatchObject({ ok: true, output: waiting[0] });
       acknowledged.push(`user ${waiting[0]}`, `assistant ${waiting[0]}`);
       waiting.shift();

@@ -6,6 +6,8 @@ import { badSchedule } from './bad-schedule.ts';
 /** A date with no time of day means this hour. */
 const DEFAULT_HOUR = 9;
 const MOST_YEARS = 10;
+/** No date is longer, and the library's time grows with the square of a run of spaces. */
+const MOST_CHARS = 400;
 const RECURRING = /^(?:every|each)\b/i;
 const DATED =
   /^in\b|\b(?:once|today|tonight|tomorrow|next|this|from now|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\d-\d\d?-\d|\d\/\d/i;
@@ -25,6 +27,7 @@ function offsetIn(timeZone: string, instant: Date): number {
 
 /** The library's reading, if it takes the whole text for one time. */
 export async function readDate(text: string, now: number, zone?: string): Promise<ParsedResult | undefined> {
+  if (text.length > MOST_CHARS) return undefined;
   const { casual } = await import('chrono-node/en');
   const words = text.trim().replace(/^once\s+/i, '');
   const instant = new Date(now * 1000);

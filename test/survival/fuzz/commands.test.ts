@@ -18,7 +18,7 @@ import { parseSchedule, readSchedule } from '../../../src/routines/schedule/sche
 import { nextRun } from '../../../src/routines/schedule/slots.ts';
 import { splitSchedule } from '../../../src/routines/schedule/split-schedule.ts';
 import { SEED, scaled } from '../scale.ts';
-import { fuzz, marksIn, textsOf } from './fuzz.ts';
+import { expectLinear, fuzz, marksIn, textsOf } from './fuzz.ts';
 
 const NOW = 1_800_000_000;
 const spaced = (text: string) => marksIn(text).map((word) => `${word} `);
@@ -132,7 +132,13 @@ fuzz('a schedule before its task', {
   holds: (text, { schedule, task }) => expect(`${schedule} ${task}`.trim()).toBe(text.trim()),
 });
 
-fuzz('reminders', { marks: TIMES, starts: ['in ', 'me to '], read: (text) => splitReminder(text, NOW) });
+fuzz('reminders', { marks: TIMES, starts: ['in 7pm ', 'me to '], read: (text) => splitReminder(text, NOW) });
+
+test('two times with a long gap between them do not hold up a reminder', () =>
+  expectLinear(
+    { marks: [], read: (text) => splitReminder(text, NOW) },
+    (chars) => `in \ud83d7pm ${' '.repeat(chars)}5m 5m 5m 5m tea`,
+  ));
 
 fuzz('durations', {
   marks: marksIn('1 0 9999999999 . - e s m h d w'),

@@ -60,7 +60,7 @@ async function millisecondsFor(parser: Parser, text: string) {
 }
 
 /** A text that is slow is compared with one an eighth as long: 8 times the time is linear, and 64 quadratic. */
-async function expectLinear(parser: Parser, textOf: (chars: number) => string) {
+export async function expectLinear(parser: Parser, textOf: (chars: number) => string) {
   const { chars = 32_000 } = parser;
   let [long, short] = [Number.POSITIVE_INFINITY, 0];
   // A garbage collection or a first compilation does not come every time.
