@@ -1,6 +1,8 @@
 import type { Preferences } from '../app/preferences/schema.ts';
+import { keyLabel } from './input/keys.ts';
 import type { Situation } from './situation.ts';
 import type { PaneId } from './state.ts';
+import { safeLine } from './text/format.ts';
 
 /** False when there is nothing to say. */
 export type Words = string | false;
@@ -76,4 +78,9 @@ export function reachable<Target>(keymap: readonly Binding<Target>[], { ui, cove
 export function obstacle(binding: Binding, situation: Situation): string | undefined {
   if (binding.writes && situation.readOnly) return 'This dashboard is read-only.';
   return binding.unless?.(situation) || undefined;
+}
+
+/** The key to name in a message. An action that has been left without one is reached through the command list. */
+export function keyOfBinding(keymap: readonly Binding[], id: string): string {
+  return safeLine(keyLabel(keymap.find((binding) => binding.id === id)?.keys[0] ?? ':'));
 }

@@ -1,6 +1,7 @@
 import type { Overview } from '../app/overview/overview.ts';
 import type { Marks, Preferences } from '../app/preferences/schema.ts';
 import { searchPattern } from '../base/text.ts';
+import { sameItems } from './remember.ts';
 import type { PaneId, UiState } from './state.ts';
 import type { Column } from './text/cells.ts';
 import type { Theme } from './text/theme.ts';
@@ -52,8 +53,8 @@ export interface PaneList<Item = unknown> {
   keyOf(item: Item): string;
   /** What the filter looks through. */
   textOf(item: Item): string;
-  /** Set into the top border. */
-  note(look: Look): string;
+  /** Set into the top border, from the fullest wording to the shortest. The first that fits is shown. */
+  notes(look: Look): string[];
   /** Draws a line above the rows, if there is one now. */
   lead?(look: Look): ((width: number) => string) | undefined;
   /** Which key fills the pane, then what it is for. The first line must do alone. */
@@ -88,7 +89,7 @@ export function numberedPanes(lists: Lists): PaneId[] {
 function listOf(spec: PaneList, inputs: ListInputs, before: List | undefined): List {
   const { ui } = inputs;
   const sources = spec.dependsOn(inputs);
-  const all = before?.sources.every((source, index) => source === sources[index]) ? before.all : spec.gather(inputs);
+  const all = before && sameItems(before.sources, sources) ? before.all : spec.gather(inputs);
   const filter = ui.filters[spec.id]?.trim() ?? '';
   const found = spec.searches ? ui.found : undefined;
   let items = all;

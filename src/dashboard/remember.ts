@@ -1,9 +1,12 @@
+export const sameItems = <T>(a: readonly T[], b: readonly T[]): boolean =>
+  a.length === b.length && a.every((each, index) => each === b[index]);
+
 const remembered = new WeakMap<object, { inputs: unknown[]; value: unknown }>();
 
 /** Keeps one worked-out value for an object, for as long as the object lives and the inputs stay the same. */
 export function rememberFor<T>(owner: object, inputs: unknown[], compute: () => T): T {
   const known = remembered.get(owner);
-  if (known?.inputs.every((input, index) => input === inputs[index])) return known.value as T;
+  if (known && sameItems(known.inputs, inputs)) return known.value as T;
   const value = compute();
   remembered.set(owner, { inputs, value });
   return value;

@@ -35,7 +35,7 @@ export function snapshotLines(overview: Overview, now: number): string[] {
     const more =
       items.length > ROWS ? [`… and ${withCommas((pane.total?.(overview) ?? items.length) - ROWS)} more`] : [];
     const body = [pane.lead?.(look)?.(80) ?? [], items.length > 0 ? rows.map(line) : 'None.', more].flat();
-    const note = pane.note(look);
+    const [note] = pane.notes(look);
     return ['', note ? `${pane.title} (${note})` : pane.title, ...body.map((each) => `  ${each}`.trimEnd())];
   }
 

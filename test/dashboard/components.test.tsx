@@ -37,7 +37,11 @@ function mount(home: Home, rows = 30) {
 
 test('each empty pane says which key fills it, and the detail says what it is for', async () => {
   const { frame, type, shows } = mount(makeHome());
-  for (const text of ['No chats yet. n starts one.', 'No sub-agents. s spawns one.', 'Not listening. 4 S starts it.']) {
+  for (const text of [
+    'No chats yet. n starts one.',
+    'No sub-agents. s spawns one.',
+    'Not listening. 4 then S starts it.',
+  ]) {
     expect(frame()).toContain(text);
   }
   await shows().toContain('No engine is set up');

@@ -63,7 +63,7 @@ test('sets up and starts the webhook, tests it, replays a failure, follows it to
 test('adds, runs, follows, switches and deletes a routine, and starts and stops the scheduler', async () => {
   const home = makeHome({ AGENT_COMMAND: 'echo Disk is fine' });
   const screen = await openDashboard(home);
-  expect(screen.screen()).toContain('No routines. 3 n adds one.');
+  expect(screen.screen()).toContain('No routines. 3 then n adds one.');
   screen.type('3ncheck disk\rbanana\r');
   await screen.waitFor(/✗ .*banana/);
   screen.press('ctrl+u');

@@ -1,10 +1,30 @@
+import { execFile } from 'node:child_process';
+import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { charCount, plural } from '../../base/text.ts';
 import type { Store } from '../store/store.ts';
-import { copyToClipboard, copyToTmux } from './hand-off.ts';
 
 /** Terminals drop a clipboard sequence that is much longer. */
 const TERMINAL_CLIPBOARD_BYTES = 750_000;
+const TMUX_PATIENCE_MS = 3000;
+
+/** tmux ignores a program's clipboard sequence by default, but sends its own for a buffer. Says whether it took the text. */
+function copyToTmux({ settings }: Context, text: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const options = { env: settings.processEnv, timeout: TMUX_PATIENCE_MS };
+    const { stdin } = execFile('tmux', ['load-buffer', '-w', '-'], options, (error) => resolve(!error));
+    stdin?.on('error', () => resolve(false)).end(text);
+  });
+}
+
+/** Says whether this machine has a clipboard tool that took the text. */
+async function copyToClipboard(text: string): Promise<boolean> {
+  const { writeText } = await import('tinyclip');
+  return writeText(text).then(
+    () => true,
+    () => false,
+  );
+}
 
 /** Every way at once: the terminal's works over ssh, and the system's in terminals that have none. */
 export async function copy(store: Store): Promise<string> {

@@ -3,7 +3,7 @@ import { type Form, type FormField, fieldValue, stepped, type TextEntry, tabbedC
 import type { Key } from '../input/keys.ts';
 import { edited, fieldWith } from '../input/text-field.ts';
 import type { Store } from '../store/store.ts';
-import { editInEditor } from './hand-off.ts';
+import { editInEditor } from './editor.ts';
 
 const HISTORY_KEPT = 50;
 

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../base/limits.ts';
 import { firstChars } from '../../base/text.ts';
-import { type Binding, belongsIn, obstacle, reachable } from '../binding.ts';
-import { type Key, keyLabel } from '../input/keys.ts';
+import { type Binding, belongsIn, keyOfBinding, obstacle, reachable } from '../binding.ts';
+import type { Key } from '../input/keys.ts';
 import { paletteMatches } from '../input/palette.ts';
 import { edited, fieldWith } from '../input/text-field.ts';
 import type { Confirmation, Dialog } from '../state.ts';
@@ -59,9 +59,9 @@ function paletteKey(store: Store, dialog: Extract<Dialog, { kind: 'palette' }>, 
     store.update({ dialog: undefined });
     const home = !belongsIn(binding, store.ui.pane) && binding.panes?.[0];
     if (home) focusPane(store, home);
-    // The item that it would change has not been on screen yet.
+    // It would change an item of another pane, which the person has not seen yet.
     if (home && binding.writes && binding.unless)
-      store.tell(`Choose one, then press ${keyLabel(binding.keys[0] ?? ':')}`, 'info');
+      store.tell(`Choose one, then press ${keyOfBinding(store.keymap, binding.id)}`, 'info');
     else take(store, binding);
   }
 }

@@ -1,5 +1,5 @@
+import { keyOfBinding } from '../binding.ts';
 import { type Form, stepped, tabbedChoice } from '../input/form.ts';
-import { keyLabel } from '../input/keys.ts';
 import type { Mouse } from '../input/mouse-reports.ts';
 import { listIn } from '../list.ts';
 import type { Hint } from '../scene/footer.ts';
@@ -16,7 +16,7 @@ const WHEEL_LINES = 3;
 /** Longer than the gap in a double click, and than a hand takes to stop a click that it has begun. */
 const SEEN_AFTER_MS = 500;
 
-/** For how many milliseconds an offer has been on screen. */
+/** For how many milliseconds the screen has offered the same keys for the same item: see `offerOf`. */
 type ShownFor = (offer: string) => number;
 
 function clickPane(store: Store, pane: PaneId, row: string | undefined): void {
@@ -85,8 +85,5 @@ export function handleMouse(store: Store, mouse: Mouse, shownFor: ShownFor): voi
   if (!target) return;
   if (mouse.action === 'click') click(store, target, shownFor);
   else if (mouse.action !== 'drag') wheel(store, target, mouse.action === 'wheel-up' ? -1 : 1);
-  else {
-    const key = store.keymap.find(({ id }) => id === 'mouse')?.keys[0] ?? ':';
-    store.tell(`To select text, turn the mouse off with ${keyLabel(key)}.`, 'info');
-  }
+  else store.tell(`To select text, turn the mouse off with ${keyOfBinding(store.keymap, 'mouse')}.`, 'info');
 }

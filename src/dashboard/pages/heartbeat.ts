@@ -3,7 +3,8 @@ import { localStamp, roughSpan } from '../../base/time.ts';
 import { countWorking } from '../../runs/run.ts';
 import type { FullPage } from '../pane.ts';
 import { activityWords } from '../text/activity.ts';
-import { ago, barChart, facts, histogram, safeLine, spread } from '../text/format.ts';
+import { barChart, histogram } from '../text/charts.ts';
+import { ago, facts, safeLine, spread } from '../text/format.ts';
 import { type Page, type PageLook, plainPage } from './page.ts';
 
 const CHART_ROWS = 3;

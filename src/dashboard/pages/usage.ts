@@ -6,11 +6,12 @@ import { FIGURE_TITLES, figureCells, figureCost, footnotes, rowName } from '../.
 import { explainInFull } from '../../base/refusal.ts';
 import { plural, withCommas } from '../../base/text.ts';
 import type { FullPage, Reading } from '../pane.ts';
-import { sameItems } from '../scene/same.ts';
+import { sameItems } from '../remember.ts';
 import type { Selection } from '../situation.ts';
 import type { Store } from '../store/store.ts';
 import type { Column, Row } from '../text/cells.ts';
-import { barChart, dotted, safeLine, spread } from '../text/format.ts';
+import { barChart } from '../text/charts.ts';
+import { dotted, safeLine, spread } from '../text/format.ts';
 import { wrap } from '../text/width.ts';
 import { type Page, type PageLook, plainPage } from './page.ts';
 import { fixedBlock } from './viewport.ts';

@@ -1,8 +1,6 @@
-import { type Binding, belongsIn } from '../binding.ts';
-import { keyLabel } from '../input/keys.ts';
+import { type Binding, belongsIn, keyOfBinding } from '../binding.ts';
 import type { Look } from '../list.ts';
 import type { UiState } from '../state.ts';
-import { safeLine } from '../text/format.ts';
 
 export function lookOf(inputs: Omit<Look, 'key'> & { keymap: readonly Binding[]; ui: UiState }): Look {
   const { overview, marks, now, theme, keymap, ui } = inputs;
@@ -10,7 +8,7 @@ export function lookOf(inputs: Omit<Look, 'key'> & { keymap: readonly Binding[];
     const binding = keymap.find((each) => each.id === id);
     const home = binding && !belongsIn(binding, ui.pane) && binding.panes?.[0];
     // A key of another pane means something else here, so the key that leads there comes first.
-    return `${home ? `${keysFor(home)} ` : ''}${keyLabel(binding?.keys[0] ?? ':')}`;
+    return `${home ? `${keysFor(home)} then ` : ''}${keyOfBinding(keymap, id)}`;
   };
-  return { overview, marks, now, theme, key: (id): string => theme.bold(theme.accent(safeLine(keysFor(id)))) };
+  return { overview, marks, now, theme, key: (id): string => theme.bold(theme.accent(keysFor(id))) };
 }

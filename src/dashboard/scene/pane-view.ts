@@ -1,11 +1,10 @@
-import { withCommas } from '../../base/text.ts';
-import { type List, type Lists, type Look, listIn, numberedPanes } from '../list.ts';
-import type { PaneId, UiState } from '../state.ts';
+import { type List, type Look, listIn } from '../list.ts';
+import { sameItems } from '../remember.ts';
+import type { PaneId } from '../state.ts';
 import type { Column, Row } from '../text/cells.ts';
-import { safeLine } from '../text/format.ts';
-import { withoutStyles, wrap } from '../text/width.ts';
-import { FOLDED_HEIGHT, type Rect, textWidthIn } from './layout.ts';
-import { sameItems } from './same.ts';
+import { wrap } from '../text/width.ts';
+import { type Rect, textWidthIn } from './layout.ts';
+import { borderWords, type PaneInputs } from './pane-border.ts';
 
 /** One list as it is drawn. Parts that have not changed keep their identity, so they are not drawn again. */
 export interface PaneView {
@@ -27,7 +26,7 @@ export interface PaneView {
 
 const MARKER = { title: '', width: 1 } as const;
 
-/** The gap before it keeps the last column off the border. */
+/** An empty last column: the gap that comes before it keeps the text off the border. */
 const MARGIN = { title: '', width: 0 } as const;
 
 /** The lines that a pane could fill, which the layout shares the rows by. */
@@ -35,24 +34,8 @@ export function linesWanted({ spec, items: { length } }: List, look: Look): numb
   return (spec.lead?.(look) ? 1 : 0) + length + (length > 0 ? 1 : 0);
 }
 
-function titleOf(id: PaneId, ui: UiState, lists: Lists, alone: boolean, { theme }: Look): string {
-  const numbered = numberedPanes(lists);
-  const number = numbered.indexOf(id) + 1;
-  const title = `${number || '!'} ${listIn(lists, id).spec.title}`;
-  const name = id === ui.pane ? theme.bold(theme.accent(title)) : title;
-  // With one pane on screen, the other numbers stand for the rest.
-  const tabs = numbered.map((each, index) => (each === id ? name : theme.muted(String(index + 1)))).join(' ');
-  const filter = ui.filters[id] ? theme.warn(` /${safeLine(ui.filters[id])}`) : '';
-  return (alone && number > 0 ? tabs : name) + filter;
-}
-
-export function paneView(
-  id: PaneId,
-  rect: Rect,
-  scene: { ui: UiState; lists: Lists; look: Look; alone: boolean },
-  before: PaneView | undefined,
-): PaneView {
-  const { ui, lists, look, alone } = scene;
+export function paneView(id: PaneId, rect: Rect, scene: PaneInputs, before: PaneView | undefined): PaneView {
+  const { ui, lists, look } = scene;
   const { spec: pane, items, all, index, selectedKey } = listIn(lists, id);
   const [width, height] = [textWidthIn(rect), Math.max(0, rect.height - 2)];
   const searching = pane.searches !== undefined && ui.searching;
@@ -89,18 +72,11 @@ export function paneView(
     return old && sameItems(old.cells, cells) ? old : { key, cells };
   });
 
-  const matches = `${withCommas(items.length)} of ${withCommas(all.length)}${searching ? '…' : ''}`;
-  const more = height > 0 ? `${top > 0 ? '↑' : ''}${top + room < items.length ? '↓' : ''}` : '';
-  // Folded, a pane says at least how much it holds.
-  const count = rect.height === FOLDED_HEIGHT && items.length > 0 ? ` (${withCommas(items.length)})` : '';
-  const note = ui.filters[id] ? look.theme.muted(matches) : pane.note(look);
+  const arrows = height > 0 ? `${top > 0 ? '↑' : ''}${top + room < items.length ? '↓' : ''}` : '';
   const view: PaneView = {
     id,
     rect: before && sameItems(Object.values(before.rect), Object.values(rect)) ? before.rect : rect,
-    title:
-      titleOf(id, ui, lists, alone, look) +
-      (withoutStyles(note) === withCommas(items.length) ? '' : look.theme.muted(count)),
-    note: `${note} ${look.theme.muted(more)}`.trim(),
+    ...borderWords(id, rect, scene, arrows),
     focused: id === ui.pane && ui.focus === 'list',
     lines: before && sameItems(before.lines, lines) ? before.lines : lines,
     columns: before?.rect.width === rect.width ? before.columns : [MARKER, ...shown, MARGIN],

@@ -2,6 +2,7 @@ import type { Marks } from '../../app/preferences/schema.ts';
 import type { Binding } from '../binding.ts';
 import { listIn, numberedPanes } from '../list.ts';
 import { detailOf, focusedPane, openPage, type Parts } from '../pane.ts';
+import { sameItems } from '../remember.ts';
 import type { Selection, Situation } from '../situation.ts';
 import type { PaneId } from '../state.ts';
 import type { Theme } from '../text/theme.ts';
@@ -11,7 +12,6 @@ import { type FooterView, footerOf } from './footer.ts';
 import { bodyOf, layoutOf, type Rect, type Size, SMALLEST, textWidthIn } from './layout.ts';
 import { lookOf } from './look.ts';
 import { linesWanted, type PaneView, paneView } from './pane-view.ts';
-import { sameItems } from './same.ts';
 import { summaries } from './summaries.ts';
 
 /** All that a frame shows. The store has done the reading. */
@@ -45,7 +45,7 @@ export interface Scene extends Situation {
 /** The guide gets a line for each so many rows of the screen. */
 const ROWS_PER_TOUR_LINE = 10;
 
-/** Whether a scene made from one will do for the other. The screen's times go by the second. */
+/** Whether two inputs would draw the same frame. Times are shown in whole seconds, so only those are compared. */
 export function showTheSame(a: SceneInputs, b: SceneInputs): boolean {
   const shown = ({ ui: { selected, ...ui }, overview, marks, theme, keymap, source, now }: SceneInputs): unknown[] => [
     ...Object.values(ui),

@@ -1,4 +1,4 @@
-import { plural, withCommas } from '../../base/text.ts';
+import { plural } from '../../base/text.ts';
 import { countWorking } from '../../runs/run.ts';
 import type { Look } from '../list.ts';
 import { activityWords } from '../text/activity.ts';
@@ -22,8 +22,9 @@ export function summaries({ overview, theme, now }: Look): string[] {
     dotted(theme, beat, sessions, subagents, cost),
     dotted(theme, beat, sessions, `${running} running`, cost),
     dotted(theme, beat, `${running} running`, cost),
-    dotted(theme, shortBeat, sessions, `${running} running`, cost),
-    dotted(theme, `${heart} ${sessions}`, `${running}/${withCommas(runCount)}`, cost),
-    dotted(theme, `${heart} ${sessions}`, `${running}/${withCommas(runCount)}`),
+    dotted(theme, beat, cost),
+    dotted(theme, shortBeat, `${running} running`, cost),
+    dotted(theme, `${heart} ${running} running`, cost),
+    `${heart} ${running} running`,
   ];
 }

@@ -10,12 +10,13 @@ import { listsOf } from '../list.ts';
 import { detailOf, focusedPane, openPage, type Pane, type Parts } from '../pane.ts';
 import { rememberFor } from '../remember.ts';
 import type { Size } from '../scene/layout.ts';
-import { composeScene, type Scene, type SceneInputs, showTheSame } from '../scene/scene.ts';
+import type { Scene, SceneInputs } from '../scene/scene.ts';
 import type { Screen } from '../screen.ts';
 import type { Selection, Tour } from '../situation.ts';
 import { FIRST_STATE, type Notice, type UiState } from '../state.ts';
 import { THEMES } from '../text/theme.ts';
 import { Remembered } from './remembered.ts';
+import { Scenes } from './scenes.ts';
 import { settled } from './settle.ts';
 
 export interface DashboardOptions {
@@ -41,9 +42,6 @@ export class Store {
   #screen: Screen | undefined;
   #overview: Overview;
   #inputs: SceneInputs;
-  #composed: (Size & { inputs: SceneInputs; scene: Scene }) | undefined;
-  /** The scene that the next key is likely to ask for, and the one that it would follow. */
-  #prepared: { inputs: SceneInputs; scene: Scene; after: Scene } | undefined;
   #lastReread = Date.now();
   /** Set on quitting. It gathers the refusals that come too late for the screen. */
   #unseenRefusals: string[] | undefined;
@@ -54,6 +52,7 @@ export class Store {
   readonly closing = new Promise<void>((resolve) => {
     this.#beginClosing = resolve;
   });
+  readonly #scenes = new Scenes();
   readonly #listeners = new Set<() => void>();
   readonly #working = new Set<Promise<unknown>>();
   readonly #marksSaver = new Pacer(SAVE_MARKS_MS, () => this.#saveMarks());
@@ -116,16 +115,8 @@ export class Store {
   }
 
   /** A pure function of the state and the size, which gives the same object until either changes. */
-  sceneAt({ columns, rows }: Size): Scene {
-    const [last, inputs] = [this.#composed, this.#inputs];
-    if (last?.inputs === inputs && last.columns === columns && last.rows === rows) return last.scene;
-    const ready = last?.columns === columns && last.rows === rows ? this.#prepared : undefined;
-    const scene =
-      ready && ready.after === last?.scene && showTheSame(ready.inputs, inputs)
-        ? { ...ready.scene, ui: inputs.ui }
-        : composeScene(inputs, { columns, rows }, last?.scene);
-    this.#composed = { inputs, columns, rows, scene };
-    return scene;
+  sceneAt(size: Size): Scene {
+    return this.#scenes.of(this.#inputs, size);
   }
 
   readonly subscribe = (listener: () => void): (() => void) => {
@@ -149,10 +140,8 @@ export class Store {
   prepare(key: string): void {
     clearTimeout(this.#prepareTimer);
     const ui = { ...this.ui, selected: { ...this.ui.selected, [this.ui.pane]: key } };
-    const prepare = (): void => {
-      const [inputs, after] = [this.#gather(ui, { lists: this.#inputs.lists }), this.scene];
-      this.#prepared = { inputs, after, scene: composeScene(inputs, this.screen, after) };
-    };
+    const prepare = (): void =>
+      this.#scenes.prepare(this.#gather(ui, { lists: this.#inputs.lists }), this.screen, this.scene);
     this.#prepareTimer = setTimeout(prepare, PREPARE_MS).unref();
   }
 

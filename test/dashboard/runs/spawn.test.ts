@@ -18,7 +18,7 @@ test('the form isolates once its folder is a repository, and queues when every s
     screen.press('s');
     await screen.waitFor(/no slot is free[\s\S]*enter queue/);
     screen.type(`${task}\r`);
-    await selectedRow(screen, `queued ${place + 1}`);
+    await selectedRow(screen, `queued #${place + 1}`);
   }
   home.write('go', '');
   await screen.waitFor(/Three +done[\s\S]*repo +One +\+1 −0/);

@@ -80,7 +80,7 @@ export const concernList: PaneList<Concern> = {
   ],
   keyOf: ({ id }) => id,
   textOf: ({ kind, text }) => `${kind} ${text}`,
-  note: () => '',
+  notes: () => [],
   empty: ({ key }) => [
     `Nothing needs you. ${key('back')} goes back.`,
     'Approvals, changes to review, failed runs, missed routines and damaged files gather here, also while the dashboard is closed.',

@@ -48,8 +48,8 @@ export const processList: PaneList<ProcessItem> = {
   ],
   keyOf: (item) => (isProcess(item) ? String(item.pid) : `mcp ${item.name}`),
   textOf: (item) => (isProcess(item) ? `${item.pid} ${item.role} ${item.command}` : `mcp ${item.name} ${item.target}`),
-  note: ({ overview: { mcpServers }, theme }) =>
-    mcpServers.length > 0 ? theme.muted(`${mcpServers.length} MCP configured`) : '',
+  notes: ({ overview: { mcpServers }, theme }) =>
+    mcpServers.length > 0 ? [theme.muted(`${mcpServers.length} MCP configured`)] : [],
   lead: ({
     overview: {
       processes: { error },

@@ -50,10 +50,10 @@ export const routineList: PaneList<RoutineView> = {
   ],
   keyOf: ({ routine }) => routine.id,
   textOf: ({ routine }) => `${routine.id} ${scheduleLabel(routine)} ${routine.action}`,
-  note: (look) => {
+  notes: (look) => {
     const { theme, overview } = look;
-    if (overview.scheduler.state === 'running') return theme.good('scheduler on');
-    return wouldNotRun(look) ? theme.warn('nothing runs them') : theme.muted('scheduler off');
+    if (overview.scheduler.state === 'running') return [theme.good('scheduler on')];
+    return wouldNotRun(look) ? ['nothing runs them', 'none will run'].map(theme.warn) : [theme.muted('scheduler off')];
   },
   empty: ({ key }) => [
     `No routines. ${key('new-routine')} adds one.`,

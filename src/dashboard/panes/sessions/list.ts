@@ -13,6 +13,8 @@ import { quotedName } from './turn-blocks.ts';
 const WIDE = 62;
 const NAME_COLUMNS = 18;
 const LAST_LINE_STARTS = 22;
+/** The marks of a heading, a fence or bold words. Every row is drawn on each key, too often to parse Markdown. */
+const MARKUP = /^#{1,6} |^```\w*$|(?<![\w*/])\*\*([^\s*/][^*\n]*)\*\*(?!\w)/gm;
 
 const fingerprints = new WeakMap<ListedSession, string>();
 
@@ -55,11 +57,11 @@ function state(session: ListedSession, look: Look): [glyph: string, word: string
     return painted(theme.good, '…', 'typing');
   if (isPaused(overview, session.chat)) return painted(theme.warn, '○', 'paused');
   if (session.unanswered) return painted(theme.bad, '✗', 'no reply');
-  if (looksUnread(session, look)) return painted(theme.accent, '●', '');
-  return session.silent ? painted(theme.muted, '∅', 'silent') : ['', ''];
+  const [glyph, word] = session.silent ? painted(theme.muted, '∅', 'silent') : ['', ''];
+  return [looksUnread(session, look) ? theme.accent('●') : glyph, word];
 }
 
-/** The title or the sender comes first, and leaves room for the start of the id, which nobody can choose. */
+/** The title or sender is cut to leave room for the id, since a sender can take any name but cannot fake an id. */
 function nameCell(session: ListedSession, look: Look): string {
   const { theme } = look;
   const { title, sender, chat } = session;
@@ -75,7 +77,8 @@ function nameAndState(session: ListedSession, look: Look): string {
 function nameAndLastLine(session: ListedSession, look: Look): string {
   const name = nameCell(session, look);
   const { theme } = look;
-  const line = (session.lastIsPrivate ? theme.warn('░ ') : '') + theme.muted(safeLine(session.lastLine));
+  const line =
+    (session.lastIsPrivate ? theme.warn('░ ') : '') + theme.muted(safeLine(session.lastLine.replace(MARKUP, '$1')));
   const rest = dotted(theme, state(session, look)[1], !session.silent && line);
   return rest ? `${fit(name, Math.max(LAST_LINE_STARTS, textWidth(name) + 1))} ${rest}` : name;
 }
@@ -103,8 +106,9 @@ export const chatList: PaneList<ListedSession> = {
   ],
   keyOf: (session) => session.file,
   textOf: ({ key, chat, title, sender = '' }) => `${key} ${chat.channel}:${chat.chatId} ${title} ${sender}`,
-  note: ({ overview, theme }) =>
+  notes: ({ overview, theme }) => [
     overview.settings.sessionsEnabled ? theme.muted(withCommas(overview.sessionCount)) : theme.warn('off'),
+  ],
   empty: ({ key }) => [
     `No chats yet. ${key('new-chat')} starts one.`,
     `Each conversation with your agent is kept here. ${key('push')} pushes a turn; ${key('ask')} asks the agent.`,

@@ -3,7 +3,7 @@ import { isActive, isAtBudget, pendingApproval, type Run } from '../../../runs/r
 import type { Store } from '../../store/store.ts';
 import { shortId } from '../../text/format.ts';
 import { UNSTYLED } from '../../text/theme.ts';
-import { runLook } from './list.ts';
+import { runLook } from './run-words.ts';
 
 function news(before: Run | undefined, run: Run, openedAt: number): string | undefined {
   const approval = pendingApproval(run);

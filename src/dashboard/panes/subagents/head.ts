@@ -2,14 +2,16 @@ import { firstChars, plural, withCommas } from '../../../base/text.ts';
 import { clockSpan } from '../../../base/time.ts';
 import { attachedChat, isActive, isPythons, pendingApproval, type Run, secondsLeft } from '../../../runs/run.ts';
 import type { PageLook } from '../../pages/page.ts';
+import { progressBar } from '../../text/charts.ts';
 import { runCost } from '../../text/costs.ts';
-import { ago, dotted, progressBar, safeLine, safeText, shortId } from '../../text/format.ts';
+import { ago, dotted, safeLine, safeText, shortId } from '../../text/format.ts';
 import { fit, textWidth, wrap } from '../../text/width.ts';
-import { elapsed, projectOf, queuePlace, runLook } from './list.ts';
 import { requestHeading } from './request.ts';
+import { elapsed, projectOf, queuePlace, runLook } from './run-words.ts';
 import type { Digest } from './timeline/digest.ts';
 
 const TASK_LINES = 2;
+const ROOMY = 60;
 const NEARLY_FULL = 0.8;
 /** A narrower head leaves out what would otherwise be cut in the middle of a figure. */
 const NARROW = 48;
@@ -54,7 +56,7 @@ function fullness({ used, window }: NonNullable<Digest['context']>, { theme, wid
   const share = used / window;
   const paint = share >= NEARLY_FULL ? theme.warn : theme.muted;
   const percent = `${Math.round(share * 100)}%`;
-  if (width < 60) return paint(`context ${percent}`);
+  if (width < ROOMY) return paint(`context ${percent}`);
   return `${paint('context')} ${progressBar(share, 8, paint, theme)} ${paint(`${percent} of ${withCommas(window)}`)}`;
 }
 
@@ -79,7 +81,9 @@ export function taskHeading({ task }: Run, width: number): { lines: string[]; is
 export function runHead(run: Run, digest: Digest | undefined, look: PageLook): string[] {
   const { theme, width } = look;
   const approval = pendingApproval(run);
-  const facts = [stateLine(run, look), detailsLine(run, digest, look), workLine(run, digest, look)];
+  // In a narrow pane, the request needs these lines more.
+  const details = approval && width < ROOMY ? [] : [detailsLine(run, digest, look), workLine(run, digest, look)];
+  const facts = [stateLine(run, look), ...details];
   const warning = isActive(run) && digest?.warning;
   return [
     ...(approval ? [fit(requestHeading(approval, look), width)] : []),

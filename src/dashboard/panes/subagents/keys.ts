@@ -1,3 +1,4 @@
+import { LogWindow } from '../../../runs/log-window.ts';
 import { isActive, isAtBudget, pendingApproval, unreviewedChanges } from '../../../runs/run.ts';
 import type { BindingTable, Words } from '../../binding.ts';
 import type { Situation } from '../../situation.ts';
@@ -8,6 +9,7 @@ import { giveMore } from './budget.ts';
 import { REVIEW_KEYS } from './review/keys.ts';
 import { NO_RUN, selectedRun } from './selected-run.ts';
 import { spawn } from './spawn-form.ts';
+import { digestOf } from './timeline/digest.ts';
 import { openNeighbour, toggleStep } from './timeline/open-step.ts';
 
 const noRun = (situation: Situation): Words => !selectedRun(situation) && NO_RUN;
@@ -27,7 +29,7 @@ function notRepeatable(situation: Situation): Words {
   return notAsking(situation) || (!(run && pendingApproval(run))?.always && 'This request can be approved only once.');
 }
 
-/** Needs you has it as its fix. */
+/** Only in Sub-agents: Needs you offers the same under its own key. */
 function budgetLabel(situation: Situation): Words {
   const run = selectedRun(situation);
   return situation.ui.pane === 'subagents' && !!run && isAtBudget(run) && 'give more';
@@ -41,9 +43,15 @@ function notDeletable(situation: Situation): Words {
     : !!unreviewedChanges(run) && 'Apply or discard its changes first.';
 }
 
-function resumeLabel(situation: Situation): string {
+/** A queued run has nothing to follow, and a read-only dashboard can do nothing else. */
+function resumeLabel(situation: Situation): Words {
   const run = selectedRun(situation);
-  return run && isActive(run) ? 'resume (follow)' : 'resume';
+  if (run && isActive(run)) return run.phase !== 'queued' && 'resume (follow)';
+  return !situation.readOnly && 'resume';
+}
+
+function stepLabel({ ui, source }: Situation): Words {
+  return source instanceof LogWindow && digestOf(source).steps.size > 0 && (ui.marked ? 'close step' : 'open step');
 }
 
 // biome-ignore format: one binding to a line reads as the table that it is
@@ -58,7 +66,7 @@ export const SUBAGENT_KEYS: BindingTable<Store> = {
   extend: { keys: ['e'], label: 'extend', help: 'Give the run more time', command: 'subagent extend', writes: true, unless: notLive, run: extend },
   budget: { keys: ['+'], alsoIn: ['attention'], label: budgetLabel, help: 'Give the run more money', command: 'subagent budget', writes: true, unless: notLive, run: (store): void => giveMore(store, current(store)) },
   send: { keys: ['m'], label: 'message', help: 'Message a running model', command: 'subagent send', writes: true, unless: (s): Words => notLive(s) || (!selectedRun(s)?.attempt.takes_messages && 'Only a model can be messaged; this run is a program.'), run: send },
-  'open-step': { keys: ['o'], alsoIn: ['attention'], label: ({ ui }): Words => (ui.marked ? 'close step' : 'open step'), help: "Open or close a step's output or diff", command: 'subagent logs', unless: noRun, run: toggleStep },
+  'open-step': { keys: ['o'], alsoIn: ['attention'], label: stepLabel, help: "Open or close a step's output or diff", command: 'subagent logs', unless: noRun, run: toggleStep },
   'previous-step': { keys: ['['], alsoIn: ['attention'], help: 'Open the step before', motion: true, unless: noRun, run: (store): void => openNeighbour(store, -1) },
   'next-step': { keys: [']'], alsoIn: ['attention'], help: 'Open the step after', motion: true, unless: noRun, run: (store): void => openNeighbour(store, 1) },
   'run-chat': { keys: ['c'], label: 'chat', help: 'Go to the attached chat', unless: (s): Words => noRun(s) || (!selectedRun(s)?.session_channel && 'This sub-agent has no chat.'), run: toChat },

@@ -7,8 +7,8 @@ import { dotted, hanging, safeLine, safeText, shortId } from '../../text/format.
 import { proseBlocks } from '../../text/prose.ts';
 import { wrap } from '../../text/width.ts';
 import { runHead, taskHeading } from './head.ts';
-import { countsCell, reviewState } from './list.ts';
 import { requestBlocks } from './request.ts';
+import { countsCell, reviewState } from './run-words.ts';
 import { digestOf } from './timeline/digest.ts';
 import { timelineBlocks } from './timeline/timeline.ts';
 

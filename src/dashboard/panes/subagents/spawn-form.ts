@@ -56,7 +56,7 @@ function chatField({ ui, scene }: Store): ChoiceEntry<Chat | undefined> | undefi
     { label: `attach ${chatName(chat)}`, value: chat },
     { label: 'none', value: undefined },
   ];
-  // A result in a bot's chat is there for its next stranger to ask about, so only the person's own start attached.
+  // A guest could ask the bot about a result in its chat, so only a terminal chat is attached by default.
   return choiceField('Chat', options, chat.channel === 'cli' ? 0 : 1);
 }
 

@@ -2,7 +2,8 @@ import { DELIVERIES_SHOWN } from '../../../app/overview/overview.ts';
 import type { Delivery } from '../../../webhook/webhook.ts';
 import type { Look, PaneList } from '../../list.ts';
 import type { Link } from '../../situation.ts';
-import { age, barChart, histogram, safeLine } from '../../text/format.ts';
+import { barChart, histogram } from '../../text/charts.ts';
+import { age, safeLine } from '../../text/format.ts';
 import type { Theme } from '../../text/theme.ts';
 import { textWidth } from '../../text/width.ts';
 
@@ -74,9 +75,9 @@ export const deliveryList: PaneList<Delivery> = {
   ],
   keyOf: ({ id, ts, outcome }) => `${id} ${ts} ${outcome}`,
   textOf: (delivery) => `${delivery.outcome} ${deliveryChat(delivery)} ${delivery.detail ?? ''} ${delivery.text ?? ''}`,
-  note: ({ overview: { webhook }, theme }) => {
-    if (webhook.state === 'running') return theme.good(`● ${safeLine(webhook.url.split('/')[2] ?? '')}`);
-    return webhook.state === 'dead' ? theme.bad('✗ died') : theme.muted('○ off');
+  notes: ({ overview: { webhook }, theme }) => {
+    if (webhook.state === 'running') return [`● ${safeLine(webhook.url.split('/')[2] ?? '')}`, '● on'].map(theme.good);
+    return [webhook.state === 'dead' ? theme.bad('✗ died') : theme.muted('○ off')];
   },
   lead: (look) => (look.overview.deliveries.length > 0 ? (width): string => trafficLine(look, width) : undefined),
   empty: ({ key, overview }) => [

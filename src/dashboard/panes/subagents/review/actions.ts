@@ -4,12 +4,12 @@ import type { Apply } from '../../../../runs/isolation/apply-changes.ts';
 import { type Changes, changesLabel, type Run } from '../../../../runs/run.ts';
 import { confirm, openForm } from '../../../actions/dialogs.ts';
 import { back, togglePage } from '../../../actions/navigation.ts';
+import { keyOfBinding } from '../../../binding.ts';
 import { lineField, textField } from '../../../input/form.ts';
-import { keyLabel } from '../../../input/keys.ts';
 import type { Store } from '../../../store/store.ts';
 import { shortId } from '../../../text/format.ts';
 import { changed, continueRun, current, runName, startedWords } from '../actions.ts';
-import { projectOf } from '../list.ts';
+import { projectOf } from '../run-words.ts';
 import { REVIEW } from '../selected-run.ts';
 import { fileKey } from './page.ts';
 import { Review } from './review.ts';
@@ -47,7 +47,7 @@ function sizeOf(run: Run): string {
 }
 
 function conflictRefusal(store: Store, files: string[]): Refusal {
-  const keyOf = (id: string): string => keyLabel(store.keymap.find((each) => each.id === id)?.keys[0] ?? ':');
+  const keyOf = (id: string): string => keyOfBinding(store.keymap, id);
   const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : '';
   return new Refusal(
     'conflict',
@@ -65,7 +65,7 @@ async function applyRun(store: Store, run: Run, how: Apply): Promise<string> {
   return done(store, run, changed(store, run, `${where}: ${sizeOf(applied)}`));
 }
 
-/** What is on screen is applied at once, and only if it is still just that. */
+/** From the review it needs no confirmation, and is refused if the changes are no longer those on screen. */
 export function apply(store: Store): void {
   const [run, seen] = [current(store), reviewed(store)];
   const work = (): Promise<string> => applyRun(store, run, { version: seen?.version });

@@ -3,11 +3,11 @@ import type { BindingTable, Words } from '../../../binding.ts';
 import type { FullPage } from '../../../pane.ts';
 import type { Situation } from '../../../situation.ts';
 import type { Store } from '../../../store/store.ts';
-import { reviewState } from '../list.ts';
+import { reviewState } from '../run-words.ts';
 import { NO_RUN, REVIEW, selectedRun } from '../selected-run.ts';
 import { apply, branch, discard, redo, sendBack, toFile, toggleReview } from './actions.ts';
 import { reviewPage as page } from './page.ts';
-import { readReview } from './review.ts';
+import { Review, readReview } from './review.ts';
 
 function notUndecided(situation: Situation): Words {
   const run = selectedRun(situation);
@@ -49,7 +49,7 @@ export const reviewPage: FullPage<Store> = {
   detail: { read: readReview, page },
   // biome-ignore format: one binding to a line reads as the table that it is
   bindings: {
-    'next-file': { keys: [']'], label: 'file', help: 'To the next file', motion: true, run: (store): void => toFile(store, 1) },
+    'next-file': { keys: [']'], label: ({ source }): Words => source instanceof Review && (source.changes?.files.length ?? 0) > 1 && 'next file', help: 'To the next file', motion: true, run: (store): void => toFile(store, 1) },
     'previous-file': { keys: ['['], help: 'To the file before', motion: true, run: (store): void => toFile(store, -1) },
   },
 };

@@ -10,7 +10,7 @@ import { diffBlocks } from '../../../text/diff.ts';
 import { dotted, hanging, safeLine, safeText, shortId } from '../../../text/format.ts';
 import type { Theme } from '../../../text/theme.ts';
 import { fit, wrap } from '../../../text/width.ts';
-import { countsCell, projectOf, reviewState } from '../list.ts';
+import { countsCell, projectOf, reviewState } from '../run-words.ts';
 import { selectedRun } from '../selected-run.ts';
 import type { Review } from './review.ts';
 

@@ -5,7 +5,7 @@ import type { Reading } from '../../../pane.ts';
 import type { Selection } from '../../../situation.ts';
 import { selectedRun } from '../selected-run.ts';
 
-/** The changes are read again whenever this has changed, and else stay still to be read. */
+/** The changes are read again only when this differs, so that a live run's diff does not shift under its reader. */
 const stampOf = ({ id, attempt, phase, changes }: Run): string => `${id} ${attempt.number} ${phase} ${changes?.review}`;
 
 /** A run's changes, which git works out while the page is already open. */

@@ -7,7 +7,7 @@ import { diffCounts } from '../../../text/diff-pieces.ts';
 import { safeLine, safeText, spread, withoutColours } from '../../../text/format.ts';
 import { proseBlocks } from '../../../text/prose.ts';
 import { fit, wrap } from '../../../text/width.ts';
-import { countsCell } from '../list.ts';
+import { countsCell } from '../run-words.ts';
 import type { Step } from './digest.ts';
 
 /** How much shows under a step that is not open: while it runs, and when it has failed. */

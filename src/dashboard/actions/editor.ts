@@ -1,12 +1,10 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { decodeText, PRIVATE_FILE } from '../../base/files/files.ts';
 import { Refusal } from '../../base/refusal.ts';
-
-const TMUX_PATIENCE_MS = 3000;
 
 /** Lets the person edit a text in their editor, which gets the terminal until it ends. */
 export function editInEditor({ settings }: Context, text: string): string {
@@ -26,22 +24,4 @@ export function editInEditor({ settings }: Context, text: string): string {
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
-}
-
-/** tmux ignores a program's clipboard sequence by default, but sends its own for a buffer. Says whether it took the text. */
-export function copyToTmux({ settings }: Context, text: string): Promise<boolean> {
-  return new Promise((resolve) => {
-    const options = { env: settings.processEnv, timeout: TMUX_PATIENCE_MS };
-    const { stdin } = execFile('tmux', ['load-buffer', '-w', '-'], options, (error) => resolve(!error));
-    stdin?.on('error', () => resolve(false)).end(text);
-  });
-}
-
-/** Says whether this machine has a clipboard tool that took the text. */
-export async function copyToClipboard(text: string): Promise<boolean> {
-  const { writeText } = await import('tinyclip');
-  return writeText(text).then(
-    () => true,
-    () => false,
-  );
 }

@@ -1,0 +1,54 @@
+import { expect, test } from 'vitest';
+import { openDashboard, selectedRow, storeChat, storeRun } from '../helpers/dashboard.ts';
+import { makeHome, untilFile } from '../helpers/home.ts';
+
+const SMALL = { columns: 80, rows: 24 };
+
+test('started runs lead the queue, and one that waits for another says for which', async () => {
+  const home = makeHome({ AGENT_COMMAND: untilFile('go'), SUBAGENT_MAX: '1' });
+  const { id } = await home.json('subagent', 'spawn', 'One');
+  await home.arka('subagent', 'spawn', '--queue', 'Two');
+  await home.arka('subagent', 'spawn', '--after', id, 'Three');
+  const screen = await openDashboard(home, SMALL);
+  screen.press('2');
+  await screen.waitFor('1/1, 2 queued');
+  await screen.waitFor(new RegExp(`One .*\\n.*Two +queued #1 .*\\n.*Three +after ${id.slice(0, 6)}`));
+  screen.press('j');
+  await selectedRow(screen, 'Two');
+  expect(screen.screen()).not.toMatch(/open step|resume/);
+  home.write('go', '');
+  await screen.waitFor(/Three +done/);
+});
+
+test('a folded pane keeps its warning, in fewer words', async () => {
+  const home = makeHome();
+  for (let chat = 0; chat < 20; chat++) storeChat(home, `chat${chat}`, ['hi']);
+  await home.arka('routines', 'add', 'daily 9am', 'Sum up');
+  const screen = await openDashboard(home, SMALL);
+  await screen.waitFor(/── 3 Routines \(1\) ─+ none will run ──/);
+});
+
+test('a narrow header says what happened before it counts', async () => {
+  const home = makeHome();
+  await home.arka('session', 'push', 'telegram', '1', 'user', 'hi');
+  const screen = await openDashboard(home, { columns: 50, rows: 24 });
+  await screen.waitFor(/♥ got a message in telegram (just now|\d+s ago) *\n/);
+});
+
+test("a chat's last line has no Markdown marks, and keeps the stars of sums and globs", async () => {
+  const home = makeHome();
+  storeChat(home, 'a', ['?', '## All **is well**']);
+  storeChat(home, 'b', ['?', '2**3**4 in **/x/**']);
+  const screen = await openDashboard(home, { columns: 160 });
+  await screen.waitFor(/cli:a +All is well /);
+  await screen.waitFor(/cli:b +2\*\*3\*\*4 in \*\*\/x\/\*\* /);
+});
+
+test('a read-only footer does not offer to resume an ended run', async () => {
+  const home = makeHome();
+  storeRun(home, 'aaaaaaaaaa');
+  const screen = await openDashboard(home, { ...SMALL, args: ['--read-only'] });
+  screen.press('2');
+  await selectedRow(screen, 'Task aaaa');
+  expect(screen.screen()).not.toContain('r resume');
+});
