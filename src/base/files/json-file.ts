@@ -5,7 +5,7 @@ import { LIMITS, mebibytes } from '../limits.ts';
 import { errorCode, Refusal } from '../refusal.ts';
 import { sleepBlocking } from '../wait.ts';
 import type { Damage } from './damage.ts';
-import { inFolder, PRIVATE_FILE, readText } from './files.ts';
+import { flushPath, inFolder, PRIVATE_FILE, readText } from './files.ts';
 import { pendingPath } from './linked-file.ts';
 import { type Lock, withLock } from './lock.ts';
 
@@ -54,6 +54,7 @@ export function saveJson(path: string, value: unknown, { flush = true } = {}): v
   const staged = `${path}.${process.pid}.new`;
   inFolder(dirname(path), () => writeFileSync(staged, JSON.stringify(value), { mode: PRIVATE_FILE, flush }));
   renameSync(staged, path);
+  if (flush) flushPath(dirname(path));
 }
 
 /**
