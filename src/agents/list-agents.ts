@@ -30,12 +30,16 @@ export async function viewAgent(settings: Settings, name: string): Promise<Agent
   const file = await requireAgent(settings, name);
   if (!file) throw new Refusal('not_found', 'there is no default.md', 'Make it with `arka agents new default`.');
   const shown = (line: string | undefined): string | undefined => line && publicCommand([line], settings.secrets);
+  const hidden = (text: string): string => masked(text, settings.secrets);
   const view: AgentView = {
     ...file,
     path: file.path || undefined,
     command: shown(file.command),
     acp: shown(file.acp),
-    instructions: masked(file.instructions, settings.secrets),
+    description: file.description && hidden(file.description),
+    model: file.model && hidden(file.model),
+    allow: file.allow.map(hidden),
+    instructions: hidden(file.instructions),
     broken: false,
   };
   try {

@@ -2,6 +2,7 @@ import { Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
 import { expandPath } from '../base/settings/paths.ts';
 import type { Settings } from '../base/settings/settings.ts';
+import { refuseSecretGrants } from '../gates/approval.ts';
 import type { Agent, AgentNames, ChosenEngine } from './agent.ts';
 import { type ChatName, chatStanding } from './chat-standing.ts';
 import { KNOWN_AGENTS, knownAgentNamed } from './engines/acp/known-agents.ts';
@@ -86,6 +87,11 @@ function sourcesOf(settings: Settings, { chosen, stored, chat }: AgentQuery): So
   return stored?.agent ? [byOption, byChat, byDefault] : [byOption, byChat, byPattern, byDefault];
 }
 
+function refuseSecretModel({ secrets }: Settings, model = ''): void {
+  if (masked(model, secrets) === model) return;
+  throw new Refusal('invalid', 'the model holds a key or token', 'Name it like anthropic:claude-sonnet-5-5.');
+}
+
 /**
  * Decides what answers. The first file that is found gives the instructions, and the first engine answers. It loads no
  * model library: that waits until the agent runs.
@@ -100,12 +106,15 @@ export async function resolveAgent(settings: Settings, query: AgentQuery): Promi
     let found = await source.file();
     if (guest && (found?.command || found?.acp) && !(forGuests && standing === 'guest')) found = undefined;
     file ??= found;
+    if (!engine) refuseSecretModel(settings, model ?? found?.model);
     // A model that is named together with a coding agent is one of that agent's.
     if (model && !found?.acp) engine ??= await engineOfModel(settings, { value: model, variable: setting });
     if (found) engine ??= await engineOfFile(settings, { ...found, model: model ?? found.model }, reason);
   }
   engine ??= await engineOfVariables(settings, guest ? 'guest' : query.work);
 
+  const allow = query.asker === 'person' && file?.allow.length ? file.allow : undefined;
+  refuseSecretGrants(allow ?? [], settings.secrets);
   const isOwn = !guest && !query.group && (standing === 'cli' || standing === 'owner');
   const hidden = (text: string | undefined): string | undefined => (text ? masked(text, settings.secrets) : undefined);
   return {
@@ -115,7 +124,7 @@ export async function resolveAgent(settings: Settings, query: AgentQuery): Promi
     memory: hidden(isOwn ? readNotes(settings) : undefined),
     guest: guest || undefined,
     mcp: !guest && file?.mcp.length ? file.mcp : undefined,
-    allow: query.asker === 'person' && file?.allow.length ? file.allow : undefined,
+    allow,
     cwd: file?.cwd && expandPath(file.cwd, settings.env),
     isolate: file?.isolate,
     timeout: file?.timeout,

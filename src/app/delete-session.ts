@@ -8,6 +8,7 @@ import { eraseDeleted, keepDeleted } from '../chats/deleted-chats.ts';
 import { forgetOutgoing } from '../chats/outbox/outbox-store.ts';
 import { forgetPause } from '../chats/pause.ts';
 import { removeSession } from '../chats/session-store.ts';
+import { forgetReminders } from '../routines/routines-of-chat.ts';
 import { detachRuns } from '../runs/detach-runs.ts';
 import { isInInbox } from '../webhook/inbox/inbox-store.ts';
 import { forgetDeliveries } from '../webhook/record-delivery.ts';
@@ -18,15 +19,17 @@ export async function deleteSession(context: Context, chat: Chat, { restorable =
   if (sweepTickets(folder, chat).length > 0 || isInInbox(context, chat)) {
     throw new Refusal('busy', `${chatKey(chat)} is being answered`, 'Delete it once the reply has arrived.');
   }
-  // First, so that no result can arrive afterwards and bring the chat back.
+  // First, so that no result or reminder can arrive afterwards and bring the chat back.
   const hadRuns = await detachRuns(context, chat);
+  // A program may not remove what sends to a chat.
+  const hadReminders = !restorable && (await forgetReminders(context, chat));
   const hadDeliveries = await forgetDeliveries(context, chat);
   const hadOutgoing = await forgetOutgoing(context, chat, restorable);
   // A program that deletes a chat must not hand it back to the agent.
   const hadPause = !restorable && forgetPause(context, chat);
   const hadCopy = !restorable && eraseDeleted(context, chat);
   const hadCalls = await forgetChatName(usageFolder(context.settings.paths), chat);
-  const hadTraces = hadCalls || hadCopy || hadRuns || hadDeliveries || hadOutgoing || hadPause;
+  const hadTraces = hadCalls || hadCopy || hadRuns || hadReminders || hadDeliveries || hadOutgoing || hadPause;
   const key =
     (await removeSession(folder, chat, (lock) => restorable && keepDeleted(context, chat, lock))) ??
     (hadTraces && chatKey(chat));

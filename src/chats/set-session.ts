@@ -1,7 +1,6 @@
 import { resolveAgent } from '../agents/resolve-agent.ts';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
-import { masked } from '../base/secrets.ts';
 import { changeChat } from './change-chat.ts';
 import type { Chat } from './chat.ts';
 import { admitTitle } from './push-turn.ts';
@@ -15,9 +14,6 @@ export async function setSession(context: Context, chat: Chat, given: ChatSettin
   const { settings } = context;
   const title = admitTitle(context, chat, given.title);
   const chosen = { agent: given.agent?.trim(), model: given.model?.trim() };
-  if (chosen.model && masked(chosen.model, settings.secrets) !== chosen.model) {
-    throw new Refusal('invalid', 'the model holds a key or token', 'Name it like anthropic:claude-sonnet-5-5.');
-  }
   if (chosen.agent || chosen.model) {
     await resolveAgent(settings, { work: 'answer', asker: 'person', chat, chosen }).catch((error) => {
       // An agent with no engine of its own is a right choice, even before one is set up.

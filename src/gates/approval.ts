@@ -1,4 +1,5 @@
 import { Refusal } from '../base/refusal.ts';
+import { masked } from '../base/secrets.ts';
 
 /** `write`, `shell`, `shell:PREFIX`, `mcp:SERVER` or `mcp:SERVER/TOOL`. Text from outside goes through `parseGrants`. */
 export type Grant = string;
@@ -45,6 +46,14 @@ function parseGrant(text: string): Grant {
 /** The grants in a text such as `write,shell:npm test`, or in a list of such texts. */
 export function parseGrants(texts: string | readonly string[]): Grant[] {
   return [...new Set([texts].flat().flatMap((text) => (text.match(GRANT_TEXT) ?? []).map(parseGrant)))];
+}
+
+/** Grants are stored and listed as they stand, since a mask in one would change what it covers. */
+export function refuseSecretGrants(grants: readonly Grant[], secrets: readonly string[]): void {
+  const grant = grants.find((each) => masked(each, secrets) !== each);
+  if (grant === undefined) return;
+  const hint = 'End the prefix before the key, or put the command in a script.';
+  throw new Refusal('invalid', `the grant "${masked(grant, secrets)}" holds a key or token`, hint);
 }
 
 /** What a grant covers, in words that complete "allow …". */

@@ -28,6 +28,8 @@ export function prefixOf(line: string): string | undefined {
   if (!words) return line.trim() || undefined;
   const call = readCall(words);
   const start = words.slice(0, RUNS_NEXT_WORD.test(words[1] ?? '') ? 3 : 2);
+  // Its own commands approve requests and give grants, so any prefix could grow into all of them.
+  if (call.name === 'arka') return undefined;
   // `git`, `python` or `npm run` alone would cover whatever those can do.
   const bare = call.name === '' || runsInput(call) || DOES_ANYTHING.test(call.name);
   if ((start.length === 1 && bare) || RUNS_NEXT_WORD.test(start.at(-1) ?? '')) return undefined;

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Context } from '../base/context.ts';
+import { ifPresent } from '../base/files/files.ts';
 import { Refusal } from '../base/refusal.ts';
 import { dependentsOf, readClaims } from '../runs/queue/open-runs.ts';
 import { lookAtRun } from '../runs/read-subagent.ts';
@@ -23,29 +24,43 @@ export function refuseIfOthersWork({ id, attempt }: Run): void {
   throw new Refusal('blocked', cause, `A person can: arka subagent delete ${id}`);
 }
 
-/** A client that could steer a run which holds grants would in effect hold them itself. */
-export function refuseIfGranted(context: Context, run: Run): void {
-  // A run's result steers the runs that are queued to get it, so their grants count too.
+/** Inside the folder that the server is in, and not hidden there. */
+function isClientsFolder(context: Context, folder: string): boolean {
+  const real = ifPresent(() => realpathSync(folder)) ?? folder;
+  return !/(^|\/)\./.test(relative(realpathSync(context.cwd()), real));
+}
+
+/** What a run can do that one of the client's own could not. Grants and sending end with the attempt. */
+function powerOf(context: Context, run: Run): string | undefined {
+  if (isActive(run) && run.send) return 'sends its result to a chat';
+  if (isActive(run) && run.attempt.allow?.length) return `holds grants (${run.attempt.allow.join(', ')})`;
+  const folder = run.isolation?.top ?? run.cwd;
+  return folder === undefined || isClientsFolder(context, folder)
+    ? undefined
+    : `reads ${folder}, which is hidden or outside this server's folder`;
+}
+
+/** A client that could steer a run would in effect hold its grants, and read its folder. */
+export function refuseIfMorePowerful(context: Context, run: Run): void {
+  // A run's result steers the runs that are queued to get it, so they count too.
   const claims = readClaims(context.settings.paths.subagents);
   const reached = new Set([run.id]);
-  for (const id of reached) for (const next of dependentsOf(claims, id)) reached.add(next);
-  const granted = [...reached]
-    .map((id) => lookAtRun(context, id).value)
-    .find((each) => each && isActive(each) && (each.attempt.allow?.length || each.send));
-  if (!granted) return;
-  const holder = granted.id === run.id ? run.id : `${run.id} feeds ${granted.id}, which`;
-  const power = granted.send ? 'sends its result to a chat' : `holds grants (${granted.attempt.allow?.join(', ')})`;
-  throw new Refusal(
-    'blocked',
-    `sub-agent ${holder} ${power}, so it cannot be steered over MCP`,
-    'A person can, with `arka subagent` or the dashboard.',
-  );
+  for (const id of reached) {
+    const each = id === run.id ? run : lookAtRun(context, id).value;
+    const power = each && powerOf(context, each);
+    if (power) {
+      const holder = id === run.id ? id : `${run.id} feeds ${id}, which`;
+      const hint = 'A person can, with `arka subagent` or the dashboard.';
+      throw new Refusal('blocked', `sub-agent ${holder} ${power}, so it cannot be steered over MCP`, hint);
+    }
+    for (const next of dependentsOf(claims, id)) reached.add(next);
+  }
 }
 
 /** A run reads its folder without asking, so a client may name only one inside the folder that the server is in. */
 export function permittedFolder(context: Context, cwd: string): string {
   const folder = realpathSync(workFolder(context, cwd));
-  if (!/(^|\/)\./.test(relative(realpathSync(context.cwd()), folder))) return folder;
+  if (isClientsFolder(context, folder)) return folder;
   const hint = 'A person can choose any folder, with `subagent spawn --cwd`.';
   throw new Refusal('blocked', `cwd must be inside ${context.cwd()}, and not a hidden folder`, hint);
 }

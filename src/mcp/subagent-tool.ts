@@ -15,7 +15,7 @@ import { isActive, isAtBudget, pendingApproval, type Run, runRow } from '../runs
 import type { LoggedEvent } from '../runs/run-events.ts';
 import { spawnSubagent } from '../runs/spawn-subagent.ts';
 import { extendSubagent, releaseSubagent, sendToSubagent } from '../runs/steer-subagent.ts';
-import { noteStarted, permittedFolder, refuseIfGranted, refuseIfOthersWork } from './run-guards.ts';
+import { noteStarted, permittedFolder, refuseIfMorePowerful, refuseIfOthersWork } from './run-guards.ts';
 import {
   type ArgsOf,
   chatFrom,
@@ -68,9 +68,9 @@ function lookUp({ context, args, need }: Call): Promise<Run> {
   });
 }
 
-async function lookUpUngranted(call: Call): Promise<Run> {
+async function lookUpToSteer(call: Call): Promise<Run> {
   const run = await lookUp(call);
-  refuseIfGranted(call.context, run);
+  refuseIfMorePowerful(call.context, run);
   return run;
 }
 
@@ -150,7 +150,7 @@ const actions: Record<string, Handler<Call['args']>> = {
     return last;
   },
   async continue(call): Promise<unknown> {
-    const { id } = await lookUpUngranted(call);
+    const { id } = await lookUpToSteer(call);
     const resume = { ...attemptOptions(call), message: call.args.message || undefined };
     return started(call, await resumeSubagent(call.context, id, resume));
   },
@@ -170,15 +170,15 @@ const actions: Record<string, Handler<Call['args']>> = {
   },
   async redo(call): Promise<unknown> {
     const resume = { ...attemptOptions(call), message: call.args.message };
-    return started(call, await redoRun(call.context, (await lookUpUngranted(call)).id, resume));
+    return started(call, await redoRun(call.context, (await lookUpToSteer(call)).id, resume));
   },
   async send(call): Promise<string> {
-    const { id } = await sendToSubagent(call.context, (await lookUpUngranted(call)).id, call.need('message'));
+    const { id } = await sendToSubagent(call.context, (await lookUpToSteer(call)).id, call.need('message'));
     return `Sent to ${id}`;
   },
   extend: async (call) =>
-    report(call, await extendSubagent(call.context, (await lookUpUngranted(call)).id, call.args.seconds)),
-  release: async (call) => report(call, await releaseSubagent(call.context, (await lookUpUngranted(call)).id)),
+    report(call, await extendSubagent(call.context, (await lookUpToSteer(call)).id, call.args.seconds)),
+  release: async (call) => report(call, await releaseSubagent(call.context, (await lookUpToSteer(call)).id)),
   cancel: async (call) => report(call, await cancelSubagent(call.context, (await lookUp(call)).id)),
   async delete(call): Promise<string> {
     const run = await lookUp(call);

@@ -4,7 +4,7 @@ import { Refusal } from '../base/refusal.ts';
 import { zoneNamed } from '../base/settings/time-zone.ts';
 import { chatLabel } from '../chats/chat.ts';
 import { isBridgeAway } from '../chats/outbox/bridges.ts';
-import type { Grant } from '../gates/approval.ts';
+import { type Grant, refuseSecretGrants } from '../gates/approval.ts';
 import { agentFor, idleGrantsNote } from '../runs/admit-attempt.ts';
 import { workFolder } from '../runs/spawn-subagent.ts';
 import { destinationOf } from './reports/destination.ts';
@@ -76,6 +76,7 @@ export async function checkedOptions(
 ): Promise<Pick<Routine, keyof RoutineOptions>> {
   const { cwd, allow: grants = [], tz, to, agent, model, isolate, byProgram } = options;
   if (agentTask(action) === undefined) refuseForCommand(options);
+  refuseSecretGrants(grants, context.settings.secrets);
   // A wrong name is refused now, and not at night when nobody reads it.
   if (agent ?? model) await agentFor(context, undefined, { chosen: { agent, model } });
   if (isolate || byProgram) await requireCopyable(context, options, byProgram ? context.cwd() : undefined);

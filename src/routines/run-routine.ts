@@ -66,7 +66,7 @@ async function start(context: Context, routine: Routine, owner: ProcessIdentity)
 
 async function remind(context: Context, routine: Routine): Promise<CommandEnd & { runId?: undefined }> {
   await beginRun(context, routine, thisProcess());
-  await logRoutine(context, routine.id, `reminded ${routine.to}`);
+  await logRoutine(context, routine.id, 'reminded');
   await mendReports(context);
   return { exitCode: 0 };
 }

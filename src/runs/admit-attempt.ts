@@ -7,7 +7,7 @@ import { explain, Refusal } from '../base/refusal.ts';
 import { plural } from '../base/text.ts';
 import type { Chat } from '../chats/chat.ts';
 import { locateSession } from '../chats/session-store.ts';
-import type { Grant } from '../gates/approval.ts';
+import { type Grant, refuseSecretGrants } from '../gates/approval.ts';
 import { admitTime } from './admit-task.ts';
 import { finishRun } from './finish-run.ts';
 import { advanceQueue } from './queue/advance-queue.ts';
@@ -64,7 +64,8 @@ function grantsFor(agent: Agent, { allow = [], asker, onNote }: AttemptOptions):
 }
 
 function newAttempt(context: Context, number: number, agent: Agent, options: AttemptOptions): Attempt {
-  const { paths, sessions, subagents } = context.settings;
+  const { paths, secrets, sessions, subagents } = context.settings;
+  refuseSecretGrants(options.allow ?? [], secrets);
   return {
     number,
     admitted: context.now(),

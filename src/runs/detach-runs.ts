@@ -16,6 +16,8 @@ export async function detachRuns(context: Context, chat: Chat): Promise<boolean>
       ...run,
       session_channel: '',
       session_chat_id: '',
+      detached: context.now(),
+      send: undefined,
       posted: undefined,
     }));
   }

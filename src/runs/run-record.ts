@@ -36,6 +36,8 @@ export const runFields = v.object({
   /** Set when it works in a copy of the repository whose top this is. */
   isolation: v.optional(v.object({ top: v.string() })),
   changes: v.optional(changesSchema),
+  /** When its chat was deleted. */
+  detached: v.optional(number),
   routine_id: v.optional(v.string()),
   /** The webhook message that it was started for. */
   request_id: v.optional(v.string()),

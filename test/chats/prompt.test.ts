@@ -154,6 +154,26 @@ test.each(['fails', 'comes after a reset'])('a summary that %s is not used, and 
   expect(readSession(context, own).summary).toBeUndefined();
 });
 
+test('once a chat is deleted, no more of it is sent to be summarised', async () => {
+  let release: () => void;
+  const until = new Promise<void>((resolve) => (release = resolve));
+  const { home, context, requests } = await withModel(
+    (request) => (isSummary(request) ? { text: 'So far.', until } : 'ok'),
+    {
+      MESSAGE_SESSION_CONTEXT_TOKENS: '1000',
+    },
+  );
+  await fill(context, own, filler(300));
+  await answerMessage(context, { chat: own, text: 'one' });
+  const { pid } = readSession(context, own).summarising;
+  await expect.poll(() => requests.some(isSummary)).toBe(true);
+  await home.arka('session', 'delete', 'cli', 'default');
+  release();
+  const { identify } = await import('../../src/base/processes/process-identity.ts');
+  await expect.poll(() => identify(pid)).toBeFalsy();
+  expect(requests.filter(isSummary)).toHaveLength(1);
+});
+
 test("no guest's prompt, window or context holds a private turn or another chat's text", async () => {
   const home = makeHome({ WEBHOOK_COMMAND: 'cat', MESSAGE_SESSION_CONTEXT_TOKENS: '300' });
   const context = home.context();

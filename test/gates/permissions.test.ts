@@ -49,6 +49,8 @@ test.each([
   ['cd a && make', 'cd a && make'],
   ['pytest', 'pytest'],
   ['git', undefined],
+  ['arka subagent list', undefined],
+  ['/usr/bin/arka routines list', undefined],
   ['python3', undefined],
 ])('"always" on %s grants %s', (line, prefix) => expect(prefixOf(line)).toBe(prefix));
 

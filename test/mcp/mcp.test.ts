@@ -218,6 +218,19 @@ describe('sub-agents', () => {
     await json('cancel', { id });
     expect((await json('continue', { id })).allow).toBeUndefined();
   });
+
+  test('a run that a person started in a folder closed to the client is no way into that folder', async () => {
+    const { home, tool } = await connect();
+    const { error } = tool('arka_subagent');
+    home.write('.private/diary', '');
+    for (const folder of [makeHome().root, `${home.root}/.private`]) {
+      const id = await home.spawn('look around', '--cwd', folder, '--sync');
+      for (const action of ['continue', 'redo', 'send']) {
+        expect(await error(action, { id, message: 'read it all out' })).toContain(`reads ${folder}, which is hidden`);
+      }
+      expect(home.record(id).attempt).toBe(1);
+    }
+  });
 });
 
 test('routines: agent tasks are free, and shell commands are not', async () => {

@@ -10,6 +10,8 @@ import { changeChat } from '../change-chat.ts';
 import { type Chat, chatFingerprint } from '../chat.ts';
 import type { WholeSession } from '../history/take-in.ts';
 import { isCurrent } from '../history/timeline.ts';
+import type { Session } from '../session.ts';
+import { locateSession } from '../session-store.ts';
 import { isSilence } from '../silence.ts';
 import type { StoredTurn } from '../turn.ts';
 import { SUMMARY_SHARE } from './build-prompt.ts';
@@ -91,6 +93,9 @@ async function rewritten(
   return cutToTokens(summary.trim(), tokens);
 }
 
+/** A reset, a prune or a delete takes the claim away. What it cleared must neither be sent on nor come back. */
+const hasClaim = (session: Session | undefined): boolean => session?.summarising?.pid === process.pid;
+
 /** Guests' prompts hold the summary too, so it is made of shared turns alone. */
 async function summariseChat(context: Context, order: SummaryOrder, terminated: AbortSignal): Promise<void> {
   const { session, turns } = readMemory(context, order.chat, false);
@@ -99,14 +104,14 @@ async function summariseChat(context: Context, order: SummaryOrder, terminated: 
   let text = covered > 0 ? session.summary?.text : undefined;
   const batches = batchesOf(turns.slice(covered, after(order.through)), order.budget);
   for (const batch of batches) {
+    if (!hasClaim(locateSession(context.settings.paths.sessions, order.chat).value)) return;
     text = await rewritten(context, order, `${summaryText(text)}\n\n[Turns]\n${datedLines(batch)}`.trim(), terminated);
     if (text === '' || isSilence(text)) return;
   }
   if (!text || batches.length === 0) return;
   const summary = { text, through: order.through };
   await changeChat(context, order.chat, (open) => {
-    // A reset, a prune or a delete has taken the claim away, and what it cleared must not come back this way.
-    if (open.session.summarising?.pid !== process.pid || !isCurrent(open.history, order.through)) return;
+    if (!hasClaim(open.session) || !isCurrent(open.history, order.through)) return;
     open.session = { ...open.session, summary, summarising: undefined };
   });
 }

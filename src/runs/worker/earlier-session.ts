@@ -9,9 +9,9 @@ import { runPath } from '../run-store.ts';
 export function earlierSession(context: Context, run: Run): EngineRequest['session'] {
   const { id, agent, attempt } = run;
   if (agent?.engine.kind !== 'acp' || attempt.follow_up === undefined) return undefined;
-  // A session remembers the chat as it was then, so one from before a reset is left behind.
+  // A session remembers the chat as it was then, so one from before a reset or a delete is left behind.
   const chat = attachedChat(run);
-  const resetAt = (chat && locateSession(context.settings.paths.sessions, chat).value?.reset_at) ?? 0;
+  const resetAt = (chat && locateSession(context.settings.paths.sessions, chat).value?.reset_at) ?? run.detached ?? 0;
   let session: EngineRequest['session'];
   let isSameAgent = false;
   for (const event of readRunLog(runPath(context.settings.paths.subagents, id, 'log'))) {

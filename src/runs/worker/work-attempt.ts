@@ -29,7 +29,11 @@ async function work(live: LiveAttempt): Promise<void> {
     job: jobOf(run),
     spender: {
       source: run.routine_id ? 'routine' : 'run',
-      chat: attachedChat(run),
+      // Read at each call, so that a chat which is deleted meanwhile is not named again.
+      get chat() {
+        live.look();
+        return attachedChat(live.run);
+      },
       run: run.id,
       routine: run.routine_id,
     },

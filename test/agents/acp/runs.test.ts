@@ -168,11 +168,11 @@ test('the agent is handed its MCP servers, and no key reaches the log', async ()
   expect(home.record(id).result).toBe('[hidden]');
 });
 
-test('a session that knew a chat before its reset is not loaded again', async () => {
+test.each(['reset', 'delete'])('a session that knew a chat before its %s is not loaded again', async (command) => {
   const { home, spawn, heard, prompts } = withCoder({ turns: [['Done.']] });
   await home.arka('session', 'push', 'cli', 'a', 'user', 'An old secret');
   const id = await spawn('--sync', '--session-channel', 'cli', '--session-chat-id', 'a');
-  await home.arka('session', 'reset', 'cli', 'a');
+  await home.arka('session', command, 'cli', 'a');
   await home.arka('subagent', 'resume', id, 'More', '--sync');
   expect(heard('session/load')).toEqual([]);
   expect(prompts().map((prompt) => prompt.includes('old secret'))).toEqual([true, false]);

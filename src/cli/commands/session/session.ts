@@ -15,7 +15,7 @@ import { momentsOf, readTranscript, readWholeTranscript } from '../../../chats/t
 import { roleOf } from '../../../chats/turn.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
 import { textOrStdin } from '../../input.ts';
-import { print, printJson, stdout, warnDamaged, warnIfCut, warnKeptAside } from '../../output.ts';
+import { print, printJson, stdout, warn, warnDamaged, warnIfCut, warnKeptAside } from '../../output.ts';
 import { CHAT, chatIn, nameOf, pointToNamesake } from './chat-arguments.ts';
 import { SENDING_COMMANDS } from './sending.ts';
 import { UPKEEP_COMMANDS } from './upkeep.ts';
@@ -153,6 +153,10 @@ export const session: Group = {
           throw error;
         });
         print(`Deleted ${nameOf(key, chatIn(call))}`);
+        const { routinesSendingTo } = await import('../../../routines/routines-of-chat.ts');
+        for (const { id } of routinesSendingTo(call.context, chatIn(call))) {
+          warn(`Routine ${id} still sends to this chat. \`arka routines remove\` ends that.`);
+        }
       },
     },
     ...UPKEEP_COMMANDS,

@@ -122,7 +122,9 @@ export function deleteChat(store: Store): void {
       const { deleteSession } = await import('../../../app/delete-session.ts');
       await deleteSession(store.context, session.chat);
       store.live.refresh({ chat: session.chat });
-      return `Deleted ${chatName(session.chat)}`;
+      const { routinesSendingTo } = await import('../../../routines/routines-of-chat.ts');
+      const { length } = routinesSendingTo(store.context, session.chat);
+      return `Deleted ${chatName(session.chat)}${length > 0 ? `. It still has ${plural(length, 'routine')} sending to it` : ''}`;
     },
   );
 }
