@@ -77,7 +77,7 @@ test('adds, runs, follows, switches and deletes a routine, and starts and stops 
   await screen.waitFor((shown) => shown.includes('Disk is fine') && !shown.includes('Last run'));
   screen.press('escape', 'S');
   await screen.waitFor('scheduler on');
-  home.adopt(Number(home.read('cache/arka_scheduler.pid')));
+  home.adopt(JSON.parse(home.read('cache/arka_scheduler.service')).pid);
   screen.press('space');
   await selectedRow(screen, 'off');
   screen.press('S', 'y');
