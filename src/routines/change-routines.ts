@@ -12,7 +12,8 @@ import { checkedOptions, type RoutineOptions } from './routine-options.ts';
 import { startCounting, stopCounting, versionOf } from './routine-state.ts';
 import { isAddedByPerson, updateState, updateStates } from './routine-state-store.ts';
 import { hasId, readRoutines, switched, updateRoutines } from './routine-store.ts';
-import { oneOffTime, readSchedule } from './schedule/schedule.ts';
+import { readSchedule } from './schedule/schedule.ts';
+import { oneOffTime } from './schedule/stored-once.ts';
 
 const MOST_ROUTINES = 1000;
 const NAME = /^[^\p{Cc}/]{1,64}$/u;

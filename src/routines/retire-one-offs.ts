@@ -2,7 +2,7 @@ import type { Context } from '../base/context.ts';
 import type { Routine } from './routine.ts';
 import { readStates } from './routine-state-store.ts';
 import { hasId, readRoutines, switched, updateRoutines } from './routine-store.ts';
-import { oneOffTime } from './schedule/schedule.ts';
+import { oneOffTime } from './schedule/stored-once.ts';
 
 const KEPT_SECONDS = 7 * 86_400;
 

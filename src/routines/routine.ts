@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { masked } from '../base/secrets.ts';
 import { OFF_WORDS, ON_WORDS } from '../base/text.ts';
 import { localStamp } from '../base/time.ts';
-import { oneOffTime } from './schedule/schedule.ts';
+import { oneOffTime } from './schedule/stored-once.ts';
 
 const switchSchema = v.pipe(
   v.union([v.boolean(), v.number(), v.string()]),

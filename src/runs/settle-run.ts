@@ -1,13 +1,13 @@
 import type { Context } from '../base/context.ts';
 import { thisProcess } from '../base/processes/process-identity.ts';
 import { isPartOf, JOB_VARIABLE } from '../base/processes/process-tree.ts';
-import { finishRun } from './finish-run.ts';
-import { postResult } from './post-result.ts';
 import { advanceQueue } from './queue/advance-queue.ts';
 import { type Claim, readClaims, updateClaims } from './queue/open-runs.ts';
 import { standingOf } from './queue/slots.ts';
 import { isActive, jobOf, type Run } from './run.ts';
 import { abandonedEnding, hasLostWorker, readRunRecord } from './run-store.ts';
+
+// Every command comes here while a run is at work, so the code that mends is loaded only when something needs it.
 
 /** Puts a queued run back on a list of open runs that has forgotten it, being damaged or left behind by a copy. */
 async function requeue({ settings }: Context, { id, attempt, after }: Run): Promise<void> {
@@ -31,10 +31,11 @@ export async function settleRun(context: Context, id: string): Promise<void> {
     // Read again, now that the worker can write no more: it may have finished just before it left.
     run = read();
     if (run && isActive(run) && jobOf(run) === job)
-      await finishRun(context, run, abandonedEnding(paths.subagents, run));
+      await (await import('./finish-run.ts')).finishRun(context, run, abandonedEnding(paths.subagents, run));
     run = read();
   }
-  if (run?.posted === false && (run.attempt.sessions_dir || sessions.enabled)) await postResult(context, run);
+  if (run?.posted === false && (run.attempt.sessions_dir || sessions.enabled))
+    await (await import('./post-result.ts')).postResult(context, run);
 }
 
 /** A long queue must not slow every command. One that is cancelled further back is settled by whoever cancels it. */

@@ -2,7 +2,7 @@ import { dollars } from '../../agents/usage/money.ts';
 import type { Damage } from '../../base/files/damage.ts';
 import { plural } from '../../base/text.ts';
 import type { RoutineView } from '../../routines/routine.ts';
-import { oneOffTime } from '../../routines/schedule/schedule.ts';
+import { oneOffTime } from '../../routines/schedule/stored-once.ts';
 import { changesLabel, isAtBudget, pendingApproval, type Run, secondsLeft, unreviewedChanges } from '../../runs/run.ts';
 import { type ChatConcern, chatConcerns } from './chat-concerns.ts';
 import type { Overview } from './overview.ts';

@@ -2,6 +2,7 @@ import { badSchedule } from './bad-schedule.ts';
 import { onDays, readCalendar } from './calendar.ts';
 import { looksOneOff, readMoment } from './one-off.ts';
 import { compile, type Schedule } from './slots.ts';
+import { onceAt, oneOffTime } from './stored-once.ts';
 
 const MAX_LENGTH = 400;
 const MAX_INTERVAL_DAYS = 3660;
@@ -9,16 +10,6 @@ const UNIT_SECONDS = { m: 60, h: 3600, d: 86_400 };
 const HOURLY: Schedule = { kind: 'cron', text: 'hourly', lines: ['0 * * * *'] };
 const DAILY: Schedule = { kind: 'cron', text: 'daily', lines: ['0 0 * * *'] };
 const CRON_LINE = /^(?:@[a-z]+$|[\d*,/-]+ [\d*,/-]+ [\d*?l])/;
-const STORED_ONCE = /^once (\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)$/i;
-
-function onceAt(at: number): Schedule {
-  return { kind: 'once', text: `once ${new Date(at * 1000).toISOString().replace('.000', '')}`, at };
-}
-
-/** When a stored one-off is due, in epoch seconds. Undefined for any other schedule. */
-export function oneOffTime(text: string): number | undefined {
-  return Date.parse(STORED_ONCE.exec(text)?.[1] ?? '') / 1000 || undefined;
-}
 
 /** A schedule as it is stored, or one that recurs as it is typed. */
 export function parseSchedule(text: string): Schedule {

@@ -1,11 +1,9 @@
 import type { Context } from '../../base/context.ts';
 import { thisProcess } from '../../base/processes/process-identity.ts';
 import { readRunRecord, updateRun } from '../run-store.ts';
-import { tellWhyStopped } from '../tell-chat.ts';
 import { checkDependencies, reasonToHold } from './dependencies.ts';
 import { type Claim, readClaims, updateClaims } from './open-runs.ts';
 import { shareSlots } from './slots.ts';
-import { startAttempt } from './start-attempt.ts';
 
 /** Records why a queued run is held, or that it no longer is, as when a failed run that it follows is resumed. */
 async function noteHold(context: Context, { id, after }: Claim, otherReason?: string): Promise<void> {
@@ -18,7 +16,7 @@ async function noteHold(context: Context, { id, after }: Claim, otherReason?: st
   const noted = await updateRun(folder, id, context.now(), (stored) =>
     stored.phase === 'queued' ? { ...stored, held: reasonFor(stored.attempt.waived) } : undefined,
   );
-  await tellWhyStopped(context, noted);
+  await (await import('../tell-chat.ts')).tellWhyStopped(context, noted);
 }
 
 /** Starts the queued runs whose turn has come. There is no daemon: whoever frees a slot, or finds one free, does it. */
@@ -35,6 +33,7 @@ export async function advanceQueue(context: Context): Promise<void> {
   }
   if (!context.settings.subagents.enabled || shares.starting.length === 0) return;
 
+  const { startAttempt } = await import('./start-attempt.ts');
   let starting: Claim[] = [];
   await updateClaims(folder, (claims) => {
     ({ starting } = shareSlots(context, claims));
