@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { erase, ifPresent, makeFolder, namesIn } from '../base/files/files.ts';
-import type { Lock } from '../base/files/lock.ts';
+import { type Lock, withLock } from '../base/files/lock.ts';
 import { Refusal } from '../base/refusal.ts';
 import { changeChat } from './change-chat.ts';
 import { type Chat, chatFingerprint, chatLabel } from './chat.ts';
@@ -22,9 +22,12 @@ interface Deleted extends Pick<Session, 'title' | 'title_fixed' | 'agent' | 'mod
 const folderOf = ({ settings }: Context): string => join(settings.paths.sessions, '.deleted');
 const pathOf = (context: Context, chat: Chat): string => join(folderOf(context), `${chatFingerprint(chat)}.deleted`);
 
+function pathsIn(folder: string, ending?: string): string[] {
+  return existsSync(folder) ? namesIn(folder, ending).map((name) => join(folder, name)) : [];
+}
+
 export function eraseExpired(context: Context): void {
-  const folder = folderOf(context);
-  for (const path of existsSync(folder) ? namesIn(folder).map((name) => join(folder, name)) : []) {
+  for (const path of pathsIn(folderOf(context))) {
     const deletedAt = (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) / 1000;
     if (context.now() - deletedAt > KEPT_SECONDS) rmSync(path, { force: true });
   }
@@ -59,6 +62,31 @@ export function keepDeleted(context: Context, chat: Chat, lock: Lock): void {
 /** Says whether there was a copy. */
 export function eraseDeleted(context: Context, chat: Chat): boolean {
   return erase(pathOf(context, chat));
+}
+
+/** Erases the turns from before a time in the copy of one chat, or of each. Gives how many each copy has lost. */
+export async function pruneDeleted(
+  context: Context,
+  before: number,
+  { chat, dryRun }: { chat?: Chat; dryRun?: boolean },
+): Promise<number[]> {
+  const prune = (path: string, lock?: Lock): number => {
+    const { atime, mtime, mtimeMs } = statSync(path);
+    const deleted: Deleted = JSON.parse(readFileSync(path, 'utf8'));
+    const moments = deleted.moments.filter((moment) => !isTurn(moment) || (moment.ts ?? mtimeMs / 1000) >= before);
+    const erased = deleted.moments.length - moments.length;
+    if (lock && erased > 0) {
+      lock.write(path, JSON.stringify({ ...deleted, moments }));
+      // The file's time says when its week is over.
+      utimesSync(path, atime, mtime);
+    }
+    return erased;
+  };
+  const counts: number[] = [];
+  for (const path of chat ? [pathOf(context, chat)].filter(existsSync) : pathsIn(folderOf(context), '.deleted')) {
+    counts.push(dryRun ? prune(path) : await withLock(path, (lock) => ifPresent(() => prune(path, lock)) ?? 0));
+  }
+  return counts;
 }
 
 /** Brings a deleted chat back, in front of any turns that have come since. */

@@ -2,7 +2,7 @@ import type { Context } from '../base/context.ts';
 import type { Damage } from '../base/files/damage.ts';
 import { changeChat } from './change-chat.ts';
 import type { Chat } from './chat.ts';
-import { eraseExpired } from './deleted-chats.ts';
+import { eraseExpired, pruneDeleted } from './deleted-chats.ts';
 import { type History, isTurn } from './history/entries.ts';
 import type { WholeSession } from './history/take-in.ts';
 import { type Moment, timeline } from './history/timeline.ts';
@@ -52,12 +52,9 @@ export async function pruneSessions(
   const { items, damaged } = chat
     ? { items: [{ chat }], damaged: [] }
     : listSessions(context, Number.POSITIVE_INFINITY);
-  const pruned: Pruned = { turns: 0, chats: 0, damaged };
-  for (const item of items) {
-    const erased = await pruneChat(context, item.chat, before, dryRun);
-    pruned.turns += erased;
-    if (erased > 0) pruned.chats++;
-  }
   if (!dryRun) eraseExpired(context);
-  return pruned;
+  // Otherwise a restore would bring back what was erased.
+  const counts = await pruneDeleted(context, before, { chat, dryRun });
+  for (const item of items) counts.push(await pruneChat(context, item.chat, before, dryRun));
+  return { turns: counts.reduce((sum, erased) => sum + erased, 0), chats: counts.filter(Boolean).length, damaged };
 }

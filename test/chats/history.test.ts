@@ -179,6 +179,18 @@ test('prune erases old turns from every file, and the chat goes on', async () =>
   expect((await home.run(['session', 'prune'])).code).toBe(2);
 });
 
+test('prune reaches a chat that a program deleted, so a restore cannot bring old turns back', async () => {
+  const home = makeHome();
+  const context = home.context();
+  await push({ ...context, now: () => context.now() - 100 * 86_400 }, 'ancient');
+  await push(context, 'recent');
+  await deleteSession(context, chat, { restorable: true });
+  expect(await home.arka('session', 'prune', '--older-than', '90d')).toBe('Erased 1 turn from 1 chat\n');
+  expect(onDisk(home)).not.toContain('ancient');
+  await home.arka('session', 'restore', 'cli', 'a');
+  expect(whole(context)).toEqual(['recent']);
+});
+
 test("a program's delete can be taken back for a week, and the person's erases that copy too", async () => {
   const home = makeHome();
   const context = home.context();
