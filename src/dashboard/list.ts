@@ -49,6 +49,8 @@ export interface PaneList<Item = unknown> {
   gather(inputs: ListInputs): readonly Item[];
   /** How many there are, if not all may have been read. */
   total?(overview: Overview): number;
+  /** Such an item takes no rows from the other panes while its own is not focused. */
+  isMinor?(item: Item): boolean;
   columns: PaneColumn<Item>[];
   keyOf(item: Item): string;
   /** What the filter looks through. */

@@ -52,3 +52,28 @@ test('a read-only footer does not offer to resume an ended run', async () => {
   await selectedRow(screen, 'Task aaaa');
   expect(screen.screen()).not.toContain('r resume');
 });
+
+test('the footer names an ended run by its task, and the notification only by its id', async () => {
+  const home = makeHome({ AGENT_COMMAND: 'true' });
+  const screen = await openDashboard(home, SMALL);
+  await home.spawn('Tidy the docs');
+  await screen.waitFor('"Tidy the docs" is done');
+  await expect.poll(() => screen.raw()).toMatch(/\]9;Arka: Sub-agent \w{6} is done/);
+});
+
+test("a named chat's state is not cut off with its id", async () => {
+  const home = makeHome();
+  storeChat(home, '27182818284', ['hi'], 0, 'telegram');
+  await home.arka('session', 'set', 'telegram', '27182818284', '--title', 'Ann');
+  const screen = await openDashboard(home, SMALL);
+  screen.press('space');
+  await selectedRow(screen, 'Ann paused tele');
+});
+
+test("another home's processes take no rows from this one's panes", async () => {
+  const other = makeHome({ AGENT_COMMAND: untilFile('go') });
+  for (const task of ['One', 'Two']) await other.spawn(task);
+  const screen = await openDashboard(makeHome(), SMALL);
+  await screen.waitFor(/5 Processes.*\n│ +other .*\n╰/);
+  other.write('go', '');
+});

@@ -61,8 +61,8 @@ export function lineField(placeholder: string, label = '', text = ''): TextEntry
   return { ...textField(placeholder, label, text), multiline: false };
 }
 
-export function optionalLine(placeholder: string, label: string): TextEntry {
-  return { ...lineField(placeholder, label), optional: true };
+export function optionalLine(placeholder: string, label: string, text = ''): TextEntry {
+  return { ...lineField(placeholder, label, text), optional: true };
 }
 
 export function choiceField<Value>(

@@ -2,7 +2,7 @@ import { plural, withCommas } from '../../base/text.ts';
 import { localStamp, roughSpan } from '../../base/time.ts';
 import { countWorking } from '../../runs/run.ts';
 import type { FullPage } from '../pane.ts';
-import { activityWords } from '../text/activity.ts';
+import { activityWords, lastActivityWords } from '../text/activity.ts';
 import { barChart, histogram } from '../text/charts.ts';
 import { ago, facts, safeLine, spread } from '../text/format.ts';
 import { type Page, type PageLook, plainPage } from './page.ts';
@@ -22,7 +22,7 @@ function heartbeatFacts(look: PageLook): Page {
   const { overview, theme, width, now } = look;
   const { heartbeat, runs, routines, settings } = overview;
   const { security, memory, history } = heartbeat;
-  const last = activityWords({ activity: heartbeat.last_activity, source: heartbeat.source });
+  const last = lastActivityWords(heartbeat);
   const flag = (name: string, on: boolean): string => (on ? theme.good(`✓ ${name}`) : theme.bad(`✗ ${name} off`));
   return plainPage('Heartbeat', width, [
     facts(theme, width, [

@@ -30,7 +30,8 @@ const MARKER = { title: '', width: 1 } as const;
 const MARGIN = { title: '', width: 0 } as const;
 
 /** The lines that a pane could fill, which the layout shares the rows by. */
-export function linesWanted({ spec, items: { length } }: List, look: Look): number {
+export function linesWanted({ spec, items }: List, look: Look, isFocused: boolean): number {
+  const { length } = isFocused || !spec.isMinor ? items : items.filter((item) => !spec.isMinor?.(item));
   return (spec.lead?.(look) ? 1 : 0) + length + (length > 0 ? 1 : 0);
 }
 

@@ -66,7 +66,7 @@ export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene 
   const covered = openPage(parts, ui)?.covers ?? false;
 
   let dock = undefined as Dock | undefined;
-  const wanted = new Map(numberedPanes(lists).map((id) => [id, linesWanted(listIn(lists, id), look)]));
+  const wanted = new Map(numberedPanes(lists).map((id) => [id, linesWanted(listIn(lists, id), look, id === ui.pane)]));
   const layout = layoutOf(size, { ui, covered }, wanted, (width, room) => {
     dock = dockOf(ui, keymap, width, room);
     return dock?.height ?? 0;

@@ -1,7 +1,7 @@
 import { plural } from '../../base/text.ts';
 import { countWorking } from '../../runs/run.ts';
 import type { Look } from '../list.ts';
-import { activityWords } from '../text/activity.ts';
+import { lastActivityWords } from '../text/activity.ts';
 import { todaysCost } from '../text/costs.ts';
 import { ago, dotted } from '../text/format.ts';
 
@@ -10,7 +10,7 @@ export function summaries({ overview, theme, now }: Look): string[] {
   const { heartbeat, runs, routines, sessionCount, runCount } = overview;
   const running = countWorking(runs);
   const heart = now - heartbeat.ts < 60 ? theme.bad('♥') : theme.muted('♥');
-  const last = activityWords({ activity: heartbeat.last_activity, source: heartbeat.source });
+  const last = lastActivityWords(heartbeat);
   const beat = heartbeat.ts ? `${heart} ${last} ${ago(heartbeat.ts, now)}` : `${heart} no activity yet`;
   const shortBeat = heartbeat.ts ? `${heart} ${ago(heartbeat.ts, now)}` : heart;
   const sessions = plural(sessionCount, 'session');

@@ -21,3 +21,6 @@ export function activityWords({ activity, source }: Pick<Beat, 'activity' | 'sou
   const words = WORDS.get(activity) ?? (channel ? 'stored a turn' : `pinged "${safeLine(activity)}"`);
   return channel ? `${words} in ${safeLine(channel)}` : words;
 }
+
+export const lastActivityWords = ({ last_activity, source }: { last_activity: string; source: string }): string =>
+  activityWords({ activity: last_activity, source });

@@ -11,6 +11,8 @@ export function isProcess(item: ProcessItem | undefined): item is ArkaProcess {
   return item !== undefined && 'pid' in item;
 }
 
+const isOfOtherHome = (item: ProcessItem): boolean => isProcess(item) && !!item.otherHome;
+
 function kindCell(item: ProcessItem, { theme }: Look): string {
   if (!isProcess(item)) return theme.muted(`mcp ${safeLine(item.name)}`);
   // The mark comes first, where a narrow pane cannot cut it off.
@@ -27,7 +29,9 @@ export const processList: PaneList<ProcessItem> = {
   title: 'Processes',
   table: true,
   dependsOn: ({ overview }) => [overview.processes, overview.mcpServers],
-  gather: ({ overview: { processes, mcpServers } }) => [...(processes.list ?? []), ...mcpServers],
+  gather: ({ overview: { processes, mcpServers } }) =>
+    [...(processes.list ?? []), ...mcpServers].sort((a, b) => Number(isOfOtherHome(a)) - Number(isOfOtherHome(b))),
+  isMinor: isOfOtherHome,
   columns: [
     { title: 'KIND', width: 'fill', cell: kindCell },
     { title: 'RUN', width: 6, needs: 46, cell: ofProcess(({ runId }) => shortId(runId ?? '')) },

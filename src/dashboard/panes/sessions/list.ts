@@ -62,20 +62,22 @@ function state(session: ListedSession, look: Look): [glyph: string, word: string
 }
 
 /** The title or sender is cut to leave room for the id, since a sender can take any name but cannot fake an id. */
-function nameCell(session: ListedSession, look: Look): string {
+function nameParts(session: ListedSession, look: Look): [first: string, id?: string] {
   const { theme } = look;
   const { title, sender, chat } = session;
   const name = title ? fit(safeLine(title), NAME_COLUMNS).trimEnd() : sender && quotedName(sender, NAME_COLUMNS - 2);
   const first = looksUnread(session, look) ? theme.bold(name || chatName(chat)) : name || chatName(chat);
-  return name ? `${first} ${theme.muted(chatName(chat))}` : first;
+  return name ? [first, theme.muted(chatName(chat))] : [first];
 }
 
+/** In a narrow pane the id after a name is cut, so the state goes before it. */
 function nameAndState(session: ListedSession, look: Look): string {
-  return `${nameCell(session, look)} ${state(session, look)[1]}`.trimEnd();
+  const [first, id] = nameParts(session, look);
+  return [first, state(session, look)[1], id].filter(Boolean).join(' ');
 }
 
 function nameAndLastLine(session: ListedSession, look: Look): string {
-  const name = nameCell(session, look);
+  const name = nameParts(session, look).join(' ');
   const { theme } = look;
   const line =
     (session.lastIsPrivate ? theme.warn('░ ') : '') + theme.muted(safeLine(session.lastLine.replace(MARKUP, '$1')));

@@ -1,9 +1,10 @@
+import { basename, dirname } from 'node:path';
 import { agentPaths } from '../../../agents/files/agent-store.ts';
 import { plural } from '../../../base/text.ts';
 import { type Chat, sharedFile } from '../../../chats/chat.ts';
 import { readSession } from '../../../chats/read-session.ts';
 import { openForm } from '../../actions/dialogs.ts';
-import { choiceField, lineField } from '../../input/form.ts';
+import { choiceField, lineField, optionalLine } from '../../input/form.ts';
 import type { Store } from '../../store/store.ts';
 import { chatName } from '../../text/format.ts';
 import { selectedChat } from './take-over.ts';
@@ -21,9 +22,9 @@ export async function editChat(store: Store): Promise<void> {
     title: `Edit ${chatName(chat)}`,
     verb: 'save',
     fields: {
-      title: { ...lineField('None', 'Title', before.title), optional: true },
+      title: optionalLine('None', 'Title', before.title),
       agent: choiceField('Agent', options, agents.indexOf(before.agent)),
-      model: { ...lineField("The agent's own", 'Model', before.model), optional: true },
+      model: optionalLine("The agent's own", 'Model', before.model),
     },
     submit: async ({ title, agent, model }) => {
       const { setSession } = await import('../../../chats/set-session.ts');
@@ -46,7 +47,7 @@ export function exportChat(store: Store): void {
     submit: async ({ file }) => {
       const { exportToFile } = await import('../../../chats/export-session.ts');
       const { path, turns } = exportToFile(store.context, chat, file);
-      return `Exported ${plural(turns, 'turn')} to ${path}`;
+      return `Exported ${plural(turns, 'turn')} to ${basename(path)}, in ${dirname(path)}`;
     },
   });
 }

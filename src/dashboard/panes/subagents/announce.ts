@@ -1,9 +1,12 @@
 import type { Overview } from '../../../app/overview/overview.ts';
 import { isActive, isAtBudget, pendingApproval, type Run } from '../../../runs/run.ts';
 import type { Store } from '../../store/store.ts';
-import { shortId } from '../../text/format.ts';
+import { safeLine, shortId } from '../../text/format.ts';
 import { UNSTYLED } from '../../text/theme.ts';
+import { fit } from '../../text/width.ts';
 import { runLook } from './run-words.ts';
+
+const TASK_COLUMNS = 22;
 
 function news(before: Run | undefined, run: Run, openedAt: number): string | undefined {
   const approval = pendingApproval(run);
@@ -25,9 +28,13 @@ export function announce(store: Store, before: Overview, after: Overview): void 
   const earlier = new Map(before.runs.map((run) => [run.id, run]));
   const [latest] = after.runs.flatMap((run) => {
     const what = earlier.get(run.id) !== run && news(earlier.get(run.id), run, store.openedAt);
-    return what ? `Sub-agent ${shortId(run.id)} ${what}` : [];
+    return what ? { run, what } : [];
   });
   if (!latest) return;
-  if (store.ui.notice?.tone !== 'refused') store.tell(latest, 'info');
-  if (store.remembered.preferences.notify) store.screen.writeRaw(`\x07\x1b]9;Arka: ${latest}\x1b\\`);
+  const { run, what } = latest;
+  // A narrow list shows no ids, so the footer names the run by its task.
+  const task = fit(safeLine(run.task), TASK_COLUMNS).trimEnd();
+  if (store.ui.notice?.tone !== 'refused') store.tell(`"${task}" ${what}`, 'info');
+  if (store.remembered.preferences.notify)
+    store.screen.writeRaw(`\x07\x1b]9;Arka: Sub-agent ${shortId(run.id)} ${what}\x1b\\`);
 }
