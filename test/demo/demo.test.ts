@@ -10,7 +10,8 @@ import { readDeliveries } from '../../src/webhook/read-deliveries.ts';
 import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
 import { openTerminal } from '../helpers/terminal.ts';
 
-const USER_KEY = 'sk-ant-the-users-own-0123456789';
+/** Processes are searched for it, so another run of these tests must not share it. */
+const USER_KEY = `sk-ant-the-users-own-${process.pid}-0123456789`;
 const REAL_GIT = `PATH='${process.env.PATH}' exec git "$@"`;
 
 /** A user with a key and broken settings, whose PATH has `ps` but no sandbox and no fish. `git` is a shell script. */

@@ -31,7 +31,10 @@ export function requireCopy(copy: Copy): CopyState {
 async function changesOf(context: Context, run: Run): Promise<Omit<RunChanges, 'run'>> {
   if (!run.isolation) return { files: editedFiles(context, run), leftOut: [] };
   const copy = new Copy(context, run.id, run.isolation.top);
-  if (!copy.state() && run.changes?.review !== 'pending') return { files: [], leftOut: [] };
+  const review = run.changes?.review;
+  // A discard is recorded before its copy is removed, so part of the copy may still be there.
+  const isDiscarded = review === 'discarded' && !isActive(run);
+  if (isDiscarded || (review !== 'pending' && !copy.state())) return { files: [], leftOut: [] };
   const state = requireCopy(copy);
   const { tree, leftOut } = await snapshotCopy(copy, state);
   const [files, ignored] = await Promise.all([compareTrees(copy, state.base, tree), ignoredFiles(copy, state)]);
