@@ -5,7 +5,7 @@ import { references, withReference } from '../scripts/references.ts';
 import { sessionSchema } from '../src/chats/session.ts';
 import { turnSchema } from '../src/chats/turn.ts';
 import { routineSchema } from '../src/routines/routine.ts';
-import { recordSchema } from '../src/runs/run-record.ts';
+import { recordSchema } from '../src/runs/record/run-record.ts';
 
 const pages = ['README.md', 'CHANGELOG.md', ...readdirSync('docs').map((name) => `docs/${name}`)];
 const read = (path: string) => readFileSync(path, 'utf8');

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readLog } from '../../src/base/files/event-log.ts';
-import type { LoggedEvent } from '../../src/runs/run-events.ts';
+import type { LoggedEvent } from '../../src/runs/record/run-events.ts';
 import { RARE_WORD, runId } from './data.ts';
 import { failedDelivery, untilAsking, withAskingRuns } from './engines.ts';
 import { againstNode, type Bench, besideNode, median, milliseconds, repeat, type Target, upTo10k } from './report.ts';

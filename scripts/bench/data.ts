@@ -2,8 +2,8 @@ import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Session } from '../../src/chats/session.ts';
 import { makeTurn } from '../../src/chats/turn.ts';
-import type { RunEvent } from '../../src/runs/run-events.ts';
-import type { RunRecord } from '../../src/runs/run-record.ts';
+import type { RunEvent } from '../../src/runs/record/run-events.ts';
+import type { RunRecord } from '../../src/runs/record/run-record.ts';
 import type { Home } from './home.ts';
 import { SampleText } from './sample-text.ts';
 

@@ -1,6 +1,6 @@
 import { shellWord } from '../../src/base/text.ts';
 import { sleep } from '../../src/base/wait.ts';
-import type { RunRecord } from '../../src/runs/run-record.ts';
+import type { RunRecord } from '../../src/runs/record/run-record.ts';
 import { startProvider } from '../../test/helpers/provider.ts';
 import type { Env, Home } from './home.ts';
 

@@ -1,4 +1,4 @@
-import type { RunRecord } from '../../src/runs/run-record.ts';
+import type { RunRecord } from '../../src/runs/record/run-record.ts';
 import { BYTES_PER_TOKEN, printingModel, repeatedShare } from '../../test/helpers/long-tasks.ts';
 import { type ProviderRequest, startProvider } from '../../test/helpers/provider.ts';
 import type { Home } from './home.ts';

@@ -9,7 +9,7 @@ import { forgetOutgoing } from '../chats/outbox/outbox-store.ts';
 import { forgetPause } from '../chats/pause.ts';
 import { removeSession } from '../chats/session-store.ts';
 import { forgetReminders } from '../routines/routines-of-chat.ts';
-import { detachRuns } from '../runs/detach-runs.ts';
+import { detachRuns } from '../runs/chat/detach-runs.ts';
 import { isInInbox } from '../webhook/inbox/inbox-store.ts';
 import { forgetDeliveries } from '../webhook/record-delivery.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { namesIn, PRIVATE_FILE } from '../base/files/files.ts';
 import { mendReports } from '../routines/reports/mend-reports.ts';
-import { mendRuns } from '../runs/mend-runs.ts';
+import { mendRuns } from '../runs/ending/mend-runs.ts';
 import { mendInbox } from '../webhook/inbox/mend-inbox.ts';
 
 async function mendFiles({ settings }: Context): Promise<void> {

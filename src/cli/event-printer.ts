@@ -1,4 +1,4 @@
-import type { RunEvent } from '../runs/run-events.ts';
+import type { RunEvent } from '../runs/record/run-events.ts';
 import { stderr, stdout } from './output.ts';
 
 const FAILURE_LINES = 40;

@@ -1,9 +1,9 @@
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import type { Chat } from '../chats/chat.ts';
+import { approvalCode, approvalMessage, fitsChat } from '../runs/chat/tell-chat.ts';
 import { type Approval, pendingApproval, type Run } from '../runs/run.ts';
 import { answerApproval } from '../runs/steer-subagent.ts';
-import { approvalCode, approvalMessage, fitsChat } from '../runs/tell-chat.ts';
 import { openRuns } from './chat-runs.ts';
 
 type Request = { run: Run; approval: Approval };

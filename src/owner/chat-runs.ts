@@ -5,10 +5,10 @@ import { Refusal } from '../base/refusal.ts';
 import { type Chat, chatIdentity } from '../chats/chat.ts';
 import { agentFor } from '../runs/admit-attempt.ts';
 import { admitTask } from '../runs/admit-task.ts';
+import { runName, whyStopped } from '../runs/chat/tell-chat.ts';
 import { activeSubagents, listSubagents } from '../runs/list-subagents.ts';
 import { attachedChat, type Run, shownState } from '../runs/run.ts';
 import { spawnSubagent } from '../runs/spawn-subagent.ts';
-import { runName, whyStopped } from '../runs/tell-chat.ts';
 import type { OwnChat } from './own-chat.ts';
 
 const MOST_OPEN = 10;

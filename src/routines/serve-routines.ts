@@ -3,7 +3,7 @@ import { type Context, reloadContext, withSubagents } from '../base/context.ts';
 import { damageRefusal } from '../base/files/damage.ts';
 import { claimService, readService, releaseService } from '../base/processes/service-file.ts';
 import { explain, Refusal } from '../base/refusal.ts';
-import { mendRuns } from '../runs/mend-runs.ts';
+import { mendRuns } from '../runs/ending/mend-runs.ts';
 import { mendReports } from './reports/mend-reports.ts';
 import { runDueRoutines } from './run-due-routines.ts';
 

@@ -9,15 +9,15 @@ import type { Chat } from '../chats/chat.ts';
 import { locateSession } from '../chats/session-store.ts';
 import { type Grant, refuseSecretGrants } from '../gates/approval.ts';
 import { admitTime } from './admit-task.ts';
-import { finishRun } from './finish-run.ts';
+import { finishRun } from './ending/finish-run.ts';
 import { advanceQueue } from './queue/advance-queue.ts';
 import { type Claim, isSameAttempt, updateClaims } from './queue/open-runs.ts';
 import { shellVariables } from './queue/shell-variables.ts';
 import { shareSlots, standingOf } from './queue/slots.ts';
 import { startAttempt } from './queue/start-attempt.ts';
 import { readSubagent } from './read-subagent.ts';
+import { readRunRecord } from './record/run-store.ts';
 import type { Attempt, Run } from './run.ts';
-import { readRunRecord } from './run-store.ts';
 
 const MOST_QUEUED = 1000;
 

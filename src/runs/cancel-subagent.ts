@@ -2,10 +2,10 @@ import type { Context } from '../base/context.ts';
 import { isAlive } from '../base/processes/process-identity.ts';
 import { endProcesses } from '../base/processes/process-tree.ts';
 import { waitUntil } from '../base/wait.ts';
-import { finishRun } from './finish-run.ts';
+import { finishRun } from './ending/finish-run.ts';
+import { settleOpenRuns } from './ending/settle-run.ts';
 import { readSettledSubagent } from './read-settled.ts';
 import { CANCELLED, type Run } from './run.ts';
-import { settleOpenRuns } from './settle-run.ts';
 import { steerRun } from './steer-subagent.ts';
 
 /** Long enough for the worker to give its processes their own time to stop. */

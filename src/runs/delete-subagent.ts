@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { namesIn } from '../base/files/files.ts';
 import { Refusal } from '../base/refusal.ts';
+import { settleRun } from './ending/settle-run.ts';
 import { listSubagents } from './list-subagents.ts';
 import { dependentsOf, readClaims } from './queue/open-runs.ts';
 import { resolveRunId, unendedRun, unknownRun, unpostedRun } from './read-subagent.ts';
+import { changesFolder, isAbandoned, REMOVED, removeRun } from './record/run-store.ts';
 import { isActive, isPythons, type Run, unreviewedChanges } from './run.ts';
-import { changesFolder, isAbandoned, REMOVED, removeRun } from './run-store.ts';
-import { settleRun } from './settle-run.ts';
 
 export interface Removal {
   /** Also removes a run whose changes were never applied, and those with it. */

@@ -1,12 +1,12 @@
 import type { Context } from '../base/context.ts';
 import { sleep } from '../base/wait.ts';
-import { mendRuns } from './mend-runs.ts';
+import { mendRuns } from './ending/mend-runs.ts';
 import { readSettledSubagent } from './read-settled.ts';
 import { readSubagent } from './read-subagent.ts';
+import type { LoggedEvent } from './record/run-events.ts';
+import { readRunLog, readRunLogSlice } from './record/run-log.ts';
+import { runPath } from './record/run-store.ts';
 import { isActive, type Run } from './run.ts';
-import type { LoggedEvent } from './run-events.ts';
-import { readRunLog, readRunLogSlice } from './run-log.ts';
-import { runPath } from './run-store.ts';
 
 const FIRST_LOOK_MS = 5;
 const SLOWEST_LOOK_MS = 50;

@@ -2,8 +2,8 @@ import { type Context, withSubagents } from '../base/context.ts';
 import { jsonFilesByAge, type Listing, newestFirst } from '../base/files/newest-first.ts';
 import { readClaims } from './queue/open-runs.ts';
 import { lookAtRun } from './read-subagent.ts';
+import { runIdOf } from './record/run-store.ts';
 import { isActive, type Run } from './run.ts';
-import { runIdOf } from './run-store.ts';
 
 export function listSubagents(context: Context, limit: number = Number.POSITIVE_INFINITY): Listing<Run> {
   const order = { field: 'created', timeOf: (run: Run): number => run.created };

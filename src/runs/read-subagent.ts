@@ -2,8 +2,8 @@ import type { Context } from '../base/context.ts';
 import { damageRefusal } from '../base/files/damage.ts';
 import type { Loaded } from '../base/files/json-file.ts';
 import { Refusal } from '../base/refusal.ts';
+import { observeRun, runIdsIn, wholeResult } from './record/run-store.ts';
 import type { Run } from './run.ts';
-import { observeRun, runIdsIn, wholeResult } from './run-store.ts';
 
 const SHORTEST_PREFIX = 4;
 

@@ -7,9 +7,9 @@ import { type AttemptOptions, admitAttempt, agentFor, QUEUED } from './admit-att
 import { admitTask } from './admit-task.ts';
 import { readSettledSubagent } from './read-settled.ts';
 import { unendedRun, unknownRun, unpostedRun } from './read-subagent.ts';
+import { runPath, updateRun } from './record/run-store.ts';
+import { runUsage } from './record/run-usage.ts';
 import { attachedChat, inPhase, isActive, isPythons, type Run } from './run.ts';
-import { runPath, updateRun } from './run-store.ts';
-import { runUsage } from './run-usage.ts';
 
 export const CARRY_ON = 'You were interrupted. Continue the task from where you stopped, and give the complete result.';
 

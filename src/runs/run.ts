@@ -2,7 +2,14 @@ import type * as v from 'valibot';
 import { EXIT_CODES } from '../base/exit-codes.ts';
 import type { ProcessIdentity } from '../base/processes/process-identity.ts';
 import { type Chat, chatOf } from '../chats/chat.ts';
-import type { approvalSchema, attemptFields, changesSchema, OUTCOMES, pauseSchema, runFields } from './run-record.ts';
+import type {
+  approvalSchema,
+  attemptFields,
+  changesSchema,
+  OUTCOMES,
+  pauseSchema,
+  runFields,
+} from './record/run-record.ts';
 
 // A run is one sub-agent. Each time that it is resumed, it makes a new attempt under the same id.
 //

@@ -11,8 +11,8 @@ import { screenText } from '../gates/screen-text.ts';
 import { type AttemptOptions, admitAttempt, agentFor, QUEUED } from './admit-attempt.ts';
 import { admitTask } from './admit-task.ts';
 import { readSubagent } from './read-subagent.ts';
+import { createRun } from './record/run-store.ts';
 import type { Run } from './run.ts';
-import { createRun } from './run-store.ts';
 
 const MOST_AFTER = 50;
 

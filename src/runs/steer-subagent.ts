@@ -6,8 +6,8 @@ import { advanceQueue } from './queue/advance-queue.ts';
 import { checkDependencies } from './queue/dependencies.ts';
 import { readSettledSubagent } from './read-settled.ts';
 import { readSubagent, unknownRun } from './read-subagent.ts';
+import { updateRun } from './record/run-store.ts';
 import { type Approval, pendingApproval, type Run, secondsLeft, shownState, withAttempt } from './run.ts';
-import { updateRun } from './run-store.ts';
 
 const MOST_UNREAD = 50;
 

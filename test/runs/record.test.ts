@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { signalProcess } from '../../src/base/processes/process-identity.ts';
 import { readSubagent } from '../../src/runs/read-subagent.ts';
-import { updateRun } from '../../src/runs/run-store.ts';
+import { updateRun } from '../../src/runs/record/run-store.ts';
 import { makeHome, untilFile } from '../helpers/home.ts';
 import { untilLogged, workerOf, writeRecord } from './runs.ts';
 

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmdirSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { historyOf } from '../../src/runs/run-events.ts';
+import { historyOf } from '../../src/runs/record/run-events.ts';
 import { spawnSubagent } from '../../src/runs/spawn-subagent.ts';
 import { extendSubagent } from '../../src/runs/steer-subagent.ts';
 import { makeHome, untilFile } from '../helpers/home.ts';

@@ -3,8 +3,8 @@ import * as v from 'valibot';
 import type { Context } from '../../base/context.ts';
 import { type Loaded, readJson } from '../../base/files/json-file.ts';
 import { type Listing, newestFirst } from '../../base/files/newest-first.ts';
+import { recordSchema } from '../../runs/record/run-record.ts';
 import type { ListedRun } from '../../runs/run.ts';
-import { recordSchema } from '../../runs/run-record.ts';
 
 // Jules is Python Arka's coding-job runner. Its records look like sub-agents', and we only ever read them.
 

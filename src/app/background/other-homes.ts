@@ -3,7 +3,7 @@ import type { Context } from '../../base/context.ts';
 import type { ArkaProcess } from '../../base/processes/process.ts';
 import { readService } from '../../base/processes/service-file.ts';
 import { configFolder, type Paths } from '../../base/settings/paths.ts';
-import { runPath } from '../../runs/run-store.ts';
+import { runPath } from '../../runs/record/run-store.ts';
 import { readPythonPid } from '../../webhook/webhook-pid.ts';
 
 const FOLDER_VARIABLE = /^(HOME|XDG_CONFIG_HOME|(?:ARKA_)?CONFIG_DIR)=(.*)$/;

@@ -3,9 +3,9 @@ import { namesIn } from '../../base/files/files.ts';
 import { explainInFull } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import { firstChars, oneLine, shellWord } from '../../base/text.ts';
+import { settleRun } from '../../runs/ending/settle-run.ts';
+import { isAbandoned, readRunRecord, runIdOf, updateRun } from '../../runs/record/run-store.ts';
 import { ended, isActive, LOST, type Run } from '../../runs/run.ts';
-import { isAbandoned, readRunRecord, runIdOf, updateRun } from '../../runs/run-store.ts';
-import { settleRun } from '../../runs/settle-run.ts';
 import { damageFinding } from './check-stores.ts';
 import { advice, FIX_COMMAND, type Finding, problem } from './finding.ts';
 

@@ -4,7 +4,6 @@ import type { Context } from '../../base/context.ts';
 import { flushPath, makeFolder } from '../../base/files/files.ts';
 import { errorCode } from '../../base/refusal.ts';
 import { fingerprint, randomId } from '../../base/text.ts';
-import { isActive } from '../../runs/run.ts';
 import {
   changesFolder,
   createRun,
@@ -13,7 +12,8 @@ import {
   removeRun,
   runPath,
   SIDE_FILES,
-} from '../../runs/run-store.ts';
+} from '../../runs/record/run-store.ts';
+import { isActive } from '../../runs/run.ts';
 
 export function isLiveRun(context: Context, folder: string, id: string): boolean {
   const run = observeRun(folder, id, context.settings.subagents.timeout, context.now()).value;
@@ -88,7 +88,7 @@ export async function moveRun(context: Context, from: string, id: string): Promi
   await removeRun(from, id, (stored) => JSON.stringify(stored) === before);
   const moved = readRunRecord(to, newId).value;
   if (moved && (isActive(moved) || moved.posted === false)) {
-    const { settleRun } = await import('../../runs/settle-run.ts');
+    const { settleRun } = await import('../../runs/ending/settle-run.ts');
     // What cannot be settled now is safe where it is, and `arka doctor` names it.
     await settleRun(context, newId).catch(() => {});
   }

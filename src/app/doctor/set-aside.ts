@@ -6,7 +6,7 @@ import { withLock } from '../../base/files/lock.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readSessionFile } from '../../chats/session-store.ts';
 import { readRoutines } from '../../routines/routine-store.ts';
-import { readRunRecord } from '../../runs/run-store.ts';
+import { readRunRecord } from '../../runs/record/run-store.ts';
 import { singleFiles } from './single-files.ts';
 
 function moveAside(path: string, check: () => Damage | undefined, lockPath: string = path): Promise<string> {

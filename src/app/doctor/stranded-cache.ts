@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { ifPresent } from '../../base/files/files.ts';
-import { runIdsIn } from '../../runs/run-store.ts';
+import { runIdsIn } from '../../runs/record/run-store.ts';
 import { isLiveRun, moveRun } from './move-run.ts';
 
 export interface CacheMerge {

@@ -1,6 +1,6 @@
 import type { Context } from '../../base/context.ts';
+import { readRunRecord } from '../record/run-store.ts';
 import type { Changes, Run } from '../run.ts';
-import { readRunRecord } from '../run-store.ts';
 import { Copy } from './copy/copy.ts';
 import { ignoredFiles, snapshotCopy } from './copy/snapshot.ts';
 import { keepObjects } from './copy/trees.ts';

@@ -5,8 +5,8 @@ import type { Context } from '../../base/context.ts';
 import { flushPath, makeFolder } from '../../base/files/files.ts';
 import { saveJson } from '../../base/files/json-file.ts';
 import { explain, Refusal } from '../../base/refusal.ts';
+import { changesFolder, readRunRecord, updateRun } from '../record/run-store.ts';
 import type { Changes, Run } from '../run.ts';
-import { changesFolder, readRunRecord, updateRun } from '../run-store.ts';
 import { type Content, clearStaged, holds, putFile } from './put-file.ts';
 import { loadJson, removeFolder } from './store.ts';
 

@@ -1,6 +1,6 @@
 import type { Context } from '../../base/context.ts';
 import { thisProcess } from '../../base/processes/process-identity.ts';
-import { readRunRecord, updateRun } from '../run-store.ts';
+import { readRunRecord, updateRun } from '../record/run-store.ts';
 import { checkDependencies, reasonToHold } from './dependencies.ts';
 import { type Claim, readClaims, updateClaims } from './open-runs.ts';
 import { shareSlots } from './slots.ts';
@@ -16,7 +16,7 @@ async function noteHold(context: Context, { id, after }: Claim, otherReason?: st
   const noted = await updateRun(folder, id, context.now(), (stored) =>
     stored.phase === 'queued' ? { ...stored, held: reasonFor(stored.attempt.waived) } : undefined,
   );
-  await (await import('../tell-chat.ts')).tellWhyStopped(context, noted);
+  await (await import('../chat/tell-chat.ts')).tellWhyStopped(context, noted);
 }
 
 /** Starts the queued runs whose turn has come. There is no daemon: whoever frees a slot, or finds one free, does it. */

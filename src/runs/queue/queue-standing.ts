@@ -1,9 +1,9 @@
 import { type Figures, figuresOf } from '../../agents/usage/report.ts';
 import type { Context } from '../../base/context.ts';
-import { recordOf } from '../convert-record.ts';
+import { recordOf } from '../record/convert-record.ts';
+import type { RunRecord } from '../record/run-record.ts';
+import { runUsage } from '../record/run-usage.ts';
 import type { Run } from '../run.ts';
-import type { RunRecord } from '../run-record.ts';
-import { runUsage } from '../run-usage.ts';
 import { checkDependencies } from './dependencies.ts';
 import { queuePlaces } from './open-runs.ts';
 

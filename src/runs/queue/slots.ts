@@ -1,8 +1,8 @@
 import type { Context } from '../../base/context.ts';
 import { isAlive } from '../../base/processes/process-identity.ts';
 import { activeSubagents } from '../list-subagents.ts';
+import { readRunRecord } from '../record/run-store.ts';
 import { isActive, isAtBudget, isWorking, pendingApproval, type Run } from '../run.ts';
-import { readRunRecord } from '../run-store.ts';
 import { checkDependencies } from './dependencies.ts';
 import type { Claim } from './open-runs.ts';
 import { reasonToPassOver } from './shell-variables.ts';

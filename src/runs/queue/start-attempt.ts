@@ -1,8 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Context } from '../../base/context.ts';
 import { launchWorker, releaseWorker } from '../../base/processes/background-job.ts';
+import { readRunRecord, updateRun } from '../record/run-store.ts';
 import { inPhase, type Run, withAttempt } from '../run.ts';
-import { readRunRecord, updateRun } from '../run-store.ts';
 import { type Claim, changeClaim } from './open-runs.ts';
 import { shellOverrides } from './shell-variables.ts';
 

@@ -1,9 +1,9 @@
 import type { EngineRequest } from '../../agents/engines/engine.ts';
 import type { Context } from '../../base/context.ts';
 import { locateSession } from '../../chats/session-store.ts';
+import { readRunLog } from '../record/run-log.ts';
+import { runPath } from '../record/run-store.ts';
 import { attachedChat, type Run } from '../run.ts';
-import { readRunLog } from '../run-log.ts';
-import { runPath } from '../run-store.ts';
 
 /** The coding agent's own session that has all of the run's earlier attempts, if there is one. */
 export function earlierSession(context: Context, run: Run): EngineRequest['session'] {

@@ -4,9 +4,9 @@ import type { Deadline } from '../../base/deadline.ts';
 import { LogWriter } from '../../base/files/event-log.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { explain } from '../../base/refusal.ts';
+import type { LoggedEvent, RunEvent } from '../record/run-events.ts';
+import { readRunRecord, runPath, updateRun } from '../record/run-store.ts';
 import { CANCELLED, type Ending, type Run, withAttempt } from '../run.ts';
-import type { LoggedEvent, RunEvent } from '../run-events.ts';
-import { readRunRecord, runPath, updateRun } from '../run-store.ts';
 
 /** The record is the worker's control channel: a cancel, more time or an approval is seen this soon. */
 export const LOOK_MS = 50;

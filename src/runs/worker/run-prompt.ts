@@ -7,10 +7,10 @@ import { taskPrompt } from '../../chats/prompt/task-prompt.ts';
 import { turnLine } from '../../chats/speakers.ts';
 import { fateOf } from '../queue/dependencies.ts';
 import { lookAtRun, readResult } from '../read-subagent.ts';
+import { historyOf } from '../record/run-events.ts';
+import { readRunLog } from '../record/run-log.ts';
+import { runPath } from '../record/run-store.ts';
 import { attachedChat, type Run } from '../run.ts';
-import { historyOf } from '../run-events.ts';
-import { readRunLog } from '../run-log.ts';
-import { runPath } from '../run-store.ts';
 
 /** How much of its earlier attempts a resumed run is told, newest first. */
 const HISTORY_CHARS = 100_000;

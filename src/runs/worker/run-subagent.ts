@@ -1,11 +1,11 @@
 import { type Context, createContext, reloadContext } from '../../base/context.ts';
 import type { Job } from '../../base/processes/background-job.ts';
 import { withJobRecord } from '../../base/processes/job-record.ts';
-import { finishRun } from '../finish-run.ts';
-import { mendRuns } from '../mend-runs.ts';
+import { finishRun } from '../ending/finish-run.ts';
+import { mendRuns } from '../ending/mend-runs.ts';
+import { settleRun } from '../ending/settle-run.ts';
+import { updateRun } from '../record/run-store.ts';
 import { inPhase, jobOf } from '../run.ts';
-import { updateRun } from '../run-store.ts';
-import { settleRun } from '../settle-run.ts';
 import { failure } from './live-attempt.ts';
 import { workAttempt } from './work-attempt.ts';
 

@@ -1,10 +1,10 @@
 import { randomId } from '../../base/text.ts';
 import { sleep, waitUntil } from '../../base/wait.ts';
 import type { ApprovalRequest, Decision } from '../../gates/approval.ts';
-import { mendRuns } from '../mend-runs.ts';
+import { tellWhyStopped } from '../chat/tell-chat.ts';
+import { mendRuns } from '../ending/mend-runs.ts';
 import { giveUpSlot, takeSlotBack } from '../queue/step-aside.ts';
 import { type Approval, inPhase, type Run, type Wait, withAttempt } from '../run.ts';
-import { tellWhyStopped } from '../tell-chat.ts';
 import { type LiveAttempt, LOOK_MS } from './live-attempt.ts';
 
 const SLOT_LOOK_MS = 100;

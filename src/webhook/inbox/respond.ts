@@ -7,7 +7,7 @@ import { watchPause } from '../../chats/pause.ts';
 import { recordActivity } from '../../heartbeat/record-activity.ts';
 import { ownChatOf } from '../../owner/own-chat.ts';
 import { readCommand } from '../../owner/read-command.ts';
-import { mendRuns } from '../../runs/mend-runs.ts';
+import { mendRuns } from '../../runs/ending/mend-runs.ts';
 import { webhookSettings } from '../webhook-settings.ts';
 import type { Inbox } from './inbox.ts';
 import type { Accepted } from './inbox-store.ts';

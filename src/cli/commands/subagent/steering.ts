@@ -49,7 +49,7 @@ export const STEERING_COMMANDS: Command[] = [
     args: ['ID', 'DOLLARS'],
     examples: ['subagent budget 3f9a1c 0.50'],
     async run(call): Promise<Exit> {
-      const { raiseBudget } = await import('../../../runs/budget.ts');
+      const { raiseBudget } = await import('../../../runs/raise-budget.ts');
       const { id, budget = 0 } = await raiseBudget(call.context, call.arg('ID'), parseBudget(call.arg('DOLLARS')));
       print(`Sub-agent ${id} has a budget of ${dollars(budget)}`);
     },

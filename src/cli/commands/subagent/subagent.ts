@@ -5,8 +5,8 @@ import { listSubagents, subagentSummary } from '../../../runs/list-subagents.ts'
 import { queueStandings, runReport } from '../../../runs/queue/queue-standing.ts';
 import { readSettledSubagent } from '../../../runs/read-settled.ts';
 import { readResult, resultReport } from '../../../runs/read-subagent.ts';
+import type { LoggedEvent } from '../../../runs/record/run-events.ts';
 import { changesLabel, isActive, type Run, runRow, shownState, unreviewedChanges } from '../../../runs/run.ts';
-import type { LoggedEvent } from '../../../runs/run-events.ts';
 import type { Call } from '../../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
 import { EventPrinter } from '../../event-printer.ts';

@@ -2,7 +2,7 @@ import { setAsideDamaged } from '../../../app/doctor/set-aside.ts';
 import { mergeStrandedCache } from '../../../app/doctor/stranded-cache.ts';
 import { type Concern, isDismissible } from '../../../app/overview/concerns.ts';
 import { fingerprint, plural } from '../../../base/text.ts';
-import { settleRun } from '../../../runs/settle-run.ts';
+import { settleRun } from '../../../runs/ending/settle-run.ts';
 import { releaseSubagent } from '../../../runs/steer-subagent.ts';
 import { listIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';

@@ -1,5 +1,5 @@
 import type { Concern } from '../../../app/overview/concerns.ts';
-import type { LogWindow } from '../../../runs/log-window.ts';
+import type { LogWindow } from '../../../runs/record/log-window.ts';
 import { listIn } from '../../list.ts';
 import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
 import type { Selection } from '../../situation.ts';

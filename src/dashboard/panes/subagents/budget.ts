@@ -1,5 +1,5 @@
 import { dollars, parseBudget } from '../../../agents/usage/money.ts';
-import { raiseBudget } from '../../../runs/budget.ts';
+import { raiseBudget } from '../../../runs/raise-budget.ts';
 import type { Run } from '../../../runs/run.ts';
 import { openForm } from '../../actions/dialogs.ts';
 import { lineField } from '../../input/form.ts';

@@ -1,4 +1,4 @@
-import { LogWindow } from '../../../runs/log-window.ts';
+import { LogWindow } from '../../../runs/record/log-window.ts';
 import { isActive, isAtBudget, pendingApproval, unreviewedChanges } from '../../../runs/run.ts';
 import type { BindingTable, Words } from '../../binding.ts';
 import type { Situation } from '../../situation.ts';

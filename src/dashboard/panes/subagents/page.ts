@@ -1,5 +1,5 @@
 import { firstChars, plural } from '../../../base/text.ts';
-import type { LogWindow } from '../../../runs/log-window.ts';
+import type { LogWindow } from '../../../runs/record/log-window.ts';
 import { activeRuns, isActive, pendingApproval, type Run, unreviewedChanges } from '../../../runs/run.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';

@@ -1,4 +1,4 @@
-import type { LogWindow } from '../../../runs/log-window.ts';
+import type { LogWindow } from '../../../runs/record/log-window.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import type { Pane } from '../../pane.ts';
 import type { Selection } from '../../situation.ts';

@@ -1,6 +1,6 @@
 import { Refusal } from '../../../base/refusal.ts';
-import { LogWindow } from '../../../runs/log-window.ts';
 import { readResult, readSubagent } from '../../../runs/read-subagent.ts';
+import { LogWindow } from '../../../runs/record/log-window.ts';
 import { isActive, type Run } from '../../../runs/run.ts';
 import { listIn } from '../../list.ts';
 import type { Reading } from '../../pane.ts';

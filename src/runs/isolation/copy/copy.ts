@@ -5,7 +5,7 @@ import { PrivatePlaces } from '../../../agents/tools/files/private-places.ts';
 import type { Context } from '../../../base/context.ts';
 import { ifPresent } from '../../../base/files/files.ts';
 import { saveJson } from '../../../base/files/json-file.ts';
-import { changesFolder } from '../../run-store.ts';
+import { changesFolder } from '../../record/run-store.ts';
 import { Git, NO_SETTINGS } from '../git.ts';
 import { loadJson, removeFolder } from '../store.ts';
 

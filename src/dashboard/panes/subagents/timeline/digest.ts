@@ -1,5 +1,5 @@
-import type { LogWindow } from '../../../../runs/log-window.ts';
-import type { LoggedEvent } from '../../../../runs/run-events.ts';
+import type { LogWindow } from '../../../../runs/record/log-window.ts';
+import type { LoggedEvent } from '../../../../runs/record/run-events.ts';
 import { rememberFor } from '../../../remember.ts';
 
 export type EventOf<Type> = Extract<LoggedEvent, { type: Type }>;

@@ -1,4 +1,4 @@
-import { LogWindow } from '../../../../runs/log-window.ts';
+import { LogWindow } from '../../../../runs/record/log-window.ts';
 import { FRESH_DETAIL } from '../../../state.ts';
 import type { Store } from '../../../store/store.ts';
 import { digestOf } from './digest.ts';

@@ -1,7 +1,7 @@
 import { trimOutput } from '../../../../base/text.ts';
 import { describeGrant } from '../../../../gates/approval.ts';
-import type { LogSegment, LogWindow } from '../../../../runs/log-window.ts';
-import type { LoggedEvent } from '../../../../runs/run-events.ts';
+import type { LogSegment, LogWindow } from '../../../../runs/record/log-window.ts';
+import type { LoggedEvent } from '../../../../runs/record/run-events.ts';
 import type { PageLook } from '../../../pages/page.ts';
 import { type Block, fixedBlock } from '../../../pages/viewport.ts';
 import { rememberFor } from '../../../remember.ts';

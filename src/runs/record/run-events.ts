@@ -1,7 +1,7 @@
-import type { EngineEvent, Message } from '../agents/events.ts';
-import { trimOutput } from '../base/text.ts';
-import type { ApprovalRequest } from '../gates/approval.ts';
-import type { Outcome } from './run.ts';
+import type { EngineEvent, Message } from '../../agents/events.ts';
+import { trimOutput } from '../../base/text.ts';
+import type { ApprovalRequest } from '../../gates/approval.ts';
+import type { Outcome } from '../run.ts';
 
 /** One line of a run's log. */
 export type RunEvent =

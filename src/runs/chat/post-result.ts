@@ -1,12 +1,12 @@
-import { chatStanding } from '../agents/chat-standing.ts';
-import type { Context } from '../base/context.ts';
-import { LIMITS } from '../base/limits.ts';
-import { firstChars } from '../base/text.ts';
-import { sendOnce } from '../chats/outbox/send-turn.ts';
-import { type NewTurn, storeTurn } from '../chats/store-turn.ts';
-import { readResult } from './read-subagent.ts';
-import { attachedChat, changesLabel, type Run, unreviewedChanges } from './run.ts';
-import { readRunRecord, updateRun } from './run-store.ts';
+import { chatStanding } from '../../agents/chat-standing.ts';
+import type { Context } from '../../base/context.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { firstChars } from '../../base/text.ts';
+import { sendOnce } from '../../chats/outbox/send-turn.ts';
+import { type NewTurn, storeTurn } from '../../chats/store-turn.ts';
+import { readResult } from '../read-subagent.ts';
+import { readRunRecord, updateRun } from '../record/run-store.ts';
+import { attachedChat, changesLabel, type Run, unreviewedChanges } from '../run.ts';
 import { runName } from './tell-chat.ts';
 
 /** A chat notes each attempt that has posted to it, which is needed only until the run's record says so too. */

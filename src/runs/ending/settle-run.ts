@@ -1,11 +1,11 @@
-import type { Context } from '../base/context.ts';
-import { thisProcess } from '../base/processes/process-identity.ts';
-import { isPartOf, JOB_VARIABLE } from '../base/processes/process-tree.ts';
-import { advanceQueue } from './queue/advance-queue.ts';
-import { type Claim, readClaims, updateClaims } from './queue/open-runs.ts';
-import { standingOf } from './queue/slots.ts';
-import { isActive, jobOf, type Run } from './run.ts';
-import { abandonedEnding, hasLostWorker, readRunRecord } from './run-store.ts';
+import type { Context } from '../../base/context.ts';
+import { thisProcess } from '../../base/processes/process-identity.ts';
+import { isPartOf, JOB_VARIABLE } from '../../base/processes/process-tree.ts';
+import { advanceQueue } from '../queue/advance-queue.ts';
+import { type Claim, readClaims, updateClaims } from '../queue/open-runs.ts';
+import { standingOf } from '../queue/slots.ts';
+import { abandonedEnding, hasLostWorker, readRunRecord } from '../record/run-store.ts';
+import { isActive, jobOf, type Run } from '../run.ts';
 
 // Every command comes here while a run is at work, so the code that mends is loaded only when something needs it.
 
@@ -35,7 +35,7 @@ export async function settleRun(context: Context, id: string): Promise<void> {
     run = read();
   }
   if (run?.posted === false && (run.attempt.sessions_dir || sessions.enabled))
-    await (await import('./post-result.ts')).postResult(context, run);
+    await (await import('../chat/post-result.ts')).postResult(context, run);
 }
 
 /** A long queue must not slow every command. One that is cancelled further back is settled by whoever cancels it. */

@@ -1,8 +1,8 @@
 import { requirePrices, spent } from '../agents/usage/budget.ts';
 import type { Context } from '../base/context.ts';
 import { readSubagent } from './read-subagent.ts';
+import { runUsage } from './record/run-usage.ts';
 import type { Run } from './run.ts';
-import { runUsage } from './run-usage.ts';
 import { steerRun } from './steer-subagent.ts';
 
 /** Lets a live run spend `more` dollars beyond its budget, or beyond what it has spent if that is more. */

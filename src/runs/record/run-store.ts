@@ -1,14 +1,14 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { logSize } from '../base/files/event-log.ts';
-import { ifPresent, namesIn } from '../base/files/files.ts';
-import { type Loaded, readJson, writeJson } from '../base/files/json-file.ts';
-import { type Lock, withLock } from '../base/files/lock.ts';
-import { isAlive } from '../base/processes/process-identity.ts';
-import { Refusal } from '../base/refusal.ts';
+import { logSize } from '../../base/files/event-log.ts';
+import { ifPresent, namesIn } from '../../base/files/files.ts';
+import { type Loaded, readJson, writeJson } from '../../base/files/json-file.ts';
+import { type Lock, withLock } from '../../base/files/lock.ts';
+import { isAlive } from '../../base/processes/process-identity.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { CANCELLED, type Ending, ended, isActive, LOST, type Run } from '../run.ts';
 import { recordOf, runOf } from './convert-record.ts';
-import { CANCELLED, type Ending, ended, isActive, LOST, type Run } from './run.ts';
 import { readRunLogSlice } from './run-log.ts';
 import { recordSchema } from './run-record.ts';
 

@@ -1,8 +1,8 @@
-import type { Context } from '../base/context.ts';
-import { type Chat, chatIdentity } from '../chats/chat.ts';
-import { listSubagents } from './list-subagents.ts';
-import { attachedChat, type Run } from './run.ts';
-import { updateRun } from './run-store.ts';
+import type { Context } from '../../base/context.ts';
+import { type Chat, chatIdentity } from '../../chats/chat.ts';
+import { listSubagents } from '../list-subagents.ts';
+import { updateRun } from '../record/run-store.ts';
+import { attachedChat, type Run } from '../run.ts';
 
 /** Makes runs forget a chat. They keep their own task and result. Says whether there were any. */
 export async function detachRuns(context: Context, chat: Chat): Promise<boolean> {

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { agentSchema } from '../agents/agent.ts';
+import { agentSchema } from '../../agents/agent.ts';
 
 // A run as it is on disk: Python Arka's flat record, with our fields added. It keeps them when it rewrites one, and
 // we keep the fields that we do not know. A new field goes into the group that it belongs to.

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
-import type { Context } from '../base/context.ts';
-import { LogWriter } from '../base/files/event-log.ts';
-import { endRecordedJob } from '../base/processes/job-record.ts';
-import { lastChars } from '../base/text.ts';
-import { recordActivity } from '../heartbeat/record-activity.ts';
-import { attachedChat, type Ending, ended, isActive, jobOf, type Run } from './run.ts';
-import { type LoggedEvent, resultOf } from './run-events.ts';
-import { readRunLog } from './run-log.ts';
-import { RESULT_CHARS } from './run-record.ts';
-import { changesFolder, loggedEnding, runPath, updateRun } from './run-store.ts';
+import type { Context } from '../../base/context.ts';
+import { LogWriter } from '../../base/files/event-log.ts';
+import { endRecordedJob } from '../../base/processes/job-record.ts';
+import { lastChars } from '../../base/text.ts';
+import { recordActivity } from '../../heartbeat/record-activity.ts';
+import { type LoggedEvent, resultOf } from '../record/run-events.ts';
+import { readRunLog } from '../record/run-log.ts';
+import { RESULT_CHARS } from '../record/run-record.ts';
+import { changesFolder, loggedEnding, runPath, updateRun } from '../record/run-store.ts';
+import { attachedChat, type Ending, ended, isActive, jobOf, type Run } from '../run.ts';
 
 function* countingTokens(events: Iterable<LoggedEvent>, add: (tokens: number) => void): Generator<LoggedEvent> {
   for (const event of events) {
@@ -46,7 +46,7 @@ export async function finishRun(context: Context, run: Run, ending: Ending): Pro
   const result = lastChars(whole, RESULT_CHARS);
   const counted =
     run.attempt.worker && existsSync(changesFolder(paths.subagents, run.id))
-      ? { changes: await (await import('./isolation/count-changes.ts')).countChanges(context, run) }
+      ? { changes: await (await import('../isolation/count-changes.ts')).countChanges(context, run) }
       : {};
   const now = context.now();
   let first = false;

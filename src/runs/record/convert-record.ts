@@ -1,4 +1,4 @@
-import { type Attempt, isPythons, type Phase, type Run, type Wait } from './run.ts';
+import { type Attempt, isPythons, type Phase, type Run, type Wait } from '../run.ts';
 import { attemptFields, type RunRecord } from './run-record.ts';
 
 const ATTEMPT_FIELDS = new Set(Object.keys(attemptFields.entries));

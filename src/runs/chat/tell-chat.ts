@@ -1,9 +1,9 @@
-import { chatStanding } from '../agents/chat-standing.ts';
-import type { Context } from '../base/context.ts';
-import { fingerprint, firstChars, harmless, longerThan, oneLine } from '../base/text.ts';
-import { sendOnce } from '../chats/outbox/send-turn.ts';
-import { locateSession } from '../chats/session-store.ts';
-import { type Approval, attachedChat, isAtBudget, jobOf, pendingApproval, type Run } from './run.ts';
+import { chatStanding } from '../../agents/chat-standing.ts';
+import type { Context } from '../../base/context.ts';
+import { fingerprint, firstChars, harmless, longerThan, oneLine } from '../../base/text.ts';
+import { sendOnce } from '../../chats/outbox/send-turn.ts';
+import { locateSession } from '../../chats/session-store.ts';
+import { type Approval, attachedChat, isAtBudget, jobOf, pendingApproval, type Run } from '../run.ts';
 
 const CODE_CHARS = 6;
 /** A chat app would break a longer request into more messages than anyone reads. */

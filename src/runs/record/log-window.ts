@@ -1,5 +1,5 @@
-import type { Context } from '../base/context.ts';
-import { lineStartFrom, logSize } from '../base/files/event-log.ts';
+import type { Context } from '../../base/context.ts';
+import { lineStartFrom, logSize } from '../../base/files/event-log.ts';
 import type { LoggedEvent } from './run-events.ts';
 import { readRunLogSlice } from './run-log.ts';
 import { runPath } from './run-store.ts';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { type LogSlice, readLog, readLogSlice } from '../base/files/event-log.ts';
+import { type LogSlice, readLog, readLogSlice } from '../../base/files/event-log.ts';
 import type { LoggedEvent } from './run-events.ts';
 import { OUTCOMES } from './run-record.ts';
 
