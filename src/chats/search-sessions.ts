@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Context } from '../base/context.ts';
 import type { Damage } from '../base/files/damage.ts';
 import { jsonFilesByAge } from '../base/files/newest-first.ts';
@@ -9,9 +10,9 @@ import type { Chat } from './chat.ts';
 import { entryOf, type History, isTurn, TURN_LINE } from './history/entries.ts';
 import { chunksForwards, historyPath } from './history/history-file.ts';
 import { takeIn } from './history/take-in.ts';
-import { sessionChat } from './session.ts';
+import { type Session, sessionChat } from './session.ts';
 import { readSessionFile } from './session-store.ts';
-import type { StoredTurn } from './turn.ts';
+import type { StoredTurn, Turn } from './turn.ts';
 
 const EXCERPT_BEFORE = 30;
 const EXCERPT_AFTER = 90;
@@ -79,6 +80,12 @@ function* matchesIn(history: History, pattern: RegExp, hint: RegExp): Generator<
   }
 }
 
+/** A chat with no history yet is all in its window. Looking there costs far less than taking it in. */
+function mayHold(session: Session, path: string, pattern: RegExp): boolean {
+  const holds = ({ text }: Turn): boolean => pattern.test(text);
+  return !!session.history || session.turns.some(holds) || !!session.undo?.turns.some(holds) || existsSync(path);
+}
+
 /** Searches every transcript, the most recently written first. It lets other work run as it goes. */
 export async function* searchSessions(
   context: Context,
@@ -93,11 +100,14 @@ export async function* searchSessions(
   const [pattern, hint] = [searchPattern(query), hintFor(query)];
   const breathe = breather();
   for (const file of options.files ?? jsonFilesByAge(folder).map(({ name }) => name)) {
+    await breathe();
+    if (options.signal?.aborted) return;
     const { value: session, damage } = readSessionFile(folder, file);
     if (damage) options.onDamage?.(damage);
     if (!session) continue;
     const chat = sessionChat(session);
     const path = historyPath(folder, chat);
+    if (!mayHold(session, path, pattern)) continue;
     for (const matches of matchesIn({ ...takeIn(path, session, 1).history, path }, pattern, hint)) {
       await breathe();
       if (options.signal?.aborted) return;

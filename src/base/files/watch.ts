@@ -34,7 +34,12 @@ export function watchFolders(routes: Route[], onReady: () => void, onError: () =
     return !onTheWay.has(path) && (!route || (!!route.large && !isLinked(path)));
   };
   const options = { ignoreInitial: true, ignored, atomic: REPLACE_MS };
-  const watcher = watch([...new Set(routes.map(({ folder }) => folder))], options);
+  // A folder inside a large one is reached through it. Asked for by name while it is missing, it would make chokidar
+  // scan the large one after every change there.
+  const isInLarge = (path: string): boolean =>
+    routes.some(({ large, folder }) => large && path.startsWith(`${folder}/`));
+  const roots = routes.map(({ folder }) => folder).filter((folder) => !isInLarge(folder));
+  const watcher = watch([...new Set(roots)], options);
   watcher.on('all', (_event, path) => {
     if (routes.some((route) => route.large && route.folder === path)) onReady();
     else routeOf(path)?.onChange(nameOf(path));
