@@ -1,5 +1,6 @@
 import { type Context, withSubagents } from '../base/context.ts';
-import { jsonFilesByAge, type Listing, newestFirst } from '../base/files/newest-first.ts';
+import { namesIn } from '../base/files/files.ts';
+import { type Listing, modifiedAt, newestFirst } from '../base/files/newest-first.ts';
 import { readClaims } from './queue/open-runs.ts';
 import { lookAtRun } from './read-subagent.ts';
 import { runIdOf } from './record/run-store.ts';
@@ -14,9 +15,9 @@ export function listSubagents(context: Context, limit: number = Number.POSITIVE_
 /** Those that have not ended, newest first. Ours are in the open list; Python Arka's count only while they are recent. */
 export function activeSubagents(context: Context, except?: Set<string>): { active: Run[]; total: number } {
   const { paths, subagents } = context.settings;
-  const files = jsonFilesByAge(paths.subagents);
+  const files = namesIn(paths.subagents, '.json');
   const oldest = context.now() - subagents.timeout - 1;
-  const recent = files.filter(({ modified }) => modified >= oldest).map(({ name }) => runIdOf(name));
+  const recent = files.filter((name) => modifiedAt(`${paths.subagents}/${name}`) >= oldest).map(runIdOf);
   const ids = new Set([...recent, ...readClaims(paths.subagents).map(({ id }) => id)]);
   const runs = [...ids].flatMap((id) => (!except?.has(id) && lookAtRun(context, id).value) || []);
   return { active: runs.filter(isActive).sort((a, b) => b.created - a.created), total: files.length };

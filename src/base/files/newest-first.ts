@@ -15,12 +15,14 @@ export interface Listing<T> {
 const CLOCK_SLACK_SECONDS = 0.05;
 const NUMBER_BYTES = 32;
 
+/** In seconds, and 0 for a file that is gone. */
+export function modifiedAt(path: string): number {
+  return (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) / 1000;
+}
+
 export function jsonFilesByAge(folder: string): { name: string; modified: number }[] {
   return namesIn(folder, '.json')
-    .map((name) => ({
-      name,
-      modified: (statSync(`${folder}/${name}`, { throwIfNoEntry: false })?.mtimeMs ?? 0) / 1000,
-    }))
+    .map((name) => ({ name, modified: modifiedAt(`${folder}/${name}`) }))
     .sort((a, b) => b.modified - a.modified);
 }
 
