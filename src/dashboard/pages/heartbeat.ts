@@ -37,7 +37,7 @@ function heartbeatFacts(look: PageLook): Page {
       ],
       [
         'Security',
-        [flag('master', security.enabled), flag('llm', security.llm), flag('actions', security.actions)].join('  '),
+        [flag('gates', security.enabled), flag('prompts', security.llm), flag('actions', security.actions)].join('  '),
       ],
       ['Engine', overview.engine === null ? theme.warn('none') : safeLine(overview.engine ?? '…')],
     ]),

@@ -1,7 +1,7 @@
 import { request as plainRequest } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
-import { Refusal } from '../../../../base/refusal.ts';
+import { errorCode, Refusal } from '../../../../base/refusal.ts';
 import type { Settings } from '../../../../base/settings/settings.ts';
 import { firstSet, isLoopback } from '../account.ts';
 
@@ -70,12 +70,20 @@ async function directly(url: URL, { body, signal, ...options }: HttpRequest): Pr
   const request = url.protocol === 'https:' ? (await import('node:https')).request : plainRequest;
   signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
+    let answered = false;
     const outgoing = request(url, options, (answer) => {
+      answered = true;
       resolve({ status: answer.statusCode ?? 0, headers: answer.headers, body: answer });
     });
     // Node's own `signal` option throws where nothing can catch it, if the abort comes as a response ends.
     signal?.addEventListener('abort', () => outgoing.destroy(), { once: true });
-    outgoing.on('error', reject).end(body);
+    outgoing.on('error', (error) => {
+      // A server may close a kept connection just as it is used again, which says nothing of its health.
+      const wasStale = outgoing.reusedSocket && !answered && ['ECONNRESET', 'EPIPE'].includes(errorCode(error) ?? '');
+      if (wasStale) resolve(directly(url, { ...options, body, signal }));
+      else reject(error);
+    });
+    outgoing.end(body);
   });
 }
 
