@@ -7,7 +7,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { openTerminal } from '../test/helpers/terminal.ts';
 
-const BUNDLED = ['ink', 'react', 'valibot', 'yaml', 'ai', 'croner'];
+const BUNDLED = ['ink', 'react', 'valibot', 'yaml', '@ai-sdk/anthropic', 'croner'];
 const PATIENCE_MS = 15 * 60_000;
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'arka-install-')));
