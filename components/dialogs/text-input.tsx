@@ -4,6 +4,7 @@ import { useCaret } from '../../hooks/use-caret.ts';
 import { useTheme } from '../../hooks/use-theme.ts';
 import type { TextField } from '../../src/dashboard/input/text-field.ts';
 import { fieldLines } from '../../src/dashboard/input/text-field-lines.ts';
+import { fit } from '../../src/dashboard/text/width.ts';
 import { Lines } from '../lines.tsx';
 
 interface TextInputProps {
@@ -36,7 +37,10 @@ export function TextInput({
   return (
     <Box ref={box} flexShrink={0}>
       {prompt && <Text>{theme.accent(prompt)}</Text>}
-      <Lines lines={value.text === '' ? [(isActive ? ' ' : '') + theme.muted(placeholder)] : lines} width={room} />
+      <Lines
+        lines={value.text === '' ? [fit((isActive ? ' ' : '') + theme.muted(placeholder), room)] : lines}
+        width={room}
+      />
     </Box>
   );
 }

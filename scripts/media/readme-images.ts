@@ -28,7 +28,7 @@ async function tour(studio: Studio): Promise<void> {
   await obey('Press 2', '2', 2500);
   await obey('Press !', '!', 2500);
   await obey('Press y', 'y', 2500);
-  await studio.waitFor('3/8');
+  await studio.waitFor('3/5');
   await studio.seek(/Press v/);
   await obey('Press v', 'v');
   await obey('Press A', 'A', 3000);
@@ -41,10 +41,7 @@ async function tour(studio: Studio): Promise<void> {
     await sleep(TYPING_MS);
   }
   await obey('press Enter', 'enter', 400);
-  await obey('to hand the chat', 'space');
-  await obey('Press 3', '3');
-  await obey('Press 1', '1', 2200);
-  await studio.seek(/Press \$/);
+  await obey('Press 3', '3', 2200);
   await obey('Press $', '$', 2200);
   await studio.waitFor('Cost by day');
 }

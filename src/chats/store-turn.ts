@@ -9,7 +9,7 @@ import type { OpenChat } from './history/open-chat.ts';
 import type { WholeSession } from './history/take-in.ts';
 import { isCurrent } from './history/timeline.ts';
 import { isIdle, type Session } from './session.ts';
-import { type Author, makeTurn, type Role, type StoredTurn, type Turn } from './turn.ts';
+import { type Author, isSilentTurn, makeTurn, type Role, type StoredTurn, type Turn } from './turn.ts';
 
 export interface NewTurn extends Pick<Turn, 'turn_id' | 'sender' | 'run_id' | 'request_id' | 'private' | 'outgoing'> {
   role: Role;
@@ -63,6 +63,7 @@ export async function storeTurn(
     return added;
   });
   eraseExpired(context);
-  if (turn) await recordActivity(context, `session.${turn.role}`, `channel:${chat.channel}`);
+  if (turn)
+    await recordActivity(context, `session.${turn.role}`, `channel:${chat.channel}`, { silent: isSilentTurn(turn) });
   return { turn, ...written };
 }

@@ -51,6 +51,8 @@ export interface PaneList<Item = unknown> {
   total?(overview: Overview): number;
   /** Such an item takes no rows from the other panes while its own is not focused. */
   isMinor?(item: Item): boolean;
+  /** Its page has lines that half of a narrow screen would wrap. */
+  needsWidth?(item: Item): boolean;
   columns: PaneColumn<Item>[];
   keyOf(item: Item): string;
   /** What the filter looks through. */

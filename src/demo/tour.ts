@@ -1,4 +1,4 @@
-import { type Chat, chatIdentity, chatLabel } from '../chats/chat.ts';
+import { type Chat, chatIdentity } from '../chats/chat.ts';
 import { listIn } from '../dashboard/list.ts';
 import { concernList } from '../dashboard/panes/attention/list.ts';
 import { chatList, isPaused, listedChat } from '../dashboard/panes/sessions/list.ts';
@@ -45,16 +45,21 @@ const WATCH: Stop = {
   tip: ({ ui }) => ui.pane === 'sessions' && 'Press `2` to watch them. The model and chats are scripted; Arka is real.',
 };
 
-const APPROVE: Stop = {
-  idea: 'A sub-agent asks before it edits your files. Another is queued behind it.',
-  writes: true,
-  tip(view): string | false {
-    const run = runOf(view, TASKS.flakyTest);
-    if (run && !isActive(run)) return false;
-    if (!run || !pendingApproval(run)) return 'It is at work. The queued one starts when it ends.';
-    return toConcern(view, run, 'Wants to change') ?? 'Press `y` to approve the edit, or `n` to deny it.';
-  },
-};
+/** It ends with the visitor's answer, so that they need not wait for the run. */
+function approveStop(): Stop {
+  let hasAsked = false;
+  return {
+    idea: 'A sub-agent asks before it edits your files. Another is queued behind it.',
+    writes: true,
+    tip(view): string | false {
+      const run = runOf(view, TASKS.flakyTest);
+      if (!run || !pendingApproval(run))
+        return !hasAsked && (!run || isActive(run)) && 'It is reading the test, and will ask in a moment.';
+      hasAsked = true;
+      return toConcern(view, run, 'Wants to change') ?? 'Press `y` to approve the edit, or `n` to deny it.';
+    },
+  };
+}
 
 const REVIEW: Stop = {
   idea: 'An isolated sub-agent works in a copy. Your files change when you say so.',
@@ -73,27 +78,20 @@ const TAKE_OVER: Stop = {
   idea: 'Ann has asked the bot for a person. You can take the chat over.',
   writes: true,
   tip(view): string | false {
-    const [chat, paused] = [listedChat(view.overview, CHATS.stuck), isPaused(view.overview, CHATS.stuck)];
-    if (!chat || (chat.repliedAt && !paused)) return false;
-    const next = chat.repliedAt ? 'Press `Space` to hand the chat back to the agent.' : 'Press `R` to reply yourself.';
-    return toChat(view, CHATS.stuck, 'Ann') ?? (paused ? next : 'Press `Space` to pause the agent in this chat.');
+    const chat = listedChat(view.overview, CHATS.stuck);
+    if (!chat || chat.repliedAt || view.ui.pane === 'routines') return false;
+    const next = isPaused(view.overview, CHATS.stuck)
+      ? 'Press `R` to reply yourself, or `3` to go on.'
+      : 'Press `Space` to pause the agent in this chat.';
+    return toChat(view, CHATS.stuck, 'Ann') ?? next;
   },
 };
 
 const ROUTINES: Stop = {
-  idea: 'Routines run on a schedule, and can send their results to a chat.',
-  tip: ({ ui }) => ui.pane !== 'routines' && 'Press `3` for the routines.',
-};
-
-const BRIDGE: Stop = {
-  idea: `log-check reports to ${chatLabel(CHATS.ops)}. "✓ sent" says that the bridge took it.`,
-  tip: (view) =>
-    view.ui.page !== 'usage' && (toChat(view, CHATS.ops, chatLabel(CHATS.ops)) ?? 'Press `$` for the costs.'),
-};
-
-const COSTS: Stop = {
-  idea: 'Each call to a model is counted. The prices here are made up.',
-  tip: ({ ui }) => ui.page === 'usage' && BACK,
+  idea: "A chat's bridge fetches your replies, and what routines send on a schedule.",
+  tip: ({ ui }) =>
+    ui.page !== 'usage' &&
+    (ui.pane === 'routines' ? 'Press `$` for the costs, at made-up prices.' : 'Press `3` for the routines.'),
 };
 
 const END: Stop = {
@@ -118,14 +116,12 @@ function detour({ ui }: Selection): string | undefined {
 /** Leads through the stops in order, passing over any that the visitor has already done. */
 export function newTour(readOnly: boolean, noIsolation: string | undefined): Tour {
   const review = noIsolation ? withoutIsolation(noIsolation) : REVIEW;
-  const stops = [WATCH, APPROVE, review, TAKE_OVER, ROUTINES, BRIDGE, COSTS, END].filter(
-    ({ writes }) => !(writes && readOnly),
-  );
+  const stops = [WATCH, approveStop(), review, TAKE_OVER, ROUTINES].filter(({ writes }) => !(writes && readOnly));
   let at = 0;
   return (view, theme) => {
     while (stops[at]?.tip(view) === false) at++;
     const { idea, tip } = stops[at] ?? END;
-    const place = `${at + 1}/${stops.length}`;
+    const place = at < stops.length ? `${at + 1}/${stops.length}` : ' ✓ ';
     const lines = [`${theme.warn(place)} ${idea}`, `${theme.warn(' → ')} ${detour(view) ?? tip(view)}`];
     return lines.map((line) => ` ${line.replace(/`(.+?)`/g, (_, key) => theme.bold(theme.accent(key)))}`);
   };

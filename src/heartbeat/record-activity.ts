@@ -59,9 +59,15 @@ export function gatherActivity(): () => Promise<void> {
 }
 
 /** Notes work that is already done, and so never fails: the caller must not report a stored turn as refused. */
-export async function recordActivity(context: Context, activity: string, source: string): Promise<void> {
-  if (!gathering) return writeBeat(context, activity, source).catch(() => {});
-  gathering.beats.push(beatOf(context, activity, source));
+export async function recordActivity(
+  context: Context,
+  activity: string,
+  source: string,
+  { silent = false } = {},
+): Promise<void> {
+  const beat = { ...beatOf(context, activity, source), ...(silent && { silent }) };
+  if (!gathering) return writeBeats(context, [beat]).catch(() => {});
+  gathering.beats.push(beat);
   gathering.context = context;
   gathering.timer ??= setTimeout(writeGathered, GATHER_MS);
 }

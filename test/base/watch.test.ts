@@ -79,3 +79,16 @@ test('a missing folder inside a large one does not make each write scan the larg
   // chokidar may scan once more on the first change. A scan asks about a file up to twice.
   expect(lookedAt.filter((name) => name === 'untouched.json').length).toBeLessThanOrEqual(2);
 });
+
+test('a large folder is followed after another takes its place at once', async () => {
+  const home = makeHome();
+  const folder = join(home.root, 'store');
+  home.write('store/a.json', '1');
+  home.write('restored/a.json', '2');
+  const expectAfter = await watching(folder);
+  await expectAfter(() => {
+    renameSync(folder, join(home.root, 'old'));
+    renameSync(join(home.root, 'restored'), folder);
+  }, 'all');
+  await expectAfter(() => home.write('store/b.json', '1'), 'b.json');
+});

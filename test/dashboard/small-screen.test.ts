@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { openDashboard, selectedRow, storeChat, storeRun } from '../helpers/dashboard.ts';
 import { makeHome, untilFile } from '../helpers/home.ts';
+import { startProvider } from '../helpers/provider.ts';
 
 const SMALL = { columns: 80, rows: 24 };
 
@@ -76,4 +77,45 @@ test("another home's processes take no rows from this one's panes", async () => 
   const screen = await openDashboard(makeHome(), SMALL);
   await screen.waitFor(/5 Processes.*\n│ +other .*\n╰/);
   other.write('go', '');
+});
+
+test('the header does not call a silence a reply', async () => {
+  const home = makeHome();
+  await home.arka('session', 'push', 'telegram', '1', 'assistant', '[SILENT]');
+  const screen = await openDashboard(home, SMALL);
+  await screen.waitFor('♥ stayed silent in telegram');
+  await home.arka('session', 'push', 'telegram', '1', 'assistant', 'Hello');
+  await screen.waitFor('♥ replied in telegram');
+});
+
+test('last lines stand in one column, on screen and in the snapshot, whatever the names', async () => {
+  const home = makeHome();
+  storeChat(home, 'a', ['Last one']);
+  storeChat(home, '27182818284', ['Last two'], 0, 'telegram');
+  await home.arka('session', 'set', 'telegram', '27182818284', '--title', 'A title that is much too long');
+  const screen = await openDashboard(home, { columns: 180 });
+  for (const text of [await screen.waitFor('A title'), (await home.run(['tui'])).stdout]) {
+    const starts = text.split('\n').flatMap((line) => (/cli:a +Last|284 +Last/.test(line) ? line.indexOf('Last') : []));
+    expect(starts).toEqual([starts[0], starts[0]]);
+  }
+});
+
+test.each(['2', '!'])('in pane %s, a diff to approve gets the whole width', async (pane) => {
+  const line = "links.add('docs', 'https://example.com/docs', { ttl: 50 });";
+  const provider = await startProvider([{ calls: [['write_file', { path: 'a.js', content: `${line}\n` }]] }, 'Done']);
+  onTestFinished(provider.close);
+  const home = makeHome(provider.env);
+  await home.spawn('Add a link');
+  const screen = await openDashboard(home, SMALL);
+  await screen.waitFor('1 needs you');
+  screen.press(pane);
+  await screen.waitFor(`+${line}`);
+  screen.press('y');
+  await expect.poll(() => home.has('a.js')).toBe(true);
+});
+
+test('no hint in the form for a routine is cut', async () => {
+  const screen = await openDashboard(makeHome(), SMALL);
+  screen.press('3', 'n');
+  await screen.waitFor(/or cron[\s\S]*telegram:987654321[\s\S]*Asia\/Tokyo[\s\S]*folder's repository/);
 });

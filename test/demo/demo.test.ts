@@ -102,7 +102,7 @@ test('the story plays, its approval and failures are dealt with by key, and q le
 });
 
 test('a newcomer who does only what the tour says sees the whole story at 80×24', async () => {
-  const { terminal, firstFrame, project, run, leftovers } = await openDemo(makeUser(REAL_GIT), {
+  const { terminal, firstFrame, project, run, pick, leftovers } = await openDemo(makeUser(REAL_GIT), {
     columns: 80,
     rows: 24,
   });
@@ -132,7 +132,6 @@ test('a newcomer who does only what the tour says sees the whole story at 80×24
   await expect.poll(() => run('clicks')?.changes).toMatchObject({ files: 2, review: 'pending' });
   await expect.poll(() => run('API reference')?.status).toBe('failed');
   await terminal.waitFor('Failed: Draft');
-  await select('Press v to review');
   await obey('Press v to review', 'v');
   await terminal.waitFor('link.clicks');
   expect(code()).not.toContain('clicks');
@@ -146,17 +145,15 @@ test('a newcomer who does only what the tour says sees the whole story at 80×24
   terminal.type('It is back.');
   await obey('then press Enter', 'enter');
   await terminal.waitFor('✓ sent');
-  await obey('Press Space to hand', 'space');
 
   await obey('Press 3 for', '3');
   await terminal.waitFor(/│ Check the log for warnings +│[\s\S]*│ 3 warnings, no errors/);
-  await obey('Press 1 for the chats', '1');
-  await select('Press $ for');
-  await terminal.waitFor(/✓ sent · [\s\S]*3 warnings/);
   await obey('Press $ for', '$');
-  await terminal.waitFor(/Total \$\d+\.\d+ [\s\S]*Cost by day[\s\S]*prices here are made up/);
+  await terminal.waitFor(/Total \$\d+\.\d+ [\s\S]*Cost by day[\s\S]*That is the tour/);
   await obey('Press Esc', 'escape');
-  await terminal.waitFor('That is the tour');
+  await terminal.waitFor('Press s for');
+  pick('1', 'slack:ops');
+  await terminal.waitFor(/✓ sent · [\s\S]*3 warnings/);
   terminal.press('q');
   expect(await terminal.exited).toBe(0);
   expect(leftovers()).toEqual([]);
@@ -168,7 +165,7 @@ test.each([
 ])('where git is %s, the tour says so, and a read-only one asks for no change', async (_, git, reason) => {
   const { terminal } = await openDemo(makeUser(git), { columns: 80, rows: 24, flags: ['--read-only'] });
   terminal.press('2');
-  await terminal.waitFor(`2/6 No isolated run: ${reason}.`);
+  await terminal.waitFor(`2/3 No isolated run: ${reason}.`);
   terminal.press('1');
   await terminal.waitFor('Press 3 for');
 });

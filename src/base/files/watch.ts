@@ -1,12 +1,16 @@
-import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { existsSync, type FSWatcher, watch as watchDirectly } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { watch } from 'chokidar';
+import { errorCode } from '../refusal.ts';
 import { isLinked } from './linked-file.ts';
 
 export interface Route {
   /** It need not exist yet. */
   folder: string;
-  /** For thousands of files, which chokidar would all look at again whenever one is added, replaced or removed. */
+  /**
+   * For thousands of files, which chokidar would all look at again whenever one is added, replaced or removed. It
+   * only tells when such a folder comes and goes, and Node's own watcher names the files.
+   */
   large?: boolean;
   takes(name: string): boolean;
   onChange(name: string): void;
@@ -40,17 +44,36 @@ export function watchFolders(routes: Route[], onReady: () => void, onError: () =
     routes.some(({ large, folder }) => large && path.startsWith(`${folder}/`));
   const roots = routes.map(({ folder }) => folder).filter((folder) => !isInLarge(folder));
   const watcher = watch([...new Set(roots)], options);
-  watcher.on('all', (_event, path) => {
-    if (routes.some((route) => route.large && route.folder === path)) onReady();
-    else routeOf(path)?.onChange(nameOf(path));
-  });
-  watcher.on('raw', (_event, name, details) => {
-    const path = resolve((details as { watchedPath: string }).watchedPath, name ?? '');
-    const route = routeOf(path);
+
+  const largeFolders = new Set(routes.flatMap(({ large, folder }) => (large ? folder : [])));
+  let direct: FSWatcher[] = [];
+  const onEntry = (folder: string, name: string): void => {
+    // The folder itself may have been replaced, too quickly for chokidar to notice.
+    if (!name || name === nameOf(folder)) followLargeFolders();
+    const route = routeOf(join(folder, name));
     if (!route?.large) return;
-    if (existsSync(path)) route.onChange(nameOf(path));
-    else setTimeout(() => route.onChange(nameOf(path)), REPLACE_MS).unref();
-  });
-  watcher.on('ready', onReady).on('error', onError);
-  return () => watcher.close();
+    if (existsSync(join(folder, name))) route.onChange(name);
+    else setTimeout(() => route.onChange(name), REPLACE_MS).unref();
+  };
+  function followLargeFolders(): void {
+    for (const each of direct) each.close();
+    direct = [...largeFolders].flatMap((folder) => {
+      try {
+        return watchDirectly(folder, (_event, name) => onEntry(folder, name ?? '')).on('error', onError);
+      } catch (error) {
+        if (errorCode(error) !== 'ENOENT') onError();
+        return [];
+      }
+    });
+    onReady();
+  }
+
+  watcher.on('all', (_event, path) =>
+    largeFolders.has(path) ? followLargeFolders() : routeOf(path)?.onChange(nameOf(path)),
+  );
+  watcher.on('ready', followLargeFolders).on('error', onError);
+  return () => {
+    for (const each of direct) each.close();
+    return watcher.close();
+  };
 }

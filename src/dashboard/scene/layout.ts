@@ -1,3 +1,4 @@
+import { listIn } from '../list.ts';
 import type { Situation } from '../situation.ts';
 import type { PaneId, UiState } from '../state.ts';
 
@@ -30,6 +31,10 @@ export const FOLDED_HEIGHT = 1;
 /** The focused pane may take this much before any other unfolds: at 80×24, all that there is. */
 const FOCUSED_FIRST_HEIGHT = 18;
 export const SIDE_BY_SIDE_COLUMNS = 76;
+/** Below this, the room beside the lists is too little for code or for a form of many fields. */
+const ROOMY_COLUMNS = 110;
+/** The rows of a list that stands above its page, and the least height of the two together. */
+const ABOVE_PAGE = { rows: 3, leastHeight: 14 };
 
 /** The numbered panes in order, each with the lines that it could fill; 0 if it is empty. */
 type Wanted = ReadonlyMap<PaneId, number>;
@@ -78,7 +83,7 @@ function stack(area: Rect, focused: PaneId, wanted: Wanted): Layout['panes'] {
   );
 }
 
-function lists(area: Rect, ui: UiState, wanted: Wanted): Layout['panes'] {
+function leftPanes(area: Rect, ui: UiState, wanted: Wanted): Layout['panes'] {
   const alone = ui.zoom || !wanted.has(ui.pane) || area.height < wanted.size * 2;
   return alone ? { [ui.pane]: area } : stack(area, ui.pane, wanted);
 }
@@ -86,7 +91,7 @@ function lists(area: Rect, ui: UiState, wanted: Wanted): Layout['panes'] {
 /** `dockLines` gives the lines of the dock at a text width; 0 for none. */
 export function layoutOf(
   size: Size,
-  { ui, covered }: Pick<Situation, 'ui' | 'covered'>,
+  { ui, lists, covered }: Pick<Situation, 'ui' | 'lists' | 'covered'>,
   wanted: Wanted,
   dockLines: (width: number, mostLines: number) => number,
 ): Layout {
@@ -95,8 +100,12 @@ export function layoutOf(
   const listWidth = sideBySide ? Math.min(76, Math.max(38, Math.round(size.columns * 0.43))) : 0;
   const rightOf = (area: Rect): Rect => ({ ...area, left: listWidth, width: area.width - listWidth });
 
+  const { spec, items, selected } = listIn(lists, ui.pane);
+  const isCramped = sideBySide && size.columns < ROOMY_COLUMNS;
+  const isWidePage = isCramped && ui.page === 'item' && selected !== undefined && spec.needsWidth?.(selected);
+  const isWideForm = isCramped && ui.dialog?.kind === 'form' && ui.dialog.fields.length > 2;
   // The command list needs the whole width for its columns.
-  const spansBody = !sideBySide || ui.dialog?.kind === 'palette';
+  const spansBody = !sideBySide || isWidePage || isWideForm || ui.dialog?.kind === 'palette';
   const shared = spansBody ? body : rightOf(body);
   const lines = dockLines(textWidthIn(shared), shared.height - 2);
   const roomLeft = shared.height - (lines && lines + 2) >= LEAST_HEIGHT;
@@ -106,7 +115,12 @@ export function layoutOf(
 
   if (spansBody && !roomLeft) return { panes: {}, dock };
   if (!sideBySide)
-    return ui.focus === 'detail' ? { panes: {}, detail: above, dock } : { panes: lists(above, ui, wanted), dock };
-  const panes = lists({ ...(spansBody ? above : body), width: listWidth }, ui, wanted);
+    return ui.focus === 'detail' ? { panes: {}, detail: above, dock } : { panes: leftPanes(above, ui, wanted), dock };
+  if (isWidePage && above.height >= ABOVE_PAGE.leastHeight) {
+    const height = Math.min(items.length, ABOVE_PAGE.rows) + 2;
+    const detail = { ...above, top: above.top + height, height: above.height - height };
+    return { panes: { [ui.pane]: { ...above, height } }, detail, dock };
+  }
+  const panes = leftPanes({ ...(spansBody ? above : body), width: listWidth }, ui, wanted);
   return { panes, detail: roomLeft ? rightOf(above) : undefined, dock };
 }

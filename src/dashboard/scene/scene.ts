@@ -67,7 +67,7 @@ export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene 
 
   let dock = undefined as Dock | undefined;
   const wanted = new Map(numberedPanes(lists).map((id) => [id, linesWanted(listIn(lists, id), look, id === ui.pane)]));
-  const layout = layoutOf(size, { ui, covered }, wanted, (width, room) => {
+  const layout = layoutOf(size, { ui, lists, covered }, wanted, (width, room) => {
     dock = dockOf(ui, keymap, width, room);
     return dock?.height ?? 0;
   });

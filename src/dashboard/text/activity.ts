@@ -1,4 +1,4 @@
-import type { Beat } from '../../heartbeat/heartbeat.ts';
+import type { Beat, Heartbeat } from '../../heartbeat/heartbeat.ts';
 import { safeLine } from './format.ts';
 
 const WORDS = new Map([
@@ -15,12 +15,13 @@ const WORDS = new Map([
 ]);
 
 /** What a heartbeat's label says has happened. A label of the person's own, from `heartbeat ping`, is quoted. */
-export function activityWords({ activity, source }: Pick<Beat, 'activity' | 'source'>): string {
+export function activityWords({ activity, source, silent }: Pick<Beat, 'activity' | 'source' | 'silent'>): string {
   if (source === 'webhook') return `got a request from ${safeLine(activity.replace(/^webhook\./, ''))}`;
   const [, channel] = /^channel:(.+)/.exec(source) ?? [];
-  const words = WORDS.get(activity) ?? (channel ? 'stored a turn' : `pinged "${safeLine(activity)}"`);
+  const known = silent ? 'stayed silent' : WORDS.get(activity);
+  const words = known ?? (channel ? 'stored a turn' : `pinged "${safeLine(activity)}"`);
   return channel ? `${words} in ${safeLine(channel)}` : words;
 }
 
-export const lastActivityWords = ({ last_activity, source }: { last_activity: string; source: string }): string =>
-  activityWords({ activity: last_activity, source });
+export const lastActivityWords = ({ last_activity, source, history }: Heartbeat): string =>
+  activityWords({ activity: last_activity, source, silent: history.at(-1)?.silent });

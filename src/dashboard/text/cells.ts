@@ -9,6 +9,9 @@ export interface Column {
   align?: 'left' | 'right';
 }
 
+/** A column marked 'fit' takes at most this share of what the fixed ones leave, however long one of its cells is. */
+const FIT_SHARE = 0.75;
+
 export interface Row {
   key: string;
   /** One for each column. They may be painted. */
@@ -23,9 +26,11 @@ export interface Slot {
 }
 
 export function slotsOf(columns: readonly Column[], rows: readonly Row[], width: number): Slot[] {
+  const free = columns.reduce((left, each) => left - (typeof each.width === 'number' ? each.width : 0) - 1, width + 1);
   const wanted = columns.map((column, index) => {
     if (column.width !== 'fit') return column.width;
-    return Math.max(textWidth(column.title), ...rows.map(({ cells }) => textWidth(cells[index] ?? '')));
+    const widest = Math.max(textWidth(column.title), ...rows.map(({ cells }) => textWidth(cells[index] ?? '')));
+    return Math.min(widest, Math.max(1, Math.floor(free * FIT_SHARE)));
   });
   let fills = wanted.filter((each) => each === 'fill').length;
   let spare = wanted.reduce<number>((left, each) => left - (each === 'fill' ? 0 : each) - 1, width + 1);

@@ -118,7 +118,9 @@ function breakRows(plain: string, width: number, indent: number): [start: number
     const fitting = startThatFits(ahead, room).length || (eachGrapheme(ahead).next().value ?? '').length;
     const isLast = start + fitting >= plain.length;
     const words = isLast ? '' : ahead.slice(0, ahead.lastIndexOf(' ', fitting) + 1).trimEnd();
-    const end = start + (words.length || fitting);
+    const toSlash = isLast ? 0 : ahead.lastIndexOf('/', fitting - 1) + 1;
+    // A slash near the start, as in `https://`, would leave the row almost empty.
+    const end = start + (words.length || (toSlash > fitting / 3 ? toSlash : fitting));
     rows.push([start, end]);
     for (start = end; plain[start] === ' '; ) start++;
   } while (start < plain.length);
@@ -151,8 +153,8 @@ function wrapLine(line: string, width: number, styles: OpenStyles): string[] {
 }
 
 /**
- * Wraps at spaces, or inside a word that is longer than a row. Continued rows repeat their line's indentation,
- * and every row opens and closes its own styles, so any slice of the rows can be shown.
+ * Wraps at spaces. A word that is longer than a row breaks after a slash, or else anywhere. Continued rows repeat
+ * their line's indentation, and every row opens and closes its own styles, so any slice of the rows can be shown.
  */
 export function wrap(text: string, width: number): string[] {
   const styles = new OpenStyles();

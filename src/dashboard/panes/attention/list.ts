@@ -2,6 +2,7 @@ import { type Concern, concernsOf } from '../../../app/overview/concerns.ts';
 import { fingerprint } from '../../../base/text.ts';
 import type { ListInputs, Look, PaneList } from '../../list.ts';
 import { age, safeLine } from '../../text/format.ts';
+import { asksAtLength } from '../subagents/request.ts';
 
 /** The one-key fix for each kind of concern that has one. An approval and a review have their own keys. */
 const FIXES: Partial<Record<Concern['kind'], string>> = {
@@ -67,6 +68,7 @@ export const concernList: PaneList<Concern> = {
     Math.floor(now),
   ],
   gather: openConcerns,
+  needsWidth: (concern) => concern.kind === 'approval' && asksAtLength(concern.run),
   columns: [
     { title: '', width: 1, cell: glyph },
     { title: 'WHAT', width: 'fill', cell: ({ text }) => safeLine(text) },

@@ -5,6 +5,9 @@ import type { Look, PaneList } from '../../list.ts';
 import { safeLine } from '../../text/format.ts';
 import type { Theme } from '../../text/theme.ts';
 
+/** A pane this wide gives the tasks a column of their own. */
+const WIDE = 60;
+
 export function outcomeGlyph(outcome: NonNullable<RoutineView['last']>['outcome'], theme: Theme): string {
   return { running: theme.accent('●'), done: theme.good('✓'), failed: theme.bad('✗'), blocked: theme.bad('⊘') }[
     outcome
@@ -24,6 +27,11 @@ function lastCell({ last, missed }: RoutineView, { theme }: Look): string {
   return [misses, last && outcomeGlyph(last.outcome, theme)].filter(Boolean).join(' ');
 }
 
+const nameCell = ({ routine }: RoutineView): string => safeLine(routine.id);
+
+const taskCell = ({ routine }: RoutineView, { theme }: Look): string =>
+  theme.muted(safeLine(routine.reminder ?? agentTask(routine.action) ?? routine.action));
+
 const scheduleCell = ({ routine }: RoutineView): string => safeLine(scheduleLabel(routine));
 
 const wouldNotRun = ({ overview }: Look): boolean =>
@@ -37,14 +45,11 @@ export const routineList: PaneList<RoutineView> = {
   gather: ({ overview }) => overview.routines,
   columns: [
     { title: '', width: 1, cell: ({ routine }, { theme }) => (routine.enabled ? theme.good('●') : theme.muted('○')) },
-    {
-      title: 'ROUTINE',
-      width: 'fill',
-      cell: ({ routine }, { theme }) =>
-        `${safeLine(routine.id)} ${theme.muted(safeLine(routine.reminder ?? agentTask(routine.action) ?? routine.action))}`,
-    },
-    { title: 'SCHEDULE', width: 9, needs: 46, under: 60, cell: scheduleCell },
-    { title: 'SCHEDULE', width: 14, needs: 60, cell: scheduleCell },
+    { title: 'ROUTINE', width: 'fill', under: WIDE, cell: (view, look) => `${nameCell(view)} ${taskCell(view, look)}` },
+    { title: 'ROUTINE', width: 'fit', needs: WIDE, cell: nameCell },
+    { title: 'TASK', width: 'fill', needs: WIDE, cell: taskCell },
+    { title: 'SCHEDULE', width: 9, needs: 46, under: WIDE, cell: scheduleCell },
+    { title: 'SCHEDULE', width: 14, needs: WIDE, cell: scheduleCell },
     { title: 'NEXT', width: 6, cell: nextCell },
     { title: 'LAST', width: 4, align: 'right', cell: lastCell },
   ],

@@ -6,13 +6,12 @@ import type { ListedSession } from '../../../chats/session.ts';
 import type { Look, PaneList } from '../../list.ts';
 import { rememberFor } from '../../remember.ts';
 import { age, chatName, dotted, safeLine } from '../../text/format.ts';
-import { fit, textWidth } from '../../text/width.ts';
+import { fit } from '../../text/width.ts';
 import { quotedName } from './turn-blocks.ts';
 
 /** A pane this wide has room for each chat's last line. */
 const WIDE = 62;
 const NAME_COLUMNS = 18;
-const LAST_LINE_STARTS = 22;
 /** The marks of a heading, a fence or bold words. Every row is drawn on each key, too often to parse Markdown. */
 const MARKUP = /^#{1,6} |^```\w*$|(?<![\w*/])\*\*([^\s*/][^*\n]*)\*\*(?!\w)/gm;
 
@@ -76,13 +75,11 @@ function nameAndState(session: ListedSession, look: Look): string {
   return [first, state(session, look)[1], id].filter(Boolean).join(' ');
 }
 
-function nameAndLastLine(session: ListedSession, look: Look): string {
-  const name = nameParts(session, look).join(' ');
+function lastLine(session: ListedSession, look: Look): string {
   const { theme } = look;
   const line =
     (session.lastIsPrivate ? theme.warn('░ ') : '') + theme.muted(safeLine(session.lastLine.replace(MARKUP, '$1')));
-  const rest = dotted(theme, state(session, look)[1], !session.silent && line);
-  return rest ? `${fit(name, Math.max(LAST_LINE_STARTS, textWidth(name) + 1))} ${rest}` : name;
+  return dotted(theme, state(session, look)[1], !session.silent && line);
 }
 
 const turnCount = (count: number): string => (count < 100_000 ? String(count) : `${Math.floor(count / 1000)}k`);
@@ -97,7 +94,8 @@ export const chatList: PaneList<ListedSession> = {
   columns: [
     { title: '', width: 1, cell: (session, look) => state(session, look)[0] },
     { title: 'CHAT', width: 'fill', under: WIDE, cell: nameAndState },
-    { title: 'CHAT', width: 'fill', needs: WIDE, cell: nameAndLastLine },
+    { title: 'CHAT', width: 'fit', needs: WIDE, cell: (session, look) => nameParts(session, look).join(' ') },
+    { title: 'LATEST', width: 'fill', needs: WIDE, cell: lastLine },
     { title: 'TURNS', width: 5, align: 'right', cell: ({ current }) => turnCount(current) },
     {
       title: 'LAST',

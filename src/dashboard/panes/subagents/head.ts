@@ -12,6 +12,7 @@ import type { Digest } from './timeline/digest.ts';
 
 const TASK_LINES = 2;
 const ROOMY = 60;
+const ROOMY_WITH_REQUEST = 80;
 const NEARLY_FULL = 0.8;
 /** A narrower head leaves out what would otherwise be cut in the middle of a figure. */
 const NARROW = 48;
@@ -81,8 +82,9 @@ export function taskHeading({ task }: Run, width: number): { lines: string[]; is
 export function runHead(run: Run, digest: Digest | undefined, look: PageLook): string[] {
   const { theme, width } = look;
   const approval = pendingApproval(run);
-  // In a narrow pane, the request needs these lines more.
-  const details = approval && width < ROOMY ? [] : [detailsLine(run, digest, look), workLine(run, digest, look)];
+  // On a small screen, the request needs these lines more.
+  const details =
+    approval && width < ROOMY_WITH_REQUEST ? [] : [detailsLine(run, digest, look), workLine(run, digest, look)];
   const facts = [stateLine(run, look), ...details];
   const warning = isActive(run) && digest?.warning;
   return [

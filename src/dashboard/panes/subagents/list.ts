@@ -5,6 +5,7 @@ import type { Look, PaneList } from '../../list.ts';
 import type { Link } from '../../situation.ts';
 import { age, safeLine, shortId } from '../../text/format.ts';
 import { fit } from '../../text/width.ts';
+import { asksAtLength } from './request.ts';
 import { countsCell, elapsed, projectOf, queueOf, queuePlace, runLook } from './run-words.ts';
 
 const WIDE = 60;
@@ -46,6 +47,7 @@ export const runList: PaneList<Run> = {
   dependsOn: ({ overview }) => [overview.runs],
   gather: ({ overview }) => inListOrder(overview),
   total: ({ runCount }) => runCount,
+  needsWidth: asksAtLength,
   columns: [
     { title: '', width: 1, cell: (run, { theme }) => runLook(run, theme).paint(runLook(run, theme).glyph) },
     { title: 'ID', width: 6, needs: 46, cell: (run, { theme }) => theme.muted(shortId(run.id)) },

@@ -1,6 +1,6 @@
 import { firstChars, longerThan, plural } from '../../../base/text.ts';
 import { describeGrant, type Grant } from '../../../gates/approval.ts';
-import type { Approval } from '../../../runs/run.ts';
+import { type Approval, pendingApproval, type Run } from '../../../runs/run.ts';
 import type { PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
 import { rememberFor } from '../../remember.ts';
@@ -12,6 +12,11 @@ import { wrap } from '../../text/width.ts';
 export function requestHeading({ summary }: Approval, { theme }: PageLook): string {
   return theme.warn(theme.bold(`◆ Wants to ${safeLine(summary)}`));
 }
+
+/** A line that does not fit beside the lists at 80 columns. */
+const LONG_LINE = /^.{36}/m;
+
+export const asksAtLength = (run: Run): boolean => LONG_LINE.test(pendingApproval(run)?.detail ?? '');
 
 const COVER_CHARS = 120;
 
@@ -33,14 +38,14 @@ function draw(approval: Approval, look: PageLook): Block[] {
   const { folder, always } = approval;
   const detail = approval.detail.trimEnd();
   const length = theme.muted(plural(detail.split('\n').length, 'line'));
+  const answers = [`${key('approve')} approve`, `${key('deny')} deny`, `${key('deny-with-reason')} deny, and say why`];
   return [
     fixedBlock('ask', ['', ...wrap(requestHeading(approval, look), width)]),
     ...detailBlocks(approval, detail || ' ', look),
     fixedBlock('answers', [
       ...(folder ? wrap(theme.muted(`in ${safeLine(folder)}`), width) : []),
-      ...wrap(dotted(theme, `${key('approve')} approve`, `${key('deny')} deny`, length), width),
+      ...wrap(dotted(theme, ...answers, length), width),
       ...(always ? hanging(`${key('approve-always')} `, `always allow ${coverOf(always)}`, width) : []),
-      ...wrap(`${key('deny-with-reason')} deny, and say why`, width),
     ]),
   ];
 }

@@ -8,6 +8,8 @@ import type { Theme } from '../../text/theme.ts';
 import { textWidth } from '../../text/width.ts';
 
 const HOUR = 3600;
+/** A pane this wide gives the messages a column of their own. */
+const WIDE = 62;
 
 const OUTCOMES: Record<Delivery['outcome'], [glyph: string, tone: 'good' | 'muted' | 'warn' | 'bad']> = {
   answered: ['✓', 'good'],
@@ -33,6 +35,8 @@ export function took(milliseconds: number): string {
 export function deliveryChat({ channel, chat_id }: Delivery): string {
   return channel === undefined ? '' : safeLine(`${channel}:${chat_id}`);
 }
+
+const gist = ({ detail, text }: Delivery, { theme }: Look): string => theme.muted(safeLine(detail ?? text ?? ''));
 
 export function trafficLine({ overview, now, theme }: Look, width: number): string {
   const recent = overview.deliveries.filter(({ ts }) => now - ts < HOUR);
@@ -67,9 +71,11 @@ export const deliveryList: PaneList<Delivery> = {
     {
       title: 'CHAT',
       width: 'fill',
-      cell: (delivery, { theme }) =>
-        `${deliveryChat(delivery)} ${theme.muted(safeLine(delivery.detail ?? delivery.text ?? ''))}`.trim(),
+      under: WIDE,
+      cell: (each, look) => `${deliveryChat(each)} ${gist(each, look)}`.trim(),
     },
+    { title: 'CHAT', width: 'fit', needs: WIDE, cell: deliveryChat },
+    { title: 'MESSAGE', width: 'fill', needs: WIDE, cell: gist },
     { title: 'TOOK', width: 5, align: 'right', needs: 44, cell: ({ ms }, { theme }) => theme.muted(took(ms)) },
     { title: 'AGO', width: 3, align: 'right', cell: ({ ts }, { now, theme }) => theme.muted(age(ts, now)) },
   ],
