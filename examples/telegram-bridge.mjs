@@ -1,9 +1,11 @@
 // A Telegram bot that Arka answers and sends through. It needs only Node, and no public address.
 //
-//   TELEGRAM_TOKEN=… TELEGRAM_CHATS=987654321 WEBHOOK_TOKEN=… node telegram-bridge.mjs
+//   TELEGRAM_TOKEN=… WEBHOOK_TOKEN=… node telegram-bridge.mjs
 //
-// TELEGRAM_CHATS lists the chats that it serves, or is * for all. The id of any other that writes is printed.
+// It prints a link, and serves the first chat that opens it. To serve others, list all of them in TELEGRAM_CHATS, where
+// * means anyone. The id of any other chat that writes is printed.
 // A forum's topic is a chat of its own in Arka: CHAT/TOPIC.
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -23,7 +25,12 @@ const PIECE = /.{1,4096}$|.{2000,4095}\n|.{2000,4095}\s|.{1,4095}[^\ud800-\udbff
 const ATTACHMENTS = ['photo', 'voice', 'audio', 'video', 'video_note', 'sticker', 'document', 'location', 'contact'];
 const LONGEST_PAUSE_SECONDS = 60;
 
-const isServed = (id) => TELEGRAM_CHATS.split(/[\s,]+/).some((listed) => listed === '*' || listed === String(id));
+/** A token starts with its bot's id. */
+const PAIRED_PATH = `${TELEGRAM_STATE_DIR}/${Number.parseInt(TELEGRAM_TOKEN, 10)}.chat`;
+const PAIRING_CODE = randomUUID();
+
+let served = TELEGRAM_CHATS.trim() || (existsSync(PAIRED_PATH) ? readFileSync(PAIRED_PATH, 'utf8').trim() : '');
+const isServed = (id) => served.split(/[\s,]+/).some((listed) => listed === '*' || listed === String(id));
 
 function quit(reason) {
   console.error(reason);
@@ -69,6 +76,14 @@ async function say(chatId, text) {
   }
 }
 
+/** Opening the link makes Telegram send its code, which only the person at this terminal has seen. */
+function pair(chatId) {
+  served = chatId;
+  writeFileSync(PAIRED_PATH, chatId, { mode: 0o600, flush: true });
+  console.error(`Serving telegram:${chatId}, and no other chat.`);
+  inLine(`from ${chatId}`, () => say(chatId, `Ready. In Arka, this chat is telegram:${chatId}.`));
+}
+
 function textOf(message) {
   const kind = ATTACHMENTS.find((each) => message[each]);
   return message.text ?? message.caption ?? (kind && `[${kind}, which cannot be shown here]`);
@@ -107,6 +122,7 @@ async function receive() {
   function take(updateId, message) {
     const { chat, is_topic_message, message_thread_id } = message;
     const said = textOf(message);
+    if (!served && said === `/start ${PAIRING_CODE}`) return pair(String(chat.id));
     if (!isServed(chat.id)) return console.error(`Ignored chat ${chat.id}. To serve it, add it to TELEGRAM_CHATS.`);
     if (!said) return;
     backlog.updates.set(updateId, message);
@@ -121,6 +137,7 @@ async function receive() {
   backlog.updates.clear();
   for (const [updateId, message] of leftOver) take(updateId, message);
   console.error(`@${me.result.username} is listening.`);
+  if (!served) console.error(`To make it yours, open https://t.me/${me.result.username}?start=${PAIRING_CODE}`);
   for (let offset = 0; ; ) {
     const updates = await telegram('getUpdates', { offset, timeout: 50, allowed_updates: ['message'] });
     if (stopping) return;

@@ -14,6 +14,7 @@ const SOURCES = {
   ip: debian('iproute2'),
   'llama-server': conda('llama.cpp'),
   ollama: conda('ollama'),
+  prlimit: debian('util-linux'),
   ps: debian('procps'),
   python3: debian('python3'),
   'systemd-analyze': debian('systemd'),

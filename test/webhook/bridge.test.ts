@@ -99,3 +99,23 @@ test('a voice message shows in its chat, and a long text is cut between lines or
     .poll(() => texts(home, 'telegram', '1').catch(() => []))
     .toContain('[voice, which cannot be shown here]');
 });
+
+test('with no chats listed, it serves only the one that opens its link, also after a restart', async () => {
+  const home = webhookHome({ WEBHOOK_COMMAND: 'tee -a "$HOME/asked" | tail -n 1 | grep -oE "one|two"' });
+  const bridge = await bridgeFor(home, [direct(666, 'hello'), direct(666, '/start guess')], '');
+  await expect.poll(() => bridge.output.stderr.match(/Ignored chat 666/g)).toHaveLength(2);
+  const [, code] = /https:\/\/t\.me\/shop_bot\?start=([\w-]{30,64})\n/.exec(bridge.output.stderr);
+  for (const each of [direct(42, `/start ${code}`), direct(666, `/start ${code}`), direct(42, 'one')])
+    bridge.write(each);
+  await expect.poll(() => bridge.sent).toHaveLength(2);
+  await expect.poll(bridge.unconfirmed).toBe(0);
+  bridge.child.kill('SIGTERM');
+  await bridge.done;
+  const again = bridge.start();
+  for (const each of [direct(666, 'me too'), direct(42, 'two')]) bridge.write(each);
+  await expect
+    .poll(() => bridge.sent)
+    .toEqual(['Ready. In Arka, this chat is telegram:42.', 'one', 'two'].map((text) => ({ chat_id: 42, text })));
+  expect(home.read('asked')).not.toMatch(/hello|start|me too/);
+  expect(again.output.stderr).not.toContain('t.me');
+});

@@ -7,10 +7,10 @@ import type { Context } from '../context.ts';
 import { namesIn } from '../files/files.ts';
 import { readJson, saveJson } from '../files/json-file.ts';
 import { identify, identitySchema, isAlive, type ProcessIdentity, thisProcess } from './process-identity.ts';
-import { endJob, isPartOf, snapshotJob } from './process-tree.ts';
+import { endJob, isPartOf, markJob, snapshotJob } from './process-tree.ts';
 
-// A job's processes are marked with ARKA_JOB. That mark cannot be seen on a program that clears its environment, nor on
-// macOS's own programs. So a job also records its processes and their start times, for the clean-up after a kill.
+// macOS has no second mark, and hides ARKA_JOB on its own programs. So a job also records its processes and their start
+// times, for the clean-up after a kill.
 
 const recordSchema = v.object({ owner: identitySchema, processes: v.array(identitySchema) });
 
@@ -31,6 +31,7 @@ function removeRecord(context: Context, job: string): void {
 
 /** Records, as `job`'s, every program that this process starts during `work`. It must do no other work meanwhile. */
 export async function withJobRecord<T>(context: Context, job: string, work: () => Promise<T>): Promise<T> {
+  markJob(job);
   let processes: ProcessIdentity[] = [];
   let recording = true;
   const update = (find: () => ProcessIdentity[]): void => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { namesIn } from '../files/files.ts';
 import { waitUntil } from '../wait.ts';
+import { limitMarkTest, setLimitMark } from './limit-mark.ts';
 import {
   identify,
   isAlive,
@@ -28,15 +29,23 @@ interface ProcessRow {
   environment: string;
 }
 
+/** Empty for a process that hides it, as ssh-agent does, and for another user's. */
+function environmentOf(pid: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/environ`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
 function rowsFromProc(): ProcessRow[] {
   return namesIn('/proc').flatMap((name) => {
     try {
       const stat = /^\d+$/.test(name) && procStat(name);
       if (!stat) return [];
-      const environment = readFileSync(`/proc/${name}/environ`, 'utf8');
-      return [{ pid: Number(name), parent: Number(stat[1]), group: Number(stat[2]), environment }];
+      return [{ pid: Number(name), parent: Number(stat[1]), group: Number(stat[2]), environment: environmentOf(name) }];
     } catch {
-      return []; // Another user's, or just ended.
+      return []; // The system hides it from this user.
     }
   });
 }
@@ -52,6 +61,24 @@ export function rowsFromPs(): ProcessRow[] {
 
 export function isPartOf(job: string): boolean {
   return process.env[JOB_VARIABLE]?.startsWith(`${job}.`) ?? false;
+}
+
+let isMarked = false;
+
+/**
+ * Gives `job` a second mark, on all that this process starts from now on. A process has one: that of its first job, or of
+ * the job that started it.
+ */
+export function markJob(job: string): void {
+  if (!isMarked && !process.env[JOB_VARIABLE]) setLimitMark(job);
+  isMarked = true;
+}
+
+/** The orphans that have only the second mark. Workers and services inherit it too, and what they start is their own. */
+function daemonsOf(job: string, rows: ProcessRow[]): Set<ProcessRow> {
+  const hasMark = limitMarkTest(job);
+  const unnamed = rows.filter(({ environment }) => !/ARKA_(?:JOB|START_FOLDER)=/.test(environment));
+  return new Set(unnamed.filter(({ pid, parent }) => hasMark(pid) && !hasMark(parent)));
 }
 
 function processRows(): ProcessRow[] {
@@ -78,6 +105,7 @@ function isLed(row: ProcessRow, known: ProcessIdentity[]): boolean {
 /** The processes of `job` and of the jobs named `job.anything`, with their children and process groups. */
 export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), leads: Leads = {}): ProcessIdentity[] {
   const led = rows.filter((row) => isLed(row, leads.known ?? []));
+  const daemons = daemonsOf(job, rows);
   const pids = new Set<number>();
   const groups = new Set([leads.group, ...led.map((row) => row.group)]);
   const ownGroup = rows.find((row) => row.pid === process.pid)?.group;
@@ -86,7 +114,7 @@ export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), le
     known = pids.size;
     for (const row of rows) {
       if (row.group === ownGroup) continue;
-      if (row.environment.includes(mark) || pids.has(row.parent) || groups.has(row.group)) {
+      if (row.environment.includes(mark) || daemons.has(row) || pids.has(row.parent) || groups.has(row.group)) {
         pids.add(row.pid);
         groups.add(row.group);
       }

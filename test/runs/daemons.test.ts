@@ -1,0 +1,58 @@
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { identify } from '../../src/base/processes/process-identity.ts';
+import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
+import { needs } from '../helpers/needs.ts';
+import { startProvider } from '../helpers/provider.ts';
+import { webhookHome } from '../webhook/server.ts';
+import { engineChild, killWorker } from './runs.ts';
+
+/** It has no variables, no descriptors of ours, no parent and a session of its own. */
+const daemon = (file: string) =>
+  `env -i setsid -f /bin/sh -c 'sleep 60 & echo $! > "$0"' "$HOME/${file}" <&- >&- 2>&-; ${untilFile(file)}`;
+
+beforeEach(() => void needs('prlimit'));
+
+test.each([
+  ['a run', ['subagent', 'spawn', 'work', '--sync']],
+  ['an ask', ['ask', 'work']],
+])("a daemon that a model's command starts ends with %s", async (_, args) => {
+  const provider = await startProvider([{ calls: [['shell', { command: daemon('child') }]] }, 'ok']);
+  onTestFinished(provider.close);
+  const home = makeHome(provider.env);
+  await home.arka(...args, '--allow', 'shell');
+  expect((await engineChild(home)).isAlive()).toBe(false);
+});
+
+test("a killed run's daemon is ended by the next command, and another run's is left alone", async () => {
+  const home = makeHome();
+  const spawn = async (file: string) => {
+    const env = { AGENT_COMMAND: `${daemon(file)}; touch ${file}.up; sleep 60` };
+    const { id } = JSON.parse((await home.run(['subagent', 'spawn', 'work', '--json'], { env })).stdout);
+    await expect.poll(() => home.has(`${file}.up`)).toBe(true);
+    return id;
+  };
+  const [killed, other] = [await spawn('child'), await spawn('other')];
+  const child = await engineChild(home);
+  await killWorker(home, killed);
+  expect(child.isAlive()).toBe(true);
+  await home.arka('session', 'list');
+  expect(child.isAlive()).toBe(false);
+  expect(identify(Number(home.read('other')))).toBeDefined();
+  await home.arka('subagent', 'cancel', other);
+  expect(identify(Number(home.read('other')))).toBeUndefined();
+});
+
+test("a service that a run starts outlives it, and so do the service's own programs", async () => {
+  const home = webhookHome({
+    AGENT_COMMAND: `${NODE} ${ARKA} webhook serve --background && touch up; sleep 60`,
+    WEBHOOK_COMMAND: `exec env -i /bin/sh -c 'echo $$ > "$0"; exec sleep 60' "$HOME/child"`,
+  });
+  home.write('config/.env', `WEBHOOK_TOKEN=${home.env.WEBHOOK_TOKEN}\n`);
+  const id = await home.spawn('work');
+  await expect.poll(() => home.has('up')).toBe(true);
+  home.adopt(Number((await home.json('webhook', 'status')).pid));
+  home.start(['webhook', 'test']);
+  const engine = await engineChild(home);
+  await home.arka('subagent', 'cancel', id);
+  expect([(await home.json('webhook', 'status')).running, engine.isAlive()]).toEqual([true, true]);
+});
