@@ -10,7 +10,10 @@ import { makeHome } from '../helpers/home.ts';
 // Only pi-ai's data is used. It drops a model once that is retired, where a list of prices keeps it for old bills.
 const FOLDER = 'node_modules/@earendil-works/pi-ai/dist/providers/data';
 const NAMES = { gemini: 'google', moonshot: 'moonshotai' };
+// These were read in github.com/anomalyco/models.dev, under providers/. So was Z.ai's path.
 const NOT_IN_IT = ['cohere', 'venice', 'sakana'];
+/** It has Z.ai's path for coding plans, and MiniMax's for Anthropic's protocol. */
+const OTHER_PATH = ['zai', 'minimax'];
 
 test.each(PROVIDERS.filter(({ local, slug }) => !local && !NOT_IN_IT.includes(slug)))(
   'the catalogue still lists $model at $slug’s address',
@@ -19,7 +22,9 @@ test.each(PROVIDERS.filter(({ local, slug }) => !local && !NOT_IN_IT.includes(sl
     const listed = Object.values(byProtocol)
       .flatMap(Object.values)
       .find(({ id }) => id === model);
-    expect(listed).toMatchObject({ contextWindow: window, baseUrl: expect.stringContaining(new URL(base).origin) });
+    const address = (url: string) => (OTHER_PATH.includes(slug) ? new URL(url).origin : url.replace(/\/v1$/, ''));
+    expect(listed).toMatchObject({ contextWindow: window });
+    expect(address(listed.baseUrl)).toBe(address(base));
   },
 );
 

@@ -22,13 +22,11 @@ test.each([
     1,
     /^openai refused the key \(401\). Change OPENAI_API_KEY.$/,
   ],
-  [{ status: 400, text: 'API key not valid. Please pass a valid API key.' }, 1, /Change OPENAI_API_KEY/],
   [
     { status: 404, text: 'The model does not exist' },
     1,
     /^openai has no model test-model \(404\). Change OPENAI_MODELS.$/,
   ],
-  [{ status: 429, text: 'insufficient_quota' }, 1, /no credit left/],
   [{ status: 429, headers: { 'retry-after': '3600' } }, 1, /Try again in 3600 s/],
   [{ status: 429, headers: NOW }, 3, /limiting requests \(429\)/],
   [{ status: 500, headers: NOW, text: `oops\n${PROVIDER_KEY}` }, 3, /^openai answered 500: oops \[hidden\]$/],

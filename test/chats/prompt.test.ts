@@ -78,29 +78,34 @@ test('one long turn is cut in its middle, and pushes out no other', async () => 
   expect(estimateTokens(sent(requests[0]))).toBeLessThan(2000);
 });
 
-test.each([
+const TOO_LONG = [
   ['states its window', "This model's maximum context length is 3000 tokens."],
-  ['does not', 'prompt is too long'],
-])('after a "too long" that %s, the prompt is chosen again and keeps the best match', async (_, text) => {
-  const script = (request) => (estimateTokens(sent(request)) > 3000 ? { status: 400, text } : 'ok');
-  const { home, context, requests } = await withModel(script);
-  await fill(context, guest, filler(2000).with(2, 'My locker code is 4711.'));
-  const question = 'After all this small talk, what is my locker code?';
-  const inChat = ['--session-channel', 'slack', '--session-chat-id', 'shop'];
-  const ways = [
-    () => answerMessage(context, { chat: guest, text: question }),
-    () => home.arka('ask', ...inChat, question),
-    () => home.spawn(question, ...inChat, '--sync'),
-  ];
-  for (const [n, way] of ways.entries()) {
-    await way();
-    expect(readWholeTranscript(context, guest).turns.filter((turn) => turn.text === 'ok')).toHaveLength(n + 1);
-    expect(sent(requests.findLast((request) => !isSummary(request)))).toMatch(/number 1999.*Today is.*4711/s);
-  }
-});
+  ['does not', 'Prompt exceeds max length'],
+];
 
-test('a summary that is too long for the model is written again for the window that it states', async () => {
-  const tooLong = { status: 400, text: "This model's maximum context length is 3000 tokens." };
+test.each(TOO_LONG)(
+  'after a "too long" that %s, the prompt is chosen again and keeps the best match',
+  async (_, text) => {
+    const script = (request) => (estimateTokens(sent(request)) > 3000 ? { status: 400, text } : 'ok');
+    const { home, context, requests } = await withModel(script);
+    await fill(context, guest, filler(2000).with(2, 'My locker code is 4711.'));
+    const question = 'After all this small talk, what is my locker code?';
+    const inChat = ['--session-channel', 'slack', '--session-chat-id', 'shop'];
+    const ways = [
+      () => answerMessage(context, { chat: guest, text: question }),
+      () => home.arka('ask', ...inChat, question),
+      () => home.spawn(question, ...inChat, '--sync'),
+    ];
+    for (const [n, way] of ways.entries()) {
+      await way();
+      expect(readWholeTranscript(context, guest).turns.filter((turn) => turn.text === 'ok')).toHaveLength(n + 1);
+      expect(sent(requests.findLast((request) => !isSummary(request)))).toMatch(/number 1999.*Today is.*4711/s);
+    }
+  },
+);
+
+test.each(TOO_LONG)('after a "too long" that %s, a summary is written again from less', async (_, text) => {
+  const tooLong = { status: 400, text };
   const { home, context } = await withModel((request) => (estimateTokens(sent(request)) > 3000 ? tooLong : 'Short.'));
   await fill(context, own, filler(2000));
   await home.arka('ask', 'Well?');

@@ -52,6 +52,8 @@ export class EngineFailure extends Error {
   constructor(
     message: string,
     readonly exitCode: number = 1,
+    /** Whether a shorter message might get through. */
+    readonly wasTooLong: boolean = false,
   ) {
     super(message);
   }
@@ -67,6 +69,10 @@ export function quotedCause(line: string): string {
 
 export function requireFolder(cwd: string): void {
   if (!existsSync(cwd)) throw new EngineFailure(`the folder ${cwd}, where this work was started, is gone`);
+}
+
+export function wasTooLong(error: unknown): boolean {
+  return error instanceof EngineFailure && error.wasTooLong;
 }
 
 export function exitCodeOf(error: unknown): number {

@@ -6,7 +6,7 @@ import type { Agent, EngineOf } from '../agent.ts';
 import { fileNamed, usable } from '../files/agent-store.ts';
 import type { ToolAccess } from '../tools/tool.ts';
 import { Meter, type Spender } from '../usage/meter.ts';
-import { EngineFailure, type EngineRequest, exitCodeOf } from './engine.ts';
+import { EngineFailure, type EngineRequest, exitCodeOf, wasTooLong } from './engine.ts';
 import { FISH_AGENT } from './fish-engine.ts';
 import { maskEvents, maskFields } from './mask-events.ts';
 import { answerWithProgram } from './program-engine.ts';
@@ -69,7 +69,7 @@ async function runMasked(settings: Settings, agent: Agent, request: AgentRequest
     await dispatch(settings, agent, { ...request, emit, tools, meter: new Meter(settings, request.spender, emit) });
   } catch (error) {
     const cause = request.signal.aborted ? request.signal.reason : error;
-    throw new EngineFailure(masked(explainInFull(cause), secrets), exitCodeOf(cause));
+    throw new EngineFailure(masked(explainInFull(cause), secrets), exitCodeOf(cause), wasTooLong(cause));
   } finally {
     flush();
   }

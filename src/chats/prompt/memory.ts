@@ -9,7 +9,7 @@ import { isIdle, type Session } from '../session.ts';
 import { isPrivateIn, type StoredTurn } from '../turn.ts';
 
 const DEFAULT_BUDGET = 16_000;
-const SMALLEST_BUDGET = 200;
+export const SMALLEST_BUDGET = 200;
 /** A chat this short fits any model, and looking a window up costs time. */
 const ALWAYS_FITS = 1000;
 

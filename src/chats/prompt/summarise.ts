@@ -1,4 +1,5 @@
 import type { Agent } from '../../agents/agent.ts';
+import { wasTooLong } from '../../agents/engines/engine.ts';
 import { runAgent } from '../../agents/engines/run-engine.ts';
 import { cutToTokens } from '../../agents/tokens.ts';
 import type { Context } from '../../base/context.ts';
@@ -16,7 +17,7 @@ import { isSilence } from '../silence.ts';
 import type { StoredTurn } from '../turn.ts';
 import { SUMMARY_SHARE } from './build-prompt.ts';
 import { sized } from './fit-turns.ts';
-import { budgetFor, readMemory } from './memory.ts';
+import { budgetFor, readMemory, SMALLEST_BUDGET } from './memory.ts';
 import { datedLines, summaryText } from './wording.ts';
 
 const TIMEOUT_SECONDS = 300;
@@ -101,7 +102,8 @@ async function summariseChat(context: Context, order: SummaryOrder, terminated: 
   const { session, turns } = readMemory(context, order.chat, false);
   const after = (id: string | undefined): number => turns.findLastIndex(({ turn_id }) => turn_id === id) + 1;
   const covered = after(session.summary?.through);
-  let text = covered > 0 ? session.summary?.text : undefined;
+  // A model with a larger window may have written it.
+  let text = covered > 0 ? cutToTokens(session.summary?.text ?? '', order.budget / 2) : undefined;
   const batches = batchesOf(turns.slice(covered, after(order.through)), order.budget);
   for (const batch of batches) {
     if (!hasClaim(locateSession(context.settings.paths.sessions, order.chat).value)) return;
@@ -116,13 +118,13 @@ async function summariseChat(context: Context, order: SummaryOrder, terminated: 
   });
 }
 
-/** The worker's side. */
-export async function writeSummary(context: Context, { order, terminated }: Job<SummaryOrder>): Promise<void> {
+/** The worker's side. After a "too long" it tries with half as much, or with less if a window was stated. */
+export async function writeSummary(context: Context, job: Job<SummaryOrder>): Promise<void> {
+  const { order, terminated } = job;
   if (!order) return;
   await summariseChat(context, order, terminated).catch(async (error) => {
-    // A "too long" may have stated a smaller window than was assumed.
-    const budget = await budgetFor(context, order.agent, order.budget);
-    if (budget >= order.budget) throw error;
-    await summariseChat(context, { ...order, budget }, terminated);
+    const budget = Math.min(Math.floor(order.budget / 2), await budgetFor(context, order.agent, order.budget));
+    if (!wasTooLong(error) || budget < SMALLEST_BUDGET) throw error;
+    await writeSummary(context, { ...job, order: { ...order, budget } });
   });
 }

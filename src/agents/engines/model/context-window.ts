@@ -9,6 +9,8 @@ export const ASSUMED_WINDOW = 128_000;
 export const SMALLEST_WINDOW = 2048;
 /** A server can be restarted with another window under a webhook that runs for weeks. */
 const KEPT_SECONDS = 300;
+/** Longer, as it takes a refused request to learn it again. */
+const STATED_KEPT_SECONDS = 3600;
 
 const known = new Map<string, { window: Promise<number | undefined>; until: number }>();
 
@@ -31,7 +33,7 @@ function keyOf({ account, model }: Candidate): string {
 
 /** Keeps a window that the model's server has stated, for this process's later requests. */
 export function rememberWindow(candidate: Candidate, window: number): void {
-  known.set(keyOf(candidate), { window: Promise.resolve(window), until: Number.POSITIVE_INFINITY });
+  known.set(keyOf(candidate), { window: Promise.resolve(window), until: process.uptime() + STATED_KEPT_SECONDS });
 }
 
 export function windowSetting({ variables }: Settings): number | undefined {

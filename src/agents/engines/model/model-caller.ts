@@ -18,6 +18,8 @@ import { type Step, type StepRequest, streamStep } from './wire/stream-step.ts';
 const RETRY_MS = [500, 2000];
 const LONGEST_WAIT_MS = 60_000;
 const IDLE_SECONDS = 120;
+/** These cost nothing, even when they come inside a stream, as OpenAI's do. */
+const TURNED_DOWN: Fault['kind'][] = ['down', 'key', 'credit', 'rate', 'model', 'long'];
 
 /** What a model is asked to go on from. */
 export interface Conversation {
@@ -67,7 +69,8 @@ export class ModelCaller {
       const [next] = this.#candidates;
       if (next) this.#note(result, `Trying ${labelOf(next)}.`);
     }
-    throw new EngineFailure(faults.map(({ message }) => message).reduce(sentences));
+    const wasTooLong = faults.some(({ kind }) => kind === 'long');
+    throw new EngineFailure(faults.map(({ message }) => message).reduce(sentences), 1, wasTooLong);
   }
 
   #after(failed: Candidate, { kind }: Fault): Candidate[] {
@@ -164,7 +167,8 @@ export class ModelCaller {
           this.listener.emit(event);
         };
         return streamStep(this.settings, { ...request, emit }).catch((error: unknown) => {
-          if (error instanceof Rejection || faultOf(error, candidate, undefined, []).kind === 'down') call.refused();
+          const { kind } = faultOf(error, candidate, undefined, []);
+          if (error instanceof Rejection || (TURNED_DOWN.includes(kind) && !this.#spoke)) call.refused();
           throw error;
         });
       },

@@ -49,12 +49,15 @@ function unfinished(
   const label = labelOf(candidate);
   const { unified, raw = '' } = finish?.finishReason ?? {};
   if (unified === 'stop' || unified === 'tool-calls' || OTHER_WORDS_FOR_STOP.test(raw)) return undefined;
-  if (unified === 'content-filter') return new Fault('final', `${label} stopped the answer with its content filter`);
-  if (unified !== 'length')
+  // Z.ai has words of its own for both.
+  if (unified === 'content-filter' || raw === 'sensitive')
+    return new Fault('final', `${label} stopped the answer with its content filter`);
+  const namesWindow = /context_window|model_length/.test(raw);
+  if (unified !== 'length' && !namesWindow)
     return done && !raw ? undefined : new Fault('passing', `${label} broke off its answer${raw && ` (${raw})`}`);
   const [input = 0, output = 0] = [finish?.usage.inputTokens.total, finish?.usage.outputTokens.total];
   // A shorter prompt helps only if it was the window that ended the answer.
-  const isFull = /context_window|model_length/.test(raw) || input + output > window * 0.95;
+  const isFull = namesWindow || input + output > window * 0.95;
   return new Fault(isFull ? 'long' : 'final', `${label} reached its length limit before the answer was complete`);
 }
 
