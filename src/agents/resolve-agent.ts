@@ -3,6 +3,7 @@ import { masked } from '../base/secrets.ts';
 import { expandPath } from '../base/settings/paths.ts';
 import type { Settings } from '../base/settings/settings.ts';
 import { refuseSecretGrants } from '../gates/approval.ts';
+import { isRunByAgent } from '../gates/person.ts';
 import type { Agent, AgentNames, ChosenEngine } from './agent.ts';
 import { type ChatName, chatStanding } from './chat-standing.ts';
 import { KNOWN_AGENTS, knownAgentNamed } from './engines/acp/known-agents.ts';
@@ -113,7 +114,8 @@ export async function resolveAgent(settings: Settings, query: AgentQuery): Promi
   }
   engine ??= await engineOfVariables(settings, guest ? 'guest' : query.work);
 
-  const allow = query.asker === 'person' && file?.allow.length ? file.allow : undefined;
+  const isPersons = query.asker === 'person' && !isRunByAgent(settings.processEnv);
+  const allow = isPersons && file?.allow.length ? file.allow : undefined;
   refuseSecretGrants(allow ?? [], settings.secrets);
   const isOwn = !guest && !query.group && (standing === 'cli' || standing === 'owner');
   const hidden = (text: string | undefined): string | undefined => (text ? masked(text, settings.secrets) : undefined);

@@ -1,11 +1,17 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
+import type { Env } from '../base/settings/paths.ts';
 import { oneLine } from '../base/text.ts';
 import { type ApprovalRequest, type Decision, describeGrant, type Grant, parseGrants } from '../gates/approval.ts';
+import { isRunByAgent } from '../gates/person.ts';
 import type { Call, Option } from './call.ts';
 import { stderr, warn } from './output.ts';
 
 export const ALLOW_OPTION = {
-  allow: { value: 'GRANTS', help: 'What the model may do without asking: write, shell, "shell:npm test", mcp:SERVER' },
+  allow: {
+    value: 'GRANTS',
+    help: 'What the model may do without asking: write, shell, "shell:npm test", mcp:SERVER',
+    personOnly: true,
+  },
 } satisfies Record<string, Option>;
 
 export function grantsIn(call: Call): Grant[] {
@@ -19,6 +25,8 @@ export function requestLines({ detail, folder }: ApprovalRequest): string[] {
 
 /** Whether a person is there to see a request and answer it. Stdin may be a pipe, so the terminal is opened anew. */
 export function canAsk(): boolean {
+  // Coding agents run their commands in terminals of their own.
+  if (isRunByAgent(process.env as Env)) return false;
   try {
     closeSync(openSync('/dev/tty', 'r'));
     return process.stderr.isTTY === true;

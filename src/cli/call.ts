@@ -7,6 +7,8 @@ export interface Option {
   /** The placeholder for its value. Without one, the option is a switch. */
   value?: string;
   short?: string;
+  /** Refused when an agent runs the command. */
+  personOnly?: boolean;
 }
 
 /** What a command's line may hold. */

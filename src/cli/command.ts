@@ -14,6 +14,8 @@ export interface Command extends Syntax {
   refusalPrefix?: string;
   /** Set when it must change nothing unasked. Any other command first mends what killed workers left. */
   onlyLooks?: boolean;
+  /** Refused when an agent runs it. */
+  personOnly?: boolean;
   run(call: Call): Promise<Exit> | Exit;
 }
 

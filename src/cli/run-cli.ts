@@ -1,6 +1,7 @@
 import { version } from '../../package.json';
 import { mend } from '../app/mend.ts';
 import { explain, Refusal } from '../base/refusal.ts';
+import { requirePerson } from '../gates/person.ts';
 import { Call, type Host } from './call.ts';
 import { type Command, isNamed } from './command.ts';
 import { ENTRIES } from './entries.ts';
@@ -27,6 +28,11 @@ export function reportFailure(error: unknown, prefix = ''): number {
   return code === 'usage' ? 2 : 1;
 }
 
+function checkAuthority(path: string, { personOnly, options = {} }: Command, call: Call): void {
+  const option = Object.keys(options).find((name) => options[name]?.personOnly && call.has(name));
+  if (personOnly || option) requirePerson(call.context.settings.processEnv, personOnly ? `\`${path}\`` : `--${option}`);
+}
+
 async function runCommand(path: string, command: Command, argv: string[], host: Host): Promise<number> {
   const optionsEnd = argv.includes('--') ? argv.indexOf('--') : argv.length;
   if ((!command.passesOn && argv.slice(0, optionsEnd).includes('--help')) || isHelp(argv[0])) {
@@ -35,6 +41,7 @@ async function runCommand(path: string, command: Command, argv: string[], host: 
   }
   try {
     const call = new Call(command, argv, host);
+    checkAuthority(path, command, call);
     if (!command.onlyLooks) await mend(call.context);
     return (await command.run(call)) ?? 0;
   } catch (error) {

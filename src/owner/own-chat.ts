@@ -3,6 +3,7 @@ import type { Context } from '../base/context.ts';
 import type { Question } from '../chats/answer/question.ts';
 import type { Chat } from '../chats/chat.ts';
 import { locateSession } from '../chats/session-store.ts';
+import { isRunByAgent } from '../gates/person.ts';
 
 /** A chat in which the person is speaking, and from where. Only that has the commands and the two tools. */
 export interface OwnChat {
@@ -17,7 +18,7 @@ export function ownChatOf({ settings }: Context, question: Question): OwnChat | 
   const standing = chatStanding(settings, chat);
   if (asker === 'person') {
     // An `ask` that an agent runs is not the person, and would be a way for a sub-agent to delegate.
-    const isAgents = settings.processEnv.ARKA_JOB !== undefined;
+    const isAgents = isRunByAgent(settings.processEnv);
     return standing === 'guest' || question.private || isAgents ? undefined : { chat, from: 'terminal' };
   }
   if (standing !== 'owner' || (group ?? locateSession(settings.paths.sessions, chat).value?.group)) return undefined;

@@ -7,6 +7,7 @@ import { Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
 import { harmless, oneLine, randomId } from '../base/text.ts';
 import { localStamp } from '../base/time.ts';
+import { ROUTINE_JOB } from '../gates/person.ts';
 import { isRunning } from './last-run.ts';
 import type { Routine } from './routine.ts';
 import { type StoredRun, withNewRun } from './routine-state.ts';
@@ -28,7 +29,7 @@ export async function logRoutine({ settings, now }: Context, id: string, text: s
  */
 export async function beginRun(context: Context, routine: Routine, owner: ProcessIdentity): Promise<string> {
   const { id, to, reminder } = routine;
-  const job = `routine-${randomId()}`;
+  const job = ROUTINE_JOB + randomId();
   const report = to ? { to, key: job, text: reminder ? `Reminder: ${reminder}` : undefined } : undefined;
   // A reminder has nothing to do but its report, so no kill can come between its beginning and its end.
   const begun = reminder ? { outcome: 'done' as const } : { outcome: 'running' as const, owner, job };

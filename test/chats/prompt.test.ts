@@ -180,10 +180,10 @@ test('once a chat is deleted, no more of it is sent to be summarised', async () 
 });
 
 test("no guest's prompt, window or context holds a private turn or another chat's text", async () => {
-  const home = makeHome({ WEBHOOK_COMMAND: 'cat', MESSAGE_SESSION_CONTEXT_TOKENS: '300' });
+  const home = makeHome({ WEBHOOK_COMMAND: 'cat', AGENT_COMMAND: 'cat', MESSAGE_SESSION_CONTEXT_TOKENS: '300' });
   const context = home.context();
   const kinds = { shared: {}, aside: { private: true }, result: { run_id: 'abc' } };
-  const step = fc.tuple(fc.nat(1), fc.constantFrom(...Object.keys(kinds), 'shared', 'reset'), fc.nat(40));
+  const step = fc.tuple(fc.nat(1), fc.constantFrom(...Object.keys(kinds), 'shared', 'reset', 'ask'), fc.nat(40));
   let run = 0;
   const property = fc.asyncProperty(fc.array(step, { maxLength: 20, size: 'max' }), async (steps) => {
     // These two have the same file name in Python Arka.
@@ -192,6 +192,9 @@ test("no guest's prompt, window or context holds a private turn or another chat'
     for (const [who, kind, length] of steps) {
       const text = `topic ${kind}${who} ${'more '.repeat(length)}`;
       if (kind === 'reset') await resetSession(context, chats[who]);
+      // This agent repeats all that it is told.
+      else if (kind === 'ask')
+        await answerMessage(context, { chat: chats[who], text, asker: 'person', shared: length > 30 });
       else await storeTurn(context, chats[who], { role: 'assistant', text, ...kinds[kind] });
     }
     for (const [who, chat] of chats.entries()) {
@@ -216,10 +219,34 @@ test('an ask that called a tool in a guest chat is private, and a plain one is s
   expect(sent(requests.at(-1))).toContain('Found payroll.');
   await answerMessage(context, { chat: guest, text: 'hi' });
   expect(sent(requests.at(-1))).toContain('[operator] Greet them');
-  expect(sent(requests.at(-1))).not.toMatch(/payroll|Look around/);
+  expect(sent(requests.at(-1))).not.toMatch(/payroll|Look around|Hello/);
   expect(JSON.stringify(JSON.parse(home.read('config/message-sessions/slack_shop.json')).turns)).not.toMatch(
     /payroll|Look/,
   );
+});
+
+test.each([guest, own])('in $channel, a reply is private only if its agent was told a private turn', async (chat) => {
+  const home = makeHome({ AGENT_COMMAND: 'cat' });
+  const ask = (...words) => home.run(['ask', '--channel', chat.channel, '--chat-id', chat.chatId, ...words]);
+  const asked = [await ask('one'), await ask('--private', 'payroll'), await ask('two'), await ask('--shared', 'three')];
+  expect(asked.map(({ stdout }) => stdout.includes('payroll'))).toEqual([false, true, true, false]);
+  expect(asked.map(({ stderr }) => stderr.includes('This reply is private'))).toEqual([false, false, true, false]);
+  const turns = await home.turns(chat.channel, chat.chatId);
+  expect(turns.map((turn) => Number(!!turn.private)).join('')).toBe('00110100');
+  expect((await ask('--private', '--shared', 'x')).code).toBe(2);
+});
+
+test.each([
+  ['stays private', guest, [], true],
+  ['is sent', guest, ['--send'], false],
+  ['is shared', own, [], false],
+])('a sub-agent whose result %s is told private turns or not', async (_, chat, options, isTold) => {
+  const home = makeHome({ AGENT_COMMAND: 'cat' });
+  await storeTurn(home.context(), chat, { role: 'user', text: 'opening hours' });
+  await storeTurn(home.context(), chat, { role: 'user', text: 'payroll', private: true });
+  const attached = ['--session-channel', chat.channel, '--session-chat-id', chat.chatId];
+  const result = await home.arka('subagent', 'spawn', 'work', '--sync', ...attached, ...options);
+  expect([result.includes('opening hours'), result.includes('payroll')]).toEqual([true, isTold]);
 });
 
 test("the person's own ask leaves a guest's message marked as unanswered", async () => {

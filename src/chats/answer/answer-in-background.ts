@@ -21,7 +21,7 @@ export async function answerInBackground(
     throw new Refusal('disabled', 'sessions disabled', 'Set MESSAGE_SESSIONS=1, or use `arka ask`.');
   }
   const isPrivate = !(shared ?? chatStanding(settings, chat) !== 'guest');
-  const question: Question = { chat, text, asker: 'person', private: isPrivate, tools: { allow: [] } };
+  const question: Question = { chat, text, asker: 'person', private: isPrivate, shared, tools: { allow: [] } };
   screenQuestion(context, question);
   const timeout = (await agentFor(context, question)).timeout ?? settings.subagents.timeout;
   await startJob(context, { kind: 'answer', name: chatFingerprint(chat) }, async () => ({ ...question, timeout }));

@@ -20,6 +20,8 @@ import { type Answer, type Question, TIMED_OUT } from './question.ts';
 import { noteUnanswered, saidIn, storeQuestion } from './store-exchange.ts';
 
 const PATIENCE_SECONDS = 15 * 60;
+const USED_TOOL = 'This question and its reply are private, as a tool was used.';
+const SAW_PRIVATE = 'This reply is private, as the agent was told private turns. Ask with --shared to leave those out.';
 
 export function screenQuestion(context: Context, { chat, text }: Question): void {
   admitTurn(context, text, 'query');
@@ -70,7 +72,7 @@ async function exchange(
   };
   if (agent instanceof Refusal) return failed({ ok: false, error: explainInFull(agent), exitCode: 1 });
 
-  const memory = readMemory(context, chat, asker === 'person');
+  const memory = readMemory(context, chat, asker === 'person' && !question.shared);
   const turns = memory.turns.filter((turn) => turn.turn_id !== id);
   const prompt = await promptFor(context, agent, question, { ...memory, turns });
   let usedTool = false;
@@ -81,11 +83,14 @@ async function exchange(
   };
   const answer = await generateReply(context, agent, prompt, { ...question, onEvent });
   // What a tool found on the person's machine is not for a guest.
-  const isPrivate = question.private || (usedTool && asker === 'person' && memory.isGuestChat) || undefined;
-  if (isPrivate && !question.private && id) await amendTurn(context, chat, id, { private: true });
+  const isAside = usedTool && asker === 'person' && memory.isGuestChat;
+  if (isAside && !question.private && id) await amendTurn(context, chat, id, { private: true });
   if (!answer.ok) return failed(answer);
   if (question.stillWanted?.() === false) return answer;
 
+  // A reply may repeat whatever its prompt held. The question is the person's own words, and stays as they asked it.
+  const isPrivate = question.private || isAside || prompt.holdsPrivate || undefined;
+  if (isPrivate && !question.private) question.onEvent?.({ type: 'note', text: isAside ? USED_TOOL : SAW_PRIVATE });
   const said = { role: 'assistant', text: answer.reply, request_id, answers: id, private: isPrivate } as const;
   const { session, turn } = await storeTurn(context, chat, said, (session) =>
     session.unanswered?.by_person ? { ...session, unanswered: undefined } : session,

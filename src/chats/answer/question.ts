@@ -14,6 +14,8 @@ export interface Question {
   chosen?: AgentNames;
   /** An aside of the person's: the question and its reply are both private. */
   private?: boolean;
+  /** The person wants a reply that the chat's bot will know of, so the agent is told no private turn. */
+  shared?: boolean;
   /** What a bridge says of the message, already screened. */
   sender?: string;
   title?: string;

@@ -4,7 +4,7 @@ import { cutToTokens, estimateTokens } from '../../agents/tokens.ts';
 import type { Context } from '../../base/context.ts';
 import { contextHeader } from '../chat-context.ts';
 import { type Said, turnLine } from '../speakers.ts';
-import type { StoredTurn } from '../turn.ts';
+import { isPrivateIn, type StoredTurn } from '../turn.ts';
 import { recallTurns, type Sized, sized, splitTurns, tokensOf } from './fit-turns.ts';
 import { budgetFor, type Memory } from './memory.ts';
 import { asMessages, dateText, GROUP_GUIDANCE, recalledText, summaryText } from './wording.ts';
@@ -37,6 +37,8 @@ export interface Prompt {
   budget: number;
   recent: StoredTurn[];
   recalled: StoredTurn[];
+  /** Whether any of those is private. The summary never is. */
+  holdsPrivate: boolean;
   /** The last turn that a new summary should cover, when one is due. */
   summariseThrough?: string;
 }
@@ -63,7 +65,8 @@ async function chooseTurns(
   const recalled = await recallTurns(older, message.text, { room: left, uncovered });
   const due = summarises && tokensOf(older.slice(uncovered)) >= budget * SUMMARY_STEP;
   const summariseThrough = due ? older.findLast(({ turn }) => !turn.private && !turn.run_id)?.turn.turn_id : undefined;
-  return { budget, summary, recent: turnsOf(recent), recalled: turnsOf(recalled), summariseThrough };
+  const holdsPrivate = [...recent, ...recalled].some(({ turn }) => isPrivateIn(turn, !!memory?.isGuestChat));
+  return { budget, summary, recent: turnsOf(recent), recalled: turnsOf(recalled), holdsPrivate, summariseThrough };
 }
 
 function partsOf(texts: Partial<Record<Prompt['parts'][number]['name'], string>>): Prompt['parts'] {
@@ -115,7 +118,10 @@ export async function buildPrompt(context: Context, order: PromptOrder): Promise
   if (agent.engine.kind !== 'model') return forProgram(context, order, chosen);
 
   const prompt = forModel(context, order, chosen);
-  prompt.request.refit = async (tokens): Promise<Background> =>
-    forModel(context, order, await chooseTurns(order, all, tokens, tokens - FRAME_TOKENS)).request;
+  prompt.request.refit = async (tokens): Promise<Background> => {
+    const smaller = forModel(context, order, await chooseTurns(order, all, tokens, tokens - FRAME_TOKENS));
+    prompt.holdsPrivate ||= smaller.holdsPrivate;
+    return smaller.request;
+  };
   return prompt;
 }

@@ -1,4 +1,5 @@
 import type { Agent } from '../../agents/agent.ts';
+import { chatStanding } from '../../agents/chat-standing.ts';
 import type { Background, EngineRequest } from '../../agents/engines/engine.ts';
 import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
@@ -11,9 +12,19 @@ export interface TaskPrompt extends Pick<EngineRequest, keyof Background | 'refi
   preamble: string;
 }
 
-function memoryOf(context: Context, chat: Chat): Memory | undefined {
+interface TaskOrder {
+  chat?: Chat;
+  agent: Agent;
+  task: string;
+  runId: string;
+  /** Its result goes to the chat's bridge. */
+  sends?: boolean;
+}
+
+/** A result may repeat what its run was told, so only one that will itself be private draws on private turns. */
+function memoryOf(context: Context, chat: Chat, sends?: boolean): Memory | undefined {
   try {
-    return readMemory(context, chat, true);
+    return readMemory(context, chat, !sends && chatStanding(context.settings, chat) === 'guest');
   } catch (error) {
     // A damaged chat has nothing to tell. Posting the result will keep its file aside.
     if (error instanceof Refusal && error.code === 'damaged') return undefined;
@@ -24,9 +35,9 @@ function memoryOf(context: Context, chat: Chat): Memory | undefined {
 /** A sub-agent's task, with what its chat has to say. Its own results are left out, as it has them from its log. */
 export async function taskPrompt(
   context: Context,
-  { chat, agent, task, runId }: { chat?: Chat; agent: Agent; task: string; runId: string },
+  { chat, agent, task, runId, sends }: TaskOrder,
 ): Promise<TaskPrompt> {
-  const whole = chat && context.settings.sessions.enabled ? memoryOf(context, chat) : undefined;
+  const whole = chat && context.settings.sessions.enabled ? memoryOf(context, chat, sends) : undefined;
   const turns = whole?.turns.filter((turn) => turn.run_id !== runId) ?? [];
   if (!whole || turns.length === 0) return { history: [], message: task, preamble: '' };
   const message = { role: 'user', text: task, author: 'person' };

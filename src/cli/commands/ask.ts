@@ -43,6 +43,7 @@ export const ask: Command = {
     'session-chat-id': { value: 'CHAT_ID', help: 'The same as --chat-id' },
     timeout: { value: 'TIME', help: 'Give up after this long, such as 90s or 5m' },
     private: { help: 'Hide the question and its reply from the prompts of webhook messages' },
+    shared: { help: 'Tell the agent no private turn, so that its reply need not be private' },
     ...AGENT_OPTIONS,
     mcp: { value: 'SERVER', help: 'Give the model the tools of a server in mcp.json; may be repeated' },
     ...ALLOW_OPTION,
@@ -54,6 +55,7 @@ export const ask: Command = {
     'arka ask --channel telegram --chat-id 987654321 "Where were we?"',
   ],
   async run(call): Promise<Exit> {
+    if (call.has('private') && call.has('shared')) throw new Refusal('usage', 'give --private or --shared, not both');
     const usual = defaultChat(call.context.settings);
     const chat = chatOf(
       call.option('channel') ?? call.option('session-channel') ?? usual.channel,
@@ -79,6 +81,7 @@ export const ask: Command = {
         asker: 'person',
         chosen: agentNamesIn(call),
         private: call.has('private'),
+        shared: call.has('shared'),
       };
       const own = ownChatOf(call.context, question);
       // Piped text may be anybody's, so only what was typed can be a command.

@@ -1,5 +1,6 @@
 import { isatty } from 'node:tty';
 import { type Context, withSubagents } from '../../base/context.ts';
+import { isRunByAgent } from '../../gates/person.ts';
 import type { Command } from '../command.ts';
 import { print } from '../output.ts';
 
@@ -17,10 +18,11 @@ export const tui: Command = {
   onlyLooks: true,
   async run(call): Promise<void> {
     const { launchers } = call;
-    const options = { demo: call.has('demo'), readOnly: call.has('read-only'), ascii: call.has('ascii') };
+    const options = { demo: call.has('demo'), ascii: call.has('ascii') };
     const hasTerminal = isatty(0) && isatty(1);
     const show = async (context: Context, noIsolation?: string): Promise<void> => {
-      if (hasTerminal) return launchers.dashboard(context, { ...options, noIsolation });
+      const readOnly = call.has('read-only') || isRunByAgent(context.settings.processEnv);
+      if (hasTerminal) return launchers.dashboard(context, { ...options, readOnly, noIsolation });
       print([...(options.demo ? [DEMO_LABEL] : []), ...(await launchers.snapshot(context))]);
     };
     await (options.demo ? launchers.demo(show) : show(withSubagents(call.context)));

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import type { Context } from '../../base/context.ts';
-import { JOB_VARIABLE } from '../../base/processes/process-tree.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { awaitingReview } from '../queue/dependencies.ts';
 import type { Run } from '../run.ts';
@@ -84,11 +83,7 @@ export interface Apply {
 }
 
 /** Merges an isolated run's changes into the person's working files, all or none. */
-export async function applyChanges(context: Context, id: string, { branch, version }: Apply = {}): Promise<Run> {
-  if (context.settings.processEnv[JOB_VARIABLE]) {
-    const message = 'only a person can apply changes, and this command was started by an agent or a routine';
-    throw new Refusal('blocked', message, 'Run it in your own terminal, or use the dashboard.');
-  }
+export function applyChanges(context: Context, id: string, { branch, version }: Apply = {}): Promise<Run> {
   return reviewing(context, id, async (run) => {
     if (!run.isolation) {
       const hint = `Take them back with \`subagent discard ${run.id}\`.`;

@@ -60,6 +60,7 @@ export async function runPrompt(
     agent,
     task,
     runId: run.id,
+    sends: run.send,
   });
   const { history, message } = first;
   const followUp = run.attempt.follow_up;

@@ -1,5 +1,6 @@
 import { Refusal } from '../../../base/refusal.ts';
 import { plural } from '../../../base/text.ts';
+import { isRunByAgent } from '../../../gates/person.ts';
 import { addRoutine, removeRoutine, setRoutineEnabled } from '../../../routines/change-routines.ts';
 import { listRoutines, readRoutine, viewRoutine } from '../../../routines/list-routines.ts';
 import { routineLine } from '../../../routines/routine.ts';
@@ -12,7 +13,7 @@ import type { Call } from '../../call.ts';
 import { type Command, type Exit, type Group, JSON_OPTION } from '../../command.ts';
 import { textOrStdin } from '../../input.ts';
 import { print, printJson, stderr, warn, warnDamaged } from '../../output.ts';
-import { RUNNING_COMMANDS, START_HINT } from './running.ts';
+import { permittedId, RUNNING_COMMANDS, START_HINT } from './running.ts';
 import { detailLine, resultLines, routineRow, warnIfIdle, whenLine } from './words.ts';
 
 function showRoutine(call: Call): Exit {
@@ -47,7 +48,7 @@ function switchCommand(name: 'enable' | 'disable', summary: string): Command {
     args: ['ID'],
     examples: [`arka routines ${name} disk`],
     async run(call): Promise<Exit> {
-      const view = await setRoutineEnabled(call.context, call.arg('ID'), enabled);
+      const view = await setRoutineEnabled(call.context, enabled ? await permittedId(call) : call.arg('ID'), enabled);
       print(`${enabled ? 'Enabled' : 'Disabled'} routine ${view.routine.id}.`);
       warn(view.warning);
       warnIfIdle(view);
@@ -65,7 +66,11 @@ export const routines: Group = {
       options: {
         name: { value: 'ID', help: 'Its id. A routine that has this id is replaced' },
         command: { help: 'TASK is a fish command line, not a task for the agent' },
-        to: { value: 'CHANNEL:CHAT_ID', help: 'Send each result to this chat, unless it is a silence token' },
+        to: {
+          value: 'CHANNEL:CHAT_ID',
+          help: 'Send each result to this chat, unless it is a silence token',
+          personOnly: true,
+        },
         cwd: { value: 'FOLDER', help: 'Work in this folder, not in your home folder' },
         isolate: { help: 'Work in a copy of the repository in --cwd, and leave the changes for review' },
         ...AGENT_OPTIONS,
@@ -92,6 +97,7 @@ export const routines: Group = {
           isolate: call.has('isolate'),
           tz: call.option('tz'),
           to: call.option('to'),
+          byProgram: isRunByAgent(call.context.settings.processEnv),
         });
         if (call.has('json')) printJson(routineRow(added));
         else {
@@ -149,7 +155,7 @@ export const routines: Group = {
       examples: ['arka routines remove disk'],
       async run(call): Promise<Exit> {
         try {
-          const { warning } = await removeRoutine(call.context, call.arg('ID'));
+          const { warning } = await removeRoutine(call.context, await permittedId(call));
           print(`Removed routine ${call.arg('ID')}.`);
           warn(warning);
         } catch (error) {

@@ -1,5 +1,7 @@
 import { Refusal } from '../../../base/refusal.ts';
 import { localStamp } from '../../../base/time.ts';
+import { isRunByAgent } from '../../../gates/person.ts';
+import { refuseIfPersonsOwn } from '../../../routines/change-routines.ts';
 import type { Call } from '../../call.ts';
 import type { Command, Exit } from '../../command.ts';
 import { EventPrinter } from '../../event-printer.ts';
@@ -8,6 +10,12 @@ import { print, stderr, stdout, warn } from '../../output.ts';
 export const START_HINT = 'Start it with `arka routines serve --background`.';
 
 const GATED = 2;
+
+/** The routine that the command names. An agent may change or run only those that an MCP client may. */
+export async function permittedId(call: Call): Promise<string> {
+  if (isRunByAgent(call.context.settings.processEnv)) await refuseIfPersonsOwn(call.context, call.arg('ID'));
+  return call.arg('ID');
+}
 
 async function followRun(call: Call, runId: string): Promise<Exit> {
   const { attendRun } = await import('../../attend-run.ts');
@@ -25,19 +33,20 @@ async function followRun(call: Call, runId: string): Promise<Exit> {
 
 async function runNow(call: Call): Promise<Exit> {
   const { runRoutine } = await import('../../../routines/run-routine.ts');
+  const id = await permittedId(call);
   const interrupted = new AbortController();
   const interrupt = (): void => interrupted.abort();
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
   for (const signal of signals) process.on(signal, interrupt);
-  const ran = await runRoutine(call.context, call.arg('ID'), {
+  const ran = await runRoutine(call.context, id, {
     signal: interrupted.signal,
-    onStart: ({ id, action }) => print(`Running routine ${id}: ${action}`),
+    onStart: ({ action }) => print(`Running routine ${id}: ${action}`),
     onOutput: (text, stream) => ({ stdout, stderr })[stream].write(text),
   }).finally(() => {
     for (const signal of signals) process.off(signal, interrupt);
   });
   if (ran.runId !== undefined) return followRun(call, ran.runId);
-  warn(ran.error && `Routine ${call.arg('ID')} failed: ${ran.error}`);
+  warn(ran.error && `Routine ${id} failed: ${ran.error}`);
   return ran.exitCode;
 }
 

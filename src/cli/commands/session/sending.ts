@@ -32,6 +32,7 @@ export const SENDING_COMMANDS: Command[] = [
       ...JSON_OPTION,
     },
     examples: ['arka session send telegram 987654321 "Your bike is ready."'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const chat = chatIn(call);
       const id = await send(call, chat);
@@ -55,6 +56,7 @@ export const SENDING_COMMANDS: Command[] = [
     summary: 'Let the agent answer a paused chat again',
     args: CHAT,
     examples: ['arka session unpause telegram 987654321'],
+    personOnly: true,
     run: (call) => changePause(call, false),
   },
 ];

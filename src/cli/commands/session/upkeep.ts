@@ -15,6 +15,7 @@ export const UPKEEP_COMMANDS: Command[] = [
     args: CHAT,
     options: { title: { value: 'TITLE', help: 'Give the chat a title' }, ...AGENT_OPTIONS },
     examples: ['arka session set slack support --agent helpdesk', 'arka session set cli default --model ""'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const given = { title: call.option('title'), agent: call.option('agent'), model: call.option('model') };
       if (Object.values(given).every((value) => value === undefined)) {

@@ -33,6 +33,7 @@ export const APPROVAL_COMMANDS: Command[] = [
       ...REQUEST_OPTION,
     },
     examples: ['subagent approve 3f9a1c', 'subagent approve 3f9a1c --always'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const { id, approval } = await waitingRequest(call);
       const decision = await confirmed(call, approval);
@@ -52,6 +53,7 @@ export const APPROVAL_COMMANDS: Command[] = [
     args: ['ID', '[REASON...]'],
     options: REQUEST_OPTION,
     examples: ['subagent deny 3f9a1c "Use the staging database"'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const { id, approval } = await waitingRequest(call);
       await answerApproval(call.context, id, { approved: false, reason: call.optionalArg('REASON') }, approval.id);

@@ -49,6 +49,7 @@ export const CHANGES_COMMANDS: Command[] = [
     args: ['ID'],
     options: { branch: { value: 'NAME', help: 'Commit them to this new branch instead, and leave your files alone' } },
     examples: ['subagent apply 3f9a1c', 'subagent apply 3f9a1c --branch retry-client'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const { applyChanges } = await import('../../../runs/isolation/apply-changes.ts');
       const branch = call.option('branch');
@@ -62,6 +63,7 @@ export const CHANGES_COMMANDS: Command[] = [
     summary: "Drop an isolated run's changes, or take back those of a run's file tools",
     args: ['ID'],
     examples: ['subagent discard 3f9a1c'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const { discardChanges } = await import('../../../runs/isolation/discard-changes.ts');
       const run = await discardChanges(call.context, call.arg('ID'));

@@ -2,6 +2,7 @@ import { costWords, parseBudget } from '../../../agents/usage/money.ts';
 import { Refusal } from '../../../base/refusal.ts';
 import { parseDuration } from '../../../base/time.ts';
 import { chatOf } from '../../../chats/chat.ts';
+import { isRunByAgent } from '../../../gates/person.ts';
 import type { AttemptOptions } from '../../../runs/admit-attempt.ts';
 import { runReport } from '../../../runs/queue/queue-standing.ts';
 import { readSettledSubagent } from '../../../runs/read-settled.ts';
@@ -32,13 +33,17 @@ const START_OPTIONS = {
   ...JSON_OPTION,
 };
 
+/** A new budget for a run that has one is more money. */
+const RESUME_OPTIONS = { ...START_OPTIONS, budget: { ...ATTEMPT_OPTIONS.budget, personOnly: true } };
+
 function attemptOptions(call: Call): AttemptOptions {
   const time = call.option('timeout');
   const timeout = time === undefined ? undefined : parseDuration(time, 's');
   const money = call.option('budget');
   const limits = { timeout, budget: money === undefined ? undefined : parseBudget(money) };
   const tools = { allow: grantsIn(call), mcp: listIn(call, 'mcp') };
-  return { asker: 'person', chosen: agentNamesIn(call), ...tools, ...limits, queue: call.has('queue'), onNote: warn };
+  const asker = isRunByAgent(call.context.settings.processEnv) ? 'program' : 'person';
+  return { asker, chosen: agentNamesIn(call), ...tools, ...limits, queue: call.has('queue'), onNote: warn };
 }
 
 /** The words of an option that takes several, with commas between them or by being repeated. */
@@ -91,7 +96,7 @@ export const SPAWN_COMMAND: Command = {
   options: {
     'session-channel': { value: 'CHANNEL', help: "Give it this chat's context, and post the result there" },
     'session-chat-id': { value: 'CHAT_ID', help: 'The chat within that channel' },
-    send: { help: "Also queue the result for that chat's bridge" },
+    send: { help: "Also queue the result for that chat's bridge", personOnly: true },
     cwd: { value: 'FOLDER', help: 'Work there, instead of in the current folder' },
     isolate: { help: 'Work in a copy of the repository; review the changes with diff, then apply or discard' },
     after: { value: 'ID,ID', help: 'Start when those runs are done, and get their results' },
@@ -127,7 +132,7 @@ export const RESUME_COMMAND: Command = {
   args: ['ID', '[MESSAGE...]'],
   options: {
     continue: { help: 'Pick up a timed-out, cancelled or lost run from its partial work' },
-    ...START_OPTIONS,
+    ...RESUME_OPTIONS,
   },
   examples: [
     'subagent resume 3f9a1c',
@@ -152,7 +157,7 @@ export const REDO_COMMAND: Command = {
   name: 'redo',
   summary: 'Have an isolated run redo its work on your latest files, such as after a conflict',
   args: ['ID', '[MESSAGE...]'],
-  options: START_OPTIONS,
+  options: RESUME_OPTIONS,
   examples: ['subagent redo 3f9a1c', 'subagent redo 3f9a1c "Keep my new name for the function" --sync'],
   async run(call): Promise<Exit> {
     const { redoRun } = await import('../../../runs/isolation/redo-run.ts');

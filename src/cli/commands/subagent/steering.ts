@@ -12,7 +12,9 @@ import { print, warn } from '../../output.ts';
 import { queueNote } from '../../run-words.ts';
 import { APPROVAL_COMMANDS } from './approvals.ts';
 
-const FORCE_OPTION = { force: { help: 'Also lose the changes of an isolated run that were never applied' } };
+const FORCE_OPTION = {
+  force: { help: 'Also lose the changes of an isolated run that were never applied', personOnly: true },
+};
 
 export const STEERING_COMMANDS: Command[] = [
   {
@@ -31,6 +33,7 @@ export const STEERING_COMMANDS: Command[] = [
     summary: "Move a live run's deadline by TIME (default SUBAGENT_TIMEOUT)",
     args: ['ID', '[TIME...]'],
     examples: ['subagent extend 3f9a1c 10m'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const time = call.optionalArg('TIME');
       const run = await extendSubagent(
@@ -48,6 +51,7 @@ export const STEERING_COMMANDS: Command[] = [
     summary: "Add US dollars to a live run's budget",
     args: ['ID', 'DOLLARS'],
     examples: ['subagent budget 3f9a1c 0.50'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const { raiseBudget } = await import('../../../runs/raise-budget.ts');
       const { id, budget = 0 } = await raiseBudget(call.context, call.arg('ID'), parseBudget(call.arg('DOLLARS')));
@@ -59,6 +63,7 @@ export const STEERING_COMMANDS: Command[] = [
     summary: 'Give a live run a message, which it reads as soon as its engine can',
     args: ['ID', 'MESSAGE...'],
     examples: ['subagent send 3f9a1c "Leave out the merge commits"'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const run = await sendToSubagent(call.context, call.arg('ID'), await textOrStdin(call.arg('MESSAGE')));
       print(`Sent to ${run.id}`);
@@ -70,6 +75,7 @@ export const STEERING_COMMANDS: Command[] = [
     summary: 'Start a run that is held because one in its --after has failed',
     args: ['ID'],
     examples: ['subagent release 3f9a1c'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const run = await releaseSubagent(call.context, call.arg('ID'));
       print(`Sub-agent ${run.id} [${shownState(run)}]`);

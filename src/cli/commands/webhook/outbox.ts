@@ -38,6 +38,7 @@ export const OUTBOX_COMMANDS: Command[] = [
     summary: 'Queue again a message that could not be sent',
     args: ['ID'],
     examples: ['arka webhook resend 7c1e52a9'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const { sendAgain } = await import('../../../chats/outbox/stuck-messages.ts');
       print(`Queued ${(await sendAgain(call.context, call.arg('ID'))).id} again.`);

@@ -139,6 +139,7 @@ export const webhook: Group = {
         ...JSON_OPTION,
       },
       examples: ['arka webhook test "Are you there?"'],
+      personOnly: true,
       async run(call): Promise<Exit> {
         const { sendTestMessage, TEST_CHAT } = await import('../../../webhook/send-test.ts');
         const chat = chatOf(call.option('channel') ?? TEST_CHAT.channel, call.option('chat-id') ?? TEST_CHAT.chatId);
@@ -152,6 +153,7 @@ export const webhook: Group = {
       args: ['ID'],
       options: JSON_OPTION,
       examples: ['arka webhook replay 3f9a1c07d2'],
+      personOnly: true,
       async run(call): Promise<Exit> {
         const { replayDelivery } = await import('../../../webhook/replay-delivery.ts');
         const interrupt = new AbortController();
