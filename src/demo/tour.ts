@@ -2,6 +2,7 @@ import { type Chat, chatIdentity } from '../chats/chat.ts';
 import { listIn } from '../dashboard/list.ts';
 import { concernList } from '../dashboard/panes/attention/list.ts';
 import { chatList, isPaused, listedChat } from '../dashboard/panes/sessions/list.ts';
+import { selectedRun } from '../dashboard/panes/subagents/selected-run.ts';
 import type { Selection, Tour } from '../dashboard/situation.ts';
 import { isActive, pendingApproval, type Run } from '../runs/run.ts';
 import { CHATS } from './chats.ts';
@@ -24,12 +25,11 @@ const runOf = ({ overview }: Selection, { cue }: Script): Run | undefined =>
 const select = ({ ui }: Selection, row: string): string =>
   ui.focus === 'list' ? `Select ${row} with \`↑\` \`↓\`.` : BACK;
 
-/** The way to a run's entry in Needs you, unless it is selected. */
+/** The way to a run's entry in Needs you, unless the run is selected there or in Sub-agents. */
 function toConcern(view: Selection, run: Run, words: string): string | undefined {
-  const { ui, lists } = view;
-  if (ui.pane !== 'attention') return 'Press `!` to see what needs you.';
-  const { selected } = listIn(lists, concernList);
-  return selected && 'run' in selected && selected.run.id === run.id ? undefined : select(view, `"${words}"`);
+  const { pane } = view.ui;
+  if (['attention', 'subagents'].includes(pane) && selectedRun(view)?.id === run.id) return undefined;
+  return pane === 'attention' ? select(view, `"${words}"`) : 'Press `!` to see what needs you.';
 }
 
 /** The way to a chat, unless it is selected. */

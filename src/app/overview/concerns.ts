@@ -93,7 +93,7 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
 function reviewConcern(run: Run): Concern | undefined {
   const changes = unreviewedChanges(run);
   if (!changes) return undefined;
-  const text = `To review, ${changesLabel(changes)}: ${run.task}`;
+  const text = `To review: ${run.task} (${changesLabel(changes)})`;
   return { kind: 'review', run, text, ts: run.finished, id: `review:${run.id}:${run.attempt.number}` };
 }
 

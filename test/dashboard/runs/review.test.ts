@@ -20,7 +20,7 @@ test('Needs you leads to the files and the diff, and A applies them beside uncom
   const { home, screen, id } = await unreviewed();
   home.write('repo/a.txt', withLine(2, 'mine'));
   screen.press('!');
-  await selectedRow(screen, 'To review, +2 −1');
+  await selectedRow(screen, 'To review: ');
   screen.press('v');
   const shown = await screen.waitFor('+theirs');
   expect(shown).toMatch(

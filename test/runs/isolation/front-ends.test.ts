@@ -66,7 +66,7 @@ test("an agent's file isolates, and its chat and Needs you say that the changes 
     const overview = { ...new OverviewReader(home.context()).overview, runs: listSubagents(home.context()).items };
     return concernsOf(overview, Date.now() / 1000, 0).map(({ text }) => text);
   };
-  expect(concerns()).toEqual(['To review, +1 −0: Do it']);
+  expect(concerns()).toEqual(['To review: Do it (+1 −0)']);
   await home.arka('subagent', 'discard', id);
   expect(concerns()).toEqual([]);
 
