@@ -15,6 +15,7 @@ import { expect, test } from 'vitest';
 import { deleteSession } from '../../src/app/delete-session.ts';
 import { chatOf } from '../../src/chats/chat.ts';
 import { historyPath } from '../../src/chats/history/history-file.ts';
+import { readMemory } from '../../src/chats/prompt/memory.ts';
 import { pruneSessions } from '../../src/chats/prune-sessions.ts';
 import { pushTurn } from '../../src/chats/push-turn.ts';
 import { readContext, readHistory, readSession } from '../../src/chats/read-session.ts';
@@ -121,6 +122,33 @@ test('a window that is overwritten from a stale read, or lost, costs no turn', a
   appendFileSync(historyPath(home.sessions, chat), '{"turn_id":"torn');
   await push(context, 'five');
   expect(whole(context)).toEqual(['one', 'two', 'three', 'four', '---', 'five']);
+});
+
+test.each([
+  ['a new chat', []],
+  ["a chat of Python Arka's whose window is full", ['a', 'b', 'c', 'd']],
+])('in %s, our first turn outlasts a write that Python Arka began before it', async (_, earlier) => {
+  const home = makeHome();
+  const context = home.context();
+  const path = join(home.sessions, 'cli_a.json');
+  for (const text of earlier) pythonPush(home, chat, text);
+  const stale = earlier.length > 0 ? readFileSync(path) : { key: 'cli:a', turns: [], created: context.now() };
+  await push(context, 'ours');
+  home.write(path, stale);
+  pythonPush(home, chat, 'theirs');
+  const all = [...earlier, 'ours', 'theirs'];
+  expect([whole(context), texts(readMemory(context, chat, false).turns)]).toEqual([all, all]);
+  await push(context, 'next');
+  expect(whole(context)).toEqual([...all, 'next']);
+});
+
+test('a chat whose file was removed starts afresh when Python Arka makes it anew', async () => {
+  const home = makeHome();
+  const context = home.context();
+  await push(context, 'old');
+  home.write(join(home.sessions, 'cli_a.json'), { key: 'cli:a', turns: [], created: context.now() + 60 });
+  pythonPush(home, chat, 'new');
+  expect(whole(context)).toEqual(['old', '---', 'new']);
 });
 
 test('when the history file is lost, the window is kept in order, with no turn twice', async () => {

@@ -12,6 +12,9 @@ export type WholeSession = Session & { history: Mark };
 /** A flush is one more fsync, so it waits for a few dozen short turns. */
 const TAIL_BYTES = 8 * 1024;
 
+/** Longer than Python Arka takes from reading a window to writing it. */
+const RACE_SECONDS = 1;
+
 const NO_HISTORY: Mark = { size: 0, tail: [], turns: 0, current: 0, undoable: 0 };
 
 /** Drops a summary, and the claim of a worker that is writing one. */
@@ -38,6 +41,10 @@ function withIds(turns: Turn[], firstPlace: number): StoredTurn[] {
   });
 }
 
+/** Tells a turn that was taken in under another id, as Python Arka has since trimmed the window and so moved its place. */
+const sayingOf = ({ ts, role, text, turn_id }: Turn): string | undefined =>
+  ts === undefined ? turn_id : `${ts} ${role} ${text.slice(0, 16)}`;
+
 /**
  * For a history file that is not as long as the window says. A longer one holds entries that were committed: the
  * window has since been lost, restored, or overwritten from a stale read. A shorter one has lost its end.
@@ -63,7 +70,7 @@ function withLost(path: string, mark: Mark, window: Turn[], known: Set<string | 
  */
 export function takeIn(path: string, session: Session, maxTurns: number, writer?: HistoryWriter): WholeSession {
   const stored = session.history ?? NO_HISTORY;
-  const fileSize = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  const { size: fileSize = 0, mtimeMs = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
   const tailBytes = bytesOf(stored.tail);
   const aligned = fileSize >= stored.size && fileSize <= stored.size + tailBytes;
   let mark = aligned ? stored : realigned(path, stored, fileSize);
@@ -75,15 +82,20 @@ export function takeIn(path: string, session: Session, maxTurns: number, writer?
   const found = [...cleared, ...session.turns];
   const known = new Set<string | undefined>();
   if (aligned && session.history) for (const turn of found) known.add(turn.turn_id);
-  else for (const moment of timeline({ ...mark, path })) if (isTurn(moment)) known.add(moment.turn_id);
+  else
+    for (const moment of timeline({ ...mark, path }))
+      if (isTurn(moment)) known.add(moment.turn_id).add(sayingOf(moment));
   if (fileSize < stored.size) mark = withLost(path, mark, session.turns, known);
   const named = withIds(found, stored.turns);
   const [before, window] = [named.slice(0, cleared.length), named.slice(cleared.length)];
-  const isNew = (turn: StoredTurn): boolean => !known.has(turn.turn_id);
+  const isNew = (turn: StoredTurn): boolean => !known.has(turn.turn_id) && !known.has(sayingOf(turn));
 
   mark = withTurns(mark, before.filter(isNew));
-  // A history whose window is gone is kept above a line, from where an undo brings it back.
-  const wasReset = (!session.history || session.reset_at !== stored.reset_at) && window.every(isNew);
+  // A history whose window is gone is kept above a line, from where an undo brings it back. But a window that is no
+  // younger than the history was made by Python Arka just as we made ours.
+  const isAsOld = fileSize > 0 && (session.created ?? Number.POSITIVE_INFINITY) < mtimeMs / 1000 + RACE_SECONDS;
+  const isAfresh = session.history ? session.reset_at !== stored.reset_at : !(isAsOld && window.length > 0);
+  const wasReset = isAfresh && window.every(isNew);
   if (wasReset) mark = withReset(mark, session.reset_reason ?? 'file lost', session.reset_at ?? session.created ?? 0);
   mark = { ...withTurns(mark, window.filter(isNew)), reset_at: session.reset_at };
   const turns = aligned ? window.filter(isShared) : windowOf({ ...mark, path }, maxTurns);
