@@ -1,16 +1,16 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
-import { connect } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { connect, createServer as createSocketServer } from 'node:net';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { chooseModel, labelOf } from '../../src/agents/engines/model/choose-model.ts';
 import { makeHome } from '../helpers/home.ts';
-import { answer, serve, withModel } from './setup.ts';
+import { answer, gate, serve, withModel } from './setup.ts';
 
 const TOOLS = { tools: { allow: [] } };
 const LIST = [['list_files', {}]];
 const QUICK = { MODEL_IDLE_SECONDS: '0.3' };
 const homeOf = (name: string, { url }, env = {}) =>
-  makeHome({ [`${name}_API_KEY`]: 'k', [`${name}_API_BASE`]: url, ...env });
+  makeHome({ [`${name}_API_KEY`]: 'k', [name === 'OLLAMA' ? 'OLLAMA_HOST' : `${name}_API_BASE`]: url, ...env });
 const shown = (events) =>
   events.reduce(
     (all, { type, text }) => (type === 'text' ? all + text : type === 'retract' ? all.slice(0, -text.length) : all),
@@ -40,7 +40,7 @@ test.each([
   ],
 ])('%s gets its reasoning back in its own form', async (name, delta, back) => {
   const provider = await serve([{ delta, calls: LIST }, 'Fine.']);
-  const home = homeOf(name, provider, name === 'OLLAMA' ? { OLLAMA_HOST: provider.host } : {});
+  const home = homeOf(name, provider);
   expect(await answer(home, TOOLS)).toMatchObject({ error: undefined, text: 'Fine.' });
   const said = provider.requests[1].messages[2];
   expect(said).toMatchObject(back);
@@ -151,6 +151,24 @@ test('HTTP_PROXY is used, but not for loopback or a host in NO_PROXY', async () 
   expect(asked.slice(0, 2)).toEqual([host, host]);
 });
 
+test('a SOCKS proxy is used, and is left to look up the name', async () => {
+  const provider = await serve(['Fine.']);
+  let asked = '';
+  const proxy = createSocketServer(async (socket) => {
+    await once(socket, 'data');
+    socket.on('error', () => {}).write(Buffer.from([5, 0]));
+    asked = String(await once(socket, 'data'));
+    socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    socket.pipe(connect(Number(provider.host.split(':')[1]), '127.0.0.1').on('error', () => {})).pipe(socket);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const env = { HTTP_PROXY: `socks5h://127.0.0.1:${proxy.address().port}` };
+  const home = homeOf('GROQ', { url: 'http://models.invalid/v1' }, env);
+  expect(await home.run(['ask', 'hello'])).toMatchObject({ code: 0, stdout: 'Fine.\n' });
+  expect(asked).toContain('models.invalid');
+});
+
 test.each(['OPENAI', 'GROQ', 'MISTRAL', 'DEEPSEEK', 'OPENROUTER'])(
   '[DONE] ends a whole answer from %s',
   async (name) => {
@@ -162,6 +180,29 @@ test.each(['OPENAI', 'GROQ', 'MISTRAL', 'DEEPSEEK', 'OPENROUTER'])(
   },
 );
 
+const [FINE, DONE] = [chunk({ content: 'Fine.' }), 'data: [DONE]\n\n'];
+const ending = (finish_reason: string) => `data: ${JSON.stringify({ choices: [{ delta: {}, finish_reason }] })}\n\n`;
+const USAGE_ALONE = 'data: {"usage":{"prompt_tokens":1,"completion_tokens":1}}\n\n';
+
+test.each([
+  ['more after [DONE]', `${FINE}${DONE}data: {"choices":[],"cost":"0.000000000000"}\n\n`, undefined],
+  ['a ping', `event: ping\ndata: {}\n\n${FINE}${DONE}`, undefined],
+  ['STOP', FINE + ending('STOP'), undefined],
+  ['the usage alone', FINE + ending('stop') + USAGE_ALONE, undefined],
+  ['the usage after a length limit', FINE + ending('length') + USAGE_ALONE + DONE, expect.stringContaining('length')],
+  ['a piece of the wrong type', FINE + chunk({ content: 7 }) + DONE, expect.stringContaining('broke off')],
+])('a stream with %s is whole only if no text is missing', async (_, stream, error) => {
+  const { home } = await withModel([{ raw: (response) => response.end(stream) }]);
+  expect(await answer(home)).toMatchObject({ error, text: 'Fine.' });
+});
+
+test('a connection that breaks after the finish reason has given a whole answer', async () => {
+  const { opened, open } = gate();
+  const raw = (response) => response.write(FINE + ending('stop'), () => opened.then(() => response.destroy()));
+  const { home } = await withModel([{ raw }]);
+  expect((await answer(home, { emit: open })).error).toBeUndefined();
+});
+
 test.each([
   ['I should stay quiet.\n</think>\n\nNO_REPLY', 'NO_REPLY'],
   ['Quiet.</think>NO_REPLY', 'NO_REPLY'],
@@ -171,6 +212,11 @@ test.each([
   ['Wrap it as <think>so</think>then answer.'],
   ['Not for me\r\n</think>\r\nNO_REPLY', 'NO_REPLY'],
   ['</think>\n\nHello', 'Hello'],
+  ['<mm:think>Not for me</mm:think>Hello', 'Hello'],
+  ['A greeting.\n</thinking>\n\nHello', 'Hello'],
+  ['They said "hi"</think>\nHello', 'Hello'],
+  ['I should stay quiet, as nobody here has asked me </think> NO_REPLY', 'NO_REPLY'],
+  ['<thought id="1">An element</thought>\nin XML'],
   ['End it with </think>\nand go on.'],
   ['The tag `</think>` ends it.'],
   ['</think> is a tag.'],
@@ -220,4 +266,31 @@ test.each([
   [forever(chunk({ reasoning_content: 'Hm. ' }), 10), QUICK, 'reasoned for 3 s'],
 ])('endless reasoning is stopped', async (endless, env, cause) => {
   expect((await answer((await withModel([endless], env)).home)).error).toContain(cause);
+});
+
+test.each(['XAI', 'OLLAMA'])('a line from %s that never ends is given up', async (name) => {
+  const provider = await serve([forever('x'.repeat(1024 * 1024), 1), 'Fine.']);
+  const answered = await answer(homeOf(name, provider));
+  expect(answered).toMatchObject({ text: 'Fine.', notes: [expect.stringContaining('32 MiB came with no text')] });
+});
+
+test.each([
+  ['OLLAMA', 1],
+  ['XAI', 2],
+])('when it is silent for ten minutes, %s gets %i requests', async (name, count) => {
+  const { opened, open } = gate();
+  const provider = await serve((_, index) => (index > 0 ? 'Fine.' : opened.then(() => 'Fine.')));
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'], shouldAdvanceTime: true });
+  const [began, uptime] = [Date.now(), process.uptime()];
+  const clock = vi.spyOn(process, 'uptime').mockImplementation(() => uptime + (Date.now() - began) / 1000);
+  onTestFinished(() => {
+    vi.useRealTimers();
+    clock.mockRestore();
+  });
+  const answering = answer(homeOf(name, provider));
+  await expect.poll(() => provider.requests.length).toBe(1);
+  vi.advanceTimersByTime(600_000);
+  open();
+  expect((await answering).text).toBe('Fine.');
+  expect(provider.requests).toHaveLength(count);
 });

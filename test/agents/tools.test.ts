@@ -274,6 +274,8 @@ test('arguments are taken as they were meant', async () => {
   expect((await call('search', { pattern: 'two', ignore_case: 'True', file_names: 'false' })).summary).toBe('1 hit');
   for (const args of ['["-n", 1, "--format=%s"]', '--format=%s'])
     expect((await call('git', { command: 'log', args })).output).toBe('First\n');
+  expect((await call('read_file', { path: '7', start_line: 'None' })).ok).toBe(true);
+  expect((await call('list_files', null)).ok).toBe(true);
   expect((await call('read_file', { path: '7', start_line: 'two' })).summary).toBe('bad arguments');
 });
 

@@ -29,6 +29,7 @@ function unquoted(text: string): unknown {
 function converted(value: unknown, types: unknown[]): unknown {
   const meant = typeof value === 'string' ? unquoted(value) : typeof value === 'object' ? value : String(value);
   if (fits(meant, types)) return meant;
+  if (meant === null && types.includes('object')) return {};
   return types.includes('array') && value !== null ? [value] : value;
 }
 
@@ -48,7 +49,9 @@ export function asMeant(given: unknown, schema: JsonSchema, depth = 0): unknown 
     if (!isRecord(wanted)) return [[name, field]];
     const fieldTypes = typesOf(wanted);
     const leftOut =
-      [undefined, null, '', 'null'].includes(field as string) && fieldTypes.length > 0 && !fits(field, fieldTypes);
+      [undefined, null, '', 'null', 'None'].includes(field as string) &&
+      fieldTypes.length > 0 &&
+      !fits(field, fieldTypes);
     return leftOut ? [] : [[name, asMeant(field, wanted, depth + 1)]];
   });
   return Object.fromEntries(entries);

@@ -1,9 +1,17 @@
-const [OPEN, CLOSE] = ['<think>', '</think>'];
-/** The tags that a thought may open with, which differ by model. */
-const OPENINGS = [OPEN, '<thinking>', '<thought>'];
-/** A closing tag that ends a thought starts a line or touches the text before it, and is not the subject of a sentence. */
-const ENDS_THOUGHT = /(?:(?:^|\n|[.!?…。！？])[ \t]?|[\p{L}\p{N})])<\/think>(?:[ \t]*\r?\n|[\p{L}\p{N}[*#{])/u;
-const SEEN_CHARS = 24;
+/** The names of a thought's tags, which differ by model. */
+const NAMES = ['think', 'thinking', 'thought', 'mm:think'];
+const OPENINGS = NAMES.map((name) => `<${name}>`);
+const CLOSINGS = NAMES.map((name) => `</${name}>`);
+const CLOSE = `(${CLOSINGS.join('|')})`;
+/**
+ * A closing tag that ends a thought starts a line or touches the text before it, and is not the subject of a sentence.
+ * So does any that a silence token follows, or a group would be sent the model's reasons for keeping quiet.
+ */
+const ENDS_THOUGHT = new RegExp(
+  String.raw`(?:(?:^|\n|[.!?…。！？])[ \t]?|[\p{L}\p{N})"”])${CLOSE}(?:[ \t]*\r?\n|[\p{L}\p{N}[*#{])|${CLOSE}\s*(?:NO_REPLY|\[SILENT\])`,
+  'u',
+);
+const SEEN_CHARS = 32;
 
 const openingOf = (text: string): string | undefined => OPENINGS.find((tag) => text.startsWith(tag));
 
@@ -39,7 +47,7 @@ export class AnswerText {
     const text = this.#held.trimStart();
     // Only the last line of blank text can matter, as indentation.
     if (text === '') this.#held = this.#held.slice(-SEEN_CHARS * 10);
-    if (OPENINGS.some((tag) => tag.startsWith(text)) || (!this.#thought && CLOSE.startsWith(text))) return '';
+    if ([...OPENINGS, ...(this.#thought ? [] : CLOSINGS)].some((tag) => tag.startsWith(text))) return '';
     const open = openingOf(text);
     if (!open) {
       this.#begin();
@@ -76,19 +84,21 @@ export class AnswerText {
   /** Some chat templates open the thought in the prompt, so only its end shows that the text so far was one. */
   #dropThought(piece: string): boolean {
     const recent = this.#tail + piece;
-    const match = this.#thought || !recent.includes(CLOSE) ? null : ENDS_THOUGHT.exec(recent);
+    const match = this.#thought || !recent.includes('</') ? null : ENDS_THOUGHT.exec(recent);
     if (!match) return false;
-    const tag = recent.indexOf(CLOSE, match.index);
+    const close = match[1] ?? match[2] ?? '';
+    const tag = recent.indexOf(close, match.index);
     // `^` also matches where the tail was cut.
-    if (match.index === 0 && /^[ \t]?</.test(recent) && this.#shown.length > this.#tail.length) return false;
+    if (match[1] && match.index === 0 && /^[ \t]?</.test(recent) && this.#shown.length > this.#tail.length)
+      return false;
     const whole = this.#shown + piece;
     const before = whole.slice(0, whole.length - recent.length + tag);
     this.#thought = true;
-    const isQuoted = before.includes(OPEN) || before.split(/^\s*(?:```|~~~)/m).length % 2 === 0;
+    const isQuoted = before.includes(`<${close.slice(2, -1)}`) || before.split(/^\s*(?:```|~~~)/m).length % 2 === 0;
     if (isQuoted) return false;
     if (this.#shown) this.voice.retract();
     this.begun = false;
-    this.push(recent.slice(tag + CLOSE.length));
+    this.push(recent.slice(tag + close.length));
     return true;
   }
 }

@@ -1,12 +1,16 @@
 import type { Readable } from 'node:stream';
+import { mebibytes } from '../../../../base/limits.ts';
 import type { Settings } from '../../../../base/settings/settings.ts';
 import { type HttpResponse, send, textOf } from './http.ts';
 import { asEventStream } from './whole-completion.ts';
 
 const ERROR_CHARS = 16_000;
 const START_BYTES = 2000;
-const DONE_LINE = /\ndata: ?\[DONE\]\s*$/;
+const DONE_LINE = /\ndata: ?\[DONE\]/;
+const FINISH_REASON = /"finish_reason": ?"\w/;
 const LINGER_MS = 1000;
+/** More than any whole answer. The libraries would keep a line that never ends until memory ran out. */
+const MOST_EMPTY_BYTES = 32 * 1024 * 1024;
 
 /** A provider answered with an HTTP error. */
 export class Rejection extends Error {
@@ -25,11 +29,22 @@ export class Exchange {
   done = false;
   /** The first bytes, which explain a 200 that is no stream at all. */
   start = '';
+  /** What has come since the reader last found something of substance, and set this to 0. */
+  emptyBytes = 0;
 
   constructor(
     private readonly settings: Settings,
     private readonly signal: AbortSignal,
   ) {}
+
+  /** A body's pieces. Stopping early leaves the body open. */
+  async *piecesOf(body: Readable): AsyncGenerator<Buffer> {
+    for await (const piece of body.iterator({ destroyOnReturn: false })) {
+      this.emptyBytes += piece.length;
+      if (this.emptyBytes > MOST_EMPTY_BYTES) throw new Error(`${mebibytes(MOST_EMPTY_BYTES)} came with no text in it`);
+      yield piece;
+    }
+  }
 
   async post(address: string, headers: Record<string, string>, body: string): Promise<Readable> {
     const incoming = await send(this.settings, address, { method: 'POST', headers, body, signal: this.signal });
@@ -44,15 +59,21 @@ export class Exchange {
   };
 
   #watched(body: Readable): ReadableStream<Uint8Array> {
-    const pieces: AsyncIterator<Buffer> = asEventStream(body.iterator({ destroyOnReturn: false }));
+    const pieces: AsyncIterator<Buffer> = asEventStream(this.piecesOf(body));
     let tail = '\n';
+    let finished = false;
     return new ReadableStream({
       pull: async (controller): Promise<void> => {
-        const { done, value } = await pieces.next();
+        const { done, value } = await pieces.next().catch((error: unknown) => {
+          // A connection that breaks after the finish reason has lost no text.
+          if (!finished) throw error;
+          return { done: true, value: undefined } as const;
+        });
         if (done) return controller.close();
         this.start ||= value.toString('utf8', 0, START_BYTES);
-        tail = (tail + value.toString('latin1', Math.max(0, value.length - 32))).slice(-32);
+        tail = tail.slice(-32) + value.toString('latin1');
         controller.enqueue(value);
+        finished ||= FINISH_REASON.test(tail);
         this.done = DONE_LINE.test(tail);
         if (!this.done) return;
         controller.close();

@@ -43,7 +43,7 @@ function unreachable({ account }: Candidate, error: Unreachable, brief: Brief): 
   const suspects = ['the network', error.proxy ?? [], account.ownBase ? account.base.variable : []].flat();
   const wayOut =
     local && !error.proxy ? `Start it, or change ${account.base.variable}.` : `Check ${suspects.join(' and ')}.`;
-  const kind = /ECONNREFUSED|ENOTFOUND|CERT|Proxy response \(4/.test(code) ? 'down' : 'passing';
+  const kind = /ECONNREFUSED|ENOTFOUND|CERT|Proxy .*\(4/.test(code) ? 'down' : 'passing';
   return new Fault(kind, `cannot reach ${slug} at ${hostOf(account)} (${code}). ${wayOut}`);
 }
 

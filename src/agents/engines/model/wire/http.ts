@@ -39,9 +39,14 @@ function proxyFor(settings: Settings, url: URL): { address: string; variable: st
   const scheme = url.protocol.slice(0, -1);
   const proxy = firstSet(settings, [`${scheme}_proxy`, `${scheme.toUpperCase()}_PROXY`]);
   if (!proxy || isLoopback(url)) return undefined;
-  const address = proxy.value.includes('://') ? proxy.value : `http://${proxy.value}`;
-  if (/^https?:/i.test(address) && URL.canParse(address)) return { address, variable: proxy.variable };
-  throw new Refusal('invalid', `${proxy.variable} is not an http or https address`, 'Write it like http://proxy:3128.');
+  // Undici always leaves names to a SOCKS proxy, which curl calls `socks5h`.
+  const address = proxy.value.includes('://') ? proxy.value.replace(/^socks5h:/i, 'socks5:') : `http://${proxy.value}`;
+  if (/^(https?|socks5?):/i.test(address) && URL.canParse(address)) return { address, variable: proxy.variable };
+  throw new Refusal(
+    'invalid',
+    `${proxy.variable} is not an http, https or socks5 address`,
+    'Write it like http://proxy:3128.',
+  );
 }
 
 async function throughProxy(

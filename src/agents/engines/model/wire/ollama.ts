@@ -1,4 +1,3 @@
-import type { Readable } from 'node:stream';
 import type { LanguageModelV3Message, LanguageModelV3StreamPart } from '@ai-sdk/provider';
 import * as v from 'valibot';
 import type { Settings } from '../../../../base/settings/settings.ts';
@@ -58,7 +57,7 @@ function toOllama(message: LanguageModelV3Message): object[] {
   return [{ role: message.role, content: textIn(message), thinking, tool_calls: calls.length > 0 ? calls : undefined }];
 }
 
-async function* linesIn(input: Readable): AsyncGenerator<string> {
+async function* linesIn(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let open = '';
   for await (const piece of input) {
@@ -70,7 +69,7 @@ async function* linesIn(input: Readable): AsyncGenerator<string> {
   yield open;
 }
 
-async function* partsOf(input: Readable): AsyncGenerator<LanguageModelV3StreamPart> {
+async function* partsOf(input: AsyncIterable<Buffer>): AsyncGenerator<LanguageModelV3StreamPart> {
   for await (const text of linesIn(input)) {
     if (text.trim() === '') continue;
     const { error, message, done, done_reason: raw, ...counts } = v.parse(lineSchema, JSON.parse(text));
@@ -120,5 +119,5 @@ export async function ollamaStream(
   if (window && estimateTokens(body) > window * ESTIMATE_MARGIN)
     throw tooLong(candidate, `its window is ${window} tokens. Raise MODEL_CONTEXT_TOKENS if the model takes more`);
   const headers = { 'content-type': 'application/json', ...bearer(apiKey) };
-  return partsOf(await exchange.post(ollamaAddress(candidate.account, 'chat'), headers, body));
+  return partsOf(exchange.piecesOf(await exchange.post(ollamaAddress(candidate.account, 'chat'), headers, body)));
 }

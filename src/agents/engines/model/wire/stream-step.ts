@@ -11,11 +11,12 @@ import { AnswerText, type Voice } from './answer-text.ts';
 import { AssistantTurn, type ToolCall } from './assistant-turn.ts';
 import type { Call } from './call.ts';
 import { connect } from './connect.ts';
+import { causeIn } from './error-body.ts';
 import { Exchange } from './exchange.ts';
 import { Fault } from './fault.ts';
 
 /** What some chat-completions servers say in place of `stop`. */
-const OTHER_WORDS_FOR_STOP = /^(eos|eos_token|end_turn|stop_sequence|complete)$/i;
+const OTHER_WORDS_FOR_STOP = /^(stop|tool_calls|eos|eos_token|end_turn|stop_sequence|complete)$/i;
 const EVENT_STREAM = /^\s*(data|event|id|retry)?:/;
 /** About twice what any model may write in one turn, so only a loop gets here. */
 const MOST_CHARS = 1_000_000;
@@ -24,6 +25,8 @@ const THINKING_LIMITS = 10;
 const WAITING_NOTE_MS = 30_000;
 
 type Finish = Extract<LanguageModelV3StreamPart, { type: 'finish' }>;
+/** The last event of a plain chat-completions stream. */
+type Chunk = { choices?: { finish_reason?: string }[]; error?: unknown } | undefined;
 
 export interface StepRequest extends Call {
   /** How long the model may send nothing of substance. Keep-alives do not count. */
@@ -38,6 +41,11 @@ export interface Step {
   calls: ToolCall[];
   /** The size of the prompt, if the provider gave it. */
   inputTokens: number | undefined;
+}
+
+/** An event with no part of the answer and no error, such as a ping or the usage alone. The library refuses it. */
+function isAside(chunk: Chunk): boolean {
+  return chunk !== undefined && !chunk?.choices && !chunk?.error && !causeIn(chunk);
 }
 
 function unfinished(
@@ -81,6 +89,9 @@ async function readStep(settings: Settings, request: StepRequest, idle: Deadline
   let writesCall = false;
   let model: string | undefined;
   let finish: Finish | undefined;
+  let chunk: Chunk;
+  /** The library forgets the finish reason when an aside follows it. */
+  let reason: string | undefined;
 
   const waiting = setTimeout(() => {
     if (!answer.begun)
@@ -88,15 +99,23 @@ async function readStep(settings: Settings, request: StepRequest, idle: Deadline
   }, WAITING_NOTE_MS);
   try {
     for await (const part of await connect(settings, request, exchange)) {
-      // Whether that matters is decided below, by how the stream ended.
-      if (part.type === 'error' && !/without a finish reason/.test(String(part.error))) throw part.error;
+      if (part.type === 'raw') chunk = part.rawValue as Chunk;
+      reason = chunk?.choices?.[0]?.finish_reason || reason;
+      // Whether these matter is decided below, by how the stream ended.
+      if (part.type === 'error' && !isAside(chunk) && !/without a finish reason/.test(String(part.error)))
+        throw part.error;
       if (part.type === 'response-metadata') model = part.modelId ?? model;
-      if (part.type === 'finish') finish = part;
+      if (part.type === 'finish')
+        finish = { ...part, finishReason: { ...part.finishReason, raw: part.finishReason.raw ?? reason } };
       if (part.type === 'text-delta') answer.push(part.delta);
       turn.add(part);
       writesCall ||= part.type.startsWith('tool-');
-      const size = 'delta' in part ? part.delta.length : part.type === 'tool-call' ? part.input.length + 1 : 0;
-      if (size > 0) idle.restart();
+      const size =
+        'delta' in part ? part.delta.length : part.type.startsWith('tool-') ? JSON.stringify(part).length : 0;
+      if (size > 0) {
+        idle.restart();
+        exchange.emptyBytes = 0;
+      }
       chars += size;
       if (chars > MOST_CHARS)
         throw new Fault('final', `${label} wrote ${withCommas(MOST_CHARS)} characters without finishing its answer`);
