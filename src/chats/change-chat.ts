@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
-import { jsonText, WRITER_REREADS } from '../base/files/json-file.ts';
+import { rememberedJsonText, WRITER_REREADS } from '../base/files/json-file.ts';
 import { type Lock, withLock } from '../base/files/lock.ts';
 import { Lines } from '../base/lines.ts';
 import { type Chat, refuseSecretName, sharedFile } from './chat.ts';
@@ -70,7 +70,7 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
       const keptAside = damage && lock.keepAside(path);
       const names = { channel: chat.channel, chat_id: chat.chatId };
       const owned = { ...names, owner: names };
-      const textFor = (session: WholeSession): string => jsonText(path, { ...session, ...owned });
+      const textFor = (session: WholeSession): string => rememberedJsonText(path, { ...session, ...owned });
       const save: Save = (session) => lock.write(path, textFor(session));
       let session: WholeSession = { ...open.session, ...owned };
       if (open.rewritten && (keepsHistory || writer.exists)) session = rewrite(lock, writer, save, old, session);

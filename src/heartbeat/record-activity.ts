@@ -6,7 +6,7 @@ import { localStamp } from '../base/time.ts';
 import { type Beat, emptyHeartbeat, type Heartbeat, type HeartbeatCounts, heartbeatSchema } from './heartbeat.ts';
 
 const LABEL_CHARS = 200;
-const GATHER_MS = 100;
+const GATHER_MS = 250;
 
 /** A heartbeat with the settings and counts of this moment. */
 export function withCurrentState(context: Context, heartbeat: Heartbeat, counts?: HeartbeatCounts): Heartbeat {

@@ -33,6 +33,9 @@ export interface Delivery {
   count?: number;
 }
 
+/** The `detail` of a message whose server was killed between storing its reply and knowing that it had left. */
+export const PERHAPS_UNSENT = 'the webhook stopped, and the reply may not have gone out';
+
 export const WEBHOOK_LIMITS = {
   bodyBytes: 1024 * 1024,
   nesting: 64,

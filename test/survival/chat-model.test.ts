@@ -18,6 +18,7 @@ import { Inbox } from '../../src/webhook/inbox/inbox.ts';
 import { makeHome } from '../helpers/home.ts';
 import { startProvider } from '../helpers/provider.ts';
 import { pythonPush, pythonReset } from '../helpers/python.ts';
+import { BRIDGE } from '../webhook/server.ts';
 import { ChatModel } from './chat-model.ts';
 import { PATIENCE, SEED, scaled } from './scale.ts';
 
@@ -77,7 +78,7 @@ const STEPS = {
   async message({ context, chat, model, word, provider }) {
     const calls = provider.requests.length;
     const inbox = new Inbox(context, { maxParallel: 1, maxQueue: 1, maxChatQueue: 1 });
-    await deliverMessage(context, inbox, { chat, text: word });
+    await deliverMessage(context, inbox, { chat, text: word }, BRIDGE);
     model.push(word);
     const prompts = provider.requests.slice(calls).map(({ body }) => wordsIn(body.replaceAll('\\n', ' ')));
     expect(prompts).toEqual(model.paused ? [] : [model.shared]);

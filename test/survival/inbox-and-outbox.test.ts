@@ -42,16 +42,14 @@ test('kills lose no accepted message, though its bridge never tries again', PATI
       for (const reply of await Promise.all(posts)) if (reply) replies.push(reply.output);
     });
     for (const name of namesIn(inbox, '.json')) accepted.add(JSON.parse(home.read(`${inbox}/${name}`)).text);
-    if (!armed.env.TRIPWIRE.includes('lateMs')) return;
-    // No file is touched between a reply leaving the inbox and the socket, so only such a kill can come between them.
-    for (const { outcome, text: said } of readDeliveries(home.context(), 3)) {
-      if (outcome === 'answered' && !accepted.has(said) && !replies.includes(said)) replies.push(said);
-    }
   });
 
   await mend(home.context());
   const failed = readDeliveries(home.context(), 10_000).filter(({ outcome }) => outcome === 'failed');
-  for (const { id } of failed) await replayDelivery(home.context(), id);
+  // A kill just after a reply has left cannot be told from one just before, and the person is told so.
+  const arrived = failed.filter(({ text }) => replies.includes(text));
+  for (const { detail } of arrived) expect(detail).toContain('may not have gone out');
+  for (const { id } of failed.filter((each) => !arrived.includes(each))) await replayDelivery(home.context(), id);
   const queued = readOutbox(home.context()).messages.map(({ text }) => text);
   const all = [...new Set([...accepted, ...replies])].sort();
   const turns = await home.turns('sms', '1');

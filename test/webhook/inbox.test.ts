@@ -1,4 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { expect, test } from 'vitest';
 import { namesIn } from '../../src/base/files/files.ts';
 import { identify } from '../../src/base/processes/process-identity.ts';
@@ -81,6 +83,25 @@ test('a reply that found its bridge gone is a failure, and its replay goes by th
   expect(body.messages).toHaveLength(1);
   expect(engineCalls(home)).toBe(2);
 });
+
+test.each(['hangs up', 'is outlived by the server'])(
+  'a reply half sent to a bridge that %s can be replayed',
+  async (end) => {
+    // Each of these characters takes six bytes of JSON, which is more than a socket's buffers hold.
+    const home = webhookHome({ AGENT_COMMAND: "head -c 999000 /dev/zero | tr '\\0' '\\1'" });
+    const { url, log, child, done } = await serve(home);
+    const outgoing = request(url, { method: 'POST', headers: { 'x-arka-token': TOKEN } }).on('error', () => {});
+    const [response] = await once(outgoing.end('{"text":"hi"}'), 'response');
+    response.on('error', () => {});
+    if (end === 'hangs up') outgoing.destroy();
+    else if (child.kill('SIGKILL')) await done;
+
+    await expect.poll(async () => (await log())[0].outcome).toBe('failed');
+    expect(concernTexts(home)).toContain(`${end === 'hangs up' ? 'No' : 'Perhaps no'} reply to webhook:default`);
+    expect(await home.json('webhook', 'replay', (await log())[0].id)).toMatchObject({ reply_went: 'outbox' });
+    outgoing.destroy();
+  },
+);
 
 test('"reply": false stores the turn once, with its sender, and calls no engine', async () => {
   const home = webhookHome();

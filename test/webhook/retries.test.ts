@@ -22,8 +22,8 @@ test.each([{}, { MESSAGE_SESSIONS: '0' }])('one message_id at once and after a r
   expect(replies.map(({ body }) => body.output)).toEqual(['re: hi', 're: hi', 're: hi']);
   expect(engineCalls(home)).toBe(1);
   expect(await texts(home, 'webhook', 'default')).toEqual(env.MESSAGE_SESSIONS ? [] : ['hi', 're: hi']);
-  const [again, , original] = await log();
-  expect(again).toMatchObject({ outcome: 'duplicate', replay_of: original.id });
+  const [again, ...earlier] = await log();
+  expect(again).toMatchObject({ outcome: 'duplicate', replay_of: earlier.at(-1).id });
 });
 
 test('a message_id outlasts the turn cap, belongs to one chat, and to one text', async () => {

@@ -5,6 +5,9 @@ import { type Home, makeHome } from '../helpers/home.ts';
 
 export const TOKEN = 'test-token-0123456789';
 
+/** For messages that are delivered without a server. */
+export const BRIDGE = { isConnected: () => true, afterResponse: (then) => then(true) };
+
 /** An engine that notes each call, and answers with the last line of its prompt. */
 export const ECHO = 'tee "$HOME/prompt" | tail -n 1 | sed "s/^/re: /"; echo x >> "$HOME/calls"';
 

@@ -2,7 +2,7 @@ import { withCommas } from '../../base/text.ts';
 import { chatFingerprint, chatIdentity, chatLabel } from '../../chats/chat.ts';
 import { mayHaveGoneOut, type Outgoing, outgoingChat, whyStuck } from '../../chats/outbox/outgoing.ts';
 import type { PausedChat } from '../../chats/pause.ts';
-import { type Delivery, requestIdOf } from '../../webhook/webhook.ts';
+import { type Delivery, PERHAPS_UNSENT, requestIdOf } from '../../webhook/webhook.ts';
 import type { Overview } from './overview.ts';
 
 /** What needs the person in the chats that bridges serve. */
@@ -28,8 +28,9 @@ function unanswered({ troubles, sessions }: Overview, since: number): ChatConcer
     .filter(({ outcome, text, ts }) => outcome === 'failed' && text && ts >= since)
     .filter((delivery) => !repliedTo(delivery))
     .map((delivery) => {
-      const { id, ts, channel, chat_id } = delivery;
-      return { kind: 'unanswered', delivery, id: `unanswered:${id}`, text: `No reply to ${channel}:${chat_id}`, ts };
+      const { id, ts, channel, chat_id, detail } = delivery;
+      const text = `${detail === PERHAPS_UNSENT ? 'Perhaps no' : 'No'} reply to ${channel}:${chat_id}`;
+      return { kind: 'unanswered', delivery, id: `unanswered:${id}`, text, ts };
     });
 }
 

@@ -18,6 +18,22 @@ export const WRITER_REREADS = 60;
 const REREAD_PAUSE_MS = 25;
 const JUST_WRITTEN_MS = 1000;
 
+const REMEMBERED = { files: 64, chars: 256 * 1024 };
+const remembered = new Map<string, { text: string; value: unknown }>();
+
+/**
+ * As `jsonText`, for a file that this process will soon read again, as the webhook does a chat. While the file holds
+ * this text, reading it gives `value` itself, unparsed and unchecked. So `value` must never be changed.
+ */
+export function rememberedJsonText(path: string, value: unknown): string {
+  const text = jsonText(path, value);
+  remembered.delete(path);
+  if (text.length <= REMEMBERED.chars) remembered.set(path, { text, value });
+  const [oldest = ''] = remembered.keys();
+  if (remembered.size > REMEMBERED.files) remembered.delete(oldest);
+  return text;
+}
+
 /** Python Arka rewrites files in place, so one that has just changed is read again before it counts as damaged. */
 export function readJson<T>(
   path: string,
@@ -82,6 +98,8 @@ function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>, parse: (
   try {
     text = readText(path, LIMITS.fileBytes);
     if (text === undefined) return {};
+    const known = remembered.get(path);
+    if (known?.text === text) return { value: known.value as T };
     const data = parse(text);
     // Object schemas let an array through, and would read it as a record with every field absent.
     if (Array.isArray(data) && schema.type.endsWith('object')) return damaged('it holds a list, not a record');

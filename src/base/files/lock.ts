@@ -25,6 +25,8 @@ export interface Lock {
 
 class LockLost extends Error {}
 
+const renameInBackground = promisify(rename);
+
 /**
  * Runs `change` with the lock on `path`. It must be short, wait for nothing but its own writes, and be safe to run again
  * up to the last of them. Paths that differ only in letter case share a lock. Without `flush`, a write outlives a kill
@@ -94,7 +96,7 @@ function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
       try {
         stage(text, false);
         await flushInBackground(staged);
-        await promisify(rename)(staged, path);
+        await renameInBackground(staged, path);
       } catch (error) {
         throw failure(error, path);
       }

@@ -9,15 +9,10 @@ import { failedMessage } from '../replay-delivery.ts';
 import { acceptedToken } from '../run-server.ts';
 import { webhookHealth } from '../webhook-status.ts';
 import { tokenFault } from './authorise.ts';
+import type { Exchange, Reply } from './exchange.ts';
 import { acknowledge, fetchOutbox } from './outbox-routes.ts';
 import { BadRequest, messageIn, readFields, textField } from './read-request.ts';
 import type { StrangerLog } from './stranger-log.ts';
-
-export interface Reply {
-  status: number;
-  body: object;
-  retryAfter?: number;
-}
 
 /** What the requests to one server share. */
 export interface Serving {
@@ -46,18 +41,20 @@ async function messageAt(context: Context, path: string, request: IncomingMessag
   }
 }
 
-async function route(context: Context, path: string, request: IncomingMessage, serving: Serving): Promise<Reply> {
+async function route(context: Context, path: string, exchange: Exchange, serving: Serving): Promise<Reply> {
+  const { request } = exchange;
   const call = `${request.method} ${path}`;
   if (call === 'GET /v1/outbox') return { status: 200, body: await fetchOutbox(context, request, serving.stopping) };
   if (call === 'POST /v1/outbox/ack') return { status: 200, body: await acknowledge(context, request) };
   const message = await messageAt(context, path, request);
-  const isConnected = (): boolean => request.socket.writable;
-  const { delivery, body, retryAfter } = await deliverMessage(context, serving.inbox, message, isConnected);
+  const bridge = path === REPLAY_PATH ? undefined : exchange;
+  const { delivery, body, retryAfter } = await deliverMessage(context, serving.inbox, message, bridge);
   return { status: delivery.status, body, retryAfter };
 }
 
 /** Python Arka's protocol, with its checks in its order, and the outbox. */
-export async function replyTo(request: IncomingMessage, serving: Serving): Promise<Reply> {
+export async function replyTo(exchange: Exchange, serving: Serving): Promise<Reply> {
+  const { request } = exchange;
   const started = Date.now();
   const context = serving.context();
   const path = (request.url ?? '').replace(/\/?(\?.*)?$/, '');
@@ -73,7 +70,7 @@ export async function replyTo(request: IncomingMessage, serving: Serving): Promi
       await serving.strangers.note(reply.status, `${fault} (${request.method} from ${request.socket.remoteAddress})`);
       return reply;
     }
-    return await route(context, path, request, serving);
+    return await route(context, path, exchange, serving);
   } catch (error) {
     const bad = error instanceof BadRequest ? error : undefined;
     const { status, message, detail } = bad ?? new BadRequest(500, 'internal error', explain(error).message);

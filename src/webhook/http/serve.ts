@@ -1,9 +1,7 @@
 import { once, setMaxListeners } from 'node:events';
-import { createServer, type Server, type ServerResponse } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { finished } from 'node:stream/promises';
 import type { Context } from '../../base/context.ts';
-import { waitAtMost } from '../../base/deadline.ts';
 import { keepHeapSmall } from '../../base/processes/small-heap.ts';
 import { errorCode, explain, Refusal } from '../../base/refusal.ts';
 import { readyToServe } from '../control-webhook.ts';
@@ -12,11 +10,9 @@ import { mendInbox } from '../inbox/mend-inbox.ts';
 import { becomeWebhook, liveContext } from '../run-server.ts';
 import { originOf } from '../webhook.ts';
 import { capacityWithin } from './capacity.ts';
-import { type Reply, replyTo, type Serving } from './routes.ts';
+import { Exchange } from './exchange.ts';
+import { replyTo, type Serving } from './routes.ts';
 import { StrangerLog } from './stranger-log.ts';
-
-const RETRY_AFTER_SECONDS = 5;
-const SEND_LIMIT = { seconds: 5, late: 'the client reads too slowly' };
 
 /** `requestTimeout` covers reading only. It is what ends a refused upload that never stops. */
 const TIMEOUTS = { headersTimeout: 10_000, requestTimeout: 45_000, connectionsCheckingInterval: 1000 };
@@ -32,21 +28,6 @@ async function listen(server: Server, host: string, port: number): Promise<strin
     throw new Refusal('conflict', `cannot listen on ${host}:${port}: ${cause}; set another ${variable}`);
   }
   return `${originOf(host, (server.address() as AddressInfo).port)}/v1/inbox`;
-}
-
-async function send(
-  response: ServerResponse,
-  { status, body, retryAfter = RETRY_AFTER_SECONDS }: Reply,
-  closing: boolean,
-): Promise<void> {
-  const bytes = Buffer.from(JSON.stringify(body));
-  if (status === 429) response.setHeader('Retry-After', retryAfter);
-  if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
-  if (closing || status === 408 || status === 429) response.setHeader('Connection', 'close');
-  response.writeHead(status, { 'Content-Type': 'application/json; charset=utf-8', 'Content-Length': bytes.length });
-  response.end(bytes);
-  // A client that has gone loses nothing: its turn and the reply are stored.
-  if (closing) await waitAtMost(SEND_LIMIT, finished(response)).catch(() => {});
 }
 
 /** Serves until told to stop. The first signal lets accepted messages be answered, and a second cancels them. */
@@ -69,8 +50,9 @@ export async function serveWebhook(first: Context, say: (line: string) => void):
   const serving: Serving = { context, strangers, inbox, stopping: stop.signal };
   const underWay = new Set<Promise<void>>();
   const server = createServer(TIMEOUTS, (request, response) => {
-    const work = replyTo(request, serving)
-      .then((reply) => send(response, reply, stop.signal.aborted))
+    const exchange = new Exchange(request, response);
+    const work = replyTo(exchange, serving)
+      .then((reply) => exchange.send(reply, stop.signal.aborted))
       .finally(() => underWay.delete(work));
     underWay.add(work);
   });

@@ -13,7 +13,7 @@ import type { Inbox } from './inbox.ts';
 import { type Accepted, enterInbox, leaveInbox } from './inbox-store.ts';
 import { readReceipt } from './receipts.ts';
 import { respond } from './respond.ts';
-import { type Asker, type Handled, refuse, repeatReply, settle } from './settle.ts';
+import { type Asker, type Bridge, fail, type Handled, HUNG_UP, refuse, repeatReply, settle } from './settle.ts';
 
 export type Message = InboundMessage & { replayOf?: string };
 
@@ -29,6 +29,17 @@ function screen(context: Context, message: Message): void {
   }
   screenQuestion(context, message);
   for (const name of [message.sender, message.title]) if (name) screenText(context, name, 'query');
+}
+
+/** A message stays in the inbox until its reply has left, so that no kill or hang-up loses the reply unnoticed. */
+function leaveOnceSent(context: Context, message: Accepted, { body, delivery }: Handled, asker: Asker): void {
+  if (!asker.bridge || !body.ok || delivery.reply_went !== 'bridge') leaveInbox(context, message);
+  else {
+    asker.bridge.afterResponse(async (wentOut) => {
+      if (!wentOut) await fail(context, message, HUNG_UP, asker, body.output);
+      leaveInbox(context, message);
+    });
+  }
 }
 
 /** Repeats the reply that a message's receipt has, or else puts the message on disk and in its chat's line. */
@@ -54,7 +65,7 @@ async function answerOnce(
   const respondInTurn = respond(context, inbox, accepted, asker);
   const work = async (): Promise<Handled> => {
     const handled = await settle(context, accepted, await respondInTurn(), asker);
-    leaveInbox(context, accepted);
+    leaveOnceSent(context, accepted, handled, asker);
     return handled;
   };
   return inbox.queue.run(said.chat, (mustWait) => enterInbox(context, accepted, mustWait), work);
@@ -69,16 +80,16 @@ function withNotice(context: Context, message: Message, handled: Handled): Handl
 
 /**
  * A webhook message's whole path: the gate, the check for a duplicate, the inbox, the chat's line, the response and
- * the log. `isConnected` says whether the bridge is still there to get the reply.
+ * the log. Without a `bridge`, the reply goes by the outbox.
  */
 export async function deliverMessage(
   context: Context,
   inbox: Inbox,
   message: Message,
-  isConnected: () => boolean = () => true,
+  bridge?: Bridge,
 ): Promise<Handled> {
   const { chat, messageId, replayOf } = message;
-  const asker: Asker = { isReplay: replayOf !== undefined, isConnected, started: Date.now() };
+  const asker: Asker = { bridge, started: Date.now() };
   const requestId = replayOf ?? (messageId ? digestOf(chatIdentity(chat) + messageId) : randomId());
   let handled: Handled;
   try {

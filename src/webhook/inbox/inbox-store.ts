@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Context } from '../../base/context.ts';
@@ -11,7 +11,7 @@ import { masked } from '../../base/secrets.ts';
 import { type Chat, chatFingerprint } from '../../chats/chat.ts';
 import { inboxFolder } from '../webhook.ts';
 
-// A message has a file here from when it is accepted until its verdict is logged. The file names the process that
+// A message has a file here from when it is accepted until its reply has left. The file names the process that
 // is seeing to it, so one whose owner is dead was cut off.
 
 const entrySchema = v.object({
@@ -71,14 +71,14 @@ export function enterInbox(context: Context, message: Accepted, mustWait: boolea
     if (owner && owner.pid !== process.pid && isAlive(owner)) {
       throw new Refusal('busy', 'this message is being answered', 'Try again in a moment.');
     }
-    makeFolder(folderOf(context));
+    if (!existsSync(folderOf(context))) makeFolder(folderOf(context));
     writeJson(lock, path, { ...message, ...texts, place, owner: thisProcess() });
   };
   return withLock(folderOf(context), enter, { flush: mustWait });
 }
 
 export function leaveInbox(context: Context, message: Accepted): void {
-  rmSync(entryPath(context, message), { force: true });
+  ifPresent(() => unlinkSync(entryPath(context, message)));
 }
 
 /** Makes the messages of dead owners this process's own, and gives them in the order that they came. */

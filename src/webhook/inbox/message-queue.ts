@@ -28,7 +28,7 @@ export class MessageQueue {
       const arrived = arrive(ahead > 0 || this.#held > this.limits.maxParallel);
       const inTurn = async (): Promise<T> => {
         await arrived;
-        // The message ahead has left the inbox, so its reply must go out before this one's work can delay it.
+        // The reply to the message ahead goes out before this one's work can delay it.
         if (ahead > 0) await new Promise(setImmediate);
         return work();
       };

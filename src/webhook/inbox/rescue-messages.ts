@@ -1,12 +1,13 @@
 import type { Context } from '../../base/context.ts';
 import { endJob } from '../../base/processes/process-tree.ts';
+import { PERHAPS_UNSENT } from '../webhook.ts';
 import { type Accepted, leaveInbox } from './inbox-store.ts';
 import { keepMessage, keepUnanswered } from './keep-message.ts';
 import { readReceipt } from './receipts.ts';
 import { type Asker, fail, NO_REPLY_WANTED, settle } from './settle.ts';
 
 async function rescue(context: Context, message: Accepted): Promise<void> {
-  const nobody: Asker = { isReplay: false, isConnected: () => false, started: Date.now() };
+  const nobody: Asker = { started: Date.now() };
   const stored = await keepMessage(context, message);
   const reply = stored.reply ?? readReceipt(context.settings.paths.cache, message.chat, message.requestId)?.reply;
   if (message.wantsReply === false) {
@@ -16,7 +17,7 @@ async function rescue(context: Context, message: Accepted): Promise<void> {
     await keepUnanswered(context, message, reason);
     await fail(context, message, reason, nobody);
   } else {
-    await fail(context, message, 'the webhook stopped before the reply went out', nobody, reply);
+    await fail(context, message, PERHAPS_UNSENT, nobody, reply);
   }
   leaveInbox(context, message);
 }

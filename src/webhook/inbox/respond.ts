@@ -73,7 +73,7 @@ async function route(
     await keepMessage(context, message);
     return { unasked };
   }
-  const overLimit = !asker.isReplay && inbox.allowance.spend(context, message.chat);
+  const overLimit = asker.bridge && inbox.allowance.spend(context, message.chat);
   if (overLimit) {
     await keepUnanswered(context, message, overLimit.message);
     return { overLimit };

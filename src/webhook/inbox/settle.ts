@@ -11,16 +11,23 @@ import { type Receipt, writeReceipt } from './receipts.ts';
 
 // The end of a message's path: its receipt, its line in the log, and what the bridge is told.
 
-const HUNG_UP = 'the bridge hung up before the reply went out';
+export const HUNG_UP = 'the bridge hung up before the reply went out';
 export const NO_REPLY_WANTED = 'the bridge asked for no reply';
 
 /** Python Arka answers 403 to an empty message and to a long one, as it does to a blocked one. */
 const REFUSAL_STATUS: Partial<Record<RefusalCode, number>> = { conflict: 409, busy: 429 };
 
-/** Who waits for the result: a bridge, or the person who replays a message. */
-export interface Asker {
-  isReplay: boolean;
+/** The connection that a message came by. */
+export interface Bridge {
   isConnected(): boolean;
+  /** Calls back once the whole response has been handed to the network, or cannot be. */
+  afterResponse(then: (wentOut: boolean) => Promise<void>): void;
+}
+
+/** Who waits for the result. */
+export interface Asker {
+  /** Absent when the person replays a message, or when it was cut off. */
+  bridge?: Bridge;
   /** In epoch milliseconds. */
   started: number;
 }
@@ -105,20 +112,17 @@ export async function fail(
 
 /** No bridge waits for a replay, so its reply goes by the outbox. One that reaches nobody is kept for a replay. */
 async function passOn(context: Context, message: Accepted, reply: string, asker: Asker): Promise<Handled> {
-  if (hasHungUp(asker) && isSendable(reply)) return fail(context, message, HUNG_UP, asker, reply);
+  if (asker.bridge?.isConnected() === false && isSendable(reply)) return fail(context, message, HUNG_UP, asker, reply);
   try {
-    if (asker.isReplay) await queueOutgoing(context, message.chat, { key: message.requestId, text: reply });
+    if (!asker.bridge) await queueOutgoing(context, message.chat, { key: message.requestId, text: reply });
   } catch (error) {
     return fail(context, message, explainInFull(error), asker, reply);
   }
   await remember(context, message, { reply });
-  const verdict: Ruling = isSendable(reply) ? { outcome: 'answered', reply_went: wayOf(asker) } : { outcome: 'silent' };
+  const reply_went = asker.bridge ? 'bridge' : 'outbox';
+  const verdict: Ruling = isSendable(reply) ? { outcome: 'answered', reply_went } : { outcome: 'silent' };
   return conclude(context, message, answerOf(reply), verdict, asker);
 }
-
-const hasHungUp = ({ isReplay, isConnected }: Asker): boolean => !isReplay && !isConnected();
-
-const wayOf = ({ isReplay }: Asker): Delivery['reply_went'] => (isReplay ? 'outbox' : 'bridge');
 
 export async function settle(context: Context, message: Accepted, response: Response, asker: Asker): Promise<Handled> {
   if ('overLimit' in response) {
@@ -144,8 +148,8 @@ export async function repeatReply(
   unsent: boolean | undefined,
   asker: Asker,
 ): Promise<Handled> {
-  if (unsent && (asker.isReplay || hasHungUp(asker))) return passOn(context, message, reply, asker);
-  const isCarried = !asker.isReplay && asker.isConnected();
+  const isCarried = asker.bridge?.isConnected();
+  if (unsent && !isCarried) return passOn(context, message, reply, asker);
   const leftToOutbox = isCarried && !(await takeFromOutbox(context, message.chat, message.requestId));
   if (unsent) await remember(context, message, { reply });
   const reply_went = isCarried && isSendable(reply) ? (leftToOutbox ? 'outbox' : 'bridge') : undefined;

@@ -9,7 +9,7 @@ import { momentsOf, readWholeTranscript } from '../../../src/chats/transcript.ts
 import { deliverMessage } from '../../../src/webhook/inbox/deliver-message.ts';
 import { Inbox } from '../../../src/webhook/inbox/inbox.ts';
 import { type Home, makeHome } from '../../helpers/home.ts';
-import { serve, webhookHome } from '../../webhook/server.ts';
+import { BRIDGE, serve, webhookHome } from '../../webhook/server.ts';
 import { PATIENCE } from '../scale.ts';
 import { command, cutThePower, playSteps } from './cut.ts';
 import { Disk } from './disk.ts';
@@ -90,7 +90,7 @@ test('after a power cut the webhook answers no message twice, and offers nothing
     // The bridge is not sure of any of them, and sends each again.
     const inbox = new Inbox(context, { maxParallel: 1, maxQueue: 9, maxChatQueue: 9 });
     for (const [index, text] of texts.slice(0, answered + 1).entries()) {
-      const { body } = await deliverMessage(context, inbox, { chat: SMS, text, messageId: text });
+      const { body } = await deliverMessage(context, inbox, { chat: SMS, text, messageId: text }, BRIDGE);
       expect(body).toMatchObject({ output: text, ...(index < answered && { duplicate: true }) });
     }
     expect(textsIn(home)).toEqual(exchanges.slice(0, answered * 2 + 2));
