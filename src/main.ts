@@ -37,6 +37,7 @@ const jobs: Record<JobKind, () => Promise<(context: Context, job: Job<never>) =>
   },
   answer: async () => (await import('./owner/answer-person.ts')).answerPerson,
   summary: async () => (await import('./chats/prompt/summarise.ts')).writeSummary,
+  index: async () => (await import('./chats/search/build-index.ts')).workOnIndex,
   routine: async () => (await import('./routines/run-routine.ts')).runOrderedCommand,
 };
 

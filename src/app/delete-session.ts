@@ -7,6 +7,7 @@ import { type Chat, chatKey } from '../chats/chat.ts';
 import { eraseDeleted, keepDeleted } from '../chats/deleted-chats.ts';
 import { forgetOutgoing } from '../chats/outbox/outbox-store.ts';
 import { forgetPause } from '../chats/pause.ts';
+import { withoutIndex } from '../chats/search/index-folder.ts';
 import { removeSession } from '../chats/session-store.ts';
 import { forgetReminders } from '../routines/routines-of-chat.ts';
 import { detachRuns } from '../runs/chat/detach-runs.ts';
@@ -30,9 +31,10 @@ export async function deleteSession(context: Context, chat: Chat, { restorable =
   const hadCopy = !restorable && eraseDeleted(context, chat);
   const hadCalls = await forgetChatName(usageFolder(context.settings.paths), chat);
   const hadTraces = hadCalls || hadCopy || hadRuns || hadReminders || hadDeliveries || hadOutgoing || hadPause;
-  const key =
-    (await removeSession(folder, chat, (lock) => restorable && keepDeleted(context, chat, lock))) ??
-    (hadTraces && chatKey(chat));
+  const removed = await withoutIndex(context, () =>
+    removeSession(folder, chat, (lock) => restorable && keepDeleted(context, chat, lock)),
+  );
+  const key = removed ?? (hadTraces && chatKey(chat));
   if (!key) throw new Refusal('not_found', `No session ${chatKey(chat)}.`, 'See `arka session list`.');
   return key;
 }

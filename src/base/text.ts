@@ -74,12 +74,6 @@ export function pythonBoolean(value: boolean): string {
   return value ? 'True' : 'False';
 }
 
-/** Finds `query` as plain text, in any letter case and across any spacing. */
-export function searchPattern(query: string): RegExp {
-  const words = oneLine(query).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return new RegExp(words.replaceAll(' ', '\\s+'), 'iu');
-}
-
 /** How people write a switch, in a setting or a file. */
 export const ON_WORDS = ['true', '1', 'yes', 'on'];
 export const OFF_WORDS = ['false', '0', 'no', 'off'];

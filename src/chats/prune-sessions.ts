@@ -8,6 +8,7 @@ import type { WholeSession } from './history/take-in.ts';
 import { type Moment, timeline } from './history/timeline.ts';
 import { listSessions } from './list-sessions.ts';
 import { readHistory } from './read-session.ts';
+import { withoutIndex } from './search/index-folder.ts';
 
 export interface PruneOrder {
   /** In seconds. */
@@ -55,6 +56,9 @@ export async function pruneSessions(
   if (!dryRun) eraseExpired(context);
   // Otherwise a restore would bring back what was erased.
   const counts = await pruneDeleted(context, before, { chat, dryRun });
-  for (const item of items) counts.push(await pruneChat(context, item.chat, before, dryRun));
+  const pruneAll = async (): Promise<void> => {
+    for (const item of items) counts.push(await pruneChat(context, item.chat, before, dryRun));
+  };
+  await (dryRun ? pruneAll() : withoutIndex(context, pruneAll));
   return { turns: counts.reduce((sum, erased) => sum + erased, 0), chats: counts.filter(Boolean).length, damaged };
 }

@@ -1,6 +1,6 @@
 import type { Overview } from '../app/overview/overview.ts';
 import type { Marks, Preferences } from '../app/preferences/schema.ts';
-import { searchPattern } from '../base/text.ts';
+import { searchPattern } from '../base/search-pattern.ts';
 import { sameItems } from './remember.ts';
 import type { PaneId, UiState } from './state.ts';
 import type { Column } from './text/cells.ts';

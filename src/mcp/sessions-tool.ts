@@ -7,7 +7,7 @@ import { listSessions, sessionRow, sessionStatus } from '../chats/list-sessions.
 import { pushTurn } from '../chats/push-turn.ts';
 import { readContext } from '../chats/read-session.ts';
 import { resetSession, undoReset } from '../chats/reset-session.ts';
-import { gatherHits, searchSessions } from '../chats/search-sessions.ts';
+import { gatherHits, searchSessions } from '../chats/search/search-sessions.ts';
 import { sessionMarkdown } from '../chats/session-markdown.ts';
 import { setSession } from '../chats/set-session.ts';
 import { isSilence, SILENCE_TOKENS } from '../chats/silence.ts';

@@ -10,7 +10,7 @@ import { identify, type ProcessIdentity } from './process-identity.ts';
 // process is killed, and a record whose worker is gone means that the job was lost.
 
 /** `main.ts` has the work for each. */
-export type JobKind = 'run' | 'routine' | 'answer' | 'summary';
+export type JobKind = 'run' | 'routine' | 'answer' | 'summary' | 'index';
 
 export interface Job<Order = undefined> {
   name: string;

@@ -1,30 +1,11 @@
 import { type History, isTurn, TURN_LINE } from './entries.ts';
-import { bytesOf, chunksForwards, historyBefore, linesBackwards } from './history-file.ts';
+import { EVENT_LINE, type Line, linesStarting } from './find-lines.ts';
+import { bytesOf, historyBefore, linesBackwards } from './history-file.ts';
 import { type Moment, momentsIn } from './timeline.ts';
 
 /** More turns than the tallest screen shows. */
 const PAGE_TURNS = 60;
 const TURNS_HELD = 3 * PAGE_TURNS;
-/** How every line that is no turn starts. Node finds it ten times as fast as the whole of `{"event"`. */
-const EVENT_LINE = '{"ev';
-
-interface Line {
-  /** Its offset in the history, in bytes. */
-  at: number;
-  text: string;
-}
-
-/** The lines from an offset on that start with `start`. Only those are decoded, which makes a long history quick. */
-function* linesStarting(history: History, from: number, start: string): Generator<Line> {
-  let offset = from;
-  for (const bytes of chunksForwards(history, from)) {
-    for (let at = bytes.indexOf(start); at >= 0; at = bytes.indexOf(start, at + 1)) {
-      if (at > 0 && bytes[at - 1] !== 0x0a) continue;
-      yield { at: offset + at, text: bytes.toString('utf8', at, bytes.indexOf(0x0a, at)) };
-    }
-    offset += bytes.length;
-  }
-}
 
 const lengthOf = ({ size, tail }: History): number => size + bytesOf(tail);
 

@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { OPTIONAL_MARKS } from '../../base/search-pattern.ts';
 
 const MOST_TERMS = 32;
 /** Of a long message, only this much of each end is searched for. */
@@ -13,8 +14,6 @@ const COMMON = new Set(
 const RUNS_ON =
   /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}\p{sc=Arab}\p{sc=Hebr}]/u;
 const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu;
-/** What people type one day and leave out the next: accents, Hebrew and Arabic vowels, and the Arabic stretch. */
-const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u0591-\u05bd\u05c1\u05c2]|[\u064b-\u065f\u0670]|\u0640/g;
 /** The article and what is joined to it; then plurals and possessives. Three letters always stay. */
 const SEMITIC_PREFIX = /^(?:[وبفك]?ال|لل|ה)(?=...)/;
 const SEMITIC_SUFFIX = /(?<=...)(?:ت?(?:ها|هم|كم|نا|ي|ك|ه)|ات|ون|ين|ة|ים|ות)$/;

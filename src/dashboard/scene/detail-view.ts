@@ -1,4 +1,4 @@
-import { searchPattern } from '../../base/text.ts';
+import { searchPattern } from '../../base/search-pattern.ts';
 import type { List } from '../list.ts';
 import { type Page, type PageLook, plainPage } from '../pages/page.ts';
 import { type Viewport, viewportOf } from '../pages/viewport.ts';
@@ -23,7 +23,7 @@ export interface DetailView {
 const LEAST_SCROLLING_LINES = 4;
 
 function highlighted(lines: string[], query: string, theme: Theme): string[] {
-  const pattern = new RegExp(searchPattern(query), 'giu');
+  const pattern = new RegExp(searchPattern(query), 'gu');
   const mark = (part: string, index: number): string => (index % 2 === 1 ? part : part.replace(pattern, theme.inverse));
   return lines.map((line) => line.split(SGR_CODE).map(mark).join(''));
 }

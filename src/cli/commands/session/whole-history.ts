@@ -15,7 +15,7 @@ export const WHOLE_HISTORY_COMMANDS: Command[] = [
     options: LIST_OPTIONS,
     examples: ['arka session search deploy checklist'],
     async run(call): Promise<Exit> {
-      const { gatherHits, searchSessions } = await import('../../../chats/search-sessions.ts');
+      const { gatherHits, searchSessions } = await import('../../../chats/search/search-sessions.ts');
       const limit = call.limit(50);
       const options = { signal: stdout.closed, onDamage: (damage: Damage) => warnDamaged([damage]) };
       const found = searchSessions(call.context, call.arg('TEXT'), options);

@@ -1,6 +1,8 @@
 import { Pacer } from '../../../app/overview/pacer.ts';
-import { searchPattern, withCommas } from '../../../base/text.ts';
-import { searchSessions } from '../../../chats/search-sessions.ts';
+import { searchPattern } from '../../../base/search-pattern.ts';
+import { withCommas } from '../../../base/text.ts';
+import { turnHolds } from '../../../chats/search/matches.ts';
+import { searchSessions } from '../../../chats/search/search-sessions.ts';
 import { listIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { withoutColours } from '../../text/format.ts';
@@ -44,7 +46,7 @@ function showHit(store: Store, turnId: string | undefined): void {
 export function showSearchHit(store: Store): void {
   if (!queryOf(store)) return;
   const pattern = searchPattern(queryOf(store));
-  const held = turnsIn(store.scene.source).findLast((turn) => pattern.test(turn.text));
+  const held = turnsIn(store.scene.source).findLast((turn) => turnHolds(turn, pattern));
   showHit(store, held?.turn_id ?? hitsInSelected(store).at(-1));
 }
 
@@ -66,8 +68,9 @@ async function search(store: Store, query: string, { stop: { signal }, hits }: S
   // The key that asked for this is drawn first.
   await new Promise(setImmediate);
   const files = store.live.overview.sessions.map(({ file }) => file);
+  const options = { files, signal, readOnly: store.options.readOnly };
   try {
-    for await (const { file, matches } of searchSessions(store.context, query, { files, signal })) {
+    for await (const { file, matches } of searchSessions(store.context, query, options)) {
       if (!hits.has(file)) {
         hits.set(file, []);
         pacer.request();

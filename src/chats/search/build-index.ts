@@ -1,0 +1,102 @@
+import { renameSync, rmSync } from 'node:fs';
+import { setPriority } from 'node:os';
+import { join, relative } from 'node:path';
+import { crc32 } from 'node:zlib';
+import type { Context } from '../../base/context.ts';
+import { namesIn } from '../../base/files/files.ts';
+import type { Job } from '../../base/processes/background-job.ts';
+import { breather } from '../../base/wait.ts';
+import { chunksForwards, historyPath } from '../history/history-file.ts';
+import { takeIn } from '../history/take-in.ts';
+import { sessionChat } from '../session.ts';
+import { readSessionFile } from '../session-store.ts';
+import { indexFolder, readyFolder, stampOf } from './index-folder.ts';
+import { type Contents, writePart } from './index-part.ts';
+import { scanPiece } from './matches.ts';
+import { indexWords } from './words.ts';
+
+/** These bound the worker's memory. A part ends with the chat that takes it past either. */
+const PART_WORDS = 500_000;
+const PART_ENTRIES = 8_000_000;
+const EVERY_LINE = /^/;
+const LOWEST_PRIORITY = 19;
+
+/** Two writes within one tick of a file system's clock leave one stamp, so a fresh one is replaced by one that fits no file. */
+function settledStamp(path: string): number {
+  const [now, stamp] = [Date.now(), stampOf(path)];
+  const tickMs = stamp % 1000 === 0 ? 2000 : 20;
+  return Math.abs(now - stamp) > tickMs ? stamp : -1;
+}
+
+class PartBuilder {
+  readonly contents: Contents = {
+    windows: [],
+    histories: [],
+    windowStamps: [],
+    historyStamps: [],
+    firstPieces: [],
+    checksums: [],
+    turnCounts: [],
+  };
+  readonly piecesByWord = new Map<string, number[]>();
+  #entries = 0;
+
+  get isFull(): boolean {
+    return this.#entries > PART_ENTRIES || this.piecesByWord.size > PART_WORDS;
+  }
+
+  /** Each file is stamped before it is read. A damaged chat is left out, so that each search meets it and says so. */
+  addChat(folder: string, file: string): void {
+    const windowStamp = settledStamp(join(folder, file));
+    const session = readSessionFile(folder, file).value;
+    if (!session) return;
+    const path = historyPath(folder, sessionChat(session));
+    const { windows, histories, windowStamps, historyStamps, firstPieces, checksums } = this.contents;
+    windows.push(file);
+    histories.push(relative(folder, path));
+    windowStamps.push(windowStamp);
+    historyStamps.push(settledStamp(path));
+    firstPieces.push(checksums.length);
+    for (const bytes of chunksForwards({ ...takeIn(path, session, 1).history, path })) this.#addPiece(bytes);
+  }
+
+  #addPiece(bytes: Buffer): void {
+    const piece = this.contents.checksums.push(crc32(bytes)) - 1;
+    let said = '';
+    this.contents.turnCounts.push(
+      scanPiece(bytes, EVERY_LINE, ({ text, sender }) => {
+        said += `${sender ?? ''} ${text} `;
+      }),
+    );
+    for (const word of indexWords(said)) {
+      const pieces = this.piecesByWord.get(word);
+      if (pieces?.at(-1) === piece) continue;
+      if (pieces) pieces.push(piece);
+      else this.piecesByWord.set(word, [piece]);
+      this.#entries++;
+    }
+  }
+}
+
+/** Fails, and leaves nothing, if the folder `name` is erased meanwhile. */
+export async function buildIndex(context: Context, name: string, stop?: AbortSignal): Promise<void> {
+  const [folder, building] = [context.settings.paths.sessions, join(indexFolder(context), name)];
+  const files = namesIn(folder, '.json');
+  const breathe = breather();
+  let part = new PartBuilder();
+  for (const [at, file] of files.entries()) {
+    await breathe();
+    if (stop?.aborted) return;
+    part.addChat(folder, file);
+    if (!part.isFull && at < files.length - 1) continue;
+    writePart(join(building, `${at}`), part.contents, part.piecesByWord);
+    part = new PartBuilder();
+  }
+  rmSync(readyFolder(context), { recursive: true, force: true });
+  renameSync(building, readyFolder(context));
+}
+
+export function workOnIndex(context: Context, { name, terminated }: Job): Promise<void> {
+  setPriority(LOWEST_PRIORITY);
+  return buildIndex(context, name, terminated);
+}

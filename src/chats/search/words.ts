@@ -1,0 +1,23 @@
+import { plainForm } from '../../base/search-pattern.ts';
+
+/** Thai, Chinese, Japanese and their neighbours, which put no space between words, and symbols. Not Korean's letters. */
+const RUN_ON = /[^\0-\u0dff\u10a0-\u11ff\s]+/gu;
+/** ASCII's punctuation ends a word, as a space does. */
+const WORD = /[^\s\0-/:-@[-`{-\x7f]+/g;
+
+function inPairs(run: string): string {
+  const chars = [...run];
+  return ` ${
+    chars.length === 1
+      ? run
+      : chars
+          .slice(1)
+          .map((char, at) => chars[at] + char)
+          .join(' ')
+  } `;
+}
+
+/** The words that the index lists. If a text holds a query, each of the query's words lies within one of the text's. */
+export function indexWords(text: string): string[] {
+  return plainForm(text).replace(/\p{M}/gu, '').replace(RUN_ON, inPairs).match(WORD) ?? [];
+}
