@@ -6,8 +6,9 @@ import type { Run } from '../run.ts';
 import { requireCopy, reviewing } from './changes.ts';
 import { commitToBranch } from './copy/branch.ts';
 import { Copy, type CopyState } from './copy/copy.ts';
+import { keepLeftOut } from './copy/left-out.ts';
 import { looker } from './copy/list-files.ts';
-import { snapshotCopy, snapshotOriginal } from './copy/snapshot.ts';
+import { ignoredFiles, snapshotCopy, snapshotOriginal } from './copy/snapshot.ts';
 import { CONFLICT_END, changedPaths, contentsOf, type Entry, LINK_MODE, mergeTrees } from './copy/trees.ts';
 import { countsOf, summariseTrees } from './file-changes.ts';
 import type { Content } from './put-file.ts';
@@ -92,7 +93,7 @@ export function applyChanges(context: Context, id: string, { branch, version }: 
     const copy = new Copy(context, run.id, run.isolation.top);
     if (!existsSync(copy.top)) throw new Refusal('conflict', `the folder ${copy.top} is gone`, 'Put it back first.');
     const state = requireCopy(copy);
-    const { tree } = await snapshotCopy(copy, state);
+    const [{ tree, leftOut }, ignored] = await Promise.all([snapshotCopy(copy, state), ignoredFiles(copy, state)]);
     if (version !== undefined && version !== tree) {
       throw new Refusal('conflict', `the changes of sub-agent ${run.id} are not those you saw`, 'Review them again.');
     }
@@ -108,7 +109,7 @@ export function applyChanges(context: Context, id: string, { branch, version }: 
       await flushAllIn(copy.top, context.settings);
       reviewed = await recordReview(context, run, { ...counts, review: 'branched', branch });
     }
-    copy.freeze(state, tree);
+    if (keepLeftOut(copy, [...leftOut, ...ignored])) copy.freeze(state, tree);
     return reviewed;
   });
 }

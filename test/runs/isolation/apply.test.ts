@@ -101,6 +101,23 @@ test('nothing that the run wrote runs a program, or lands outside or in a privat
   expect(gitData()).toBe(before);
 });
 
+test('apply keeps aside what it leaves out, but not a large build, until the run is deleted', async () => {
+  const { home, commit, isolated, subagent, copyOf } = project();
+  commit('First', { 'a.txt': LINES, '.gitignore': 'out\ntarget\n*.log\n' });
+  const { id } = await isolated(`${setLine(20, 'run')}; mkdir out target logs; echo new > .env
+    echo report > 'out/q (1)'; echo ran > logs/a.log; dd of=target/big bs=1 count=0 seek=70000000`);
+  const kept = /left out is in (.*)/.exec((await subagent('apply', id)).stderr)[1];
+  const texts = ['.env', 'out/q (1)', 'logs/a.log'].map((path) => home.read(`${kept}/${path}`));
+  expect([texts.join(''), home.has(`${kept}/target`), home.has(copyOf(id))]).toEqual([
+    'new\nreport\nran\n',
+    false,
+    false,
+  ]);
+  expect((await subagent('diff', id)).stderr).toContain(kept);
+  await subagent('delete', id);
+  expect(home.has(kept)).toBe(false);
+});
+
 test("apply overwrites no ignored file, and writes through no link of the person's", async () => {
   const { home, sh, commit, isolated, subagent } = project();
   commit('First', { '.gitignore': 'local\nout\n', local: 'mine\n' });

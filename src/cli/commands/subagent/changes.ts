@@ -1,6 +1,7 @@
 import { plural } from '../../../base/text.ts';
 import type { ChangedFile } from '../../../runs/isolation/file-changes.ts';
 import { type Changes, changesLabel, isActive, type Run } from '../../../runs/run.ts';
+import type { Call } from '../../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
 import { print, printJson, warn } from '../../output.ts';
 
@@ -16,6 +17,11 @@ const totals = (counts: Omit<Changes, 'review'>): string => `${plural(counts.fil
 
 function printDone(verb: string, { id, changes }: Run, where = ''): void {
   print(`${verb} the changes of sub-agent ${id}${where}${changes ? `: ${totals(changes)}` : ''}`);
+}
+
+async function keptNote({ context }: Call, { id }: Run): Promise<string | undefined> {
+  const kept = (await import('../../../runs/isolation/copy/left-out.ts')).keptLeftOut(context, id);
+  return kept && `Until the run is resumed or deleted, what was left out is in ${kept}`;
 }
 
 export const CHANGES_COMMANDS: Command[] = [
@@ -36,7 +42,8 @@ export const CHANGES_COMMANDS: Command[] = [
       const reviewed = run.changes?.review !== 'pending' && run.changes;
       warn(
         leftOut.map((what) => `Left out: ${what}`),
-        leftOut.length > 0 && `Until an apply, a discard or a delete, what is left out is in ${copy}`,
+        leftOut.length > 0 && `For now, what is left out is in ${copy}`,
+        await keptNote(call, run),
         isActive(run) && `Sub-agent ${run.id} has not ended, so this may not be all.`,
         reviewed ? `Its changes were ${reviewWords(reviewed)}.` : files.length === 0 && 'No changes on record.',
         !run.isolation && 'It worked in place, so only what its file tools changed is on record.',
@@ -56,6 +63,7 @@ export const CHANGES_COMMANDS: Command[] = [
       const run = await applyChanges(call.context, call.arg('ID'), { branch });
       if (branch) printDone('Put', run, ` on the branch ${branch}`);
       else printDone('Applied', run, ` to ${run.isolation?.top}`);
+      warn(await keptNote(call, run));
     },
   },
   {
