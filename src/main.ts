@@ -63,7 +63,9 @@ export async function main(invocation: Invocation): Promise<void> {
       return (job): Promise<void> => work(context(), job);
     });
   }
-  if (args[0] === 'demo-director') return (await import('./demo/director.ts')).runDirector(invocation.program);
+  if (first === 'worker' && kind === 'runner')
+    return (await import('./agents/engines/runner/serve-runner.ts')).serveRunner();
+  if (first === 'demo-director') return (await import('./demo/director.ts')).runDirector(invocation.program);
   const demo: Launchers['demo'] = async (use) =>
     (await import('./demo/with-demo.ts')).withDemo(invocation.program, use);
   process.exitCode = await runCli(args, { context, launchers: { ...launchers, demo } });

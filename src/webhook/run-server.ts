@@ -1,3 +1,4 @@
+import { allowRunner } from '../agents/engines/runner/runner.ts';
 import { type Context, reloadContext } from '../base/context.ts';
 import { claimService, releaseService } from '../base/processes/service-file.ts';
 import { gatherActivity } from '../heartbeat/record-activity.ts';
@@ -35,11 +36,13 @@ export async function becomeWebhook(context: Context, url: string): Promise<() =
   const { cache } = context.settings.paths;
   await claimService(cache, 'webhook', context.now(), url);
   const flushActivity = gatherActivity();
+  const dismissRunner = allowRunner(context.program);
   const sweep = (): void => void sweepReceipts(cache).catch(() => {});
   const sweeps = setInterval(sweep, SWEEP_MS);
   sweep();
   return async () => {
     clearInterval(sweeps);
+    dismissRunner();
     await flushActivity();
     await releaseService(cache, 'webhook');
   };

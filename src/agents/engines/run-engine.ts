@@ -9,8 +9,9 @@ import { Meter, type Spender } from '../usage/meter.ts';
 import { EngineFailure, type EngineRequest, exitCodeOf, wasTooLong } from './engine.ts';
 import { FISH_AGENT } from './fish-engine.ts';
 import { maskEvents, maskFields } from './mask-events.ts';
-import { answerWithProgram } from './program-engine.ts';
-import { inRoom } from './room.ts';
+import type { Program } from './program-engine.ts';
+import { inRoom, type Room } from './room.ts';
+import { answerWhereQuickest } from './runner/runner.ts';
 
 type AgentRequest = Omit<EngineRequest, 'meter'> & { spender: Spender };
 
@@ -36,8 +37,8 @@ async function dispatch(settings: Settings, agent: Agent, request: EngineRequest
   }
   return inRoom(settings, agent, request.cwd, async (room) => {
     // What a program spends is not known, and the record says so.
-    const answerWith = (program: { name: string; file: string; args: string[] }): Promise<void> =>
-      request.meter.record({ provider: engine.kind }, () => answerWithProgram({ ...program, ...room }, request));
+    const answerWith = (program: Omit<Program, keyof Room>): Promise<void> =>
+      request.meter.record({ provider: engine.kind }, () => answerWhereQuickest({ ...program, ...room }, request));
     if (engine.kind === 'fish') return answerWith(FISH_AGENT);
     const command = await commandOf(settings, engine);
     if (engine.kind === 'command') return answerWith({ name: engine.source, file: '/bin/sh', args: ['-c', command] });
