@@ -56,6 +56,7 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
   const locked = async (lock: Lock): Promise<ChatChange<T>> => {
     const writer = new HistoryWriter(historyPath(paths.sessions, chat));
     try {
+      lock.guard(lockPath);
       const { value, damage, key, file } = locateSession(paths.sessions, chat, WRITER_REREADS);
       if (!value) refuseSecretName(chat, secrets);
       const now = context.now();

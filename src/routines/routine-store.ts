@@ -57,6 +57,7 @@ export async function updateRoutines(
   change: (entries: unknown[], routines: Routine[]) => unknown[] | undefined,
 ): Promise<void> {
   await withLock(paths.routines, (lock) => {
+    lock.guard(paths.routines);
     const { value: entries = [], damage } = readLooseJson(paths.routines, entriesSchema, WRITER_REREADS);
     if (damage && damage.reason !== 'it is empty') throw damageRefusal(damage);
     const changed = change(entries, usableRoutines(paths.routines, entries).value ?? []);

@@ -55,8 +55,9 @@ function isOf(context: Context, chat: Chat): (delivery: Delivery) => boolean {
     channel !== undefined && chatId !== undefined && chatIdentity({ channel, chatId }) === identity;
 }
 
-/** Removes the log lines from before a time, of one chat or of all. */
+/** Removes the receipts and log lines from before a time, of one chat or of all. */
 export async function pruneDeliveries(context: Context, before: number, chat?: Chat): Promise<void> {
+  removeReceipts(context.settings.paths.cache, chat, before);
   const isMeant = chat ? isOf(context, chat) : (): boolean => true;
   await removeDeliveries(context.settings.paths.cache, (delivery) => delivery.ts < before && isMeant(delivery));
 }

@@ -2,7 +2,12 @@ import { mkdirSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fingerprint } from '../../src/base/text.ts';
+import { changeChat } from '../../src/chats/change-chat.ts';
+import { chatOf } from '../../src/chats/chat.ts';
+import { makeTurn } from '../../src/chats/turn.ts';
+import { readRoutines, updateRoutines } from '../../src/routines/routine-store.ts';
 import { makeHome } from '../helpers/home.ts';
+import { pythonPush } from '../helpers/python.ts';
 
 const upTo = (count) => [...Array(count).keys()];
 
@@ -23,6 +28,33 @@ test('8 processes that push 25 turns each keep all 200, in order, and every earl
     expect(own).toEqual(upTo(25).map((n) => `${writer}.${n}`));
   }
 }, 180_000);
+
+test.each([
+  ['a new chat', [], {}],
+  ['a chat', ['first'], {}],
+  ['a chat with no history', ['first'], { MESSAGE_SESSION_HISTORY: '0' }],
+])('a turn that Python Arka adds to %s between our read and our write is kept', async (_, earlier, env) => {
+  const home = makeHome(env);
+  const chat = chatOf('cli', 'a');
+  for (const text of earlier) pythonPush(home, chat, text);
+  let tries = 0;
+  await changeChat(home.context(), chat, (open) => {
+    if (tries++ === 0) pythonPush(home, chat, 'theirs');
+    open.add(makeTurn('user', 'ours', open.now));
+  });
+  expect((await home.turns('cli', 'a')).map(({ text }) => text)).toEqual([...earlier, 'theirs', 'ours']);
+});
+
+test('so is a routine', async () => {
+  const home = makeHome();
+  const { paths } = home.context().settings;
+  const routine = (id) => ({ id, schedule: '09:00', action: 'agent stretch' });
+  await updateRoutines(paths, (entries) => {
+    if (entries.length === 0) home.write(paths.routines, [routine('theirs')]);
+    return [...entries, routine('ours')];
+  });
+  expect(readRoutines(paths).value.map(({ id }) => id)).toEqual(['theirs', 'ours']);
+});
 
 test('a lock left by a dead process does not hold up 20 parallel pushes', async () => {
   const home = makeHome();

@@ -3,7 +3,7 @@ import { identify } from '../../src/base/processes/process-identity.ts';
 import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
 import { needs } from '../helpers/needs.ts';
 import { startProvider } from '../helpers/provider.ts';
-import { webhookHome } from '../webhook/server.ts';
+import { serve, webhookHome } from '../webhook/server.ts';
 import { engineChild, killWorker } from './runs.ts';
 
 /** It has no variables, no descriptors of ours, no parent and a session of its own. */
@@ -40,6 +40,17 @@ test("a killed run's daemon is ended by the next command, and another run's is l
   expect(identify(Number(home.read('other')))).toBeDefined();
   await home.arka('subagent', 'cancel', other);
   expect(identify(Number(home.read('other')))).toBeUndefined();
+});
+
+test("a killed webhook's engine leaves no daemon", async () => {
+  const home = webhookHome({ WEBHOOK_COMMAND: `${daemon('child')}; sleep 60` });
+  const server = await serve(home);
+  server.post({ text: 'hi' }).catch(() => {});
+  const child = await engineChild(home);
+  server.child.kill('SIGKILL');
+  await server.done;
+  await home.arka('session', 'list');
+  expect(child.isAlive()).toBe(false);
 });
 
 test("a service that a run starts outlives it, and so do the service's own programs", async () => {

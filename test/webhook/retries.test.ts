@@ -75,6 +75,18 @@ test.each([{}, { MESSAGE_SESSIONS: '0' }])('`session delete` leaves no trace, wi
   expect((await log()).map((line) => line.outcome)).toEqual(['duplicate', 'answered']);
 });
 
+test('`session prune` leaves no trace of what it erases, and keeps newer receipts', async () => {
+  const home = webhookHome();
+  const { post } = await serve(home);
+  await post({ text: 'zebra crossing', message_id: 1 });
+  await home.arka('session', 'prune', '--older-than', '1h');
+  expect(namesIn(receiptsFolder(home.cache), '.json')).toHaveLength(1);
+  await home.arka('session', 'prune', '--older-than', '0.001s');
+  expect(() => execFileSync('grep', ['-ri', 'zebra', home.config, home.cache])).toThrow(
+    expect.objectContaining({ status: 1 }),
+  );
+});
+
 test('receipts are bounded by age, number and size, the oldest going first', async () => {
   const { cache } = webhookHome();
   const chat = { channel: 'a', chatId: 'b' };

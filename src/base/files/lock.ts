@@ -1,4 +1,4 @@
-import { copyFileSync, fsyncSync, linkSync, rename, renameSync, unlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, fsyncSync, linkSync, rename, renameSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errorCode, Refusal } from '../refusal.ts';
@@ -14,6 +14,11 @@ import { isLinked, writeThroughLink } from './linked-file.ts';
 const MOST_LOSSES = 5;
 
 export interface Lock {
+  /**
+   * Call it before reading a file that Python Arka also writes, with no lock. If the file has changed by the time of its
+   * first write, the whole change is made again.
+   */
+  guard(path: string): void;
   /** Replaces a file whole. It is on disk once `withLock` has ended. A linked file is rewritten where it is. */
   write(path: string, text: string): void;
   /** The same, but a server goes on with other requests while the disk works. */
@@ -57,10 +62,20 @@ export async function withLock<T>(
   }
 }
 
+function versionOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+}
+
 /** `unflushed` gets the folder of the last write, for the caller to flush. Without it, nothing is flushed. */
 function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
   const staged = join(claim, 'staged');
   let linkedAside: string | undefined;
+  const guarded = new Map<string, string>();
+  const checkGuard = (path: string): void => {
+    const read = guarded.get(path);
+    if (guarded.delete(path) && read !== versionOf(path)) throw new LockLost();
+  };
   const failure = (error: unknown, path: string): Error =>
     errorCode(error) === 'ENOENT' ? new LockLost() : Object.assign(error as Error, { path });
   /** Writes reach the disk in the order that they were made. */
@@ -85,10 +100,12 @@ function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
   const write: Lock['write'] = (path, text) =>
     commit(path, () => {
       stage(text, unflushed !== undefined);
+      checkGuard(path);
       if (path === linkedAside || !isLinked(path)) renameSync(staged, path);
       else writeThroughLink(path, text, staged);
     });
   return {
+    guard: (path) => void guarded.set(path, versionOf(path)),
     write,
     writeAsync: async (path, text): Promise<void> => {
       if (isLinked(path)) return write(path, text);
@@ -96,6 +113,7 @@ function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
       try {
         stage(text, false);
         await flushInBackground(staged);
+        checkGuard(path);
         await renameInBackground(staged, path);
       } catch (error) {
         throw failure(error, path);

@@ -2,6 +2,7 @@ import { once, setMaxListeners } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Context } from '../../base/context.ts';
+import { markJob } from '../../base/processes/process-tree.ts';
 import { keepHeapSmall } from '../../base/processes/small-heap.ts';
 import { errorCode, explain, Refusal } from '../../base/refusal.ts';
 import { readyToServe } from '../control-webhook.ts';
@@ -47,6 +48,7 @@ export async function serveWebhook(first: Context, say: (line: string) => void):
   const capacity = capacityWithin(settings);
   await mendInbox(first);
   const inbox = new Inbox(first, capacity, cancel.signal);
+  markJob(inbox.job);
   const serving: Serving = { context, strangers, inbox, stopping: stop.signal };
   const underWay = new Set<Promise<void>>();
   const server = createServer(TIMEOUTS, (request, response) => {

@@ -67,11 +67,13 @@ export async function sweepReceipts(
   }
 }
 
-/** Gives how many went. */
-export function removeReceipts(cache: string, chat: Chat): number {
+/** Those of one chat or of all, or only the ones written `before` a time. Gives how many went. */
+export function removeReceipts(cache: string, chat: Chat | undefined, before = Number.POSITIVE_INFINITY): number {
   const folder = receiptsFolder(cache);
-  const prefix = `${chatFingerprint(chat)}.`;
-  const names = namesIn(folder).filter((name) => name.startsWith(prefix));
+  const prefix = chat ? `${chatFingerprint(chat)}.` : '';
+  const isOld = (name: string): boolean =>
+    (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) < before * 1000;
+  const names = namesIn(folder).filter((name) => name.includes('.json') && name.startsWith(prefix) && isOld(name));
   for (const name of names) rmSync(join(folder, name), { force: true });
   if (names.length > 0) flushPath(folder);
   return names.length;
