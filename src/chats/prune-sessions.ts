@@ -38,7 +38,9 @@ async function pruneChat(context: Context, chat: Chat, before: number, dryRun: b
   }
   const { result } = await changeChat(context, chat, (open) => {
     const { kept, erased } = keptOf(open.session, open.history, before);
-    if (erased > 0) open.replaceHistory(kept);
+    if (erased === 0) return 0;
+    open.replaceHistory(kept);
+    open.session = { ...open.session, pruned_at: open.now };
     return erased;
   });
   return result;

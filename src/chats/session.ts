@@ -22,6 +22,8 @@ export const sessionSchema = v.looseObject({
   last_activity: v.nullish(v.number(), 0),
   reset_reason: v.nullish(v.string()),
   reset_at: v.nullish(v.number()),
+  /** When a prune last erased turns. */
+  pruned_at: v.optional(v.number()),
   /** Whose file this is. Python Arka sets `chat_id` to that of any chat that has the same file name. */
   owner: v.optional(v.object({ channel: v.string(), chat_id: v.string() })),
   history: v.optional(markSchema),

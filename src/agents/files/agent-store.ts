@@ -6,12 +6,13 @@ import { explainInFull, Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { ChatName } from '../chat-standing.ts';
 import { type AgentFile, type BrokenFile, matchesPattern } from './agent-file.ts';
+import { glanceAtChats } from './glance-at-chats.ts';
 
 interface Entry {
   /** Changes with every edit, so that a message costs one `stat` a file. */
   version: string;
-  /** Whether it is worth parsing when only its chats are asked for. */
-  mayHaveChats: boolean;
+  /** Whether it is worth parsing to see if it answers the chat with this label. */
+  mayAnswer(label: string): boolean;
   parsed(): Promise<AgentFile | BrokenFile>;
 }
 
@@ -39,7 +40,7 @@ function readEntry(name: string, path: string): Entry {
     file ??= import('./parse-agent-file.ts').then(({ parseAgentFile }) => parseAgentFile(name, path, text));
     return file;
   };
-  const entry = { version, mayHaveChats: /^[\s"']{0,40}chats["' \t]*:/im.test(text), parsed };
+  const entry = { version, mayAnswer: glanceAtChats(text), parsed };
   entries.set(path, entry);
   return entry;
 }
@@ -50,7 +51,7 @@ function entryAt([name, path]: [string, string]): Entry {
   } catch (error) {
     // Nothing tells which chats an unreadable file answers, so none may go to another agent.
     const broken = { name, path, chats: ['*:*'], fault: `${path}:1: ${explainInFull(error)}` };
-    return { version: '', mayHaveChats: true, parsed: async () => broken };
+    return { version: '', mayAnswer: () => true, parsed: async () => broken };
   }
 }
 
@@ -74,7 +75,7 @@ export async function fileOfChat(settings: Settings, chat: ChatName): Promise<Ag
   const label = `${chat.channel.toLowerCase()}:${chat.chatId}`;
   let best: { file: AgentFile | BrokenFile; closeness: number } | undefined;
   for (const entry of agentPaths(settings).map(entryAt)) {
-    if (!entry.mayHaveChats) continue;
+    if (!entry.mayAnswer(label)) continue;
     const file = await entry.parsed();
     for (const pattern of file.chats.filter((each) => matchesPattern(each, label))) {
       const closeness = pattern === label ? Number.POSITIVE_INFINITY : pattern.replaceAll('*', '').length;

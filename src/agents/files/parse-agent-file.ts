@@ -5,6 +5,7 @@ import { OFF_WORDS, ON_WORDS } from '../../base/text.ts';
 import { parseDuration } from '../../base/time.ts';
 import { parseGrants } from '../../gates/approval.ts';
 import { type AgentFile, type BrokenFile, chatPattern } from './agent-file.ts';
+import { salvageChats } from './glance-at-chats.ts';
 
 /** An editor may have curled the quotes, which YAML then takes for part of the value. */
 const uncurled = (value: string): string => value.trim().replace(/^[“„‘«](.*)[”“’»]$/, '$1');
@@ -62,15 +63,6 @@ function ignoredNote(field: string): string {
   // `mode` is OpenCode's own, and no slip for `model`.
   const meant = field !== 'mode' && FIELDS.find((known) => distance(known, field.toLowerCase()) === 1);
   return `${field} is ignored${meant ? `. Did you mean ${meant}?` : ''}`;
-}
-
-/** Reads the `chats` of a file that is no YAML. If none can be made out, it may have meant any. */
-function salvageChats(source: string): string[] {
-  const written = /^[ \t]*["']?chats["']?[ \t]*:(.*(?:\r?\n(?:[ \t#\]]|-(?!--)|(?=\r?\n)).*)*)/im.exec(source)?.[1];
-  if (written === undefined) return [];
-  const entries = written.replace(/(^|\s)#.*/g, '').split(/[,\n"'“”„‘’«»[\]]/);
-  const patterns = entries.map((entry) => entry.replace(/^\s*-\s/, '').trim()).filter((entry) => entry !== '');
-  return patterns.length > 0 || written.includes('[]') ? patterns.map(chatPattern) : ['*:*'];
 }
 
 export function parseAgentFile(name: string, path: string, source: string): AgentFile | BrokenFile {

@@ -11,10 +11,12 @@ import { plural } from '../../base/text.ts';
 import { type Chat, chatFingerprint, chatIdentity } from '../chat.ts';
 import { type Ending, OUTBOX_LIMITS, type Outgoing, outgoingChat, outgoingSchema } from './outgoing.ts';
 
-// A waiting message is `waiting/PLACE.ID.json`, so names sort in the order of sending. One that has ended leaves an
-// empty `ended/CHAT/ID.sent` or `ID.dropped`. That mark is written first and wins, so a crash never offers it again.
+// A waiting message is `waiting/PLACE.ID.BYTES.json`, so the names alone tell the order of sending and the room left.
+// One that has ended leaves an empty `ended/CHAT/ID.sent` or `ID.dropped`. That mark is written first and wins, so a
+// crash never offers it again.
 
 const PLACE_DIGITS = 12;
+const WAITING_NAME = /^\d+\.[0-9a-f]+(?:\.(\d+))?\.json$/;
 const ENDINGS: Ending[] = ['sent', 'dropped'];
 
 export function outboxFolder(context: Context): string {
@@ -30,14 +32,12 @@ function endedFolder(context: Context, chat: Chat): string {
 }
 
 function waitingNames(context: Context): string[] {
-  return namesIn(waitingFolder(context), '.json')
-    .filter((name) => /^\d+\.[0-9a-f]+\.json$/.test(name))
-    .sort();
+  return namesIn(waitingFolder(context)).filter((name) => WAITING_NAME.test(name));
 }
 
-function pathOf(context: Context, id: string): string | undefined {
-  const name = waitingNames(context).find((each) => each.endsWith(`.${id}.json`));
-  return name && join(waitingFolder(context), name);
+function nameWith(names: string[], id: string): string | undefined {
+  const middle = `.${id}.`;
+  return names.find((name) => name.startsWith(middle, name.indexOf('.')));
 }
 
 export function endingOf(context: Context, chat: Chat, id: string): Ending | undefined {
@@ -57,13 +57,15 @@ function hasEnded(context: Context, message: Outgoing): boolean {
 }
 
 function readFiles(context: Context): (Loaded<Outgoing> & { path: string })[] {
-  const paths = waitingNames(context).map((name) => join(waitingFolder(context), name));
+  const paths = waitingNames(context)
+    .sort()
+    .map((name) => join(waitingFolder(context), name));
   return paths.map((path) => ({ ...readJson(path, outgoingSchema), path }));
 }
 
 export function findWaiting(context: Context, id: string): Outgoing | undefined {
-  const path = pathOf(context, id);
-  const message = path ? readJson(path, outgoingSchema).value : undefined;
+  const name = nameWith(waitingNames(context), id);
+  const message = name ? readJson(join(waitingFolder(context), name), outgoingSchema).value : undefined;
   return message && !hasEnded(context, message) ? message : undefined;
 }
 
@@ -79,7 +81,11 @@ export function readOutbox(context: Context): { messages: Outgoing[]; damaged: D
 export function requireRoom(context: Context, text: string): void {
   const names = waitingNames(context);
   const sizeOf = (name: string): number =>
-    statSync(join(waitingFolder(context), name), { throwIfNoEntry: false })?.size ?? 0;
+    Number(
+      WAITING_NAME.exec(name)?.[1] ??
+        statSync(join(waitingFolder(context), name), { throwIfNoEntry: false })?.size ??
+        0,
+    );
   const bytes = names.reduce((sum, name) => sum + sizeOf(name), Buffer.byteLength(text));
   if (names.length < OUTBOX_LIMITS.messages && bytes <= OUTBOX_LIMITS.bytes) return;
   const size = `${plural(OUTBOX_LIMITS.messages, 'message')} or ${mebibytes(OUTBOX_LIMITS.bytes)}`;
@@ -98,6 +104,13 @@ export interface OutboxWriter {
 
 function writerWith(context: Context, lock: Lock): OutboxWriter {
   const folder = waitingFolder(context);
+  const names = waitingNames(context);
+  const newName = ({ id, text }: Outgoing): string => {
+    const place = names.reduce((last, name) => Math.max(last, Number.parseInt(name, 10)), 0) + 1;
+    const name = `${String(place).padStart(PLACE_DIGITS, '0')}.${id}.${Buffer.byteLength(text)}.json`;
+    names.push(name);
+    return name;
+  };
   return {
     waiting: () =>
       readFiles(context).flatMap(({ path, value }) => {
@@ -106,18 +119,16 @@ function writerWith(context: Context, lock: Lock): OutboxWriter {
         return [];
       }),
     put(message): void {
-      const place = Number.parseInt(waitingNames(context).at(-1) ?? '0', 10) + 1;
-      const last = join(folder, `${String(place).padStart(PLACE_DIGITS, '0')}.${message.id}.json`);
       makeFolder(folder);
-      writeJson(lock, pathOf(context, message.id) ?? last, message);
+      writeJson(lock, join(folder, nameWith(names, message.id) ?? newName(message)), message);
       erase(join(endedFolder(context, outgoingChat(message)), `${message.id}.dropped`));
     },
     end(message, ending): void {
       const marks = endedFolder(context, outgoingChat(message));
       makeFolder(marks);
       lock.write(join(marks, `${message.id}.${ending}`), '');
-      const path = pathOf(context, message.id);
-      if (path) lock.remove(path);
+      const name = nameWith(names, message.id);
+      if (name) lock.remove(join(folder, name));
     },
   };
 }

@@ -9,15 +9,16 @@ import { attachedChat, type Run } from '../run.ts';
 export function earlierSession(context: Context, run: Run): EngineRequest['session'] {
   const { id, agent, attempt } = run;
   if (agent?.engine.kind !== 'acp' || attempt.follow_up === undefined) return undefined;
-  // A session remembers the chat as it was then, so one from before a reset or a delete is left behind.
+  // A session remembers the chat as its attempt found it, so one from before a reset, prune or delete is left behind.
   const chat = attachedChat(run);
-  const resetAt = (chat && locateSession(context.settings.paths.sessions, chat).value?.reset_at) ?? run.detached ?? 0;
+  const stored = chat && locateSession(context.settings.paths.sessions, chat).value;
+  const clearedAt = Math.max(stored?.reset_at ?? 0, stored?.pruned_at ?? 0, run.detached ?? 0);
   let session: EngineRequest['session'];
-  let isSameAgent = false;
+  let isUsable = false;
   for (const event of readRunLog(runPath(context.settings.paths.subagents, id, 'log'))) {
-    if (event.type === 'start') isSameAgent = event.engine === agent.label;
-    if (!isSameAgent) session = undefined;
-    else if (event.type === 'session' && event.ts > resetAt) session = { id: event.id, cost: 0 };
+    if (event.type === 'start') isUsable = event.engine === agent.label && event.ts > clearedAt;
+    if (!isUsable) session = undefined;
+    else if (event.type === 'session') session = { id: event.id, cost: 0 };
     else if (event.type === 'usage' && session) session.cost += event.cost ?? 0;
   }
   return session;

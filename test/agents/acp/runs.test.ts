@@ -2,7 +2,9 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { identify, isAlive } from '../../../src/base/processes/process-identity.ts';
+import { chatOf } from '../../../src/chats/chat.ts';
 import { makeHome } from '../../helpers/home.ts';
+import { pythonPush } from '../../helpers/python.ts';
 import { answer } from '../setup.ts';
 import { edits, runs, withCoder } from './coder.ts';
 
@@ -168,15 +170,18 @@ test('the agent is handed its MCP servers, and no key reaches the log', async ()
   expect(home.record(id).result).toBe('[hidden]');
 });
 
-test.each(['reset', 'delete'])('a session that knew a chat before its %s is not loaded again', async (command) => {
-  const { home, spawn, heard, prompts } = withCoder({ turns: [['Done.']] });
-  await home.arka('session', 'push', 'cli', 'a', 'user', 'An old secret');
-  const id = await spawn('--sync', '--session-channel', 'cli', '--session-chat-id', 'a');
-  await home.arka('session', command, 'cli', 'a');
-  await home.arka('subagent', 'resume', id, 'More', '--sync');
-  expect(heard('session/load')).toEqual([]);
-  expect(prompts().map((prompt) => prompt.includes('old secret'))).toEqual([true, false]);
-});
+test.each([['reset'], ['delete'], ['prune', '--older-than', '1d']])(
+  'a session that knew a chat before its %s is not loaded again',
+  async (command, ...options) => {
+    const { home, spawn, heard, prompts } = withCoder({ turns: [['Done.']] });
+    pythonPush(home, chatOf('cli', 'a'), 'An old secret');
+    const id = await spawn('--sync', '--session-channel', 'cli', '--session-chat-id', 'a');
+    await home.arka('session', command, 'cli', 'a', ...options);
+    await home.arka('subagent', 'resume', id, 'More', '--sync');
+    expect(heard('session/load')).toEqual([]);
+    expect(prompts().map((prompt) => prompt.includes('old secret'))).toEqual([true, false]);
+  },
+);
 
 test('a write over a file shows what it would replace, and leaving the asking mode is said', async () => {
   const { ask } = edits('notes.txt');
