@@ -256,7 +256,7 @@ test.each([
   ['keep-alives', forever(': ping\n\n', 20)],
   ['empty pieces', forever(chunk({ content: '' }), 20)],
 ])('a provider that sends %s is tried again', async (_, stall) => {
-  const answered = await answer(homeOf('GROQ', await serve([stall, 'Fine.']), QUICK));
+  const answered = await answer(homeOf('XAI', await serve([stall, 'Fine.']), QUICK));
   expect(answered.text).toBe('Fine.');
   expect(answered.notes[0]).toContain('sent nothing for 0.3 s');
 });

@@ -1,7 +1,8 @@
-/** Where servers put the cause of an error, the most telling first. OpenRouter has its supplier's words in `raw`. */
+/** Where servers put the cause of an error, the most telling first: OpenRouter in `raw`, Venice in `issues`. */
 const CAUSE_FIELDS = [
   'metadata',
   'raw',
+  'issues',
   'error',
   'errors',
   'message',

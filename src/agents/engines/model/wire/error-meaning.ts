@@ -5,25 +5,27 @@ const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ sour
 
 const WRONG_KEY = /API_KEY_INVALID|(invalid|incorrect) api.key/i;
 const NO_CREDIT = anyOf(
-  /insufficient.(quota|balance)|credit balance|have any credits/,
+  /insufficient.(quota|balance)|credit balance|have any credits|credits are depleted/,
   /spending limit|API usage limits|exceeded_current_quota|budget_exceeded/,
 );
 /** More than the account may send in a minute, so no wait would help. */
 const OVER_RATE = /request too large/i;
 const OVERFLOW = anyOf(
-  /context.(length|window|size)|maximum (context|(prompt|model|allowed input) length|number of tokens)/,
+  /context.(length|window|size|limit)|maximum (context|(prompt|model|allowed input) length|number of tokens)/,
   /prompt (is )?too long|exceeds max length|model token limit|too many tokens|reduce the length/,
   />= n_ctx|tokens \+ `max_new_tokens`|max_tokens must be at least 1, got -/,
 );
-const NO_TOOLS =
-  /(not support|found that support|unsupported param:) tool|enable-auto-tool-choice|tools param requires/i;
+const NO_TOOLS = anyOf(
+  /(not support|found that support|unsupported param:) (tool|function)|(tools|call|calling) is not (supported|enabled)/,
+  /enable-auto-tool-choice|tools param requires/,
+);
 const NO_MODEL = anyOf(
   /(invalid|unknown|not a valid|non-serverless) model/,
   /model.{0,120}(not found|not exist|decommissioned|not supported by any provider)/,
 );
 const OWN_REASONING = /reasoning.{0,80}(unsupported|not permitted)|invalid .signature/i;
 const STATED_WINDOW = anyOf(
-  /(?:n_ctx"?:? ?\(?|(?:context|prompt|model|allowed input) length (?:is |of (?:only )?|\())(\d{3,})/,
+  /(?:n_ctx"?:? ?\(?|(?:context|prompt|model|allowed input) length (?:(?:is|of) (?:only )?|\())(\d{3,})/,
   /(?:tokens allowed \(|token limit: |tokens > |TPM\): Limit |model with |cannot exceed |must be <= )(\d{3,})/,
 );
 
