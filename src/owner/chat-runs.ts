@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { makeFolder } from '../base/files/files.ts';
 import { Refusal } from '../base/refusal.ts';
-import { type Chat, chatIdentity } from '../chats/chat.ts';
+import type { Chat } from '../chats/chat.ts';
 import { agentFor } from '../runs/admit-attempt.ts';
 import { admitTask } from '../runs/admit-task.ts';
 import { runName, whyStopped } from '../runs/chat/tell-chat.ts';
 import { activeSubagents, listSubagents } from '../runs/list-subagents.ts';
-import { attachedChat, type Run, shownState } from '../runs/run.ts';
+import { isAttachedTo, type Run, shownState } from '../runs/run.ts';
 import { spawnSubagent } from '../runs/spawn-subagent.ts';
 import type { OwnChat } from './own-chat.ts';
 
@@ -17,22 +17,15 @@ const ENDED_LISTED = 10;
 /** A sub-agent reads its folder unasked, so what a bridge starts does not get the whole home folder. */
 const WORK_FOLDER = 'arka-workspace';
 
-function attachedTo(chat: Chat): (run: Run) => boolean {
-  return (run) => {
-    const its = attachedChat(run);
-    return its !== undefined && chatIdentity(its) === chatIdentity(chat);
-  };
-}
-
 /** The chat's runs that have not ended, newest first. */
 export function openRuns(context: Context, chat: Chat): Run[] {
-  return activeSubagents(context).active.filter(attachedTo(chat));
+  return activeSubagents(context).active.filter((run) => isAttachedTo(run, chat));
 }
 
 /** The open ones, and then the latest of the others. */
 export function recentRuns(context: Context, chat: Chat): Run[] {
   const ended = listSubagents(context, RUNS_SEARCHED).items.filter(
-    (run) => run.phase === 'ended' && attachedTo(chat)(run),
+    (run) => run.phase === 'ended' && isAttachedTo(run, chat),
   );
   return [...openRuns(context, chat), ...ended.slice(0, ENDED_LISTED)];
 }

@@ -16,18 +16,18 @@ import { shellVariables } from './queue/shell-variables.ts';
 import { shareSlots, standingOf } from './queue/slots.ts';
 import { startAttempt } from './queue/start-attempt.ts';
 import { readSubagent } from './read-subagent.ts';
-import { readRunRecord } from './record/run-store.ts';
+import { storedRun } from './record/run-store.ts';
 import type { Attempt, Run } from './run.ts';
 
 const MOST_QUEUED = 1000;
 
-/** What a spawn and a resume may both ask for. */
+/** The options that spawn and resume share. */
 export interface AttemptOptions {
-  /** An agent's own grants hold only for what a `person` starts. */
+  /** The grants in an agent's file apply only when a `person` asks. */
   asker?: 'person' | 'program';
   /** From `--agent` and `--model`. */
   chosen?: AgentNames;
-  /** Grants never carry over from an earlier attempt: whoever resumes may not be who gave them. */
+  /** Grants never carry over from an earlier attempt, as someone else may be resuming it. */
   allow?: Grant[];
   /** The servers of mcp.json whose tools it gets, besides its agent's. */
   mcp?: string[];
@@ -37,7 +37,7 @@ export interface AttemptOptions {
   timeout?: number;
   /** The US dollars that it may spend from here on, before it waits for more. */
   budget?: number;
-  /** Is told of what was asked for and will have no effect. */
+  /** Receives a warning about each option that will have no effect. */
   onNote?(note: string): void;
 }
 
@@ -49,14 +49,15 @@ export function agentFor({ settings }: Context, chat: Chat | undefined, options:
   return resolveAgent(settings, { ...query, work: 'subagent', asker: options.asker ?? 'program' });
 }
 
-/** Undefined for an agent that heeds grants. */
+/** A warning for an engine that never asks for permission, and so ignores grants. */
 export function idleGrantsNote(agent: Agent): string | undefined {
   if (asksPermission(agent)) return undefined;
   return `The grants have no effect: Arka cannot approve or refuse what the ${agent.label} engine does.`;
 }
 
 function grantsFor(agent: Agent, { allow = [], asker, onNote }: AttemptOptions): Grant[] | undefined {
-  const grants = [...new Set([...allow, ...((asker === 'person' && agent.allow) || [])])];
+  const agentsOwn = asker === 'person' ? (agent.allow ?? []) : [];
+  const grants = [...new Set([...allow, ...agentsOwn])];
   if (grants.length === 0) return undefined;
   const note = idleGrantsNote(agent);
   if (note) onNote?.(note);
@@ -79,7 +80,9 @@ function newAttempt(context: Context, number: number, agent: Agent, options: Att
   };
 }
 
-/** Adds a claim to the open runs: at the end of the queue, or else on a free slot that no queued run is due. */
+/**
+ * Adds a claim to the open runs. A queued one goes to the end, and any other needs a slot that the queue leaves free.
+ */
 function addClaim(context: Context, claim: Claim): Promise<void> {
   const { paths, subagents } = context.settings;
   return updateClaims(paths.subagents, (claims) => {
@@ -104,15 +107,38 @@ async function claimAndRecord(context: Context, claim: Claim, record: () => Prom
   try {
     return await record();
   } catch (error) {
-    // An attempt that is on record needs its claim, or nothing would start or mend it.
-    if ((readRunRecord(folder, claim.id).value?.attempt.number ?? 0) < claim.attempt) {
+    // Drop the claim only if the record was not written: a recorded attempt without a claim would never start.
+    if ((storedRun(context, claim.id)?.attempt.number ?? 0) < claim.attempt) {
       await updateClaims(folder, (claims) => claims.filter((other) => !isSameAttempt(other, claim))).catch(() => {});
     }
     throw error;
   }
 }
 
-/** Has `record` store a new attempt as queued, and starts it if its turn has come. */
+async function enqueue(context: Context, claim: Claim, record: () => Promise<Run>): Promise<Run> {
+  await claimAndRecord(context, { ...claim, state: 'queued' }, record);
+  // The run is stored, so a failure to start it now must not be reported as a refusal.
+  await advanceQueue(context).catch(() => {});
+  return readSubagent(context, claim.id);
+}
+
+async function startNow(context: Context, claim: Claim, record: () => Promise<Run>): Promise<Run> {
+  // Launched first, so that Node starts up while the claim and the record are being written.
+  const worker = await launchWorker(context, { kind: 'run', name: claim.id });
+  const run = await claimAndRecord(context, claim, record).catch((error) => {
+    worker.kill('SIGKILL');
+    throw error;
+  });
+  try {
+    return (await startAttempt(context, claim, worker)) ?? run;
+  } catch (error) {
+    // The caller is told that it failed, so the queue must not start it later.
+    await finishRun(context, run, { outcome: 'error', error: explain(error).message, exitCode: 1 }).catch(() => {});
+    throw error;
+  }
+}
+
+/** Starts or queues a new attempt. `record` stores it, in the queued phase. */
 export async function admitAttempt(
   context: Context,
   { id, number, agent, after }: { id: string; number: number; agent: Agent; after?: string[] },
@@ -120,26 +146,9 @@ export async function admitAttempt(
   record: (attempt: Attempt) => Promise<Run>,
 ): Promise<Run> {
   const attempt = newAttempt(context, number, agent, options);
-  const state = options.queue || after ? 'queued' : undefined;
-  const claim: Claim = { id, attempt: number, starter: thisProcess(), state, after };
-  const shell = state && (await shellVariables(context.settings, agent));
-  // Node takes about as long to start as the claim and the record take to reach the disk.
-  const worker = state ? undefined : await launchWorker(context, { kind: 'run', name: id });
-  const search_path = state && context.settings.processEnv.PATH;
-  const run = await claimAndRecord(context, claim, () => record({ ...attempt, shell, search_path })).catch((error) => {
-    worker?.kill('SIGKILL');
-    throw error;
-  });
-  if (claim.state) {
-    // The run is admitted, and must be reported so whatever becomes of this.
-    await advanceQueue(context).catch(() => {});
-    return readSubagent(context, id);
-  }
-  try {
-    return (await startAttempt(context, claim, worker)) ?? run;
-  } catch (error) {
-    // Its caller is told that it failed, so it must not start later.
-    await finishRun(context, run, { outcome: 'error', error: explain(error).message, exitCode: 1 }).catch(() => {});
-    throw error;
-  }
+  const claim: Claim = { id, attempt: number, starter: thisProcess(), after };
+  if (!options.queue && !after) return startNow(context, claim, () => record(attempt));
+  // Another process may start it, and must then use this one's environment.
+  const shell = await shellVariables(context.settings, agent);
+  return enqueue(context, claim, () => record({ ...attempt, shell, search_path: context.settings.processEnv.PATH }));
 }

@@ -6,7 +6,7 @@ import { screenText } from '../gates/screen-text.ts';
 
 const MOST_DAYS = 365;
 
-/** What a task, a follow-up or a message to a live run must pass, in Python Arka's order. Gives the text to store. */
+/** Checks a task, a follow-up or a message to a live run, in Python Arka's order. Returns the masked text to store. */
 export function admitTask(context: Context, task: string): string {
   const { enabled, maxChars, security } = context.settings.subagents;
   if (!enabled) throw new Refusal('disabled', 'subagent disabled', 'Set SUBAGENT_ENABLED=1 to allow sub-agents.');
@@ -18,7 +18,7 @@ export function admitTask(context: Context, task: string): string {
   return masked(task, context.settings.secrets);
 }
 
-/** What a timeout or an extension must pass. */
+/** Checks a timeout or an extension. */
 export function admitTime(seconds: number): number {
   if (seconds > 0 && seconds <= MOST_DAYS * 86_400) return seconds;
   const message = `the time must be more than nothing, and at most ${MOST_DAYS} days`;

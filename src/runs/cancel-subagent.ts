@@ -8,7 +8,7 @@ import { readSettledSubagent } from './read-settled.ts';
 import { CANCELLED, type Run } from './run.ts';
 import { steerRun } from './steer-subagent.ts';
 
-/** Long enough for the worker to give its processes their own time to stop. */
+/** Longer than the grace period that the worker gives its own children. */
 const WORKER_PATIENCE_MS = 5000;
 
 /** Ends a run and its whole process tree, and keeps its partial output. A worker that does not respond is killed. */
@@ -17,10 +17,13 @@ export async function cancelSubagent(context: Context, id: string): Promise<Run>
     live.phase === 'queued' ? live : { ...live, cancel_requested: true },
   );
   const { worker } = run.attempt;
-  if (!worker) {
-    // It may have left the queue just now, and then it has a worker to tell.
-    if (!(await finishRun(context, run, CANCELLED))) return cancelSubagent(context, run.id);
-  } else if (!(await waitUntil(() => !isAlive(worker), WORKER_PATIENCE_MS))) await endProcesses([worker], 0);
+  if (worker) {
+    const hasLeft = await waitUntil(() => !isAlive(worker), WORKER_PATIENCE_MS);
+    if (!hasLeft) await endProcesses([worker], 0);
+  } else if (!(await finishRun(context, run, CANCELLED))) {
+    // It left the queue just now, so there is a worker to stop after all.
+    return cancelSubagent(context, run.id);
+  }
   await settleOpenRuns(context, run.id).catch(() => {});
   return readSettledSubagent(context, run.id);
 }

@@ -10,7 +10,7 @@ import { changesFolder, isAbandoned, REMOVED, removeRun } from './record/run-sto
 import { isActive, isPythons, type Run, unreviewedChanges } from './run.ts';
 
 export interface Removal {
-  /** Also removes a run whose changes were never applied, and those with it. */
+  /** Also removes a run with unapplied changes, which are then lost. */
   force?: boolean;
 }
 
@@ -31,13 +31,13 @@ function reasonToKeep(context: Context, run: Run, { force }: Removal): Refusal |
   return run.posted === false ? unpostedRun(run.id) : undefined;
 }
 
-/** A copy takes longer to remove than a lock may be held. So it is set aside under the lock, and this clears it away. */
+/** Deleting a copy takes too long for the lock, so `removeRun` only renames it, and this deletes it afterwards. */
 async function clearRemoved({ settings }: Context): Promise<void> {
   const all = changesFolder(settings.paths.subagents, '');
   for (const name of namesIn(all, REMOVED)) (await import('./isolation/store.ts')).removeFolder(join(all, name));
 }
 
-/** Removes an ended run's record, log and result, and gives its whole id. */
+/** Removes an ended run's record, log and result. Returns its full id. */
 export async function deleteSubagent(context: Context, given: string, removal: Removal = {}): Promise<string> {
   const id = resolveRunId(context, given);
   await settleRun(context, id).catch(() => {});

@@ -5,31 +5,31 @@ import { readSettledSubagent } from './read-settled.ts';
 import { readSubagent } from './read-subagent.ts';
 import type { LoggedEvent } from './record/run-events.ts';
 import { readRunLog, readRunLogSlice } from './record/run-log.ts';
-import { runPath } from './record/run-store.ts';
+import { logPath } from './record/run-store.ts';
 import { isActive, type Run } from './run.ts';
 
-const FIRST_LOOK_MS = 5;
-const SLOWEST_LOOK_MS = 50;
-/** The runs ahead of a queued one may be killed, and then its follower may be the only process left to start it. */
-const LOOKS_TO_MEND = 20;
+const FIRST_POLL_MS = 5;
+const SLOWEST_POLL_MS = 50;
+/** If the runs ahead of a queued one are killed, its follower may be the only process left to start it. */
+const POLLS_PER_MEND = 20;
 
 export function readEvents(context: Context, run: Run): Iterable<LoggedEvent> {
-  return readRunLog(runPath(context.settings.paths.subagents, run.id, 'log'));
+  return readRunLog(logPath(context, run.id));
 }
 
 export interface Follower {
   /** Gets the log from its start, then each new event. */
   onEvents?(events: LoggedEvent[]): void;
-  /** Gets the record at each look while the run is live. */
+  /** Gets the record at each poll while the run is live. */
   onLook?(run: Run): void;
   /** Stops following. The run goes on. */
   signal?: { readonly aborted: boolean };
 }
 
-/** Gives the run once it has ended and its chat has the result, or as it stands when the follower gives up. */
+/** Waits until the run has ended and its result is posted. If the follower aborts, returns the run as it is. */
 export async function followSubagent(context: Context, id: string, follower: Follower = {}): Promise<Run> {
   const wholeId = readSubagent(context, id).id;
-  const log = runPath(context.settings.paths.subagents, wholeId, 'log');
+  const log = logPath(context, wholeId);
   let position = 0;
   const drain = (): void => {
     while (follower.onEvents && !follower.signal?.aborted) {
@@ -39,14 +39,14 @@ export async function followSubagent(context: Context, id: string, follower: Fol
       follower.onEvents(entries);
     }
   };
-  for (let looks = 0; ; looks++) {
+  for (let polls = 0; ; polls++) {
     const run = readSubagent(context, wholeId);
     if (!isActive(run)) break;
     drain();
     if (follower.signal?.aborted) return run;
     follower.onLook?.(run);
-    if (run.phase === 'queued' && looks % LOOKS_TO_MEND === LOOKS_TO_MEND - 1) await mendRuns(context);
-    await sleep(Math.min(SLOWEST_LOOK_MS, FIRST_LOOK_MS + looks / 4));
+    if (run.phase === 'queued' && polls % POLLS_PER_MEND === POLLS_PER_MEND - 1) await mendRuns(context);
+    await sleep(Math.min(SLOWEST_POLL_MS, FIRST_POLL_MS + polls / 4));
   }
   const run = await readSettledSubagent(context, wholeId);
   drain();

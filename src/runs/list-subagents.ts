@@ -12,7 +12,7 @@ export function listSubagents(context: Context, limit: number = Number.POSITIVE_
   return newestFirst(paths.subagents, limit, order, (file) => lookAtRun(context, runIdOf(file)));
 }
 
-/** Those that have not ended, newest first. Ours are in the open list; Python Arka's count only while they are recent. */
+/** The runs that have not ended, newest first. Ours are in `.open-runs`, and Python Arka's are found by their mtime. */
 export function activeSubagents(context: Context, except?: Set<string>): { active: Run[]; total: number } {
   const { paths, subagents } = context.settings;
   const files = namesIn(paths.subagents, '.json');

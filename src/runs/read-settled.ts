@@ -3,7 +3,7 @@ import { settleRun } from './ending/settle-run.ts';
 import { readSubagent, resolveRunId } from './read-subagent.ts';
 import type { Run } from './run.ts';
 
-/** A run once what was due has been recorded and posted, even if the list of open runs has forgotten it. */
+/** Reads a run after settling it. That works even if `.open-runs` has lost its claim. */
 export async function readSettledSubagent(context: Context, id: string): Promise<Run> {
   const wholeId = resolveRunId(context, id);
   // The run is worth reading even if that fails, and `arka doctor` says why it does.

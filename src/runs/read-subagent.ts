@@ -1,12 +1,15 @@
+import { readFileSync } from 'node:fs';
 import type { Context } from '../base/context.ts';
 import { damageRefusal } from '../base/files/damage.ts';
+import { ifPresent } from '../base/files/files.ts';
 import type { Loaded } from '../base/files/json-file.ts';
 import { Refusal } from '../base/refusal.ts';
-import { observeRun, runIdsIn, wholeResult } from './record/run-store.ts';
+import { observeRun, runIdsIn, runPath } from './record/run-store.ts';
 import type { Run } from './run.ts';
 
 const SHORTEST_PREFIX = 4;
 
+/** A run as readers should show it: one whose worker is dead reads as lost. Writes nothing. */
 export function lookAtRun(context: Context, id: string): Loaded<Run> {
   const { paths, subagents } = context.settings;
   return observeRun(paths.subagents, id, subagents.timeout, context.now());
@@ -24,7 +27,7 @@ export function unpostedRun(id: string): Refusal {
   return new Refusal('conflict', `the result of ${id} has not reached its chat yet`, 'Run `arka doctor` to see why.');
 }
 
-/** Takes a whole id, or the start of one, as the dashboard shows it. */
+/** Accepts a full id, or a prefix as the dashboard shows it. */
 export function resolveRunId(context: Context, given: string): string {
   const id = given.trim().toLowerCase();
   if (/^[0-9a-f]{10}$/.test(id)) return id;
@@ -37,7 +40,7 @@ export function resolveRunId(context: Context, given: string): string {
   return matches[0];
 }
 
-/** A run as it truly stands. Writes nothing. */
+/** Like `lookAtRun`, but takes an id's prefix, and refuses a missing or damaged run. */
 export function readSubagent(context: Context, id: string): Run {
   const { value, damage } = lookAtRun(context, resolveRunId(context, id));
   if (damage) throw damageRefusal(damage);
@@ -45,9 +48,11 @@ export function readSubagent(context: Context, id: string): Run {
   return value;
 }
 
-/** All of it, where the record holds only the end. */
-export function readResult(context: Context, run: Run): string {
-  return wholeResult(context.settings.paths.subagents, run);
+/** The whole result. The record holds only the end of a long one. */
+export function readResult({ settings }: Context, run: Run): string {
+  const path = runPath(settings.paths.subagents, run.id, 'result');
+  const whole = run.result_cut ? ifPresent(() => readFileSync(path, 'utf8')) : undefined;
+  return whole ?? run.result ?? '';
 }
 
 const REPORT_FIELDS = ['exit_code', 'when', 'started', 'finished', 'session_channel', 'session_chat_id'] as const;

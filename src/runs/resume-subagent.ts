@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Agent } from '../agents/agent.ts';
 import { requirePrices, spent } from '../agents/usage/budget.ts';
 import type { Context } from '../base/context.ts';
 import { logSize } from '../base/files/event-log.ts';
@@ -7,7 +8,7 @@ import { type AttemptOptions, admitAttempt, agentFor, QUEUED } from './admit-att
 import { admitTask } from './admit-task.ts';
 import { readSettledSubagent } from './read-settled.ts';
 import { unendedRun, unknownRun, unpostedRun } from './read-subagent.ts';
-import { runPath, updateRun } from './record/run-store.ts';
+import { logPath, updateRun } from './record/run-store.ts';
 import { runUsage } from './record/run-usage.ts';
 import { attachedChat, inPhase, isActive, isPythons, type Run } from './run.ts';
 
@@ -30,11 +31,23 @@ function requireResumable(earlier: Run, message: string | undefined): void {
     throw new Refusal('conflict', `sub-agent ${earlier.id} has finished, so there is nothing to pick up`, hint);
   }
   if (earlier.posted === false) throw unpostedRun(earlier.id);
-  // An attempt that is bound to fail would only take the place of the earlier result.
+  // The new attempt would be certain to fail, and would replace the earlier result.
   if (earlier.cwd !== undefined && !existsSync(earlier.cwd)) {
     const hint = 'Put the folder back, or spawn a new sub-agent.';
     throw new Refusal('conflict', `the folder ${earlier.cwd}, where ${earlier.id} was started, is gone`, hint);
   }
+}
+
+/** The run keeps its agent, unless another is named or it has none on record. */
+async function agentToResume(context: Context, earlier: Run, resume: Resume): Promise<Agent> {
+  const isNamed = Boolean(resume.chosen?.agent ?? resume.chosen?.model);
+  if (!isNamed && earlier.agent) return earlier.agent;
+  const agent = await agentFor(context, attachedChat(earlier), resume);
+  if (isNamed && agent.isolate && agent.name !== earlier.agent?.name && !earlier.isolation) {
+    const clash = `the agent ${agent.name} works in a copy, and sub-agent ${earlier.id} has worked in place`;
+    throw new Refusal('conflict', clash, 'Spawn a new sub-agent with it.');
+  }
+  return agent;
 }
 
 /** Starts a new attempt of an ended run, which is given the earlier ones as its history. */
@@ -44,23 +57,17 @@ export async function resumeSubagent(context: Context, id: string, resume: Resum
   requireResumable(earlier, message);
   const followUp = admitTask(context, message ?? earlier.task);
 
-  const folder = context.settings.paths.subagents;
   const number = earlier.attempt.number + 1;
-  // One that was cancelled in the queue has nothing to carry on from, and still waits for the runs that it was to follow.
+  // A run that was cancelled in the queue has no work to continue, and still waits for its dependencies.
   const neverRan = !isPythons(earlier) && !earlier.attempt.worker && earlier.attempt.follow_up === undefined;
   const after = earlier.attempt.worker ? undefined : earlier.after;
-  const isChosenAnew = resume.chosen?.agent ?? resume.chosen?.model;
-  const agent = (!isChosenAnew && earlier.agent) || (await agentFor(context, attachedChat(earlier), resume));
+  const agent = await agentToResume(context, earlier, resume);
   const budget = resume.budget === undefined ? earlier.budget : spent(runUsage(context, earlier.id)) + resume.budget;
   if (budget !== undefined) await requirePrices(context.settings, agent, 'a budget');
-  if (isChosenAnew && agent.isolate && agent.name !== earlier.agent?.name && !earlier.isolation) {
-    const clash = `the agent ${agent.name} works in a copy, and sub-agent ${earlier.id} has worked in place`;
-    throw new Refusal('conflict', clash, 'Spawn a new sub-agent with it.');
-  }
   return admitAttempt(context, { id: earlier.id, number, agent, after }, resume, async (attempt) => {
-    const run = await updateRun(folder, earlier.id, context.now(), (stored) => {
+    const run = await updateRun(context, earlier.id, (stored) => {
       if (stored.attempt.number >= number) throw new Refusal('conflict', `sub-agent ${earlier.id} was just resumed`);
-      const logStart = logSize(runPath(folder, stored.id, 'log'));
+      const logStart = logSize(logPath(context, stored.id));
       const carryOn = neverRan ? undefined : CARRY_ON;
       return {
         ...inPhase(stored, QUEUED),
@@ -69,12 +76,12 @@ export async function resumeSubagent(context: Context, id: string, resume: Resum
           mcp: attempt.mcp ?? stored.attempt.mcp,
           follow_up: message === undefined ? carryOn : followUp,
           log_start: logStart,
-          // One that was cancelled in the queue has yet to be done.
+          // A redo that was cancelled in the queue is still to be done.
           redo: resume.redo ?? (stored.attempt.worker ? undefined : stored.attempt.redo),
         },
         agent,
         budget,
-        // Only what the person asked for goes out.
+        // A result that a program asked for is not sent to a bridge.
         send: resume.asker === 'person' ? stored.send : undefined,
         cwd: stored.cwd ?? context.cwd(),
         // A run from Python Arka has no log, so its result would otherwise be gone.

@@ -1,7 +1,7 @@
 import type * as v from 'valibot';
 import { EXIT_CODES } from '../base/exit-codes.ts';
 import type { ProcessIdentity } from '../base/processes/process-identity.ts';
-import { type Chat, chatOf } from '../chats/chat.ts';
+import { type Chat, chatIdentity, chatOf } from '../chats/chat.ts';
 import type {
   approvalSchema,
   attemptFields,
@@ -25,7 +25,7 @@ export type Attempt = v.InferOutput<typeof attemptFields> & {
   worker?: ProcessIdentity;
 };
 
-/** Why a run stands still. Its clock is stopped, and its slot is free for another. */
+/** Why a run is waiting. Meanwhile its timeout is paused, and its slot is free for another run. */
 export type Wait = { on: 'approval'; since: number; approval: Approval } | v.InferOutput<typeof pauseSchema>;
 
 interface AtWork {
@@ -56,12 +56,14 @@ type Phases =
   | { phase: 'starting'; status: 'pending'; cancel_requested?: boolean }
   | ({ phase: 'running' } & AtWork)
   | ({ phase: 'waiting'; wait: Wait } & AtWork)
-  /** Python Arka is at work on it, as far as anyone can tell. */
+  /** Python Arka started it, and it is presumed to be running. */
   | { phase: 'python'; status: 'pending' | 'running'; started?: number }
   | ({ status: 'done' } & Over)
   | ({ status: 'failed'; outcome?: Outcome; error?: string } & Over);
 
-/** Any phase's field can be read without a check first, and only its own phase can have it. */
+/**
+ * Adds the other members' fields to each member of a union as `?: undefined`, so they can be read without narrowing.
+ */
 type Exclusive<Each, All = Each> = Each extends unknown
   ? Each & { [Field in Exclude<All extends unknown ? keyof All : never, keyof Each>]?: undefined }
   : never;
@@ -76,7 +78,7 @@ function lastingPart(run: Run): Omit<Run, keyof Phase> {
   return lasting;
 }
 
-/** Every change of phase goes through here, so that nothing of the one before stays behind. */
+/** Every change of phase goes through here, so that no field of the previous phase is left behind. */
 export function inPhase(run: Run, phase: Phase): Run {
   return { ...lastingPart(run), ...phase };
 }
@@ -118,7 +120,7 @@ export function isPythons({ attempt }: Pick<Run, 'attempt'>): boolean {
 
 const activeIn = new WeakMap<readonly Run[], Run[]>();
 
-/** Every frame of the dashboard asks, so the answer is kept with the list, which must not change. */
+/** Memoised, as every dashboard frame calls it. `runs` must never be mutated. */
 export function activeRuns(runs: readonly Run[]): readonly Run[] {
   const active = activeIn.get(runs) ?? runs.filter(isActive);
   activeIn.set(runs, active);
@@ -135,7 +137,7 @@ export function shownState(run: Run): Run['status'] | Outcome | 'queued' | 'held
   return run.outcome ?? run.status;
 }
 
-/** The name that the processes of its attempt carry. */
+/** The job name that marks the processes of its current attempt. */
 export function jobOf(run: Run): string {
   return `${run.id}-${run.attempt.number}`;
 }
@@ -144,16 +146,21 @@ export function attachedChat(run: Run): Chat | undefined {
   return run.session_channel ? chatOf(run.session_channel, run.session_chat_id) : undefined;
 }
 
+export function isAttachedTo(run: Run, chat: Chat): boolean {
+  const attached = attachedChat(run);
+  return attached !== undefined && chatIdentity(attached) === chatIdentity(chat);
+}
+
 export function pendingApproval({ wait }: Run): Approval | undefined {
   return wait?.on === 'approval' && wait.approval.approved === undefined ? wait.approval : undefined;
 }
 
-/** Whether it stands still until the person gives it more money. */
+/** Whether it is waiting for the person to raise its budget. */
 export function isAtBudget({ wait, budget = 0 }: Run): boolean {
   return wait?.on === 'budget' && wait.spent >= budget;
 }
 
-/** The clock starts when the run does, and stands still while it waits. */
+/** Undefined until the run starts. The time does not run down while it waits. */
 export function secondsLeft({ deadline, wait }: Run, now: number): number | undefined {
   return deadline === undefined ? undefined : deadline - (wait?.since ?? now);
 }

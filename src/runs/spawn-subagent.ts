@@ -22,11 +22,11 @@ export interface Spawn extends AttemptOptions {
   chat?: Chat;
   /** The folder to work in, when it is not the caller's. */
   cwd?: string;
-  /** Runs, by their ids or the starts of those. It is queued until they are done, and is given their results. */
+  /** Run ids or their prefixes. It is queued until those are done, and is given their results. */
   after?: string[];
   /** Works in a copy of the folder's repository. Without it, the agent's file decides. */
   isolate?: boolean;
-  /** The asker's own folder, when a copy must hold nothing from outside it. */
+  /** Refuses isolation if the copy would include anything outside this folder. */
   within?: string;
   routineId?: string;
   /** The webhook message that asks for it. */
@@ -35,7 +35,7 @@ export interface Spawn extends AttemptOptions {
   send?: boolean;
 }
 
-/** The folder that a run would work in, as a whole path. */
+/** The absolute path of the folder that a run would work in. */
 export function workFolder(context: Context, given: string | undefined): string {
   if (given?.trim() === '') throw new Refusal('usage', 'the folder has no name', 'Name one, or leave it out.');
   const named = given ?? '.';
@@ -56,7 +56,7 @@ export async function spawnSubagent(context: Context, spawn: Spawn): Promise<Run
   if (spawn.send && !chat && !spawn.routineId)
     throw new Refusal('usage', 'there is no chat to send the result to', 'Attach it to one.');
   const task = admitTask(context, spawn.task);
-  // The chat's name heads its context, so it reaches the model too.
+  // The chat's name is part of the prompt, so it passes the gate too.
   if (chat && context.settings.subagents.security) screenText(context, `${chat.channel} / ${chat.chatId}`);
   const id = randomId();
   const agent = await agentFor(context, chat, spawn);

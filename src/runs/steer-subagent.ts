@@ -28,8 +28,7 @@ function requireLive(run: Run): LiveRun {
 /** Changes the record of a live run, where its worker will see it. */
 export async function steerRun(context: Context, id: string, change: (run: LiveRun) => Run): Promise<Run> {
   const seen = requireLive(await readSettledSubagent(context, id));
-  const folder = context.settings.paths.subagents;
-  const run = await updateRun(folder, seen.id, context.now(), (stored) => change(requireLive(stored)));
+  const run = await updateRun(context, seen.id, (stored) => change(requireLive(stored)));
   if (!run) throw unknownRun(id);
   return run;
 }
@@ -48,7 +47,7 @@ export async function extendSubagent(context: Context, id: string, given?: numbe
   });
 }
 
-/** Leaves a message that the run reads before its next step. One that it never reads ends with the attempt. */
+/** Leaves a message for the run to read before its next step. If the attempt ends first, the message is dropped. */
 export async function sendToSubagent(context: Context, id: string, message: string): Promise<Run> {
   const text = admitTask(context, message);
   return steerRun(context, id, (run) => {
@@ -85,7 +84,9 @@ export function answerApproval(context: Context, id: string, decision: Decision,
   });
 }
 
-/** Lets a held run start without the runs that failed, or the variables that it lacks. It still waits for any that have not ended. */
+/**
+ * Lets a held run start despite failed dependencies or missing variables. It still waits for unfinished dependencies.
+ */
 export async function releaseSubagent(context: Context, id: string): Promise<Run> {
   const released = await steerRun(context, id, (run) => {
     const failed = checkDependencies(context, run.after).failed.map((each) => each.id);

@@ -31,7 +31,7 @@ test('the record stays flat, and keeps fields that we do not know through a new 
 test('a record that could not be read again is not written', async () => {
   const home = makeHome();
   writeRecord(home, ID, { tokens: 1 });
-  const change = updateRun(home.subagents, ID, 1, (run) => ({ ...run, tokens: Number.POSITIVE_INFINITY }));
+  const change = updateRun(home.context(), ID, (run) => ({ ...run, tokens: Number.POSITIVE_INFINITY }));
   await expect(change).rejects.toThrow('cannot have that tokens');
   expect(home.record(ID).tokens).toBe(1);
 });
@@ -53,6 +53,7 @@ test('a log line with fields missing is skipped and named, by every reader', asy
   const lines = [
     { type: 'text' },
     { type: 'tool_result', id: '1', ok: false, summary: 7 },
+    { type: 'retract' },
     { ts: 1 },
     { type: 'later' },
   ];
@@ -61,6 +62,7 @@ test('a log line with fields missing is skipped and named, by every reader', asy
     expect((await home.arka('subagent', 'logs', id, ...follow)).split('\n').slice(3)).toEqual([
       '[note] Skipped a damaged text line of the log: its text is missing',
       '[note] Skipped a damaged tool_result line of the log: its summary is of the wrong kind',
+      '[note] Skipped a damaged retract line of the log: its text is missing',
       '[note] Skipped a damaged line of the log: its type is missing',
       '',
     ]);

@@ -143,6 +143,15 @@ test('a resumed run is told that its last tool call was cut off', () => {
   expect(historyOf([call, result, end])[0].text).not.toContain('may not have happened');
 });
 
+test('a resumed run is not told that its reasoning was its answer', () => {
+  const events = [
+    { type: 'text', text: 'musing' },
+    { type: 'retract', text: 'musing' },
+    { type: 'text', text: 'answer' },
+  ] as const;
+  expect(historyOf(events)).toEqual([{ role: 'assistant', text: 'answer' }]);
+});
+
 test("a resumed run of Python Arka's says where its first result is", async () => {
   const home = makeHome({ AGENT_COMMAND: 'echo second' });
   writeRecord(home, 'aaaaaaaaaa', { result: 'first' });

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../base/files/real-paths.ts';
+import { BUILD_CACHES } from './sandbox.ts';
 import { makeStandIn } from './stand-in.ts';
 import type { View } from './view.ts';
 
@@ -11,9 +12,6 @@ export const LINUX_FOLDERS: string[] = [
 
 /** Where the sandbox sees the folder of pipes that carry its output. */
 export const PIPES = '/run/arka';
-
-/** Where build tools write inside node_modules, and fail if they cannot. The sandbox gets empty ones of its own. */
-const CACHES = ['.cache', '.tmp', '.vite', '.vite-temp'];
 
 /** The settings without which git cannot read a repository. */
 const GIT_FORMAT =
@@ -32,7 +30,7 @@ export function mountsFor(view: View, scratch: string): string[] {
   const maskedFiles = masked.filter((path) => !maskedFolders.includes(path) && existsSync(path));
   const caches = readable
     .filter((folder) => folder.endsWith('/node_modules'))
-    .flatMap((folder) => CACHES.map((name) => join(folder, name)))
+    .flatMap((folder) => BUILD_CACHES.map((name) => join(folder, name)))
     .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
   const standIns = original && original !== '/tmp' ? [original] : [];
   const git = join(writable, '.git');

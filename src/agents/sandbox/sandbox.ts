@@ -11,6 +11,9 @@ export interface Isolation {
   readOnly: readonly string[];
 }
 
+/** Where build tools write inside node_modules, and fail if they cannot. A copy and its sandbox get their own. */
+export const BUILD_CACHES = ['.cache', '.tmp', '.vite', '.vite-temp'];
+
 export interface SandboxRequest {
   isolation: Isolation;
   paths: Paths;

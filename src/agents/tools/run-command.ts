@@ -1,3 +1,4 @@
+import { delimiter, isAbsolute } from 'node:path';
 import { withDeadline } from '../../base/deadline.ts';
 import { runProgram } from '../../base/processes/run-program.ts';
 import { StreamMask, withoutSecrets } from '../../base/secrets.ts';
@@ -14,6 +15,15 @@ export const COMMAND_SECONDS = 600;
 export function toolEnvironment({ processEnv, env, secrets }: Settings): Env {
   // Some test runners colour their output even in a pipe, which only costs a model tokens.
   return { NO_COLOR: '1', ...withoutSecrets(processEnv, secrets), ...(env.TZ && { TZ: env.TZ }) };
+}
+
+/** For the git commands that Arka runs itself. They take no optional lock, fetch nothing and print English. */
+export function gitEnvironment(settings: Settings): Env {
+  const inherited = Object.entries(toolEnvironment(settings)).filter(([name]) => !name.startsWith('GIT_'));
+  // A relative folder in PATH could find a `git` that the model wrote.
+  const PATH = (settings.processEnv.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
+  const fixed = { GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none', LC_ALL: 'C' };
+  return { ...Object.fromEntries(inherited), ...(PATH && { PATH }), ...fixed };
 }
 
 export interface Command {

@@ -20,12 +20,12 @@ function named({ settings }: Context, { id, task }: Run): string {
 const resumeCommand = (run: Run): string => `arka subagent resume ${shellWord(run.id)} --continue`;
 
 async function recordLost(context: Context, run: Run): Promise<string> {
-  const { paths, subagents } = context.settings;
+  const { subagents } = context.settings;
   const now = context.now();
   if (run.phase !== 'python') await settleRun(context, run.id);
   else {
     // Python Arka's may be months old, so its chat is not told.
-    await updateRun(paths.subagents, run.id, now, (stored) =>
+    await updateRun(context, run.id, (stored) =>
       stored.phase === 'python' && isAbandoned(stored, subagents.timeout, now) ? ended(stored, LOST) : undefined,
     );
   }

@@ -2,14 +2,15 @@ import { chatStanding } from '../../agents/chat-standing.ts';
 import type { Context } from '../../base/context.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { firstChars } from '../../base/text.ts';
+import type { Chat } from '../../chats/chat.ts';
 import { sendOnce } from '../../chats/outbox/send-turn.ts';
 import { type NewTurn, storeTurn } from '../../chats/store-turn.ts';
 import { readResult } from '../read-subagent.ts';
-import { readRunRecord, updateRun } from '../record/run-store.ts';
+import { storedRun, updateRun } from '../record/run-store.ts';
 import { attachedChat, changesLabel, type Run, unreviewedChanges } from '../run.ts';
 import { runName } from './tell-chat.ts';
 
-/** A chat notes each attempt that has posted to it, which is needed only until the run's record says so too. */
+/** A chat keeps a mark for each attempt posted to it. A mark is needed only until the run's record says `posted`. */
 const MARKS_KEPT = 50;
 
 function turnFor(context: Context, run: Run): NewTurn {
@@ -17,7 +18,7 @@ function turnFor(context: Context, run: Run): NewTurn {
   if (run.status === 'failed') return { role: 'system', text: `${named} failed (${run.outcome}): ${run.error}` };
   const result = readResult(context, run);
   const changes = unreviewedChanges(run);
-  // Its own words may well say that the files are changed.
+  // The result itself will often claim that the files have been changed.
   const unapplied = changes ? `\n[Its changes (${changesLabel(changes)}) are in a copy, and wait for review.]` : '';
   if (result === '') return { role: 'system', text: `${named} finished with no output.${unapplied}` };
   const notice = `\n[Cut here. \`subagent resume ${run.id}\` prints all of it.]`;
@@ -25,31 +26,37 @@ function turnFor(context: Context, run: Run): NewTurn {
   return { role: 'assistant', text: (fitting.length < result.length ? fitting + notice : result) + unapplied };
 }
 
-function inStoreOf(run: Run, context: Context): Context {
+/** The run's chat is in the sessions folder of whoever spawned it, which may not be this process's. */
+function withSessionsOf(context: Context, run: Run): Context {
   const { settings } = context;
   const paths = { ...settings.paths, sessions: run.attempt.sessions_dir ?? settings.paths.sessions };
   return { ...context, settings: { ...settings, paths } };
 }
 
-/** Safe to call again, and from several processes: the turn and its mark are stored in one write. */
-export async function postResult(context: Context, run: Run): Promise<void> {
-  const folder = context.settings.paths.subagents;
-  const chat = attachedChat(run);
+const isUnposted = (stored: Run | undefined, { attempt }: Run): boolean =>
+  stored?.posted === false && stored.attempt.number === attempt.number;
+
+async function postTo(context: Context, chat: Chat, run: Run): Promise<void> {
+  const turn = { ...turnFor(context, run), run_id: run.id };
   const mark = `${run.id}.${run.attempt.number}`;
-  const due = (stored: Run | undefined): boolean =>
-    stored?.posted === false && stored.attempt.number === run.attempt.number;
-  const turn = chat && { ...turnFor(context, run), run_id: run.id };
-  // Why a run failed may name local paths, which are not for a guest.
-  if (turn && run.send && (turn.role === 'assistant' || chatStanding(context.settings, chat) === 'owner')) {
-    if (due(readRunRecord(folder, run.id).value)) await sendOnce(inStoreOf(run, context), chat, `run ${mark}`, turn);
-  } else if (turn) {
-    await storeTurn(inStoreOf(run, context), chat, turn, (session) => {
-      const marks = session.deliveries ?? [];
-      if (marks.includes(mark) || !due(readRunRecord(folder, run.id).value)) return undefined;
-      return { ...session, deliveries: [...marks, mark].slice(-MARKS_KEPT) };
-    });
+  const isStillDue = (): boolean => isUnposted(storedRun(context, run.id), run);
+  // An error may name local paths, so a guest's bridge gets results only.
+  if (run.send && (turn.role === 'assistant' || chatStanding(context.settings, chat) === 'owner')) {
+    if (isStillDue()) await sendOnce(context, chat, `run ${mark}`, turn);
+    return;
   }
-  await updateRun(folder, run.id, context.now(), (stored) =>
-    stored.phase === 'ended' && due(stored) ? { ...stored, posted: true } : undefined,
+  await storeTurn(context, chat, turn, (session) => {
+    const marks = session.deliveries ?? [];
+    if (marks.includes(mark) || !isStillDue()) return undefined;
+    return { ...session, deliveries: [...marks, mark].slice(-MARKS_KEPT) };
+  });
+}
+
+/** Idempotent, also across processes: the turn and its mark are stored in one write. */
+export async function postResult(context: Context, run: Run): Promise<void> {
+  const chat = attachedChat(run);
+  if (chat) await postTo(withSessionsOf(context, run), chat, run);
+  await updateRun(context, run.id, (stored) =>
+    stored.phase === 'ended' && isUnposted(stored, run) ? { ...stored, posted: true } : undefined,
   );
 }

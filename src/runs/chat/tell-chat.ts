@@ -13,12 +13,12 @@ export function runName({ id, task }: Run): string {
   return `Sub-agent ${id} ("${firstChars(oneLine(task), 80)}")`;
 }
 
-/** It is made from the request's id, so it is no good for any other request. */
+/** What follows `/approve`. It comes from the request's id, so a late answer cannot approve a newer request. */
 export function approvalCode({ id }: Approval): string {
   return id.slice(0, CODE_CHARS);
 }
 
-/** What a chat has not been shown in full cannot be approved from there. */
+/** A request that is too long to show in full cannot be approved from a chat. */
 export function fitsChat({ detail }: Approval): boolean {
   return !longerThan(detail, REQUEST_CHARS);
 }
@@ -41,8 +41,8 @@ export function whyStopped(run: Run): string | undefined {
 }
 
 /**
- * Tells the owner chat that gets a run's result why the run stands still, once for each reason. It never fails the
- * run: `/status` and the dashboard say the same.
+ * Tells a run's chat why the run is waiting, once for each reason, if that is the person's own chat behind a bridge.
+ * Never throws: `/status` and the dashboard show the same.
  */
 export async function tellWhyStopped(context: Context, run: Run | undefined): Promise<void> {
   const chat = run?.send && attachedChat(run);

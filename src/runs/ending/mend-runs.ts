@@ -6,9 +6,9 @@ import { namesIn } from '../../base/files/files.ts';
 const EMPTY_LIST_BYTES = '[]'.length;
 
 /**
- * Does what killed workers left undone: ends what they started, records lost runs, posts results that are due,
- * starts queued runs, and takes back half an apply. Each front end calls it before its own work, which it never fails:
- * what cannot be mended stays for the next caller, and `arka doctor` names it. With nothing at work it loads nothing.
+ * Cleans up after killed workers: ends their processes, records lost runs, posts due results, starts queued runs and
+ * rolls back an interrupted apply. Every front end calls it first, so it imports only what it needs and never throws.
+ * What it cannot mend is left for the next caller, and `arka doctor` reports it.
  */
 export async function mendRuns(context: Context): Promise<void> {
   try {

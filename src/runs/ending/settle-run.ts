@@ -4,12 +4,12 @@ import { isPartOf, JOB_VARIABLE } from '../../base/processes/process-tree.ts';
 import { advanceQueue } from '../queue/advance-queue.ts';
 import { type Claim, readClaims, updateClaims } from '../queue/open-runs.ts';
 import { standingOf } from '../queue/slots.ts';
-import { abandonedEnding, hasLostWorker, readRunRecord } from '../record/run-store.ts';
+import { abandonedEnding, hasLostWorker, storedRun } from '../record/run-store.ts';
 import { isActive, jobOf, type Run } from '../run.ts';
 
-// Every command comes here while a run is at work, so the code that mends is loaded only when something needs it.
+// Every command runs this code while any run is open, so the heavier modules are imported only when needed.
 
-/** Puts a queued run back on a list of open runs that has forgotten it, being damaged or left behind by a copy. */
+/** Puts a queued run back in `.open-runs`, in case that file was damaged or not copied with the records. */
 async function requeue({ settings }: Context, { id, attempt, after }: Run): Promise<void> {
   const isListed = (claims: Claim[]): boolean =>
     claims.some((each) => each.id === id && each.attempt === attempt.number);
@@ -18,30 +18,34 @@ async function requeue({ settings }: Context, { id, attempt, after }: Run): Prom
   await updateClaims(settings.paths.subagents, (claims) => (isListed(claims) ? undefined : [...claims, claim]));
 }
 
-/** Brings one run to rest if its worker has not, and says why when it cannot. */
+async function finishLostRun(context: Context, lost: Run): Promise<void> {
+  // Read again now that the worker is known to be dead: it may have finished just before it exited.
+  const run = storedRun(context, lost.id);
+  if (!run || !isActive(run) || jobOf(run) !== jobOf(lost)) return;
+  const { finishRun } = await import('./finish-run.ts');
+  await finishRun(context, run, abandonedEnding(context.settings.paths.subagents, run));
+}
+
+/** Records a run as ended if its worker is dead, and posts its result if that is due. */
 export async function settleRun(context: Context, id: string): Promise<void> {
-  const { paths, sessions } = context.settings;
-  const read = (): Run | undefined => readRunRecord(paths.subagents, id).value;
-  let run = read();
+  let run = storedRun(context, id);
   if (run?.phase === 'queued') return requeue(context, run);
   if (run && hasLostWorker(run)) {
-    const job = jobOf(run);
-    // One of the run's own leftovers cannot end them all, so it leaves the run to the next writer.
-    if (isPartOf(job)) return;
-    // Read again, now that the worker can write no more: it may have finished just before it left.
-    run = read();
-    if (run && isActive(run) && jobOf(run) === job)
-      await (await import('./finish-run.ts')).finishRun(context, run, abandonedEnding(paths.subagents, run));
-    run = read();
+    // This process was started by that run, and would be killed halfway through the clean-up.
+    if (isPartOf(jobOf(run))) return;
+    await finishLostRun(context, run);
+    run = storedRun(context, id);
   }
-  if (run?.posted === false && (run.attempt.sessions_dir || sessions.enabled))
+  if (run?.posted === false && (run.attempt.sessions_dir || context.settings.sessions.enabled))
     await (await import('../chat/post-result.ts')).postResult(context, run);
 }
 
-/** A long queue must not slow every command. One that is cancelled further back is settled by whoever cancels it. */
+/** Only this many queued runs are checked, so that a long queue does not slow every command. */
 const QUEUE_HEAD = 5;
 
-/** Settles the open runs, forgets those that need nothing more, and moves the queue on. */
+/**
+ * Settles the open runs, drops the finished ones and advances the queue. `cancelled` is checked wherever it is queued.
+ */
 export async function settleOpenRuns(context: Context, cancelled?: string): Promise<void> {
   const folder = context.settings.paths.subagents;
   const isDone = (claim: Claim): boolean => {
@@ -51,10 +55,10 @@ export async function settleOpenRuns(context: Context, cancelled?: string): Prom
   let place = 0;
   const unsettled = readClaims(folder)
     .filter(({ id, state }) => state !== 'queued' || ++place <= QUEUE_HEAD || id === cancelled)
-    .filter(({ id }) => readRunRecord(folder, id).value?.phase !== 'queued');
+    .filter(({ id }) => storedRun(context, id)?.phase !== 'queued');
   await Promise.allSettled(unsettled.map(({ id }) => settleRun(context, id)));
   const done = new Set(unsettled.filter(isDone).map(({ id }) => id));
   if (done.size > 0) await updateClaims(folder, (all) => all.filter((claim) => !(done.has(claim.id) && isDone(claim))));
-  // A job's programs have had keys withheld, which the workers that they started would then lack.
+  // A program that a job started lacks the API keys, so the workers that it would start would lack them too.
   if (!context.settings.processEnv[JOB_VARIABLE]) await advanceQueue(context);
 }

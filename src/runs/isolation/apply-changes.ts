@@ -3,11 +3,11 @@ import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { awaitingReview } from '../queue/dependencies.ts';
 import type { Run } from '../run.ts';
-import { requireCopy, reviewing } from './changes.ts';
+import { requireCopy, reviewChanges } from './changes.ts';
 import { commitToBranch } from './copy/branch.ts';
 import { Copy, type CopyState } from './copy/copy.ts';
 import { keepLeftOut } from './copy/left-out.ts';
-import { looker } from './copy/list-files.ts';
+import { lstatBelow } from './copy/list-files.ts';
 import { ignoredFiles, snapshotCopy, snapshotOriginal } from './copy/snapshot.ts';
 import { CONFLICT_END, changedPaths, contentsOf, type Entry, LINK_MODE, mergeTrees } from './copy/trees.ts';
 import { countsOf, summariseTrees } from './file-changes.ts';
@@ -32,13 +32,13 @@ export class ApplyConflict extends Refusal {
   }
 }
 
-/** A file keeps its permissions, but for whether it can be run. */
+/** An existing file keeps its permissions. Only the executable bits follow the run's version. */
 function modeFor({ mode }: Entry, old: number | undefined): number {
   if (mode === LINK_MODE) return 0o120777;
-  const runs = mode === '100755';
-  if (old === undefined) return runs ? 0o100777 : 0o100666;
-  if (runs === Boolean(old & 0o100)) return old;
-  return runs ? old | ((old & 0o444) >> 2) : old & ~0o111;
+  const isExecutable = mode === '100755';
+  if (old === undefined) return isExecutable ? 0o100777 : 0o100666;
+  if (isExecutable === Boolean(old & 0o100)) return old;
+  return isExecutable ? old | ((old & 0o444) >> 2) : old & ~0o111;
 }
 
 async function mergeSteps(copy: Copy, { base }: CopyState, tree: string): Promise<Step[]> {
@@ -48,7 +48,7 @@ async function mergeSteps(copy: Copy, { base }: CopyState, tree: string): Promis
   if (merged.conflicts.length > 0) throw new ApplyConflict(copy.id, merged.conflicts);
   const changes = await changedPaths(copy, today.tree, merged.tree);
   const contents = await contentsOf(copy, changes);
-  const look = looker(copy.top);
+  const look = lstatBelow(copy.top);
   return changes.map(({ path, before, after }) => {
     const stats = look(path);
     const content = (entry: Entry | undefined): Content | undefined =>
@@ -60,15 +60,14 @@ async function mergeSteps(copy: Copy, { base }: CopyState, tree: string): Promis
   });
 }
 
-/** A redo leaves conflicts marked in the copy, and the run may not have settled them. */
-async function requireSettled(copy: Copy, { conflicts = [] }: CopyState, tree: string): Promise<void> {
-  const marked =
-    conflicts.length > 0 &&
-    (await copy.ledger.answer(['grep', '-l', '-e', `^${CONFLICT_END}`, tree, '--', ...conflicts]));
+/** A redo leaves conflict markers in the copy, and the run may not have resolved them. */
+async function requireNoConflictMarkers(copy: Copy, { conflicts = [] }: CopyState, tree: string): Promise<void> {
+  if (conflicts.length === 0) return;
+  const marked = await copy.ledger.answer(['grep', '-l', '-e', `^${CONFLICT_END}`, tree, '--', ...conflicts]);
   if (marked) throw new ApplyConflict(copy.id, marked.replaceAll(`${tree}:`, '').split('\n'));
 }
 
-/** Its changes are measured from theirs, and would be half a change without them. */
+/** A run's diff is relative to the runs that it builds on, so it is incomplete without theirs. */
 function requireEarlierReviewed({ context, id }: Copy, { buildsOn }: CopyState): void {
   const [earlier] = awaitingReview(context, buildsOn?.runs);
   if (!earlier) return;
@@ -85,7 +84,7 @@ export interface Apply {
 
 /** Merges an isolated run's changes into the person's working files, all or none. */
 export function applyChanges(context: Context, id: string, { branch, version }: Apply = {}): Promise<Run> {
-  return reviewing(context, id, async (run) => {
+  return reviewChanges(context, id, async (run) => {
     if (!run.isolation) {
       const hint = `Take them back with \`subagent discard ${run.id}\`.`;
       throw new Refusal('conflict', `sub-agent ${run.id} worked in place, so its changes are already there`, hint);
@@ -101,7 +100,7 @@ export function applyChanges(context: Context, id: string, { branch, version }: 
     let reviewed: Run;
     if (branch === undefined) {
       requireEarlierReviewed(copy, state);
-      await requireSettled(copy, state, tree);
+      await requireNoConflictMarkers(copy, state, tree);
       const steps = await mergeSteps(copy, state, tree);
       reviewed = await writeFiles(context, run, copy.top, steps, { ...counts, review: 'applied' });
     } else {

@@ -13,9 +13,9 @@ import { withReviewLock } from './review-lock.ts';
 export interface RunChanges {
   run: Run;
   files: ChangedFile[];
-  /** What an isolated run made and is never applied, each with the reason. */
+  /** The files that an apply would skip, each as `PATH (REASON)`. */
   leftOut: string[];
-  /** Names exactly these changes, for an apply that must be of what the person saw. */
+  /** The git tree of these changes. An apply can require it, to write exactly what the person reviewed. */
   version?: string;
   /** Where an isolated run's files are, until they are applied or discarded. */
   copy?: string;
@@ -41,7 +41,7 @@ async function changesOf(context: Context, run: Run): Promise<Omit<RunChanges, '
   return { files, leftOut: [...leftOut, ...ignored], version: tree, copy: state.frozen ? undefined : copy.root };
 }
 
-/** What a run has changed, so far if it is at work. */
+/** What a run has changed. For a live run, its changes so far. */
 export async function readChanges(context: Context, id: string): Promise<RunChanges> {
   const run = readSubagent(context, id);
   const { files, ...rest } = await changesOf(context, run);
@@ -52,8 +52,8 @@ export function reviewWords({ review, branch }: Changes): string {
   return review === 'branched' ? `put on the branch ${branch}` : review;
 }
 
-/** Has `review` decide on the changes of an ended run, while nothing else can touch them. */
-export async function reviewing(
+/** Calls `review` under the review lock. Refuses unless the run has ended and its changes are still pending. */
+export async function reviewChanges(
   context: Context,
   id: string,
   review: (run: Run, changes: Changes) => Promise<Run>,

@@ -2,7 +2,7 @@ import type { Changes } from '../run.ts';
 import type { Copy } from './copy/copy.ts';
 
 export interface ChangedFile {
-  /** From the top of the repository, or from the run's folder if it worked in place. */
+  /** Relative to the repository's root, or to the run's folder if it worked in place. */
   path: string;
   /** Its name before a rename. */
   from?: string;
@@ -22,11 +22,11 @@ export function countsOf(files: Pick<ChangedFile, 'added' | 'removed'>[]): Omit<
   return { files: files.length, added: sum('added'), removed: sum('removed') };
 }
 
-/** With empty diffs. */
+/** The changed files and their line counts. `diff` is left empty. */
 export async function summariseTrees({ ledger }: Copy, from: string, to: string): Promise<ChangedFile[]> {
   const fields = (await ledger.fields([...COMPARE, '-z', '--raw', '--numstat', from, to])).reverse();
   const next = (): string => fields.pop() ?? '';
-  // Git prints what happened to each file, and then the counts of each in the same order.
+  // Git prints the --raw entries of all files, and then their --numstat entries in the same order.
   const named: Pick<ChangedFile, 'path' | 'from' | 'kind'>[] = [];
   while (fields.at(-1)?.startsWith(':')) {
     const kind = KINDS[next().split(' ')[4]?.[0] ?? ''] ?? 'changed';
@@ -45,7 +45,7 @@ export async function compareTrees(copy: Copy, from: string, to: string): Promis
     copy.ledger.text([...COMPARE, '--patch', from, to]),
   ]);
   const diffs: string[] = [];
-  // Not /^/m, which also matches after a carriage return inside a line of the run's.
+  // Not /^/m, which would also match after a carriage return inside a changed line.
   for (const part of patch.split(/\n(?=diff --git )/)) {
     // A file that became a link has two parts under the same heading.
     const isSameFile = diffs.at(-1)?.startsWith(part.slice(0, part.indexOf('\n') + 1));

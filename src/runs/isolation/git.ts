@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
-import { delimiter, isAbsolute } from 'node:path';
-import { toolEnvironment } from '../../agents/tools/run-command.ts';
+import { gitEnvironment } from '../../agents/tools/run-command.ts';
 import { withDeadline } from '../../base/deadline.ts';
 import { mebibytes } from '../../base/limits.ts';
 import { errorCode, Refusal } from '../../base/refusal.ts';
@@ -10,14 +9,13 @@ import { firstChars, oneLine } from '../../base/text.ts';
 
 const GIT_SECONDS = 300;
 const MOST_BYTES: number = 512 * 1024 * 1024;
-/** No command that we run needs a program of the repository's choosing, or may leave a file in it. */
+/** Keeps git from running programs that the repository's config names, and from leaving files in the repository. */
 const OVERRIDES = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'core.splitIndex=false', 'core.quotePath=false'];
-const GIT_ENV = { GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' };
 
-/** For git data of our own, which must work the same whatever the person has set up. */
+/** Ignores the person's git config, for the git directories that we create. */
 export const NO_SETTINGS: Env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
 
-/** Git in one folder. Not `runProgram`, since files go in and out as bytes. */
+/** Runs git in one folder. Not through `runProgram`, which handles only text. */
 export class Git {
   constructor(
     private readonly settings: Settings,
@@ -29,12 +27,13 @@ export class Git {
     return new Git(this.settings, cwd, { ...this.env, ...env });
   }
 
-  /** Gives any exit code. */
+  inWorkTree(root: string): Git {
+    return this.with({ GIT_WORK_TREE: root }, root);
+  }
+
+  /** Does not throw on a non-zero exit code. */
   attempt(args: string[], input?: string | Buffer): Promise<{ code: number; stdout: Buffer; stderr: string }> {
-    const inherited = Object.entries(toolEnvironment(this.settings)).filter(([name]) => !name.startsWith('GIT_'));
-    // A relative folder in it would find a `git` that the run wrote.
-    const PATH = (this.settings.processEnv.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
-    const env = { ...Object.fromEntries(inherited), ...(PATH && { PATH }), ...GIT_ENV, ...this.env };
+    const env = { ...gitEnvironment(this.settings), GIT_LITERAL_PATHSPECS: '1', ...this.env };
     const late = new Refusal('busy', `git ${args[0]} took over ${GIT_SECONDS} s in ${this.cwd}`);
     return withDeadline(
       { seconds: GIT_SECONDS, late },
@@ -42,7 +41,8 @@ export class Git {
         new Promise((resolve, reject) => {
           const line = [...OVERRIDES.flatMap((setting) => ['-c', setting]), '-C', this.cwd, ...args];
           const child = spawn('git', line, { cwd: '/', env, signal });
-          const [pieces, complaints]: [Buffer[], Buffer[]] = [[], []];
+          const pieces: Buffer[] = [];
+          const complaints: Buffer[] = [];
           let size = 0;
           child.on('error', (error) => {
             const missing = new Refusal('not_found', 'git is not installed', 'Install git 2.38 or later.');
@@ -73,7 +73,7 @@ export class Git {
     return (await this.bytes(args, input)).toString().replace(/\n$/, '');
   }
 
-  /** Undefined where git says no. */
+  /** Like `text`, but undefined on a non-zero exit code. */
   async answer(args: string[]): Promise<string | undefined> {
     const { code, stdout } = await this.attempt(args);
     return code === 0 ? stdout.toString().replace(/\n$/, '') : undefined;

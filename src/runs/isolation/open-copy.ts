@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import type { Isolation } from '../../agents/sandbox/sandbox.ts';
 import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
-import { readRunRecord, updateRun } from '../record/run-store.ts';
+import { storedRun, updateRun } from '../record/run-store.ts';
 import type { Run } from '../run.ts';
 import { Copy, type CopyState } from './copy/copy.ts';
 import { makeCopy } from './copy/make-copy.ts';
@@ -19,17 +19,16 @@ export interface OpenCopy {
   conflicts: string[];
 }
 
-/** A later attempt finds its work as it left it. Once that is reviewed, the copy starts again from today's files. */
+/** A later attempt continues in the same copy. Once that has been reviewed, it gets a new copy of the current files. */
 async function reopen(context: Context, copy: Copy, { id, attempt, after = [] }: Run): Promise<CopyState> {
-  const folder = context.settings.paths.subagents;
   const state = copy.state();
-  const review = readRunRecord(folder, id).value?.changes?.review ?? 'pending';
+  const review = storedRun(context, id)?.changes?.review ?? 'pending';
   if (state && review === 'pending' && copy.hasWork(state)) {
     if (!state.frozen && !attempt.redo) return state;
     return makeCopy(copy, after, { ...state, tree: (await snapshotCopy(copy, state)).tree });
   }
   const fresh = await makeCopy(copy, after);
-  await updateRun(folder, id, context.now(), (stored) => ({ ...stored, changes: undefined }));
+  await updateRun(context, id, (stored) => ({ ...stored, changes: undefined }));
   return fresh;
 }
 
@@ -38,11 +37,12 @@ export async function openCopy(context: Context, run: Run, top: string): Promise
   const folder = run.cwd ?? top;
   if (!existsSync(folder)) throw new Refusal('conflict', `the folder ${folder}, where this work was started, is gone`);
   const copy = new Copy(context, run.id, top);
-  const touchesNoWork = run.attempt.number === 1 && !run.after;
-  const state = await (touchesNoWork ? makeCopy(copy, []) : withReviewLock(context, () => reopen(context, copy, run)));
+  // A first attempt that follows no other run has no earlier work that a review could be touching.
+  const isFresh = run.attempt.number === 1 && !run.after;
+  const state = await (isFresh ? makeCopy(copy, []) : withReviewLock(context, () => reopen(context, copy, run)));
   const below = relative(top, realpathSync(folder));
   const cwd = join(copy.root, below);
-  // Git keeps no empty folder.
+  // Git does not track empty folders, so the copy may lack it.
   mkdirSync(cwd, { recursive: true });
   if (below.split('/')[0] === '..' || realpathSync(cwd) !== cwd) {
     throw new Refusal('conflict', `${folder} now leads out of its repository, or of the run's copy`);

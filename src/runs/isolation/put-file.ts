@@ -12,7 +12,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { makeExactFolder, withExactFolder } from '../../agents/tools/files/exact-path.ts';
 import { rewriteFile } from '../../agents/tools/files/save-file.ts';
-import { looker } from './copy/list-files.ts';
+import { lstatBelow } from './copy/list-files.ts';
 
 /** A file's bytes or a link's target, with its mode as `stat` gives it. */
 export interface Content {
@@ -27,7 +27,7 @@ export const isLink = (mode: number): boolean => (mode & constants.S_IFMT) === c
 
 /** The file or link at `path` below `root`. No link is followed. */
 export function contentAt(root: string, path: string): Content | undefined {
-  const stats = looker(root)(path);
+  const stats = lstatBelow(root)(path);
   const whole = join(root, path);
   if (stats?.isSymbolicLink()) return { mode: stats.mode, bytes: readlinkSync(whole, 'buffer') };
   return stats?.isFile() ? { mode: stats.mode, bytes: readFileSync(whole) } : undefined;
@@ -40,23 +40,23 @@ export function holds(root: string, path: string, expected: Content | undefined)
 }
 
 function removeEmptyFolders(root: string, path: string): void {
-  const look = looker(root);
+  const look = lstatBelow(root);
   try {
-    // The person's shell may be in one of them.
+    // Stop at the current folder, where the person's shell is.
     for (let at = path; at !== '.' && join(root, at) !== process.cwd(); at = dirname(at)) {
       if (look(at)) rmdirSync(join(root, at));
     }
   } catch {
-    // It holds something.
+    // The folder is not empty.
   }
 }
 
 export function clearStaged(root: string, path: string): void {
   const staged = join(dirname(path), STAGED);
-  if (looker(root)(staged)) putFile(root, staged, undefined);
+  if (lstatBelow(root)(staged)) putFile(root, staged, undefined);
 }
 
-/** Replaces or removes one file in one step, and never through a link. */
+/** Atomically replaces or removes one file, never following a symlink. */
 export function putFile(root: string, path: string, content: Content | undefined): void {
   const whole = join(root, path);
   if (!content) {
@@ -65,9 +65,9 @@ export function putFile(root: string, path: string, content: Content | undefined
     return;
   }
   const { mode, bytes } = content;
-  const old = looker(root)(path);
+  const old = lstatBelow(root)(path);
   if (old?.isFile() && old.nlink > 1 && !isLink(mode)) {
-    // Its other names must get the new text too.
+    // A rename would break its hard links.
     rewriteFile(whole, bytes);
     chmodSync(whole, mode);
     return;

@@ -16,8 +16,8 @@ export function isInRepository(folder: string): boolean {
 }
 
 /**
- * The top of the repository that a run in `folder` would get a copy of. Refuses where it can have none, and where it
- * reaches above `within`, since an isolated run can read all of it.
+ * The root of the repository that a run in `folder` would get a copy of. Refuses if there can be no copy, or if the
+ * root is above `within`, since an isolated run can read the whole repository.
  */
 export async function repositoryTop(settings: Settings, folder: string, within?: string): Promise<string> {
   const git = new Git(settings, folder);
@@ -41,7 +41,7 @@ export async function repositoryTop(settings: Settings, folder: string, within?:
     throw new Refusal('invalid', `${folder} cannot be isolated: ${oneLine(place.stderr)}`, `Mend that, ${inPlace}`);
   }
   const top = realpathSync(place.stdout.toString().replace(/\n$/, ''));
-  // Dotfiles are often kept so, and their history is as private as they are.
+  // People keep their dotfiles this way, and that history is as private as the files.
   if (homeFolders(settings.paths).includes(top)) {
     const message = `the repository of ${folder} is a whole home folder, which is not copied`;
     throw new Refusal('blocked', message, `Run \`git init\` in the project's own folder, ${inPlace}`);

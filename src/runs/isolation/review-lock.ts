@@ -6,13 +6,13 @@ import { withLock } from '../../base/files/lock.ts';
 import { identitySchema, isAlive, thisProcess } from '../../base/processes/process-identity.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { sleep } from '../../base/wait.ts';
-import { journalFolder, undoUnfinished } from './write-files.ts';
+import { closeJournal, journalFolder } from './write-files.ts';
 
-// One process at a time applies, discards or remakes a copy. That takes longer than a file lock may be held, so the
-// holder is named in a file, and holds for as long as it lives.
+// Only one process at a time may apply, discard or remake a copy. That takes longer than `withLock` may be held, so
+// this lock is a file that names its holder, and it is valid for as long as that process lives.
 
-const LOOK_MS = 25;
-const MOST_LOOKS = 2400;
+const POLL_MS = 25;
+const MOST_POLLS = 2400;
 
 const holderPath = ({ settings }: Context): string => join(settings.paths.subagents, '.reviewing');
 
@@ -32,7 +32,7 @@ function take(path: string): Promise<boolean> {
 async function hold<T>(context: Context, work: () => Promise<T>): Promise<T> {
   const path = holderPath(context);
   try {
-    undoUnfinished(context);
+    closeJournal(context);
     return await work();
   } finally {
     await withLock(path, (lock) => existsSync(path) && lock.remove(path));
@@ -40,9 +40,9 @@ async function hold<T>(context: Context, work: () => Promise<T>): Promise<T> {
 }
 
 export async function withReviewLock<T>(context: Context, work: () => Promise<T>): Promise<T> {
-  for (let looks = 0; !(await take(holderPath(context))); looks++) {
-    if (looks === MOST_LOOKS) throw new Refusal('busy', 'another apply or discard is under way', 'Try again after it.');
-    await sleep(LOOK_MS);
+  for (let polls = 0; !(await take(holderPath(context))); polls++) {
+    if (polls === MOST_POLLS) throw new Refusal('busy', 'another apply or discard is under way', 'Try again after it.');
+    await sleep(POLL_MS);
   }
   return hold(context, work);
 }
@@ -51,7 +51,7 @@ export function isCutShort(context: Context): boolean {
   return existsSync(journalFolder(context)) && !isHeld(holderPath(context));
 }
 
-/** Takes back what an apply or discard had written when it was killed. */
+/** Rolls back an apply or discard that was killed. Taking the lock does that. */
 export async function mendReview(context: Context): Promise<void> {
   if (isCutShort(context) && (await take(holderPath(context)))) await hold(context, async () => {});
 }

@@ -13,17 +13,17 @@ export function loadJson<T>(path: string, schema: v.GenericSchema<unknown, T>): 
   return value;
 }
 
-function unlock(folder: string): void {
+function makeWritable(folder: string): void {
   chmodSync(folder, 0o700);
-  for (const entry of entriesOf(folder)) if (entry.isDirectory()) unlock(join(folder, entry.name));
+  for (const entry of entriesOf(folder)) if (entry.isDirectory()) makeWritable(join(folder, entry.name));
 }
 
-/** Also one with read-only folders in it, as Go's tools leave them. Links are never followed. */
+/** Also removes read-only subfolders, such as Go's module cache. Symlinks are never followed. */
 export function removeFolder(folder: string): void {
   try {
     rmSync(folder, { recursive: true, force: true });
   } catch {
-    unlock(folder);
+    makeWritable(folder);
     rmSync(folder, { recursive: true, force: true });
   }
 }
@@ -31,8 +31,8 @@ export function removeFolder(folder: string): void {
 const FLUSH_MS = 30_000;
 
 /**
- * Makes what git or a run wrote in `folder` outlive a power cut. Flushing thousands of files one by one would take
- * minutes, so `sync` does their whole file system. Where it cannot, the system still writes them within a minute.
+ * Makes what git or a run wrote in `folder` survive a power cut. An fsync for each of thousands of files would take
+ * minutes, so `sync` flushes the whole file system. If that fails, the kernel still writes them within a minute.
  */
 export function flushAllIn(folder: string, { processEnv }: Settings): Promise<void> {
   const options = { cwd: '/', env: { PATH: processEnv.PATH }, timeout: FLUSH_MS };

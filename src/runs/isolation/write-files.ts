@@ -5,14 +5,14 @@ import type { Context } from '../../base/context.ts';
 import { flushPath, makeFolder } from '../../base/files/files.ts';
 import { saveJson } from '../../base/files/json-file.ts';
 import { explain, Refusal } from '../../base/refusal.ts';
-import { changesFolder, readRunRecord, updateRun } from '../record/run-store.ts';
+import { changesFolder, storedRun, updateRun } from '../record/run-store.ts';
 import type { Changes, Run } from '../run.ts';
 import { type Content, clearStaged, holds, putFile } from './put-file.ts';
 import { loadJson, removeFolder } from './store.ts';
 
-// Several files cannot be replaced at once. So both sides of every step are saved first, and the run's record is
-// written last: until it says that the review is done, whoever finds the journal takes the steps back. Once it
-// says `discarded`, they remove what the run had changed.
+// Several files cannot be replaced atomically. So each file's old and new content is saved in a journal first, and the
+// run's record is written last. Whoever finds the journal while the record still says `pending` rolls the files back.
+// If it says `discarded`, they finish deleting the run's copy.
 
 export interface Step {
   path: string;
@@ -47,45 +47,49 @@ function saveJournal(folder: string, id: string, root: string, steps: Step[]): v
   saveJson(join(folder, 'steps.json'), { id, root, steps: listed });
 }
 
-/** Each folder on the way to the steps' files, once: a step may have made or removed any of them. */
+/** Fsyncs every folder above the steps' files, as a step may have created or removed any of them. */
 function flushFolders(root: string, steps: Pick<Step, 'path'>[]): void {
   const folders = new Set(steps.map(({ path }) => dirname(path)));
   for (const folder of folders) folders.add(dirname(folder));
   for (const folder of folders) flushPath(join(root, folder));
 }
 
-/** Call it under the review lock. A file that someone has changed since is left as it is. */
-export function undoUnfinished(context: Context): void {
+/** A file that someone has changed since is left as it is. */
+function rollBack(folder: string, { root, steps }: v.InferOutput<typeof journalSchema>): void {
+  const bytes = readFileSync(join(folder, 'bytes'));
+  const content = (side: Side): Content | undefined =>
+    side && { mode: side.mode, bytes: bytes.subarray(side.start, side.end) };
+  for (const { path, before, after } of steps.toReversed()) {
+    clearStaged(root, path);
+    if (holds(root, path, content(after))) putFile(root, path, content(before));
+  }
+  flushFolders(root, steps);
+}
+
+/** Rolls back or completes what the journal describes, and removes it. Call it under the review lock. */
+export function closeJournal(context: Context): void {
   const folder = journalFolder(context);
   const journal = loadJson(join(folder, 'steps.json'), journalSchema);
-  const { subagents } = context.settings.paths;
-  const review = journal && readRunRecord(subagents, journal.id).value?.changes?.review;
-  if (journal && (review ?? 'pending') === 'pending' && existsSync(journal.root)) {
-    const bytes = readFileSync(join(folder, 'bytes'));
-    const content = (side: Side): Content | undefined =>
-      side && { mode: side.mode, bytes: bytes.subarray(side.start, side.end) };
-    for (const { path, before, after } of journal.steps.toReversed()) {
-      clearStaged(journal.root, path);
-      if (holds(journal.root, path, content(after))) putFile(journal.root, path, content(before));
-    }
-    flushFolders(journal.root, journal.steps);
+  if (journal) {
+    const review = storedRun(context, journal.id)?.changes?.review ?? 'pending';
+    if (review === 'pending' && existsSync(journal.root)) rollBack(folder, journal);
+    if (review === 'discarded') removeFolder(changesFolder(context.settings.paths.subagents, journal.id));
   }
-  if (journal && review === 'discarded') removeFolder(changesFolder(subagents, journal.id));
+  // First, so that a kill cannot leave the steps without their bytes.
   rmSync(join(folder, 'steps.json'), { force: true });
   removeFolder(folder);
 }
 
 export async function recordReview(context: Context, run: Run, changes: Changes): Promise<Run> {
-  const folder = context.settings.paths.subagents;
-  return (await updateRun(folder, run.id, context.now(), (stored) => ({ ...stored, changes }))) ?? run;
+  return (await updateRun(context, run.id, (stored) => ({ ...stored, changes }))) ?? run;
 }
 
-/** Takes every step below `root` and records the review, or does neither. Call it under the review lock. */
+/** Writes every step below `root` and records the review, or does neither. Call it under the review lock. */
 export async function writeFiles(context: Context, run: Run, root: string, steps: Step[], done: Changes): Promise<Run> {
-  // A file may give way to a folder of the same name.
+  // Deletions go first, as a folder may replace a file of the same name.
   const ordered = [...steps.filter(({ after }) => !after), ...steps.filter(({ after }) => after)];
-  const finishFirst = (): void => {};
-  for (const signal of SIGNALS) process.on(signal, finishFirst);
+  const ignoreSignal = (): void => {};
+  for (const signal of SIGNALS) process.on(signal, ignoreSignal);
   let current = '';
   try {
     saveJournal(journalFolder(context), run.id, root, ordered);
@@ -101,7 +105,7 @@ export async function writeFiles(context: Context, run: Run, root: string, steps
     if (current === '') throw error;
     throw new Refusal('conflict', `${current} cannot be written: ${explain(error).message}`, 'Nothing was changed.');
   } finally {
-    for (const signal of SIGNALS) process.off(signal, finishFirst);
-    undoUnfinished(context);
+    for (const signal of SIGNALS) process.off(signal, ignoreSignal);
+    closeJournal(context);
   }
 }

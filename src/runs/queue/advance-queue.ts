@@ -1,19 +1,18 @@
 import type { Context } from '../../base/context.ts';
 import { thisProcess } from '../../base/processes/process-identity.ts';
-import { readRunRecord, updateRun } from '../record/run-store.ts';
+import { storedRun, updateRun } from '../record/run-store.ts';
 import { checkDependencies, reasonToHold } from './dependencies.ts';
 import { type Claim, readClaims, updateClaims } from './open-runs.ts';
 import { shareSlots } from './slots.ts';
 
-/** Records why a queued run is held, or that it no longer is, as when a failed run that it follows is resumed. */
+/** Updates why a queued run is held. The reason goes away when, for example, a failed dependency is resumed. */
 async function noteHold(context: Context, { id, after }: Claim, otherReason?: string): Promise<void> {
-  const folder = context.settings.paths.subagents;
-  const run = readRunRecord(folder, id).value;
+  const run = storedRun(context, id);
   if (run?.phase !== 'queued') return;
   const reasonFor = (waived?: string[]): string | undefined =>
     reasonToHold(checkDependencies(context, after, waived)) ?? otherReason;
   if (reasonFor(run.attempt.waived) === run.held) return;
-  const noted = await updateRun(folder, id, context.now(), (stored) =>
+  const noted = await updateRun(context, id, (stored) =>
     stored.phase === 'queued' ? { ...stored, held: reasonFor(stored.attempt.waived) } : undefined,
   );
   await (await import('../chat/tell-chat.ts')).tellWhyStopped(context, noted);
@@ -23,8 +22,7 @@ async function noteHold(context: Context, { id, after }: Claim, otherReason?: st
 export async function advanceQueue(context: Context): Promise<void> {
   const folder = context.settings.paths.subagents;
   const seen = readClaims(folder);
-  const isQueued = ({ id, state }: Claim): boolean =>
-    state === 'queued' || readRunRecord(folder, id).value?.phase === 'queued';
+  const isQueued = ({ id, state }: Claim): boolean => state === 'queued' || storedRun(context, id)?.phase === 'queued';
   if (!seen.some(isQueued)) return;
   const shares = shareSlots(context, seen);
   for (const claim of seen) {
@@ -37,11 +35,11 @@ export async function advanceQueue(context: Context): Promise<void> {
   let starting: Claim[] = [];
   await updateClaims(folder, (claims) => {
     ({ starting } = shareSlots(context, claims));
-    const withSlot = (claim: Claim): Claim => ({ ...claim, state: undefined, starter: thisProcess() });
-    return starting.length > 0
-      ? claims.map((claim) => (starting.includes(claim) ? withSlot(claim) : claim))
-      : undefined;
+    if (starting.length === 0) return undefined;
+    return claims.map((claim) =>
+      starting.includes(claim) ? { ...claim, state: undefined, starter: thisProcess() } : claim,
+    );
   });
-  // One that cannot be started is back in the queue, and must not keep the others' slots from being used.
+  // A run that fails to start goes back in the queue, and the others still start.
   for (const claim of starting) await startAttempt(context, claim).catch(() => {});
 }

@@ -11,7 +11,7 @@ export interface Dependencies {
   failed: { id: string; fate: string }[];
 }
 
-/** How the runs stand that a queued run is to start after. */
+/** The state of the runs that a queued run is to start after. Failures of those in `waived` are ignored. */
 export function checkDependencies(context: Context, ids: string[] = [], waived: string[] = []): Dependencies {
   const found: Dependencies = { open: [], failed: [] };
   for (const id of ids) {
@@ -22,7 +22,9 @@ export function checkDependencies(context: Context, ids: string[] = [], waived: 
   return found;
 }
 
-/** Those of the runs whose changes the person has yet to apply or discard, also any that is at work on them again. */
+/**
+ * The isolated runs among `ids` whose changes are not yet applied or discarded, including any that has been resumed.
+ */
 export function awaitingReview(context: Context, ids: string[] = []): Run[] {
   const runs = ids.flatMap((id) => lookAtRun(context, id).value ?? []);
   return runs.filter(({ isolation, changes }) => isolation && changes?.review === 'pending');

@@ -3,15 +3,16 @@ import * as v from 'valibot';
 import { readJson, updateJson } from '../../base/files/json-file.ts';
 import { identitySchema } from '../../base/processes/process-identity.ts';
 
-// The attempts that are admitted and not yet both ended and posted, oldest first. This list is the queue, and slots are
-// given out under its lock. Any process can find what needs mending here without scanning the records.
+// `.open-runs` has a *claim* for each attempt that is admitted and has not yet ended and posted its result, oldest
+// first. This list is the queue, and slots are given out under its lock. It also lets any process find what needs
+// mending without scanning the records.
 
 const claimSchema = v.looseObject({
   id: v.string(),
   attempt: v.number(),
   /** The process that is admitting or starting the attempt, and then its worker. */
   starter: identitySchema,
-  /** Absent while it has a slot. `queued` has not had one yet, and `aside` has given its own up to wait. */
+  /** Absent while it has a slot. `queued` has not had one yet, and `aside` gave its slot up to wait for the person. */
   state: v.optional(v.picklist(['queued', 'aside'])),
   /** The runs that it waits for while it is queued. */
   after: v.optional(v.array(v.string())),

@@ -5,14 +5,14 @@ import type { Env } from '../../base/settings/paths.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Attempt, Run } from '../run.ts';
 
-// Any process may start a queued run, and its shell may not be the one that queued it. Addresses go with the run. Keys
-// are never stored, so the run waits for a process that has them.
+// Any process may start a queued run, and its environment may differ from that of the shell that queued it. Provider
+// URLs are stored with the run. Keys are never stored, so the run waits for a process that has them.
 
 async function variablesOf(settings: Settings, agent: Agent): Promise<EngineVariables> {
   return (await import('../../agents/engines/engine-variables.ts')).engineVariables(settings, agent);
 }
 
-/** What an agent's engine takes from the shell that this process was started in. */
+/** The variables that an agent's engine gets from this process's environment, and not from a settings file. */
 export async function shellVariables(settings: Settings, agent: Agent): Promise<Attempt['shell']> {
   const { env, processEnv, secrets } = settings;
   const { addresses, keys, named } = await variablesOf(settings, agent);
@@ -33,7 +33,7 @@ export function reasonToPassOver({ env }: Settings, { attempt }: Run): string | 
   return `it needs ${lacking.join(', ')} in .env, or any arka command from the shell that queued it`;
 }
 
-/** What a worker gets over this process's variables, whose own addresses and keys must not lead the run elsewhere. */
+/** Overrides for a worker's environment, so that this process's own URLs and keys do not send the run elsewhere. */
 export async function shellOverrides(settings: Settings, { attempt: { shell }, agent }: Run): Promise<Env> {
   if (!shell || !agent) return {};
   const { addresses, keys } = await variablesOf(settings, agent);

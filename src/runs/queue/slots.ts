@@ -1,13 +1,13 @@
 import type { Context } from '../../base/context.ts';
 import { isAlive } from '../../base/processes/process-identity.ts';
 import { activeSubagents } from '../list-subagents.ts';
-import { readRunRecord } from '../record/run-store.ts';
+import { storedRun } from '../record/run-store.ts';
 import { isActive, isAtBudget, isWorking, pendingApproval, type Run } from '../run.ts';
 import { checkDependencies } from './dependencies.ts';
 import type { Claim } from './open-runs.ts';
 import { reasonToPassOver } from './shell-variables.ts';
 
-/** A run that waits has no slot, but it has a process. With this many of them, the queue starts no more. */
+/** A waiting run has no slot but still has a process. With this many waiting, the queue starts no more runs. */
 const MOST_WAITING = 20;
 
 /** Where a claim stands, by its record. */
@@ -18,16 +18,16 @@ export type Standing =
   | { is: 'over'; run?: Run }
   | { is: 'queued' | 'aside' | 'working'; run: Run };
 
-export function standingOf({ settings }: Context, claim: Claim): Standing {
-  // In this order: a starter that has just left has written the record first.
-  const attended = isAlive(claim.starter);
-  const run = readRunRecord(settings.paths.subagents, claim.id).value;
-  if (!run || run.attempt.number < claim.attempt) return attended ? { is: 'admitting' } : { is: 'over' };
+export function standingOf(context: Context, claim: Claim): Standing {
+  // Checked before the record is read: a starter writes the record before it exits.
+  const hasStarter = isAlive(claim.starter);
+  const run = storedRun(context, claim.id);
+  if (!run || run.attempt.number < claim.attempt) return hasStarter ? { is: 'admitting' } : { is: 'over' };
   if (run.attempt.number > claim.attempt) return { is: 'over' };
   if (!isActive(run)) return { is: 'over', run };
   // A slot whose starter died before it recorded a worker is free again.
-  if (run.phase === 'queued') return { is: attended && !claim.state ? 'working' : 'queued', run };
-  // A lost run keeps its slot until it is recorded as lost, as what it started may live until then.
+  if (run.phase === 'queued') return { is: hasStarter && !claim.state ? 'working' : 'queued', run };
+  // A lost run keeps its slot until it is recorded as lost, as its processes may be running until then.
   return { is: claim.state === 'aside' ? 'aside' : 'working', run };
 }
 
@@ -43,7 +43,7 @@ function readyRun(context: Context, claim: Claim): Run | undefined {
   return open.length + failed.length === 0 ? standing.run : undefined;
 }
 
-/** Python Arka's, and any that a damaged list has forgotten. */
+/** Working runs that have no claim: Python Arka's, and any that a damaged list has lost. */
 function countUnlisted(context: Context, claims: Claim[]): number {
   return activeSubagents(context, new Set(claims.map(({ id }) => id))).active.filter(isWorking).length;
 }
@@ -53,7 +53,7 @@ export interface Shares {
   returning: Claim[];
   /** The queued runs that may start. */
   starting: Claim[];
-  /** Why this process cannot start other runs whose turn has come, by their ids. */
+  /** By run id, why this process cannot start a run whose turn has come. */
   passedOver: Map<string, string>;
   /** The slots that are left after those. */
   free: number;

@@ -1,14 +1,14 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Context } from '../../base/context.ts';
 import { launchWorker, releaseWorker } from '../../base/processes/background-job.ts';
-import { readRunRecord, updateRun } from '../record/run-store.ts';
+import { storedRun, updateRun } from '../record/run-store.ts';
 import { inPhase, type Run, withAttempt } from '../run.ts';
 import { type Claim, changeClaim } from './open-runs.ts';
 import { shellOverrides } from './shell-variables.ts';
 
 async function launchFor(context: Context, id: string): Promise<ChildProcess> {
   const { config, subagents: folder } = context.settings.paths;
-  const queued = readRunRecord(folder, id).value;
+  const queued = storedRun(context, id);
   const { config_dir = config, search_path } = queued?.attempt ?? {};
   // The worker must find the keys, settings and programs of whoever admitted the run.
   const env = {
@@ -20,15 +20,15 @@ async function launchFor(context: Context, id: string): Promise<ChildProcess> {
 }
 
 /**
- * Gives a queued attempt its worker, on a slot that this process has taken for it. Gives the run as it then stands.
- * `launched` is a worker that is already on its way.
+ * Starts the worker of a queued attempt, on a slot that this process has claimed, and returns the updated run. Pass
+ * `launched` if the worker's process has already been spawned.
  */
 export async function startAttempt(context: Context, claim: Claim, launched?: ChildProcess): Promise<Run | undefined> {
   const folder = context.settings.paths.subagents;
   let run: Run | undefined;
   try {
     await releaseWorker(launched ?? (await launchFor(context, claim.id)), async (worker) => {
-      run = await updateRun(folder, claim.id, context.now(), (stored) =>
+      run = await updateRun(context, claim.id, (stored) =>
         stored.phase === 'queued' && stored.attempt.number === claim.attempt
           ? inPhase(withAttempt(stored, { worker }), { phase: 'starting', status: 'pending' })
           : undefined,
@@ -38,7 +38,8 @@ export async function startAttempt(context: Context, claim: Claim, launched?: Ch
     await changeClaim(folder, claim, { state: 'queued' });
     throw error;
   }
-  // A starter such as the dashboard lives on, and would hold the slot for good should the record be removed.
+  // Hand the claim to the worker. A long-lived starter, such as the dashboard, would hold the slot if the record
+  // vanished.
   const starter = run?.attempt.worker;
   if (starter) await changeClaim(folder, claim, { starter }).catch(() => {});
   return run;

@@ -32,18 +32,10 @@ function phaseOf(record: RunRecord, attempt: Attempt): Phase {
 }
 
 export function runOf(record: RunRecord): Run {
-  const {
-    attempt: number = 1,
-    pid,
-    pid_start = '',
-    status,
-    held,
-    started,
-    deadline,
-    cancel_requested,
-    ...rest
-  } = record;
-  const { approval, paused, finished, exit_code, outcome, error, result, result_cut, delivered, ...others } = rest;
+  const { attempt: number = 1, pid, pid_start = '', ...stored } = record;
+  // `phaseOf` reads these two groups from the record.
+  const { status, held, started, deadline, cancel_requested, approval, paused, ...rest } = stored;
+  const { finished, exit_code, outcome, error, result, result_cut, delivered, ...others } = rest;
   const attempt: Attempt = { number, worker: pid === undefined ? undefined : { pid, start: pid_start } };
   const run = { attempt };
   for (const field in others) Reflect.set(ATTEMPT_FIELDS.has(field) ? attempt : run, field, others[field]);

@@ -2,7 +2,7 @@ import type { Context } from '../../base/context.ts';
 import { lineStartFrom, logSize } from '../../base/files/event-log.ts';
 import type { LoggedEvent } from './run-events.ts';
 import { readRunLogSlice } from './run-log.ts';
-import { runPath } from './run-store.ts';
+import { logPath } from './run-store.ts';
 
 const SEGMENT_BYTES = 256 * 1024;
 const MOST_SEGMENTS = 4;
@@ -14,7 +14,7 @@ export interface LogSegment<Event> {
   events: Event[];
 }
 
-/** A bounded stretch of a run's log that slides over it, so that a log of any size costs the same to show. */
+/** A sliding window over a run's log, so that a log of any size costs the same to show. */
 export class LogWindow {
   segments: LogSegment<LoggedEvent>[] = [];
   atEnd = true;
@@ -24,7 +24,7 @@ export class LogWindow {
     context: Context,
     readonly runId: string,
   ) {
-    this.#path = runPath(context.settings.paths.subagents, runId, 'log');
+    this.#path = logPath(context, runId);
     this.toEnd();
   }
 
@@ -64,7 +64,7 @@ export class LogWindow {
     this.atEnd = end === start || end >= logSize(this.#path);
   }
 
-  /** Takes in what has been written since. A reader who has scrolled back keeps their place, however much that is. */
+  /** Reads what has been appended. A reader who has scrolled back, and so is not `following`, keeps their place. */
   catchUp(following: boolean): void {
     const unread = logSize(this.#path) - this.#end;
     if (unread === 0) return;

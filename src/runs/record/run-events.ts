@@ -14,7 +14,7 @@ export type RunEvent =
 
 export type LoggedEvent = RunEvent & { ts: number };
 
-/** A finished attempt's answer is what it said after its last tool; an interrupted one keeps all that it said. */
+/** A finished attempt's result is its text after the last tool call. An interrupted one keeps all its text. */
 export function resultOf(events: Iterable<RunEvent>, finished: boolean): string {
   let text = '';
   let answerStart = 0;
@@ -54,6 +54,7 @@ export function historyOf(events: Iterable<RunEvent>): Message[] {
     const last = messages.at(-1);
     if (message?.role === 'assistant' && last?.role === 'assistant') last.text += message.text;
     else if (message) messages.push(message);
+    else if (event.type === 'retract' && last) last.text = last.text.slice(0, last.text.length - event.text.length);
   }
   return messages.map(({ role, text }) => ({ role, text: trimOutput(text) })).filter(({ text }) => text !== '');
 }

@@ -3,15 +3,17 @@ import { type LogSlice, readLog, readLogSlice } from '../../base/files/event-log
 import type { LoggedEvent } from './run-events.ts';
 import { OUTCOMES } from './run-record.ts';
 
-const [text, number] = [v.string(), v.number()];
+const text = v.string();
+const number = v.number();
 const maybeText = v.optional(text);
 
-/** What the readers of each kind of line count on. A kind that is not here is passed on as it is. */
+/** The fields that readers rely on, by event type. Other types are passed on unchecked. */
 const NEEDED = new Map<unknown, v.GenericSchema>(
   Object.entries({
     start: v.object({ attempt: number, engine: text }),
     message: v.object({ text }),
     text: v.object({ text }),
+    retract: v.object({ text }),
     stderr: v.object({ text }),
     note: v.object({ text }),
     tool_call: v.object({ id: text, name: text, summary: text }),
@@ -26,7 +28,7 @@ const NEEDED = new Map<unknown, v.GenericSchema>(
 );
 const ANY_LINE = v.object({ type: text });
 
-/** A line that cannot be used gives way to a note that names it. */
+/** A damaged line is replaced by a note that says what is wrong with it. */
 function checked(line: LoggedEvent): LoggedEvent {
   const [issue] = v.safeParse(NEEDED.get(line.type) ?? ANY_LINE, line, { abortEarly: true }).issues ?? [];
   const ts = typeof line.ts === 'number' ? line.ts : 0;

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { agentSchema } from '../../agents/agent.ts';
 
-// A run as it is on disk: Python Arka's flat record, with our fields added. It keeps them when it rewrites one, and
-// we keep the fields that we do not know. A new field goes into the group that it belongs to.
+// A run as it is on disk: Python Arka's flat record, with our fields added. Each program keeps the fields that it does
+// not know when it rewrites a record.
 
 export const OUTCOMES = ['error', 'timed_out', 'cancelled', 'lost'] as const;
 
@@ -12,7 +12,7 @@ export const RESULT_CHARS = 4000;
 /** JSON has no infinity, and would store it as null. */
 const number = v.pipe(v.number(), v.finite());
 
-/** What a run has changed, counted when it last stopped, and what the person has made of that. */
+/** What a run has changed, counted when it last stopped, and the state of their review. */
 export const changesSchema = v.object({
   files: number,
   added: number,
@@ -21,7 +21,7 @@ export const changesSchema = v.object({
   branch: v.optional(v.string()),
 });
 
-/** What holds for all attempts. */
+/** The fields that last across attempts. */
 export const runFields = v.object({
   id: v.string(),
   task: v.nullish(v.string(), ''),
@@ -33,7 +33,7 @@ export const runFields = v.object({
   cwd: v.optional(v.string()),
   /** What does the work. Python Arka's runs, and the first release's, are given one when they are resumed. */
   agent: v.optional(agentSchema),
-  /** Set when it works in a copy of the repository whose top this is. */
+  /** Set when it works in a copy of a repository. `top` is that repository's root. */
   isolation: v.optional(v.object({ top: v.string() })),
   changes: v.optional(changesSchema),
   /** When its chat was deleted. */
@@ -56,7 +56,7 @@ export const runFields = v.object({
 export const attemptFields = v.object({
   /** When it was admitted. Python Arka's records have neither this nor a pid. */
   admitted: v.optional(number),
-  /** What it was asked, when it is not the first. */
+  /** The message that it was resumed with. */
   follow_up: v.optional(v.string()),
   /** Its copy is made again from today's files, with the run's work merged in. */
   redo: v.optional(v.boolean()),
@@ -68,16 +68,16 @@ export const attemptFields = v.object({
   mcp: v.optional(v.array(v.string())),
   /** The seconds that it may work, extensions included. */
   timeout: v.optional(number),
-  /** The runs in `after` that it need not wait to see done. */
+  /** The failed runs in `after` that the person has let it start without. */
   waived: v.optional(v.array(v.string())),
   /** Messages that it has not read. */
   inbox: v.optional(v.array(v.string())),
-  /** Whoever starts or mends the attempt may be set up with other folders than whoever admitted it. */
+  /** The folders of whoever admitted it. The process that starts or mends it may be configured with others. */
   config_dir: v.optional(v.string()),
   sessions_dir: v.optional(v.string()),
   /** The PATH of whoever queued it. */
   search_path: v.optional(v.string()),
-  /** What its engine takes from their shell: addresses, and the names of the variables that cannot be stored. */
+  /** From the environment that queued it: provider URLs, and the names of the secrets that it needs. */
   shell: v.optional(v.object({ values: v.record(v.string(), v.string()), needs: v.array(v.string()) })),
 });
 
@@ -95,7 +95,7 @@ export const approvalSchema = v.looseObject({
   reason: v.optional(v.string()),
 });
 
-/** Why a run that has begun stands still, when it is not for an approval. */
+/** Why a started run is waiting, other than for an approval. */
 export const pauseSchema = v.variant('on', [
   v.object({ on: v.literal('slot'), since: number }),
   v.object({ on: v.literal('budget'), since: number, spent: number }),

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, renameSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
+import type { Context } from '../../base/context.ts';
 import { logSize } from '../../base/files/event-log.ts';
 import { ifPresent, namesIn } from '../../base/files/files.ts';
 import { type Loaded, readJson, writeJson } from '../../base/files/json-file.ts';
@@ -21,12 +22,16 @@ export function runPath(folder: string, id: string, kind: 'json' | (typeof SIDE_
   return join(folder, `${id}.${kind}`);
 }
 
+export function logPath({ settings }: Context, id: string): string {
+  return runPath(settings.paths.subagents, id, 'log');
+}
+
 /** Where a run's changes are kept: its copy, or what its file tools overwrote in place. */
 export function changesFolder(folder: string, id: string): string {
   return join(folder, '.changes', id);
 }
 
-/** Ends the name of such a folder once its run has been removed. */
+/** The suffix that such a folder gets when its run is removed, until the folder itself is deleted. */
 export const REMOVED = '.removed';
 
 export function runIdOf(recordFile: string): string {
@@ -41,11 +46,16 @@ export function readRunRecord(folder: string, id: string): Loaded<Run> {
   const path = runPath(folder, id, 'json');
   const { value, damage } = readJson(path, recordSchema);
   if (!value) return { damage };
-  // Every other file of a run is found by its id, which must therefore not lead anywhere else.
+  // The id is used in the paths of the run's other files, so it must not point elsewhere.
   return value.id === id ? { value: runOf(value) } : { damage: { path, reason: 'its id differs from its file name' } };
 }
 
-/** A record that could not be read again is never written. */
+/** The record as it is stored, without checking its worker. Undefined if it is missing or damaged. */
+export function storedRun({ settings }: Context, id: string): Run | undefined {
+  return readRunRecord(settings.paths.subagents, id).value;
+}
+
+/** Refuses a record that could not be read back. */
 function writeRun(lock: Lock, path: string, run: Run): void {
   const record = recordOf(run);
   const [issue] = v.safeParse(recordSchema, record).issues ?? [];
@@ -58,12 +68,12 @@ export function hasLostWorker(run: Run): boolean {
   return isActive(run) && run.attempt.worker !== undefined && !isAlive(run.attempt.worker);
 }
 
-/** A record from Python Arka names no process, so its age has to tell. */
+/** A record from Python Arka has no PID, so it is judged by its age. */
 export function isAbandoned(run: Run, timeout: number, now: number): boolean {
   return run.phase === 'python' ? now - (run.started ?? run.created) > timeout : hasLostWorker(run);
 }
 
-/** How the log says that this attempt ended. It is told first, so it knows of a worker that died just after. */
+/** The ending in the log, if any. That is written before the record, so it survives a worker killed between the two. */
 export function loggedEnding(folder: string, run: Run): Ending | undefined {
   const log = runPath(folder, run.id, 'log');
   const tail = Math.max(run.attempt.log_start ?? 0, logSize(log) - LOG_TAIL_BYTES);
@@ -76,11 +86,11 @@ export function abandonedEnding(folder: string, run: Run): Ending {
   return loggedEnding(folder, run) ?? (run.cancel_requested ? CANCELLED : LOST);
 }
 
-/** A run as it truly stands: one whose worker is gone reads as lost. Writes nothing. */
+/** Reads a run, as lost if its worker is dead. Writes nothing. */
 export function observeRun(folder: string, id: string, timeout: number, now: number): Loaded<Run> {
   const first = readRunRecord(folder, id);
   if (!first.value || !isAbandoned(first.value, timeout, now)) return first;
-  // The worker may have finished, and left, between the read and the look at its pid.
+  // The worker may have finished and exited between the read and the check of its PID.
   const second = first.value.phase === 'python' ? first : readRunRecord(folder, id);
   const run = second.value;
   return run && isActive(run) && run.attempt.number === first.value.attempt.number
@@ -93,19 +103,19 @@ export function createRun(folder: string, run: Run): Promise<void> {
   return withLock(path, (lock) => writeRun(lock, path, run));
 }
 
-/** Changes a record under its lock, unless `change` returns undefined. Gives the record as it then stands. */
+/** Changes a record under its lock, unless `change` returns undefined. Returns the record as it then is. */
 export function updateRun(
-  folder: string,
+  context: Context,
   id: string,
-  now: number,
   change: (run: Run, lock: Lock) => Run | undefined,
 ): Promise<Run | undefined> {
+  const folder = context.settings.paths.subagents;
   const path = runPath(folder, id, 'json');
   return withLock(path, (lock) => {
     const current = readRunRecord(folder, id).value;
     const changed = current && change(current, lock);
     if (!changed) return current;
-    const run = { ...changed, updated: now };
+    const run = { ...changed, updated: context.now() };
     writeRun(lock, path, run);
     return run;
   });
@@ -123,9 +133,4 @@ export function removeRun(folder: string, id: string, allowed: (stored: Loaded<R
     for (const file of files) if (existsSync(file)) lock.remove(file);
     return true;
   });
-}
-
-export function wholeResult(folder: string, run: Run): string {
-  const whole = run.result_cut ? ifPresent(() => readFileSync(runPath(folder, run.id, 'result'), 'utf8')) : undefined;
-  return whole ?? run.result ?? '';
 }

@@ -5,12 +5,12 @@ import { LogWriter } from '../../base/files/event-log.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { explain } from '../../base/refusal.ts';
 import type { LoggedEvent, RunEvent } from '../record/run-events.ts';
-import { readRunRecord, runPath, updateRun } from '../record/run-store.ts';
+import { logPath, storedRun, updateRun } from '../record/run-store.ts';
 import { CANCELLED, type Ending, type Run, withAttempt } from '../run.ts';
 
-/** The record is the worker's control channel: a cancel, more time or an approval is seen this soon. */
-export const LOOK_MS = 50;
-/** A deadline on record that is further than this from the worker's own clock is put right. */
+/** The worker polls its record this often for a cancel, an extension or an approval. */
+export const POLL_MS = 50;
+/** The recorded deadline is corrected once it is this far from the worker's own clock. */
 const DRIFT_SECONDS = 2;
 
 export function failure(error: unknown): Ending {
@@ -21,11 +21,11 @@ export function failure(error: unknown): Ending {
 export class LiveAttempt {
   /** Why it was stopped, unless its time ran out. The first cause counts. */
   cause: Ending | undefined;
-  /** The seconds that its clock has been given. */
+  /** Its timeout in seconds, extensions included. */
   allowed: number;
   #log: LogWriter<LoggedEvent> | undefined;
   #correcting = false;
-  readonly #looking: NodeJS.Timeout;
+  readonly #polling: NodeJS.Timeout;
 
   constructor(
     readonly context: Context,
@@ -35,15 +35,15 @@ export class LiveAttempt {
     private readonly terminated: AbortSignal,
   ) {
     this.allowed = run.attempt.timeout ?? context.settings.subagents.timeout;
-    this.#log = new LogWriter(runPath(context.settings.paths.subagents, run.id, 'log'), {
+    this.#log = new LogWriter(logPath(context, run.id), {
       bytes: LIMITS.runLogBytes,
       whenFull: 'refuse',
     });
-    this.#looking = setInterval(() => this.look(), LOOK_MS);
+    this.#polling = setInterval(() => this.poll(), POLL_MS);
   }
 
   close(): void {
-    clearInterval(this.#looking);
+    clearInterval(this.#polling);
     this.#log?.close();
     this.#log = undefined;
   }
@@ -58,18 +58,17 @@ export class LiveAttempt {
   }
 
   async change(change: (run: Run) => Run | undefined): Promise<void> {
-    const { settings, now } = this.context;
-    this.run = (await updateRun(settings.paths.subagents, this.run.id, now(), change)) ?? this.run;
+    this.run = (await updateRun(this.context, this.run.id, change)) ?? this.run;
   }
 
-  look(): void {
-    // Should the record be damaged or gone, the last good one stands.
-    this.run = readRunRecord(this.context.settings.paths.subagents, this.run.id).value ?? this.run;
+  poll(): void {
+    // If the record is damaged or gone, keep the last good one.
+    this.run = storedRun(this.context, this.run.id) ?? this.run;
     if (this.run.cancel_requested || this.terminated.aborted) this.#stop(CANCELLED);
     const deadline = this.deadlineFor(this.run);
     if (this.run.phase !== 'running' || Math.abs(this.run.deadline - deadline) < DRIFT_SECONDS || this.#correcting)
       return;
-    // The machine has slept, or its clock was set. That costs the run no time, but others show the deadline.
+    // The machine slept or its clock was set. The run loses no time by that, but the deadline that others show is off.
     this.#correcting = true;
     this.change((run) => (run.phase === 'running' ? { ...run, deadline: this.deadlineFor(run) } : undefined))
       .catch(() => {})
@@ -78,7 +77,7 @@ export class LiveAttempt {
       });
   }
 
-  /** Gives the clock any time that `run` has been extended by, and says when it will run out. */
+  /** Applies any new extension to the clock, and returns when the time will be up. */
   deadlineFor({ attempt: { timeout = this.allowed } }: Run): number {
     if (timeout > this.allowed) this.clock.extend(timeout - this.allowed);
     this.allowed = Math.max(timeout, this.allowed);
@@ -88,7 +87,7 @@ export class LiveAttempt {
   /** Takes the messages that the person has sent since the last call. */
   async takeMessages(): Promise<string[]> {
     let messages: string[] = [];
-    this.look();
+    this.poll();
     if (!this.run.attempt.inbox?.length) return messages;
     await this.change((run) => {
       messages = run.attempt.inbox ?? [];

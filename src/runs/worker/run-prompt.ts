@@ -9,10 +9,10 @@ import { fateOf } from '../queue/dependencies.ts';
 import { lookAtRun, readResult } from '../read-subagent.ts';
 import { historyOf } from '../record/run-events.ts';
 import { readRunLog } from '../record/run-log.ts';
-import { runPath } from '../record/run-store.ts';
+import { logPath, runPath } from '../record/run-store.ts';
 import { attachedChat, type Run } from '../run.ts';
 
-/** How much of its earlier attempts a resumed run is told, newest first. */
+/** How much of its earlier attempts a resumed run is given. The newest part is kept. */
 const HISTORY_CHARS = 100_000;
 const HISTORY_LOG_BYTES = 8 * 1024 * 1024;
 const RESULTS_CHARS = 100_000;
@@ -20,7 +20,7 @@ const HOW_TO_STAY_QUIET =
   '[Routine]\nYour answer is sent to a chat for you. If there is nothing to tell, answer exactly NO_REPLY, and nothing is sent.\n\n';
 
 function earlierWork(context: Context, run: Run): Message[] {
-  const log = runPath(context.settings.paths.subagents, run.id, 'log');
+  const log = logPath(context, run.id);
   const logged = historyOf(readRunLog(log, Math.max(0, (run.attempt.log_start ?? 0) - HISTORY_LOG_BYTES)));
   const all = run.earlier_result ? [{ role: 'assistant', text: run.earlier_result }, ...logged] : logged;
   const kept: Message[] = [];
@@ -33,7 +33,7 @@ function earlierWork(context: Context, run: Run): Message[] {
   return kept;
 }
 
-/** The task, after the results of the runs that it was to start after. Together they get a fixed share of the prompt. */
+/** The task, preceded by the results of the runs in `after`, which share RESULTS_CHARS equally. */
 function briefing(context: Context, { task, after = [], routine_id, send }: Run, earlierChanges: string): string {
   const results = after.map((id) => {
     const run = lookAtRun(context, id).value;
@@ -46,7 +46,9 @@ function briefing(context: Context, { task, after = [], routine_id, send }: Run,
   return `${routine_id && send ? HOW_TO_STAY_QUIET : ''}${results.join('')}${earlierChanges}[Task]\n${task}`;
 }
 
-/** The chat's context is read afresh for each attempt and never logged, so turns that were reset stay out of it. */
+/**
+ * The chat's context is read again for each attempt and never logged, so a resume does not see turns that were reset.
+ */
 export async function runPrompt(
   context: Context,
   run: Run,

@@ -9,11 +9,11 @@ import { inPhase, jobOf } from '../run.ts';
 import { failure } from './live-attempt.ts';
 import { workAttempt } from './work-attempt.ts';
 
-/** A worker's whole life: works the attempt that the record gives this process, posts its end, and starts the next. */
+/** The worker's entry point: runs the attempt, posts its result and starts the next queued run. */
 export async function runSubagent(context: Context, { name: id, terminated }: Job): Promise<void> {
-  const { paths, subagents } = context.settings;
+  const { subagents } = context.settings;
   const now = context.now();
-  const run = await updateRun(paths.subagents, id, now, (stored) => {
+  const run = await updateRun(context, id, (stored) => {
     if (stored.phase !== 'starting' || stored.attempt.worker?.pid !== process.pid) return undefined;
     const { cancel_requested, attempt } = stored;
     const deadline = now + (attempt.timeout ?? subagents.timeout);
@@ -21,18 +21,18 @@ export async function runSubagent(context: Context, { name: id, terminated }: Jo
   });
   if (run?.phase !== 'running' || run.attempt.worker?.pid !== process.pid) return;
   await withJobRecord(context, jobOf(run), async () => {
-    await finishRun(
-      context,
-      run,
-      await workAttempt(run.isolation ? awayFromGit(context) : context, run, terminated).catch(failure),
-    );
+    const working = run.isolation ? withoutGitVariables(context) : context;
+    await finishRun(context, run, await workAttempt(working, run, terminated).catch(failure));
   });
   await settleRun(context, id).catch(() => {});
   await mendRuns(withLatestSettings(context));
 }
 
-/** A git hook that spawns a run passes on variables with which git, in the copy, would work on the person's data. */
-function awayFromGit(context: Context): Context {
+/**
+ * A run spawned from a git hook inherits GIT_DIR and the like, which would point git in the copy at the person's
+ * repository.
+ */
+function withoutGitVariables(context: Context): Context {
   const all = Object.entries(context.settings.processEnv);
   const kept = all.filter(
     ([name]) => !/^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|PREFIX)$/.test(name),

@@ -5,11 +5,11 @@ import { tellWhyStopped } from '../chat/tell-chat.ts';
 import { mendRuns } from '../ending/mend-runs.ts';
 import { giveUpSlot, takeSlotBack } from '../queue/step-aside.ts';
 import { type Approval, inPhase, type Run, type Wait, withAttempt } from '../run.ts';
-import { type LiveAttempt, LOOK_MS } from './live-attempt.ts';
+import { type LiveAttempt, POLL_MS } from './live-attempt.ts';
 
-const SLOT_LOOK_MS = 100;
-/** The run whose slot is wanted may have been killed. At every so many looks, that is seen to. */
-const LOOKS_TO_MEND = 20;
+const SLOT_POLL_MS = 100;
+/** The run that holds the slot may have been killed, and only mending frees that slot. */
+const POLLS_PER_MEND = 20;
 
 function setWait(live: LiveAttempt, wait: Wait | undefined): Promise<void> {
   return live.change((run) => {
@@ -20,19 +20,19 @@ function setWait(live: LiveAttempt, wait: Wait | undefined): Promise<void> {
   });
 }
 
-/** Stands still, with no slot and a stopped clock, until `outcomeIn` finds in the record what the run waits for. */
-export function standStill<T>(live: LiveAttempt, wait: Wait, outcomeIn: (run: Run) => T | undefined): Promise<T> {
+/** Gives up the run's slot and pauses its timeout until `outcomeIn` finds the person's answer in the record. */
+export function waitForPerson<T>(live: LiveAttempt, wait: Wait, outcomeIn: (run: Run) => T | undefined): Promise<T> {
   const { context, clock } = live;
   return clock.paused(async () => {
     await setWait(live, wait);
     await tellWhyStopped(context, live.run);
     await giveUpSlot(context, live.run);
-    await waitUntil(() => clock.signal.aborted || outcomeIn(live.run) !== undefined, Number.POSITIVE_INFINITY, LOOK_MS);
+    await waitUntil(() => clock.signal.aborted || outcomeIn(live.run) !== undefined, Number.POSITIVE_INFINITY, POLL_MS);
     clock.signal.throwIfAborted();
     const outcome = outcomeIn(live.run) as T;
     await setWait(live, { on: 'slot', since: context.now() });
-    for (let looks = 1; !(await takeSlotBack(context, live.run)); looks++) {
-      await (looks % LOOKS_TO_MEND === 0 ? mendRuns(context) : sleep(SLOT_LOOK_MS));
+    for (let polls = 1; !(await takeSlotBack(context, live.run)); polls++) {
+      await (polls % POLLS_PER_MEND === 0 ? mendRuns(context) : sleep(SLOT_POLL_MS));
       clock.signal.throwIfAborted();
     }
     await setWait(live, undefined);
@@ -52,7 +52,7 @@ export async function askPerson(live: LiveAttempt, request: ApprovalRequest): Pr
   const asked = live.context.now();
   const approval: Approval = { ...request, id: randomId(), asked };
   live.note({ type: 'approval', state: 'asked', ...request });
-  const decision = await standStill(live, { on: 'approval', since: asked, approval }, ({ wait }) =>
+  const decision = await waitForPerson(live, { on: 'approval', since: asked, approval }, ({ wait }) =>
     wait?.on === 'approval' ? decisionOn(wait.approval) : undefined,
   );
   const granted = decision.approved && decision.always ? request.always : undefined;

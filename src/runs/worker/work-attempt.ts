@@ -20,7 +20,7 @@ async function work(live: LiveAttempt): Promise<void> {
   const prompt = await runPrompt(context, withAttempt(run, { follow_up: followUp }), agent, earlierChanges);
   if (followUp !== undefined) live.note({ type: 'message', text: followUp });
   // A run that was cancelled while it was starting must not start its engine.
-  live.look();
+  live.poll();
   clock.signal.throwIfAborted();
   await runAgent(context.settings, agent, {
     ...prompt,
@@ -31,7 +31,7 @@ async function work(live: LiveAttempt): Promise<void> {
       source: run.routine_id ? 'routine' : 'run',
       // Read at each call, so that a chat which is deleted meanwhile is not named again.
       get chat() {
-        live.look();
+        live.poll();
         return attachedChat(live.run);
       },
       run: run.id,
@@ -46,7 +46,7 @@ async function work(live: LiveAttempt): Promise<void> {
   });
 }
 
-/** Has the engine do a running attempt within its time, and says how that ended. */
+/** Runs the engine under the attempt's timeout, and returns how it ended. */
 export function workAttempt(context: Context, run: Run, terminated: AbortSignal): Promise<Ending> {
   const seconds = run.attempt.timeout ?? context.settings.subagents.timeout;
   return withDeadline({ seconds, late: new Error('it timed out') }, async (clock) => {

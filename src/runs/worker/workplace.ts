@@ -8,9 +8,9 @@ export interface Workplace {
   tools: Pick<ToolAccess, 'isolation' | 'onFileChange'>;
   /** For a model's system message. */
   guidance?: string;
-  /** What the attempt is asked, when it is not the first. */
+  /** The message that it was resumed with, and any conflicts that it must resolve. */
   followUp?: string;
-  /** Says whether the changes of the runs that it follows are here. */
+  /** For the prompt: whether the changes of the runs in `after` are in this folder. */
   earlierChanges: string;
 }
 

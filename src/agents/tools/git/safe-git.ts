@@ -1,11 +1,11 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { withDeadline } from '../../../base/deadline.ts';
 import { runProgram } from '../../../base/processes/run-program.ts';
 import { errorCode, Refusal } from '../../../base/refusal.ts';
 import type { Env } from '../../../base/settings/paths.ts';
-import { toolEnvironment } from '../run-command.ts';
+import { gitEnvironment } from '../run-command.ts';
 import type { ToolScope } from '../tool.ts';
 
 const GIT_SECONDS = 30;
@@ -26,15 +26,6 @@ const OVERRIDES: [string, string][] = [
   ['status.submoduleSummary', 'false'],
   ['status.relativePaths', 'true'],
 ];
-
-const GIT_ENV = {
-  GIT_OPTIONAL_LOCKS: '0',
-  GIT_TERMINAL_PROMPT: '0',
-  GIT_NO_LAZY_FETCH: '1',
-  // For a git that does not know the above, this leaves a fetch no transport.
-  GIT_ALLOW_PROTOCOL: 'none',
-  LC_ALL: 'C',
-};
 
 /** The complaints that quote nothing but the arguments, a branch's name or the repository's place. */
 const PLAIN_COMPLAINT =
@@ -58,18 +49,16 @@ export interface GitOutput {
 export type Git = (...args: string[]) => Promise<GitOutput>;
 
 function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [string, string][], more: Env = {}): Git {
-  const inherited = Object.entries(toolEnvironment(settings)).filter(([name]) => !name.startsWith('GIT_'));
   // Unlike -c, these variables can name a filter that has `=` in its name.
   const config = overrides.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],
   ]);
-  // A relative folder in it would find a `git` that the model wrote.
-  const PATH = (settings.processEnv.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
   const env = {
-    ...Object.fromEntries([...inherited, ...config]),
-    ...(PATH && { PATH }),
-    ...GIT_ENV,
+    ...gitEnvironment(settings),
+    ...Object.fromEntries(config),
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_NO_LAZY_FETCH: '1',
     GIT_CONFIG_COUNT: `${overrides.length}`,
   };
   return async (...args) => {

@@ -4,7 +4,7 @@ import { Refusal } from '../../../base/refusal.ts';
 import { firstChars, oneLine, randomId } from '../../../base/text.ts';
 import { type Git, nulEnded } from '../git.ts';
 import type { Copy, CopyState } from './copy.ts';
-import { changedPaths, contentsOf, LINK_MODE, NOBODY, type TreeChange } from './trees.ts';
+import { changedPaths, contentsOf, FALLBACK_IDENTITY, LINK_MODE, type TreeChange } from './trees.ts';
 
 const SUBJECT_CHARS = 72;
 
@@ -27,14 +27,15 @@ async function requireNoSubmodule(git: Git, changes: TreeChange[]): Promise<void
   throw new Refusal('conflict', message, 'Apply it to the working files.');
 }
 
-/** Stores one side of the changes as `git add` would, by the person's own attributes and never by the run's. */
+/** Stages one side of the changes as `git add` would, with the person's .gitattributes and never the run's. */
 async function treeWith(
   git: Git,
   changes: TreeChange[],
   side: 'before' | 'after',
   bytes: Map<string, Buffer>,
 ): Promise<string> {
-  const [removed, added]: [string[], string[]] = [[], []];
+  const removed: string[] = [];
+  const added: string[] = [];
   for (const { path, [side]: entry } of changes) {
     if (!entry) {
       removed.push(path);
@@ -50,8 +51,8 @@ async function treeWith(
 }
 
 /**
- * Makes a branch from the commit that the copy was made on. Its last commit is the work of the run and of those that it
- * builds on. The person's uncommitted changes to the same files are a commit before it.
+ * Creates a branch from the commit that the copy was made on. Its last commit holds the work of the run and of the runs
+ * that it builds on. The person's uncommitted changes to the same files go in a commit before that.
  */
 export async function commitToBranch(
   copy: Copy,
@@ -61,8 +62,8 @@ export async function commitToBranch(
 ): Promise<void> {
   await requireNewBranch(copy.original, branch);
   const index = join(copy.gitDir, `index-${randomId()}`);
-  const isKnown = await copy.original.answer(['var', 'GIT_COMMITTER_IDENT']);
-  const git = copy.original.with({ GIT_INDEX_FILE: index, ...(!isKnown && NOBODY) });
+  const hasIdentity = await copy.original.answer(['var', 'GIT_COMMITTER_IDENT']);
+  const git = copy.original.with({ GIT_INDEX_FILE: index, ...(!hasIdentity && FALLBACK_IDENTITY) });
   const commit = (of: string, parent: string | undefined, message: string): Promise<string> =>
     git.text(['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), of], `${message}\n`);
   try {

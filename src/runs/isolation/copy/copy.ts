@@ -9,23 +9,24 @@ import { changesFolder } from '../../record/run-store.ts';
 import { Git, NO_SETTINGS } from '../git.ts';
 import { loadJson, removeFolder } from '../store.ts';
 
-// A run's copy lies beside a *ledger*: git data of our own, which borrows the repository's objects and adds nothing to
-// it. The run cannot reach the ledger, and we never use the `.git` in its copy, so nothing that it writes steers git.
+// A run's copy lies beside a *ledger*: a git directory of our own, which reads the repository's objects as alternates
+// and adds nothing to it. The run cannot reach the ledger, and we never use the `.git` in its copy, so no config or
+// hook that the run writes affects our git commands.
 
 const stateSchema = v.object({
   /** The tree of the person's files that the run's changes are measured from. */
   base: v.string(),
   /** The commit that the person was on, if there was one. */
   head: v.optional(v.string()),
-  /** The run's tree, while the copy's files are not there or not whole. */
+  /** The run's work as a git tree, set while its files are absent or incomplete. */
   frozen: v.optional(v.string()),
-  /** Dependency folders, from the top. */
+  /** Dependency folders such as node_modules, relative to the repository's root. */
   borrowed: v.array(v.string()),
-  /** The whole paths of what their links lead to. */
+  /** The absolute paths that the links in those folders point to. */
   dependencies: v.array(v.string()),
   /** The person's own links that lead out of the folder, with their targets. */
   outward: v.array(v.tuple([v.string(), v.string()])),
-  /** The earlier runs whose unapplied changes are in `base`, and the person's tree without those. */
+  /** The earlier runs whose unapplied changes are in `base`, and the person's tree without them. */
   buildsOn: v.optional(v.object({ runs: v.array(v.string()), persons: v.string() })),
   /** The files that a redo left to the run to merge. */
   conflicts: v.optional(v.array(v.string())),
@@ -35,7 +36,7 @@ export type CopyState = v.InferOutput<typeof stateSchema>;
 
 export class Copy {
   readonly folder: string;
-  /** The top of the run's files. It has the project's name, which some tools go by. */
+  /** The root of the run's files. It is named like the project's folder, as some tools depend on that name. */
   readonly root: string;
   readonly gitDir: string;
   /** The index of the run's files as they were handed to it. */
@@ -81,14 +82,14 @@ export class Copy {
     saveJson(join(this.folder, 'copy.json'), state);
   }
 
-  /** Frees the disk of the run's files. The ledger can still show `tree`. */
+  /** Deletes the run's files to free the disk. The ledger keeps them as `tree`. */
   freeze(state: CopyState, tree: string): void {
     this.save({ ...state, frozen: tree });
     removeFolder(dirname(this.root));
   }
 }
 
-/** Lays out git data by hand: `git init` would cost a process, and bring the person's templates. */
+/** Writes a git directory by hand: `git init` would cost a process, and copy in the person's templates. */
 export function writeGitDir(gitDir: string, files: Record<string, string>): void {
   for (const folder of ['objects/info', 'objects/pack', 'refs/heads', 'info'])
     mkdirSync(join(gitDir, folder), { recursive: true });

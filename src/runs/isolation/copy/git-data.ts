@@ -7,12 +7,12 @@ import { NO_SETTINGS, nulEnded } from '../git.ts';
 import { type Copy, writeGitDir } from './copy.ts';
 import { packOpenHistory } from './history.ts';
 
-/** This file outranks every .gitattributes, so files are taken and merged as their bytes are. */
+/** `info/attributes` overrides every .gitattributes, so files are stored and merged byte for byte. */
 const RAW_FILES = '* -text -eol -filter -ident -working-tree-encoding !diff !merge !conflict-marker-size\n';
 const LEDGER_SETTINGS = '[core]\nprotectHFS\nlooseCompression = 1\n[merge]\ndirectoryRenames = false\n';
 const CARRIED_SETTINGS = '^(user\\.(name|email)|core\\.(autocrlf|eol))$';
 
-/** What both of our git folders need to know of the person's. */
+/** What the ledger and the copy's own `.git` both take from the person's repository. */
 export interface Source {
   head?: string;
   files: Record<string, string>;
@@ -28,16 +28,16 @@ export async function readSource({ original, top, context }: Copy): Promise<Sour
     original.answer(['config', '--path', 'core.excludesFile']),
   ]);
   const [format, ...paths] = facts.split('\n');
-  const [own = '', exclude = '', shallow = ''] = paths.map((path) => resolve(top, path));
+  const [objects = '', exclude = '', shallow = ''] = paths.map((path) => resolve(top, path));
   const { processEnv, paths: folders } = context.settings;
   const usualIgnoreFile = join(processEnv.XDG_CONFIG_HOME || join(folders.home, '.config'), 'git/ignore');
-  const cutOff = textOf(shallow);
+  const shallowCommits = textOf(shallow);
   const files = {
     HEAD: 'ref: refs/heads/main\n',
     config: `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${format}\n`,
-    'objects/info/alternates': `${realPath(own)}\n`,
+    'objects/info/alternates': `${realPath(objects)}\n`,
     'info/exclude': `${textOf(resolve(top, ignoreFile ?? usualIgnoreFile))}\n${textOf(exclude)}\n`,
-    ...(cutOff && { shallow: cutOff }),
+    ...(shallowCommits && { shallow: shallowCommits }),
   };
   return { head, files };
 }
@@ -73,6 +73,6 @@ export async function writeRunsRepository(copy: Copy, source: Source, borrowed: 
   const git = original.with(NO_SETTINGS, root);
   await Promise.all([git.bytes(['read-tree', source.head]), packOpenHistory(copy, source.head)]);
   const withheld = (await git.fields(['ls-files', '-z'])).filter(isPrivateName);
-  // They would otherwise read as deleted.
+  // Private files are not copied, and `git status` would otherwise list them as deleted.
   if (withheld.length > 0) await git.bytes(['update-index', '-z', '--skip-worktree', '--stdin'], nulEnded(withheld));
 }

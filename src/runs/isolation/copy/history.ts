@@ -6,8 +6,8 @@ const COMMITS = 5000;
 const COMMITS_WITH_FILES = 20;
 
 /**
- * Puts into the copy's own repository what a sandboxed command may read of the history. The person's store of objects is
- * never shown to one: it has every private file that was ever committed, stashed or staged.
+ * Packs recent history, without private files, into the copy's own `.git`. The sandbox hides the person's object store,
+ * because that holds every private file that was ever committed, stashed or staged.
  */
 export async function packOpenHistory(copy: Copy, head: string): Promise<void> {
   const list = async (filter: string, ...from: string[]): Promise<string[]> => {
@@ -22,7 +22,7 @@ export async function packOpenHistory(copy: Copy, head: string): Promise<void> {
     list('object:type=blob', ...recent),
     copy.original.fields(['ls-tree', '-r', '-z', head]),
   ]);
-  // A line is an object's id, one blank and its path.
+  // Each line is an object id, a space and a path.
   const idOf = (line: string): string => line.slice(0, head.length);
   const latest = entries.map((entry) => entry.replace(/^\d+ \w+ /, ''));
   // Git lists an object under one name only, and an empty .env is the same object as every empty file.

@@ -5,7 +5,7 @@ import { Copy, type CopyState } from './copy.ts';
 import { snapshotCopy } from './snapshot.ts';
 import { keepObjects, mergeTrees } from './trees.ts';
 
-/** The copies of this repository that those runs have left for review, each after the ones that it builds on. */
+/** The unreviewed copies of this repository among `after` and the runs that those build on, in dependency order. */
 function waitingCopies({ context, top }: Copy, after: string[]): Copy[] {
   const copiesOf = (ids: string[]): Copy[] =>
     awaitingReview(context, ids)
@@ -16,21 +16,21 @@ function waitingCopies({ context, top }: Copy, after: string[]): Copy[] {
 }
 
 /**
- * Adds to the person's tree the unapplied changes of the runs in `after`, less any run's that conflict. Call it under
- * the review lock, if there are any.
+ * Merges the unapplied changes of the runs in `after` into the person's tree, skipping any run that conflicts. Needs
+ * the review lock unless `after` is empty.
  */
 export async function inheritChanges(
   copy: Copy,
-  persons: string,
+  personsTree: string,
   after: string[],
 ): Promise<Pick<CopyState, 'base' | 'buildsOn'>> {
-  let base = persons;
+  let base = personsTree;
   const runs: string[] = [];
   for (const earlier of waitingCopies(copy, after)) {
     const state = earlier.state();
     if (!state || !earlier.hasWork(state)) continue;
     const { tree } = await snapshotCopy(earlier, state);
-    // Its ledger goes when it is discarded, so nothing is borrowed from it.
+    // Copied, not shared: the earlier ledger is deleted if that run is discarded.
     cpSync(join(earlier.gitDir, 'objects'), join(copy.gitDir, 'objects'), { recursive: true, force: false });
     const merged = await mergeTrees(copy, state.base, base, tree);
     if (merged.conflicts.length > 0) continue;
@@ -38,6 +38,6 @@ export async function inheritChanges(
     runs.push(earlier.id);
   }
   if (runs.length === 0) return { base };
-  await keepObjects(copy, persons, base);
-  return { base, buildsOn: { runs, persons } };
+  await keepObjects(copy, personsTree, base);
+  return { base, buildsOn: { runs, persons: personsTree } };
 }

@@ -5,7 +5,8 @@ import { namesIn } from '../../../base/files/files.ts';
 import { changesFolder } from '../../record/run-store.ts';
 import type { Copy } from './copy.ts';
 
-// An apply frees the disk of the copy. A report in an ignored folder, or a new `.env`, is part of the work all the same.
+// An apply deletes the copy. The files that it skips, such as a report in an ignored folder or a new `.env`, are still
+// part of the run's work, so they are moved aside first.
 
 /** A larger folder is a build or an install, which can be made again. */
 const MOST_BYTES = 64 * 2 ** 20;
@@ -24,21 +25,21 @@ function folderBytes(folder: string): number {
   return bytes;
 }
 
-const shelfOf = ({ settings }: Context, id: string): string =>
+const leftOutFolder = ({ settings }: Context, id: string): string =>
   join(changesFolder(settings.paths.subagents, id), 'left-out');
 
 /** Where an apply put what it left out, if there was any. */
 export function keptLeftOut(context: Context, id: string): string | undefined {
-  return existsSync(shelfOf(context, id)) ? shelfOf(context, id) : undefined;
+  return existsSync(leftOutFolder(context, id)) ? leftOutFolder(context, id) : undefined;
 }
 
-/** Moves what is left out, each named as `PATH (REASON)`, out of the copy. False if one could not be moved, so that the copy must stay. */
+/** Moves the files, each given as `PATH (REASON)`, out of the copy. False if one could not be moved. */
 export function keepLeftOut({ context, id, root }: Copy, leftOut: string[]): boolean {
   try {
     for (const named of leftOut) {
       const path = named.slice(0, named.lastIndexOf(' ('));
-      const [from, to] = [join(root, path), join(shelfOf(context, id), path)];
-      // Git names an ignored folder and then what is in it.
+      const [from, to] = [join(root, path), join(leftOutFolder(context, id), path)];
+      // Git may list an ignored folder and then its contents, which have moved with it.
       if (existsSync(to) || (lstatSync(from).isDirectory() && folderBytes(from) > MOST_BYTES)) continue;
       mkdirSync(dirname(to), { recursive: true });
       renameSync(from, to);

@@ -4,8 +4,8 @@ import { isPrivateName } from '../../../agents/tools/files/private-files.ts';
 import { isWithin, realPaths } from '../../../base/files/real-paths.ts';
 import type { Git } from '../git.ts';
 
-/** Looks at paths below `root` as git does: what lies beyond a link is not there. */
-export function looker(root: string): (path: string) => Stats | undefined {
+/** Returns an `lstat` for paths below `root`. As for git, a path that passes through a symlink does not exist. */
+export function lstatBelow(root: string): (path: string) => Stats | undefined {
   const folders = new Map([['.', true]]);
   const isFolder = (path: string): boolean => {
     if (!folders.has(path)) folders.set(path, look(path)?.isDirectory() ?? false);
@@ -17,18 +17,20 @@ export function looker(root: string): (path: string) => Stats | undefined {
 }
 
 export interface Listing {
-  /** Tracked and untracked files and links, by their paths from the top. */
+  /** Tracked and untracked files and symlinks, by path from the repository's root. */
   files: Map<string, Stats>;
-  /** What git knows of, and is no longer a file or a link. */
+  /** Paths in the index that are no longer a file or a symlink. */
   gone: string[];
   /** Submodules and other repositories within, whose files are listed like any other. */
   nested: string[];
 }
 
-/** All that is not ignored in git's folder. `gitIn` gives the git that lists a repository within it, if it is to be. */
+/**
+ * Lists everything that git does not ignore. `gitIn` gives the git for a nested repository, or undefined to skip it.
+ */
 export async function listFiles(git: Git, gitIn: (folder: string) => Git | undefined): Promise<Listing> {
   const listing: Listing = { files: new Map(), gone: [], nested: [] };
-  const look = looker(git.cwd);
+  const look = lstatBelow(git.cwd);
   const folders = [''];
   for (const prefix of folders) {
     const lister = prefix ? gitIn(join(git.cwd, prefix)) : git;
@@ -52,9 +54,13 @@ export function outwardTarget(root: string, path: string): string | undefined {
   const link = join(root, path);
   const target = readlinkSync(link);
   const ends = [resolve(dirname(link), target), ...realPaths([link])];
-  // Each `..` after a name may undo a link, and so lead anywhere once that link's folder is another.
+  // In `name/..`, the name may be a symlink, so the target cannot be judged from its text.
   const isUnclear = isAbsolute(target) || /(^|\/)(?!\.\.\/)[^/]+\/\.\.(\/|$)/.test(target.replace(/^\.\//, ''));
-  return isUnclear || ends.some((end) => !isWithin(root, end) || isPrivateName(relative(root, end)))
-    ? target
-    : undefined;
+  const leadsOut = ends.some((end) => !isWithin(root, end) || isPrivateName(relative(root, end)));
+  return isUnclear || leadsOut ? target : undefined;
+}
+
+/** The ignored paths that exist. A wholly ignored folder is listed as itself, with a final slash. */
+export function ignoredPaths(git: Git): Promise<string[]> {
+  return git.fields(['ls-files', '-z', '-oi', '--exclude-standard', '--directory']);
 }

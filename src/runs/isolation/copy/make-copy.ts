@@ -10,7 +10,7 @@ import { inheritChanges } from './inherit.ts';
 import { snapshotOriginal } from './snapshot.ts';
 import { changedPaths, mergeTrees } from './trees.ts';
 
-/** The work that a new copy starts with, and the tree that it was done on. */
+/** Work from an earlier attempt: its tree, and the tree that it was based on. */
 export interface EarlierWork {
   base: string;
   tree: string;
@@ -19,14 +19,14 @@ export interface EarlierWork {
 
 async function checkOut(copy: Copy, tree: string): Promise<void> {
   for (const path of [copy.index, `${copy.index}.lock`]) rmSync(path, { force: true });
-  const git = copy.ledger.with({ GIT_WORK_TREE: copy.root }, copy.root);
+  const git = copy.ledger.inWorkTree(copy.root);
   await git.bytes(['read-tree', tree]);
   await git.bytes(['checkout-index', '--all', '--index']);
 }
 
 /**
- * Makes the copy from the person's folder as it is now and what the runs in `after` have left for review, with any
- * earlier work of its own merged in. A kill loses none of that.
+ * Makes the copy from the person's current files, the unapplied changes of the runs in `after`, and the run's own
+ * earlier work. A kill at any point loses none of that work.
  */
 export async function makeCopy(copy: Copy, after: string[], earlier?: EarlierWork): Promise<CopyState> {
   if (copy.places.has(copy.top)) {
@@ -38,13 +38,13 @@ export async function makeCopy(copy: Copy, after: string[], earlier?: EarlierWor
   if (!earlier) writeLedger(copy, source, []);
   const touched = earlier ? await changedPaths(copy, earlier.base, earlier.tree) : [];
   const touchedPaths = touched.map(({ path }) => path);
-  const { tree: persons, nested, outward } = await snapshotOriginal(copy, touchedPaths);
-  const { base, buildsOn } = await inheritChanges(copy, persons, after);
+  const { tree: personsTree, nested, outward } = await snapshotOriginal(copy, touchedPaths);
+  const { base, buildsOn } = await inheritChanges(copy, personsTree, after);
   const merged = earlier && (await mergeTrees(copy, earlier.base, base, earlier.tree));
   const conflicts = merged && [...new Set([...merged.conflicts, ...(earlier.conflicts ?? [])])];
   const tree = merged?.tree ?? base;
   const state: CopyState = { base, head: source.head, outward, conflicts, buildsOn, borrowed: [], dependencies: [] };
-  // The ledger is about to hold the only copy of that work.
+  // `freeze` deletes the files, after which the ledger holds the only copy of the earlier work.
   if (earlier) await flushAllIn(copy.folder, copy.context.settings);
   copy.freeze(state, tree);
 

@@ -5,16 +5,16 @@ import { Refusal } from '../../../base/refusal.ts';
 import { plural, randomId } from '../../../base/text.ts';
 import { type Git, nulEnded } from '../git.ts';
 import type { Copy, CopyState } from './copy.ts';
-import { type Listing, listFiles, looker, outwardTarget } from './list-files.ts';
+import { ignoredPaths, type Listing, listFiles, lstatBelow, outwardTarget } from './list-files.ts';
 
 const MOST_FILES = 500_000;
 const MOST_GIB = 8;
 
-/** Each look at a folder has an index of its own, so that several can go on at once and a kill leaves no lock. */
+/** Each snapshot has its own temporary index, so that several can run at once and a kill leaves no index.lock. */
 async function withIndex<T>(copy: Copy, root: string, use: (git: Git, index: string) => Promise<T>): Promise<T> {
   const index = join(copy.gitDir, `index-${randomId()}`);
   try {
-    return await use(copy.ledger.with({ GIT_INDEX_FILE: index, GIT_WORK_TREE: root }, root), index);
+    return await use(copy.ledger.inWorkTree(root).with({ GIT_INDEX_FILE: index }), index);
   } finally {
     rmSync(index, { force: true });
   }
@@ -41,15 +41,15 @@ export interface Snapshot extends Pick<Listing, 'nested'>, Pick<CopyState, 'outw
 }
 
 /**
- * The person's files as they are now, byte for byte, less the private ones. Whatever stands at or above the paths in
- * `also` is taken even if git ignores it, so that a merge sees all that it would overwrite.
+ * The person's current files, byte for byte, without the private ones. Files at the paths in `also`, or in place of
+ * their parent folders, are included even if ignored, so that a merge sees all that it would overwrite.
  */
 export async function snapshotOriginal(copy: Copy, also: string[] = []): Promise<Snapshot> {
   const { files, nested } = await listFiles(copy.original, (folder) =>
     copy.places.has(folder) ? undefined : copy.original.with({}, folder),
   );
   requireFitting(copy.top, files);
-  const look = looker(copy.top);
+  const look = lstatBelow(copy.top);
   const wanted = new Set(also);
   for (const path of wanted) {
     const stats = look(path);
@@ -67,11 +67,11 @@ export async function snapshotOriginal(copy: Copy, also: string[] = []): Promise
 
 export interface RunsWork {
   tree: string;
-  /** What the run made and is never applied, each with the reason. */
+  /** The files that an apply would skip, each as `PATH (REASON)`. */
   leftOut: string[];
 }
 
-/** The run's files as they are now. Its commits count only through the files that they left. */
+/** The run's current files. Any commits that it made are ignored. */
 export async function snapshotCopy(copy: Copy, state: CopyState): Promise<RunsWork> {
   if (state.frozen) return { tree: state.frozen, leftOut: [] };
   const outward = new Map(state.outward);
@@ -81,10 +81,10 @@ export async function snapshotCopy(copy: Copy, state: CopyState): Promise<RunsWo
     return target && target !== outward.get(path) ? 'a link out of the folder, or to a private file' : undefined;
   };
   return withIndex(copy, copy.root, async (git, index) => {
-    // Git compares the index's own time with those of the files.
+    // Git needs the index's mtime to tell which files may have changed.
     cpSync(copy.index, index, { preserveTimestamps: true });
     const { files, gone } = await listFiles(git, (folder) =>
-      git.with({ GIT_WORK_TREE: folder, GIT_INDEX_FILE: `${index}-none` }, folder),
+      git.inWorkTree(folder).with({ GIT_INDEX_FILE: `${index}-none` }),
     );
     requireFitting(copy.root, files);
     const leftOut = gone.filter((path) => path.includes('\uFFFD')).map((path) => `${path} (its name is not UTF-8)`);
@@ -102,8 +102,7 @@ export async function snapshotCopy(copy: Copy, state: CopyState): Promise<RunsWo
 /** What the run made that git ignores, such as a build. It is left out too. */
 export async function ignoredFiles(copy: Copy, { borrowed, frozen }: CopyState): Promise<string[]> {
   if (frozen) return [];
-  const git = copy.ledger.with({ GIT_WORK_TREE: copy.root }, copy.root);
-  const ignored = await git.fields(['ls-files', '-z', '-oi', '--exclude-standard', '--directory']);
+  const ignored = await ignoredPaths(copy.ledger.inWorkTree(copy.root));
   return ignored
     .filter((path) => !borrowed.some((folder) => `${folder}/`.startsWith(path)))
     .map((path) => `${path} (ignored by git)`);

@@ -4,10 +4,10 @@ import { gitFailure } from '../git.ts';
 import type { Copy } from './copy.ts';
 
 export const LINK_MODE = '120000';
-/** What ends each conflict that a merge marks in a file. */
+/** The closing marker of a conflict. */
 export const CONFLICT_END = '>>>>>>> sub-agent';
 
-export const NOBODY = {
+export const FALLBACK_IDENTITY = {
   GIT_AUTHOR_NAME: 'Arka',
   GIT_AUTHOR_EMAIL: '',
   GIT_COMMITTER_NAME: 'Arka',
@@ -61,7 +61,7 @@ export async function contentsOf({ ledger }: Copy, changes: TreeChange[]): Promi
   );
 }
 
-/** Stops borrowing what the changes are made of, since the person's `git gc` knows nothing of us. */
+/** Copies the objects of the changes into the ledger, as the person's `git gc` could prune those that it shares. */
 export async function keepObjects(copy: Copy, base: string, tree: string): Promise<void> {
   const [changes, folders] = await Promise.all([
     changedPaths(copy, base, tree, '-t'),
@@ -73,17 +73,17 @@ export async function keepObjects(copy: Copy, base: string, tree: string): Promi
 }
 
 export interface Merge {
-  /** It has markers where lines conflict. */
+  /** Includes conflict markers. */
   tree: string;
   conflicts: string[];
 }
 
-/** Merges three ways, in the ledger alone. Call it under the review lock. */
-export async function mergeTrees(copy: Copy, base: string, persons: string, runs: string): Promise<Merge> {
-  const git = copy.ledger.with(NOBODY);
+/** A three-way merge that touches only the ledger. Call it under the review lock. */
+export async function mergeTrees(copy: Copy, base: string, personsTree: string, runsTree: string): Promise<Merge> {
+  const git = copy.ledger.with(FALLBACK_IDENTITY);
   const parent = await git.text(['commit-tree', '-m', 'base', base]);
   // The names of these branches label the two sides of a conflict.
-  for (const [name, tree] of Object.entries({ person: persons, 'sub-agent': runs })) {
+  for (const [name, tree] of Object.entries({ person: personsTree, 'sub-agent': runsTree })) {
     writeFileSync(
       join(copy.gitDir, 'refs/heads', name),
       await git.text(['commit-tree', '-m', name, '-p', parent, tree]),
