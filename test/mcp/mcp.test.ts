@@ -1,18 +1,22 @@
 import { execFileSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { ARKA, makeHome, untilFile } from '../helpers/home.ts';
 import { startProvider } from '../helpers/provider.ts';
 
-async function connect(env: Record<string, string> = {}) {
+async function connect(env: Record<string, string> = {}, folder = '') {
   const home = makeHome({ AGENT_COMMAND: 'tail -n 1', ...env });
+  const cwd = join(home.root, folder);
+  mkdirSync(cwd, { recursive: true });
   const client = new Client({ name: 'test', version: '1' });
   const transport = new StdioClientTransport({
     command: process.execPath,
     args: [ARKA, 'mcp', 'serve'],
     env: home.env,
-    cwd: home.root,
+    cwd,
   });
   await client.connect(transport);
   onTestFinished(() => client.close());
@@ -313,4 +317,21 @@ test('a number or a flag may come in quotes, and a text stays a text', async () 
   for (const text of ['true', '1.50']) await sessions.text('push', { channel: 'sms', text });
   expect((await sessions.json('resume', { channel: 'sms', limit: '1' })).turns).toMatchObject([{ text: '1.50' }]);
   expect(await tool('arka_heartbeat').json('status', { json: 'True' })).toMatchObject({ agent: 'arka' });
+});
+
+test("a client's routine works in the server's folder, and not in the home", async () => {
+  const { home, tool } = await connect({ AGENT_COMMAND: 'pwd' }, 'shop');
+  await tool('arka_routines').json('add', { name: 'where', schedule: 'hourly', task: 'look around' });
+  const { agent_id } = await tool('arka_routines').json('run', { id: 'where' });
+  expect(await home.arka('subagent', 'wait', agent_id)).toBe(`${home.root}/shop\n`);
+});
+
+test('a chat that a client deletes can be restored', async () => {
+  const { home, tool } = await connect();
+  const { text } = tool('arka_sessions');
+  await text('push', { channel: 'sms', text: 'keep me' });
+  await text('delete', { channel: 'sms' });
+  expect(await home.json('session', 'list')).toEqual([]);
+  await text('restore', { channel: 'sms' });
+  expect(await home.turns('sms', 'default')).toMatchObject([{ text: 'keep me' }]);
 });
