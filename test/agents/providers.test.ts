@@ -196,6 +196,11 @@ test.each([
   expect(await answer(home)).toMatchObject({ error, text: 'Fine.' });
 });
 
+test('a stream that stays open after the finish reason has given a whole answer', async () => {
+  const { home } = await withModel([{ raw: (response) => response.write(FINE + ending('stop')) }]);
+  expect(await answer(home)).toMatchObject({ error: undefined, text: 'Fine.' });
+});
+
 test('a connection that breaks after the finish reason has given a whole answer', async () => {
   const { opened, open } = gate();
   const raw = (response) => response.write(FINE + ending('stop'), () => opened.then(() => response.destroy()));
@@ -212,6 +217,9 @@ test.each([
   ['Wrap it as <think>so</think>then answer.'],
   ['Not for me\r\n</think>\r\nNO_REPLY', 'NO_REPLY'],
   ['</think>\n\nHello', 'Hello'],
+  ['[THINK]Not for me[/THINK]NO_REPLY', 'NO_REPLY'],
+  ['Not for me.[/THINK]\nHello', 'Hello'],
+  ['[THE END] is near'],
   ['<mm:think>Not for me</mm:think>Hello', 'Hello'],
   ['A greeting.\n</thinking>\n\nHello', 'Hello'],
   ['They said "hi"</think>\nHello', 'Hello'],

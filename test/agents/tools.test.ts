@@ -265,6 +265,13 @@ test.each([
   expect(home.read('w/a')).toBe(after);
 });
 
+test('a file that was converted to CRLF twice can be edited, and stays as it is', async () => {
+  const home = makeHome();
+  home.write('w/a', 'a\r\r\nb\r\r\nc');
+  await toolsIn(home, 'w', { allow: ['write'] }).call('edit_file', { path: 'a', old_text: 'a\nb', new_text: 'A\nB' });
+  expect(home.read('w/a')).toBe('A\r\r\nB\r\r\nc');
+});
+
 test('arguments are taken as they were meant', async () => {
   const home = makeHome();
   makeRepository(home, 'w').commit('First', { '7': 'one\nTwo 2\n' });

@@ -1,18 +1,20 @@
 import { diffArrays } from 'diff';
 
 const DIFF_MS = 2000;
+/** A file that was converted to CRLF twice has two carriage returns. */
+const LINE_END = /\r{0,2}\n/g;
 
 /** A model reads and writes plain newlines, whatever the file has. */
 export function plainLineEnds(text: string): string {
-  return text.replaceAll('\r\n', '\n');
+  return text.replace(LINE_END, '\n');
 }
 
 /** `text` with the line ends of `file`. Where those are mixed, a line keeps its own, and a new one takes its neighbour's. */
 export function withLineEndsOf(file: string, text: string): string {
   if (!file.includes('\r\n')) return text;
-  const ends: string[] = file.match(/\r?\n/g) ?? [];
-  if (!ends.includes('\n')) return text.replace(/\r?\n/g, '\r\n');
-  const [oldLines, newLines] = [file.split(/\r?\n/), text.split(/\r?\n/)];
+  const ends: string[] = file.match(LINE_END) ?? [];
+  if (ends.every((end) => end === '\r\n')) return text.replace(LINE_END, '\r\n');
+  const [oldLines, newLines] = [file.split(LINE_END), text.split(LINE_END)];
   const changes = diffArrays(oldLines, newLines, { timeout: DIFF_MS }) ?? [];
   /** For each new line, the old one whose end it takes. */
   const sources: number[] = [];

@@ -1,8 +1,8 @@
-/** The names of a thought's tags, which differ by model. */
-const NAMES = ['think', 'thinking', 'thought', 'mm:think'];
-const OPENINGS = NAMES.map((name) => `<${name}>`);
-const CLOSINGS = NAMES.map((name) => `</${name}>`);
-const CLOSE = `(${CLOSINGS.join('|')})`;
+/** The tags that open a model's reasoning. They differ by model. */
+const OPENINGS = ['<think>', '<Think>', '<thinking>', '<thought>', '<mm:think>', '[THINK]'];
+const closingOf = (opening: string): string => `${opening[0]}/${opening.slice(1)}`;
+const CLOSINGS = OPENINGS.map(closingOf);
+const CLOSE = `(${CLOSINGS.join('|').replace(/[[\]]/g, '\\$&')})`;
 /**
  * A closing tag that ends a thought starts a line or touches the text before it, and is not the subject of a sentence.
  * So does any that a silence token follows, or a group would be sent the model's reasons for keeping quiet.
@@ -54,7 +54,7 @@ export class AnswerText {
       return '';
     }
     this.#thought = true;
-    const close = open.replace('<', '</');
+    const close = closingOf(open);
     const end = text.indexOf(close);
     this.#held = end < 0 ? open + text.slice(open.length).slice(-close.length) : '';
     return end < 0 ? '' : text.slice(end + close.length);
@@ -84,17 +84,18 @@ export class AnswerText {
   /** Some chat templates open the thought in the prompt, so only its end shows that the text so far was one. */
   #dropThought(piece: string): boolean {
     const recent = this.#tail + piece;
-    const match = this.#thought || !recent.includes('</') ? null : ENDS_THOUGHT.exec(recent);
+    const match = this.#thought || !/[<[]\//.test(recent) ? null : ENDS_THOUGHT.exec(recent);
     if (!match) return false;
     const close = match[1] ?? match[2] ?? '';
     const tag = recent.indexOf(close, match.index);
     // `^` also matches where the tail was cut.
-    if (match[1] && match.index === 0 && /^[ \t]?</.test(recent) && this.#shown.length > this.#tail.length)
+    if (match[1] && match.index === 0 && /^[ \t]?[<[]/.test(recent) && this.#shown.length > this.#tail.length)
       return false;
     const whole = this.#shown + piece;
     const before = whole.slice(0, whole.length - recent.length + tag);
     this.#thought = true;
-    const isQuoted = before.includes(`<${close.slice(2, -1)}`) || before.split(/^\s*(?:```|~~~)/m).length % 2 === 0;
+    const isQuoted =
+      before.includes(close.replace('/', '').slice(0, -1)) || before.split(/^\s*(?:```|~~~)/m).length % 2 === 0;
     if (isQuoted) return false;
     if (this.#shown) this.voice.retract();
     this.begun = false;

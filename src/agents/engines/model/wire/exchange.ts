@@ -8,7 +8,8 @@ const ERROR_CHARS = 16_000;
 const START_BYTES = 2000;
 const DONE_LINE = /\ndata: ?\[DONE\]/;
 const FINISH_REASON = /"finish_reason": ?"\w/;
-const LINGER_MS = 1000;
+/** How long a stream may stay open and silent once its answer is whole. Only the usage can still come. */
+const LINGER_MS = 2000;
 /** More than any whole answer. The libraries would keep a line that never ends until memory ran out. */
 const MOST_EMPTY_BYTES = 32 * 1024 * 1024;
 
@@ -62,6 +63,8 @@ export class Exchange {
     const pieces: AsyncIterator<Buffer> = asEventStream(this.piecesOf(body));
     let tail = '\n';
     let finished = false;
+    let lingering: NodeJS.Timeout | undefined;
+    body.on('error', () => {}).on('close', () => clearTimeout(lingering));
     return new ReadableStream({
       pull: async (controller): Promise<void> => {
         const { done, value } = await pieces.next().catch((error: unknown) => {
@@ -75,13 +78,12 @@ export class Exchange {
         controller.enqueue(value);
         finished ||= FINISH_REASON.test(tail);
         this.done = DONE_LINE.test(tail);
+        clearTimeout(lingering);
+        if ((finished || this.done) && !body.closed) lingering = setTimeout(() => body.destroy(), LINGER_MS).unref();
         if (!this.done) return;
         controller.close();
-        // Reading to the end frees the connection for the next step, but some servers never end.
-        const lingering = setTimeout(() => body.destroy(), LINGER_MS).unref();
+        // Reading to the end frees the connection for the next step.
         await pieces.return?.();
-        if (body.closed) clearTimeout(lingering);
-        body.on('error', () => {}).on('close', () => clearTimeout(lingering));
         body.resume();
       },
     });
