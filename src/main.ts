@@ -12,7 +12,8 @@ export interface Invocation {
 }
 
 const launchers: Omit<Launchers, 'demo'> = {
-  scheduler: async (context, say) => (await import('./routines/scheduler.ts')).runScheduler(leaveFolder(context), say),
+  scheduler: async (context, say) =>
+    (await import('./routines/scheduler/serve-routines.ts')).serveRoutines(leaveFolder(context), say),
   mcp: async (context) => (await import('./mcp/serve.ts')).serveMcp(context),
   webhook: async (context, say) => (await import('./webhook/http/serve.ts')).serveWebhook(leaveFolder(context), say),
   dashboard: async (context, { noIsolation, ...options }) => {
@@ -38,7 +39,7 @@ const jobs: Record<JobKind, () => Promise<(context: Context, job: Job<never>) =>
   answer: async () => (await import('./owner/answer-person.ts')).answerPerson,
   summary: async () => (await import('./chats/prompt/summarise.ts')).writeSummary,
   index: async () => (await import('./chats/search/build-index.ts')).workOnIndex,
-  routine: async () => (await import('./routines/run-routine.ts')).runOrderedCommand,
+  routine: async () => (await import('./routines/running/run-routine.ts')).runOrderedCommand,
 };
 
 function arkaArguments({ name, args }: Invocation): string[] {

@@ -7,8 +7,8 @@ import {
 } from '../routines/change-routines.ts';
 import { listRoutines, readRoutine, viewRoutine } from '../routines/list-routines.ts';
 import type { RoutineView } from '../routines/routine.ts';
-import { routineResults } from '../routines/routine-results.ts';
-import { runRoutineInBackground } from '../routines/run-routine.ts';
+import { runRoutineInBackground } from '../routines/running/run-routine.ts';
+import { routineResults } from '../routines/state/past-runs.ts';
 import {
   type ArgsOf,
   damageNote,

@@ -5,7 +5,7 @@ import type { Question } from '../chats/answer/question.ts';
 import { ownChatOf } from './own-chat.ts';
 import { ownerTools } from './tools.ts';
 
-/** The worker that answers a question from the dashboard. In the person's own chat, the model gets the two tools. */
+/** The worker that answers a question from the dashboard. In the person's own chat, it adds `delegate` and `remind`. */
 export async function answerPerson(context: Context, job: Job<Question>): Promise<void> {
   const { order } = job;
   if (!order) return;

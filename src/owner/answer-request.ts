@@ -26,7 +26,7 @@ function requestWith(requests: Request[], code: string): Request {
 const shown = (requests: Request[]): string =>
   requests.map(({ run, approval }) => approvalMessage(run, approval)).join('\n\n');
 
-/** With no code it approves nothing, and shows what waits. */
+/** Without a code, it only lists the waiting requests. */
 export async function approve(context: Context, chat: Chat, code: string): Promise<string> {
   const requests = requestsIn(context, chat);
   if (code === '') return shown(requests);
@@ -38,11 +38,12 @@ export async function approve(context: Context, chat: Chat, code: string): Promi
   return `Approved, this once. Sub-agent ${run.id} goes on.`;
 }
 
-/** `words` are a code and any reason. Saying no is safe, so a lone request needs no code. */
+/** `words` is a code, a reason or both. Denying is safe, so a single waiting request needs no code. */
 export async function deny(context: Context, chat: Chat, words: string): Promise<string> {
   const requests = requestsIn(context, chat);
   const [, code, reason] = /^(?:([0-9a-f]{6})(?:\s+|$))?(.*)$/is.exec(words) ?? [];
-  const request = code ? requestWith(requests, code) : requests.length === 1 && requests[0];
+  const only = requests.length === 1 ? requests[0] : undefined;
+  const request = code ? requestWith(requests, code) : only;
   if (!request) return shown(requests);
   await answerApproval(context, request.run.id, { approved: false, reason }, request.approval.id);
   return `Denied. Sub-agent ${request.run.id} has been told.`;

@@ -14,7 +14,7 @@ import type { OwnChat } from './own-chat.ts';
 const MOST_OPEN = 10;
 const RUNS_SEARCHED = 500;
 const ENDED_LISTED = 10;
-/** A sub-agent reads its folder unasked, so what a bridge starts does not get the whole home folder. */
+/** A sub-agent reads its folder without approval, so one started from a bridge does not get the home folder. */
 const WORK_FOLDER = 'arka-workspace';
 
 /** The chat's runs that have not ended, newest first. */
@@ -45,11 +45,15 @@ function folderFor(context: Context, { from }: OwnChat): string {
   return folder;
 }
 
-/** Starts or queues a sub-agent for a chat, and says so. Only a `/spawn` at the terminal gets its agent's grants. */
+/**
+ * Starts or queues a sub-agent for a chat, and returns the reply. Only `/spawn` at the terminal gets the agent's
+ * grants.
+ */
 export async function startRun(context: Context, own: OwnChat, task: string, by: 'person' | 'model'): Promise<string> {
   const { chat, from, requestId } = own;
-  const [admitted, open] = [admitTask(context, task), openRuns(context, chat)];
-  // A model may hand over a task again while it is still at work.
+  const admitted = admitTask(context, task);
+  const open = openRuns(context, chat);
+  // A model may delegate the same task again while it is still running.
   const same = by === 'model' && open.find((run) => run.task === admitted);
   if (same) return `Sub-agent ${same.id} already has this task.`;
   if (open.length >= MOST_OPEN) {

@@ -29,8 +29,8 @@ interface Call {
 interface Entry {
   args?: string;
   help: string;
-  /** The exchange is stored, so that the model knows of it. The others only work the controls. */
-  isTalk?: boolean;
+  /** Store the command and its reply as turns, so that the model knows what was started. */
+  isStored?: boolean;
   run(call: Call): Promise<string> | string;
 }
 
@@ -39,12 +39,12 @@ async function status({ context, own: { chat }, question }: Call): Promise<strin
     ({ name, label }) => (name ? `${name} (${label})` : label),
     (error: Error) => `nothing: ${error.message}`,
   );
-  const [runs, reminders] = [openRuns(context, chat), pendingReminders(context, chat)];
+  const runs = openRuns(context, chat);
   const isScheduled = readService(context.settings.paths.cache, 'scheduler').state === 'running';
   return [
     `${chatLabel(chat)} is answered by ${agent}.`,
     ...(runs.length > 0 ? runs.map(runLine) : ['No sub-agent is at work.']),
-    ...reminders.map(reminderLine),
+    ...pendingReminders(context, chat).map(reminderLine),
     isScheduled ? 'The scheduler is on.' : 'The scheduler is off, so no routine or reminder will come.',
   ].join('\n');
 }
@@ -52,7 +52,8 @@ async function status({ context, own: { chat }, question }: Call): Promise<strin
 async function stop({ context, own: { chat }, rest }: Call): Promise<string> {
   const id = rest.toLowerCase();
   const named = (each: { id: string }): boolean => id.length >= SHORTEST_ID && each.id.startsWith(id);
-  const [runs, reminders] = [openRuns(context, chat), pendingReminders(context, chat)];
+  const runs = openRuns(context, chat);
+  const reminders = pendingReminders(context, chat);
   const [target, other] = [...runs, ...reminders].filter(named);
   if (!target || other) {
     const lines = [...runs.map(runLine), ...reminders.map(reminderLine)];
@@ -87,7 +88,7 @@ const COMMANDS: Record<ChatCommand['name'], Entry> = {
   spawn: {
     args: 'TASK',
     help: 'give a task to a sub-agent',
-    isTalk: true,
+    isStored: true,
     run({ context, own, rest }): Promise<string> {
       if (rest === '') throw new Refusal('invalid', '/spawn needs a task', 'Write it like /spawn tidy my notes.');
       return startRun(context, own, rest, 'person');
@@ -111,7 +112,7 @@ const COMMANDS: Record<ChatCommand['name'], Entry> = {
   remind: {
     args: 'WHEN TEXT',
     help: 'such as /remind in 20m tea',
-    isTalk: true,
+    isStored: true,
     async run({ context, own, rest }): Promise<string> {
       const { when, text } = await splitReminder(rest, context.now());
       return addReminder(context, own, when, text);
@@ -126,9 +127,9 @@ export async function runChatCommand(
   { name, rest }: ChatCommand,
   question: Question,
 ): Promise<string> {
-  const { run, isTalk } = COMMANDS[name];
+  const { run, isStored } = COMMANDS[name];
   const text = await run({ context, own, question, rest });
-  if (isTalk && context.settings.sessions.enabled) {
+  if (isStored && context.settings.sessions.enabled) {
     const { id } = await storeQuestion(context, question);
     await storeTurn(context, own.chat, { role: 'assistant', text, request_id: question.requestId, answers: id });
   }

@@ -5,11 +5,13 @@ import type { Chat } from '../chats/chat.ts';
 import { locateSession } from '../chats/session-store.ts';
 import { isRunByAgent } from '../gates/person.ts';
 
-/** A chat in which the person is speaking, and from where. Only that has the commands and the two tools. */
+/** A chat in which the person is the one speaking. Only such a chat has slash commands, `delegate` and `remind`. */
 export interface OwnChat {
   chat: Chat;
   from: 'bridge' | 'terminal';
-  /** Of a bridge's message, which a retry or a replay may have answered again. It marks what the answer starts. */
+  /**
+   * The id of the bridge's message. What the answer starts is tagged with it, so that a retry does not start it again.
+   */
   requestId?: string;
 }
 
@@ -17,7 +19,7 @@ export function ownChatOf({ settings }: Context, question: Question): OwnChat | 
   const { chat, asker, group, requestId } = question;
   const standing = chatStanding(settings, chat);
   if (asker === 'person') {
-    // An `ask` that an agent runs is not the person, and would be a way for a sub-agent to delegate.
+    // An `arka ask` that an agent runs is not the person, and would let a sub-agent delegate.
     const isAgents = isRunByAgent(settings.processEnv);
     return standing === 'guest' || question.private || isAgents ? undefined : { chat, from: 'terminal' };
   }

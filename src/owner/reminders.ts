@@ -8,6 +8,8 @@ import { admitTurn } from '../gates/screen-text.ts';
 import { addRoutine } from '../routines/change-routines.ts';
 import { listRoutines } from '../routines/list-routines.ts';
 import { type Routine, scheduleLabel } from '../routines/routine.ts';
+import { readRoutines } from '../routines/routine-store.ts';
+import { routinesSendingTo } from '../routines/routines-of-chat.ts';
 import { readDate, readMoment } from '../routines/schedule/one-off.ts';
 import type { OwnChat } from './own-chat.ts';
 
@@ -17,13 +19,12 @@ const MOST_TIME_WORDS = 8;
 const EXAMPLE = 'Write it like /remind in 20m tea, or /remind tomorrow 9am call Ann.';
 
 export function pendingReminders(context: Context, chat: Chat): Routine[] {
-  const routines = listRoutines(context).routines.map(({ routine }) => routine);
-  return routines.filter(({ reminder, to, enabled }) => reminder && enabled && to === chatLabel(chat));
+  return routinesSendingTo(context, chat).filter(({ reminder, enabled }) => reminder && enabled);
 }
 
-/** Those that have come are among them, for as long as a one-off is kept. */
+/** Includes those already sent, until they are removed a week later. */
 export function remindersOfRequest(context: Context, requestId: string): Routine[] {
-  return listRoutines(context).routines.flatMap(({ routine }) => (routine.request_id === requestId ? routine : []));
+  return (readRoutines(context.settings.paths).value ?? []).filter(({ request_id }) => request_id === requestId);
 }
 
 const timeOf = (routine: Routine): string => scheduleLabel(routine).replace(/^once /, '');
@@ -35,7 +36,7 @@ export function reminderLine(routine: Routine): string {
 /** A bare length, such as `20m`, counts from now. */
 const asTime = (words: string): string => words.trim().replace(/^(?=\d+ ?(?:[mhd]|min\w*|hours?|days?)$)/i, 'in ');
 
-/** Takes as many of the first words as still make a time. */
+/** Splits off the longest run of leading words that is a time. */
 export async function splitReminder(said: string, now: number): Promise<{ when: string; text: string }> {
   const line = said.replace(/^me\s+/i, '');
   if (/^(?:every|each|daily|hourly|weekly|weekdays)\b/i.test(line)) {
@@ -56,8 +57,8 @@ export async function splitReminder(said: string, now: number): Promise<{ when: 
 }
 
 /**
- * A reminder must not be accepted and then never come. The scheduler is started for it, unless that would set off
- * other routines, which the person may have stopped it for. Says whether it was started.
+ * A reminder needs the scheduler, so this starts it and returns whether it had to. It refuses if that would also run
+ * other routines, which may be why the person stopped it.
  */
 async function requireScheduler(context: Context): Promise<boolean> {
   const { routines, scheduler } = listRoutines(context);
@@ -75,7 +76,7 @@ async function requireScheduler(context: Context): Promise<boolean> {
   return true;
 }
 
-/** Has a fixed text sent to a chat once, and says when. */
+/** Schedules a text to be sent to a chat once, and returns the reply. */
 export async function addReminder(context: Context, own: OwnChat, when: string, text: string): Promise<string> {
   const { chat, requestId } = own;
   admitTurn(context, text, 'prompt');

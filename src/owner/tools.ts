@@ -14,7 +14,7 @@ export function ownerTools(context: Context, own: OwnChat): Tool[] {
   let done = 0;
   const guards = new Map<string, ReturnType<typeof repeatGuard>>();
 
-  /** Does a call's `work`, unless the answer has started its share or an earlier try has done it. */
+  /** Does a call's `work`, unless this answer has reached its limit or an earlier try has already done it. */
   async function start(
     tool: string,
     text: string,
@@ -25,7 +25,7 @@ export function ownerTools(context: Context, own: OwnChat): Tool[] {
       const message = `one answer can start ${CALLS_PER_ANSWER} sub-agents and reminders`;
       throw new Refusal('busy', message, 'Say what is left.');
     }
-    // Made at the tool's first call, so that it knows only of earlier tries.
+    // Created at the tool's first call, so that it counts only what earlier tries started.
     const guard = guards.get(tool) ?? repeatGuard(own.requestId ? startedFor(own.requestId) : []);
     guards.set(tool, guard);
     const repeat = guard(text);
@@ -61,6 +61,6 @@ export function ownerTools(context: Context, own: OwnChat): Tool[] {
       return start('remind', text, startedFor, () => addReminder(context, own, when, text));
     },
   });
-  // Not `settings.subagents`, in which one bad value would cost the chat its answer.
+  // Not `settings.subagents`, which throws on any bad sub-agent setting and would fail the whole answer.
   return context.settings.variables.flag('SUBAGENT_ENABLED', true) ? [delegate, remind] : [remind];
 }

@@ -22,7 +22,10 @@ function screenAction({ settings }: Context, action: string): void {
   throw new Refusal('blocked', `it would need a person to confirm it: ${cause}`, hint);
 }
 
-/** What an action comes to, if the gates let it run. The code `disabled` means that only the set-up is wanting. */
+/**
+ * Passes an action through the gates, and returns what to run. A `disabled` refusal is about the set-up, not the
+ * action.
+ */
 export function admitAction(context: Context, action: string): Work {
   if (action.trim() === '') throw new Refusal('invalid', 'empty action');
   if (action.includes('\0')) throw new Refusal('invalid', 'the action holds a NUL character', 'Remove it.');

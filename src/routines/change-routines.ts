@@ -9,11 +9,11 @@ import { pythonTimer } from './python-timer.ts';
 import { maskedRoutine, type Routine, type RoutineView } from './routine.ts';
 import { actionFor, agentTask, reminderAction } from './routine-action.ts';
 import { checkedOptions, type RoutineOptions } from './routine-options.ts';
-import { startCounting, stopCounting, versionOf } from './routine-state.ts';
-import { isAddedByPerson, updateState, updateStates } from './routine-state-store.ts';
-import { hasId, readRoutines, switched, updateRoutines } from './routine-store.ts';
+import { hasId, readRoutines, updateRoutines, withEnabled } from './routine-store.ts';
 import { readSchedule } from './schedule/schedule.ts';
 import { oneOffTime } from './schedule/stored-once.ts';
+import { startCounting, stopCounting, versionOf } from './state/routine-state.ts';
+import { isAddedByPerson, updateState, updateStates } from './state/state-store.ts';
 
 const MOST_ROUTINES = 1000;
 const NAME = /^[^\p{Cc}/]{1,64}$/u;
@@ -24,7 +24,7 @@ export interface NewRoutine extends RoutineOptions {
   name?: string;
   /** Store `task` as it stands, as a fish command line. */
   command?: boolean;
-  /** No person asks for it, so it must be a plain task, and gets none of its agent's grants. */
+  /** A program is adding it, so it must be a plain task, and it gets none of its agent's grants. */
   byProgram?: boolean;
   /** `task` is a fixed text to send to the chat `to`, so nothing runs. */
   reminder?: boolean;
@@ -33,7 +33,7 @@ export interface NewRoutine extends RoutineOptions {
 }
 
 export interface Changed {
-  /** Set when a timer of Python Arka's goes on regardless of the change. It says how to remove that timer. */
+  /** Set when a timer that Python Arka installed will ignore the change. It says how to remove that timer. */
   warning?: string;
 }
 
@@ -59,13 +59,13 @@ function admittedAction(context: Context, { task, command, reminder, byProgram }
   try {
     admitAction(context, action);
   } catch (error) {
-    // The set-up may follow. Until then the routine shows its problem.
+    // Fish may be installed, or sub-agents enabled, later. Until then the list shows the problem.
     if (!(error instanceof Refusal && error.code === 'disabled')) throw error;
   }
   return action;
 }
 
-/** Python Arka's, so that adding the same routine with either program gives one routine. */
+/** The same id as Python Arka computes, so that adding one routine with both programs does not duplicate it. */
 function idFor(name: string | undefined, schedule: string, action: string): string {
   if (!name) {
     const { createHash } = process.getBuiltinModule('node:crypto');
@@ -75,14 +75,13 @@ function idFor(name: string | undefined, schedule: string, action: string): stri
   throw new Refusal('invalid', 'a name has up to 64 characters on one line, and no slash', 'Try one like disk-check.');
 }
 
-async function actsUnasked({ settings }: Context, routine: Routine): Promise<boolean> {
+async function actsUnasked(context: Context, routine: Routine): Promise<boolean> {
   if (agentTask(routine.action) === undefined || routine.allow?.length || routine.agent || routine.to) return true;
-  return (
-    isAddedByPerson(settings.paths.cache, routine) && Boolean((await requireAgent(settings, 'default'))?.allow.length)
-  );
+  if (!isAddedByPerson(context, routine)) return false;
+  return Boolean((await requireAgent(context.settings, 'default'))?.allow.length);
 }
 
-/** No program may replace, remove, enable or run a routine that acts or sends with nobody asked. */
+/** A program may not replace, remove, enable or run a routine that can act or send without approval. */
 export async function refuseIfPersonsOwn(context: Context, id: string): Promise<void> {
   const routine = readRoutines(context.settings.paths).value?.find((each) => each.id === id);
   if (!routine || !(await actsUnasked(context, routine))) return;
@@ -99,8 +98,7 @@ export async function addRoutine(
   const action = admittedAction(context, wanted);
   const options = await checkedOptions(context, action, wanted);
   const schedule = (await readSchedule(wanted.schedule, context.now(), options.tz ?? undefined)).text;
-  // The same task in another folder or zone, or for another agent or chat, is another routine.
-  // A program names none of those, and gets Python's id.
+  // The same task with another folder, zone, agent or chat gets another id. A program's gets Python Arka's id.
   const place = wanted.byProgram ? '' : [options.cwd, options.tz, options.agent, options.model, options.to].join('');
   const id = idFor(wanted.name?.trim(), schedule, action + place);
   if (masked(id, context.settings.secrets) !== id) {
@@ -125,10 +123,10 @@ export async function addRoutine(
     }
     replaced = routines.find((each) => each.id === id);
     routine = { ...replaced, ...routine };
-    return [...others, switched(routine, true)];
+    return [...others, withEnabled(routine, true)];
   });
   const by_person = wanted.byProgram ? undefined : versionOf(routine);
-  await updateState(paths.cache, id, (state) =>
+  await updateState(context, id, (state) =>
     startCounting({ ...state, missed: undefined, failing: undefined, by_person }, routine, context.now()),
   );
   replaced &&= maskedRoutine(replaced, context.settings.secrets);
@@ -148,12 +146,12 @@ export async function setRoutineEnabled(
     if (enabled && (oneOffTime(before.schedule) ?? Number.POSITIVE_INFINITY) <= context.now()) {
       throw new Refusal('invalid', `routine ${id} was for one time, which has passed`, 'Run it now, or add it again.');
     }
-    return entries.map((entry) => (hasId(entry, id) ? switched(entry, enabled) : entry));
+    return entries.map((entry) => (hasId(entry, id) ? withEnabled(entry, enabled) : entry));
   });
   if (!before) throw unknownRoutine(id);
   const routine = { ...before, enabled };
   if (before.enabled !== enabled) {
-    await updateState(paths.cache, id, (state) =>
+    await updateState(context, id, (state) =>
       enabled ? startCounting(state, routine, context.now()) : stopCounting(state),
     );
   }
@@ -162,12 +160,11 @@ export async function setRoutineEnabled(
 
 /** A run that is under way goes on. */
 export async function removeRoutine(context: Context, id: string): Promise<Changed> {
-  const { paths } = context.settings;
-  await updateRoutines(paths, (entries) => {
+  await updateRoutines(context.settings.paths, (entries) => {
     const others = entries.filter((entry) => !hasId(entry, id));
     if (others.length === entries.length) throw unknownRoutine(id);
     return others;
   });
-  await updateStates(paths.cache, (states) => states.delete(id));
+  await updateStates(context, (states) => states.delete(id));
   return { warning: timerWarning(context, id) };
 }

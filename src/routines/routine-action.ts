@@ -12,18 +12,22 @@ const UNQUOTED = String.raw`\\(?<escaped>[^\w\n])|(?<bare>[^ \t\r\n'"\\$;&|<>(){
 const POSIX_PIECE = new RegExp(`'(?<single>[^']*)'|${DOUBLE_QUOTED}|${UNQUOTED}`, 'gy');
 const FISH_PIECE = new RegExp(String.raw`'(?<fish>(?:[^'\\]|\\[^])*)'|${DOUBLE_QUOTED}|${UNQUOTED}`, 'gy');
 
-/** The words, joined by spaces. Undefined if a shell would do anything with the line but unquote it. */
+function unquoted({ single, fish, double, escaped, bare }: Record<string, string | undefined>): string {
+  if (fish !== undefined) return fish.replace(/\\(['\\])/g, '$1');
+  if (double !== undefined) return double.replace(/\\(["$\\])/g, '$1');
+  return single ?? escaped ?? bare ?? ' ';
+}
+
+/** The line's words, unquoted and joined by spaces. Undefined if it has any other shell syntax. */
 function literalText(line: string, piece: RegExp): string | undefined {
   let text = '';
   let read = 0;
   let startsWord = true;
   for (const { 0: written, groups = {} } of line.matchAll(piece)) {
-    const { single, fish, double, escaped, bare, gap } = groups;
-    if (startsWord && /^[#~]/.test(bare ?? '')) return undefined;
-    text +=
-      single ?? fish?.replace(/\\(['\\])/g, '$1') ?? double?.replace(/\\(["$\\])/g, '$1') ?? escaped ?? bare ?? ' ';
+    if (startsWord && /^[#~]/.test(groups.bare ?? '')) return undefined;
+    text += unquoted(groups);
     read += written.length;
-    startsWord = gap !== undefined;
+    startsWord = groups.gap !== undefined;
   }
   return read === line.length ? text : undefined;
 }
@@ -35,7 +39,9 @@ export function agentTask(action: string): string | undefined {
   return (literalText(line, POSIX_PIECE) ?? literalText(line, FISH_PIECE))?.slice('agent '.length);
 }
 
-/** Backslashes go outside the single quotes, where fish and POSIX agree on them: Python's timers hand this to fish. */
+/**
+ * Fish and sh read a backslash in single quotes differently, and this must work in both, so it goes in double quotes.
+ */
 function quoted(text: string): string {
   return shellWord(text).replaceAll('\\', String.raw`'"\\"'`);
 }

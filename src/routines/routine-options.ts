@@ -26,7 +26,7 @@ export function agentNamesOf({ agent, model }: Pick<Routine, 'agent' | 'model'>)
   return { agent: agent ?? undefined, model: model ?? undefined };
 }
 
-/** What a person should know of grants that the engine in use would not heed. */
+/** A warning if the routine has grants that its engine would ignore. */
 export async function grantsNote(context: Context, routine: Routine): Promise<string | undefined> {
   const options = { asker: 'person', chosen: agentNamesOf(routine) } as const;
   // With no engine yet, there is nothing to say.
@@ -34,7 +34,7 @@ export async function grantsNote(context: Context, routine: Routine): Promise<st
   return agent ? idleGrantsNote(agent) : undefined;
 }
 
-/** A slip in the channel's name would otherwise show only when the first result does not come. */
+/** A typo in the channel's name would otherwise show only when the first result fails to arrive. */
 export function bridgeNote(context: Context, { to }: Routine): string | undefined {
   const channel = to && destinationOf(context, to).channel;
   if (!channel || channel === 'cli' || !isBridgeAway(context, channel)) return undefined;
@@ -68,7 +68,7 @@ async function requireCopyable(context: Context, options: RoutineOptions, within
   await (await import('../runs/isolation/repository.ts')).repositoryTop(context.settings, folder, within);
 }
 
-/** Every field is there, if only as undefined, so that a routine inherits none from one that it replaces. */
+/** Returns every field, even if undefined, so that a routine inherits none from the one that it replaces. */
 export async function checkedOptions(
   context: Context,
   action: string,
@@ -77,7 +77,7 @@ export async function checkedOptions(
   const { cwd, allow: grants = [], tz, to, agent, model, isolate, byProgram } = options;
   if (agentTask(action) === undefined) refuseForCommand(options);
   refuseSecretGrants(grants, context.settings.secrets);
-  // A wrong name is refused now, and not at night when nobody reads it.
+  // Refuse a wrong name now, and not when the routine runs unattended.
   if (agent ?? model) await agentFor(context, undefined, { chosen: { agent, model } });
   if (isolate || byProgram) await requireCopyable(context, options, byProgram ? context.cwd() : undefined);
   return {

@@ -7,20 +7,20 @@ import type { Paths } from '../base/settings/paths.ts';
 import { pythonCanRun } from './python-timer.ts';
 import { type Routine, routineSchema } from './routine.ts';
 
-/** Entries are checked one by one, so that a slip in one hides no other, and is written back as it was. */
+/** Entries are checked one by one, so that a bad one does not hide the others, and is written back unchanged. */
 const entriesSchema = v.array(v.unknown());
 
 export interface StoredRoutines {
   /** Absent when the file is missing or cannot be read at all. */
   value?: Routine[];
-  /** Beside a value, it names the entries that were left out. */
+  /** If `value` is set too, this names the entries that were skipped. */
   damage?: Damage;
 }
 
 function usableRoutines(path: string, entries: unknown[]): StoredRoutines {
   const routines = new Map<string, Routine>();
   const faults: string[] = [];
-  entries.forEach((entry, index) => {
+  for (const [index, entry] of entries.entries()) {
     const { success, output, issues } = v.safeParse(routineSchema, entry);
     if (!success) faults.push(`entry ${index + 1} has no usable ${v.getDotPath(issues[0]) ?? 'fields'}`);
     else if (routines.has(output.id)) faults.push(`entry ${index + 1} repeats the id ${output.id}`);
@@ -28,7 +28,7 @@ function usableRoutines(path: string, entries: unknown[]): StoredRoutines {
       const { scheduler_only, ...routine } = output;
       routines.set(output.id, { ...routine, enabled: routine.enabled || scheduler_only === true });
     }
-  });
+  }
   const reason = faults.slice(0, 3).join('; ') + (faults.length > 3 ? `; and ${faults.length - 3} more` : '');
   return { value: [...routines.values()], damage: reason ? { path, reason } : undefined };
 }
@@ -39,10 +39,10 @@ export function readRoutines(paths: Paths): StoredRoutines {
 }
 
 /**
- * An entry as it is stored, on or off. Python Arka installs a timer for each one that is `enabled`, so one that it
- * would run wrongly is on under a name that only our scheduler reads.
+ * Python Arka installs a timer for every entry that is `enabled`. So one that it would run wrongly is stored as not
+ * enabled, with `scheduler_only` to turn it on for our scheduler.
  */
-export function switched(entry: Record<string, unknown>, on: boolean): Record<string, unknown> {
+export function withEnabled(entry: Record<string, unknown>, on: boolean): Record<string, unknown> {
   const isShared = pythonCanRun(entry);
   return { ...entry, enabled: on && isShared, scheduler_only: (on && !isShared) || undefined };
 }

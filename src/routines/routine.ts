@@ -33,7 +33,7 @@ export const routineSchema = v.looseObject({
   tz: v.nullish(v.string()),
   /** The chat that its results are sent to, as `channel:id`. */
   to: v.nullish(v.string()),
-  /** A reminder's fixed text. It is sent as it stands, and the action is only for programs that do not know this. */
+  /** A reminder's text, which is sent as it is. Its `action` is only for programs that do not know this field. */
   reminder: v.nullish(v.string()),
   /** The webhook message that a reminder was set for. */
   request_id: v.nullish(v.string()),
@@ -58,11 +58,11 @@ export interface RoutineView {
   /** Why it cannot run: a schedule that we cannot read, an action that a gate refuses, no fish. */
   problem?: string;
   last?: LastRun;
-  /** The latest stretch of slots that did not run on time, and the last slot among them. */
+  /** The latest series of slots that did not run on time, and the time of the last of them. */
   missed?: { count: number; ts: number };
 }
 
-/** For showing. We store no key in an action, but Python Arka or an editor may have. */
+/** For display. We never store a key in an action, but Python Arka or an editor may have. */
 export function maskedRoutine(routine: Routine, secrets: readonly string[]): Routine {
   return { ...routine, action: masked(routine.action, secrets) };
 }

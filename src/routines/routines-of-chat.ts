@@ -13,7 +13,7 @@ export function routinesSendingTo({ settings }: Context, chat: Chat): Routine[] 
   });
 }
 
-/** Removes a chat's reminders, also those that have come, and says whether it had any. */
+/** Removes a chat's reminders, including those already sent. Returns whether it had any. */
 export async function forgetReminders(context: Context, chat: Chat): Promise<boolean> {
   const reminders = routinesSendingTo(context, chat).filter(({ reminder }) => reminder);
   for (const { id } of reminders) await removeRoutine(context, id);

@@ -4,8 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { identify } from '../../src/base/processes/process-identity.ts';
 import { addRoutine } from '../../src/routines/change-routines.ts';
 import { listRoutines } from '../../src/routines/list-routines.ts';
-import { logRoutine, ROUTINE_LOG_BYTES } from '../../src/routines/record-run.ts';
-import { runRoutineInBackground } from '../../src/routines/run-routine.ts';
+import { logRoutine, ROUTINE_LOG_BYTES } from '../../src/routines/running/record-run.ts';
+import { runRoutineInBackground } from '../../src/routines/running/run-routine.ts';
 import { type Home, makeHome, PYTHON_HOME, untilFile } from '../helpers/home.ts';
 import { needs } from '../helpers/needs.ts';
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { addRoutine } from '../../src/routines/change-routines.ts';
-import { runRoutineInBackground } from '../../src/routines/run-routine.ts';
+import { runRoutineInBackground } from '../../src/routines/running/run-routine.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
 import { needs } from '../helpers/needs.ts';
 

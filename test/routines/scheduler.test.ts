@@ -4,7 +4,7 @@ import { concernsOf } from '../../src/app/overview/concerns.ts';
 import { readOverview } from '../../src/app/overview/overview-reader.ts';
 import { addRoutine, setRoutineEnabled } from '../../src/routines/change-routines.ts';
 import { listRoutines } from '../../src/routines/list-routines.ts';
-import { runDueRoutines } from '../../src/routines/run-due-routines.ts';
+import { runDueRoutines } from '../../src/routines/scheduler/run-due-routines.ts';
 import { listSubagents } from '../../src/runs/list-subagents.ts';
 import { type Home, makeHome, untilFile } from '../helpers/home.ts';
 
@@ -13,7 +13,9 @@ const jan4 = (clock: string) => seconds(`2027-01-04T${clock}Z`);
 const runsIn = (home: Home) => listSubagents(home.context()).items;
 
 function clockwork(env: Record<string, string> = {}, zone = 'UTC') {
-  const home = makeHome({ AGENT_COMMAND: 'echo ok', ...env });
+  const home = makeHome({ AGENT_COMMAND: 'echo ok', TZ: '', ...env });
+  // Only a zone from a settings file changes that of this process.
+  home.write('config/.env', `TZ=${zone}\n`);
   const base = home.context();
   const at = (time: number) => ({ ...base, now: () => time });
   const settled = () => expect.poll(() => runsIn(home).every((run) => run.finished)).toBe(true);
@@ -25,7 +27,7 @@ function clockwork(env: Record<string, string> = {}, zone = 'UTC') {
     view: () => listRoutines(base).routines[0],
     /** Holds a round, and gives how many routines it started. */
     async round(time: number, { wait = true } = {}) {
-      const { news } = await runDueRoutines(at(time), zone);
+      const { news } = await runDueRoutines(at(time));
       const started = news.filter((line) => line.includes(': started')).length;
       if (wait && started > 0) await settled();
       return started;
@@ -37,7 +39,7 @@ describe('a round', () => {
   test('runs a slot once, when it comes', async () => {
     const { add, round, view, at } = clockwork();
     await add(jan4('08:30'), 'hourly');
-    expect((await runDueRoutines(at(jan4('08:59:59')), 'UTC')).next).toBe(jan4('09:00'));
+    expect((await runDueRoutines(at(jan4('08:59:59')))).next).toBe(jan4('09:00'));
     expect([await round(jan4('09:00')), await round(jan4('09:00')), await round(jan4('09:01'))]).toEqual([1, 0, 0]);
     expect(view()).toMatchObject({ last: { ts: jan4('09:00'), outcome: 'done' }, missed: undefined });
   });
@@ -161,7 +163,7 @@ describe('a round', () => {
     home.write('cache/routines.json', routines);
     await round(jan4('08:30'));
     home.write('cache/routines.json', '[{');
-    expect((await runDueRoutines(at(jan4('09:00')), 'UTC')).damage).toBeDefined();
+    expect((await runDueRoutines(at(jan4('09:00')))).damage).toBeDefined();
     home.write('cache/routines.json', routines);
     expect([await round(jan4('09:10')), view()?.last?.outcome]).toEqual([1, 'blocked']);
   });

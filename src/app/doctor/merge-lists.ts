@@ -6,7 +6,7 @@ import { withLock } from '../../base/files/lock.ts';
 import type { Paths } from '../../base/settings/paths.ts';
 import { type Beat, type Heartbeat, heartbeatSchema } from '../../heartbeat/heartbeat.ts';
 import type { Routine } from '../../routines/routine.ts';
-import { readRoutines, type StoredRoutines, switched, updateRoutines } from '../../routines/routine-store.ts';
+import { readRoutines, type StoredRoutines, updateRoutines, withEnabled } from '../../routines/routine-store.ts';
 
 /** Hands what can be read of a file to `store`, then retires the file under a name that nothing reads. */
 async function drain<T>(
@@ -44,7 +44,7 @@ export async function mergeRoutines(from: string, paths: Paths, notes: string[])
         added.push([routine.id, kept]);
       }
       return added.length > 0
-        ? [...entries, ...added.map(([, routine]) => switched(routine, routine.enabled))]
+        ? [...entries, ...added.map(([, routine]) => withEnabled(routine, routine.enabled))]
         : undefined;
     });
   });

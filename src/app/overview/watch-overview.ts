@@ -6,7 +6,6 @@ import { queueFolder } from '../../chats/answer/answer-queue.ts';
 import { bridgesPath } from '../../chats/outbox/bridges.ts';
 import { waitingFolder } from '../../chats/outbox/outbox-store.ts';
 import { pausesFolder } from '../../chats/pause.ts';
-import { routineStatePath } from '../../routines/list-routines.ts';
 import { deliveryLogPaths } from '../../webhook/read-deliveries.ts';
 import type { OverviewReader } from './overview-reader.ts';
 
@@ -52,7 +51,7 @@ export function watchOverview(reader: OverviewReader, { onDue, onReady, onError 
     file(bridgesPath(context), outbox),
     among(usageFolder(paths), /\.jsonl$/, () => onDue('usage', () => reader.readUsage())),
     file(paths.routines, services),
-    file(routineStatePath(context), services),
+    file(paths.routineStates, services),
     among(paths.cache, /^arka_\w+\.(pid|service)$/, services),
     file(`${fishAgentFolder(paths.home)}/arka_webhook.pid`, services),
   ];

@@ -13,6 +13,7 @@ export interface Paths {
   subagents: string;
   heartbeat: string;
   routines: string;
+  routineStates: string;
   /** The records of the processes that jobs have started. */
   jobs: string;
   /** The texts of files that a tool is rewriting. */
@@ -83,6 +84,7 @@ export function resolvePaths(env: Env, chosen: { sessions?: string; subagents?: 
     subagents,
     heartbeat: join(cache, 'heartbeat.json'),
     routines: join(cache, 'routines.json'),
+    routineStates: join(cache, 'routines-state.json'),
     jobs: join(cache, '.jobs'),
     rewrites: join(cache, '.rewrites'),
   };

@@ -7,21 +7,21 @@ import { sendOnce, storeOnce } from '../../chats/outbox/send-turn.ts';
 import { whyStopped } from '../../runs/chat/tell-chat.ts';
 import { listSubagents } from '../../runs/list-subagents.ts';
 import { lookAtRun, readResult } from '../../runs/read-subagent.ts';
-import { lastRun } from '../last-run.ts';
-import { REPORT_CHARS, type RoutineState, type StoredRun } from '../routine-state.ts';
-import { readStates, updateStates } from '../routine-state-store.ts';
+import { observedRun } from '../state/past-runs.ts';
+import { REPORT_CHARS, type RoutineState, type StoredRun } from '../state/routine-state.ts';
+import { readStates, updateStates } from '../state/state-store.ts';
 import { destinationOf } from './destination.ts';
 
-// A run of a routine with `to` is recorded with a `report` that is due. Any process may send it: its text follows from
-// the stored state alone, the outbox takes each key once, and only then is it marked as done.
+// Each run of a routine with `to` is stored with a `report`, which stays until it has been sent. Any process may send
+// it, even twice: its text depends only on stored state, and the outbox accepts each key once.
 
 const RECENT_RUNS = 50;
 
 type Ending = { result: string; failure?: undefined } | { failure: string };
 
-/** Whoever started a task may have been killed before it could note the sub-agent's id. */
+/** Finds the run's sub-agent if the process that spawned it was killed before it could record the id. */
 function withRunId(context: Context, id: string, stored: StoredRun): StoredRun {
-  if (stored.runId || stored.outcome !== 'running' || lastRun(context, { id, last: stored })?.outcome === 'running') {
+  if (stored.runId || stored.outcome !== 'running' || observedRun(context, stored)?.outcome === 'running') {
     return stored;
   }
   const since = listSubagents(context, RECENT_RUNS).items.filter(({ created }) => created >= stored.ts);
@@ -30,9 +30,9 @@ function withRunId(context: Context, id: string, stored: StoredRun): StoredRun {
 
 /** `gone` means that there is nothing to tell: its sub-agent was deleted, or is no longer to send. */
 function endingOf(context: Context, id: string, stored: StoredRun): Ending | 'running' | 'gone' {
-  const last = lastRun(context, { id, last: withRunId(context, id, stored) });
+  const last = observedRun(context, withRunId(context, id, stored));
   const run = last?.runId ? lookAtRun(context, last.runId).value : undefined;
-  // A program that resumes a run takes away its `send`.
+  // `send` is cleared when a program resumes the run.
   if (!last || (run && !run.send)) return 'gone';
   // The result of a run whose worker has died is not there until the run has been mended.
   if (last.outcome === 'running' || (run && run.finished === undefined)) return 'running';
@@ -40,7 +40,7 @@ function endingOf(context: Context, id: string, stored: StoredRun): Ending | 'ru
   return { result: run ? readResult(context, run) : (stored.report?.text ?? '') };
 }
 
-/** What the chat is told, which is nothing for a silent result or a failure that it knows of. */
+/** The text for the chat. Empty for a silent result, and for a failure after one that it has been told of. */
 function wording(context: Context, { id, failing }: RoutineState, chat: Chat, ending: Ending): string {
   if (ending.failure !== undefined) {
     // The cause may name local paths, which are not for a guest.
@@ -58,7 +58,7 @@ async function tell(context: Context, chat: Chat, key: string, text: string): Pr
   else await sendOnce(context, chat, key, { text });
 }
 
-/** A run that waits for the person holds up every later slot, which must not look like a quiet monitor. */
+/** A run that waits for the person blocks all later slots, which would look like a monitor with nothing to report. */
 async function tellOfWait(context: Context, chat: Chat, id: string, runId: string | undefined): Promise<void> {
   const run = runId ? lookAtRun(context, runId).value : undefined;
   const why = run && whyStopped(run);
@@ -71,8 +71,7 @@ const oldestDue = ({ last, earlier = [] }: RoutineState): StoredRun | undefined 
 
 /** Sends a routine's oldest report, and says whether there may be another. */
 async function sendNext(context: Context, id: string): Promise<boolean> {
-  const { cache } = context.settings.paths;
-  const state = readStates(cache).get(id);
+  const state = readStates(context).get(id);
   const due = state && oldestDue(state);
   if (!state || !due?.report) return false;
   const { to, key } = due.report;
@@ -84,7 +83,7 @@ async function sendNext(context: Context, id: string): Promise<boolean> {
   }
   const text = ending === 'gone' ? '' : wording(context, state, chat, ending);
   if (text) await tell(context, chat, key, text);
-  await updateStates(cache, (states) => {
+  await updateStates(context, (states) => {
     const stored = states.get(id);
     if (!stored || oldestDue(stored)?.report?.key !== key) return;
     const done = (run: StoredRun): StoredRun => (run.report?.key === key ? { ...run, report: undefined } : run);
@@ -95,8 +94,9 @@ async function sendNext(context: Context, id: string): Promise<boolean> {
 }
 
 export async function sendReports(context: Context): Promise<void> {
-  for (const state of readStates(context.settings.paths.cache).values()) {
-    // One that cannot be sent now, as to a full outbox, stays due and holds up no other routine's.
-    for (let more = oldestDue(state) !== undefined; more; ) more = await sendNext(context, state.id).catch(() => false);
+  for (const state of readStates(context).values()) {
+    let hasMore = oldestDue(state) !== undefined;
+    // A report that cannot be sent now, as to a full outbox, stays due and does not block other routines.
+    while (hasMore) hasMore = await sendNext(context, state.id).catch(() => false);
   }
 }

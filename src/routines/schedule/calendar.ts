@@ -24,7 +24,7 @@ const PART_HOURS: Record<string, [number, number]> = {
 const clockText = ({ hour, minute }: TimeOfDay): string =>
   `${String(hour).padStart(2, '0')}:${String(minute).padStart(2, '0')}`;
 
-/** No days means every day. */
+/** An empty `days` means every day. */
 export function onDays(days: number[], times: TimeOfDay[]): Calendar {
   const clocks = [...new Set(times.map(clockText))].sort();
   const isDaily = days.length % 7 === 0;
@@ -36,7 +36,7 @@ export function onDays(days: number[], times: TimeOfDay[]): Calendar {
   };
 }
 
-/** `7` in the evening is 19:00, and `9pm` in the morning is nothing. */
+/** `7` in the evening is 19:00. Undefined for a contradiction, such as `9pm` in the morning. */
 function inPartOfDay(written: string, time: TimeOfDay, part: string): TimeOfDay | undefined {
   const [first = 0, length = 0] = PART_HOURS[part] ?? [];
   const hours = /[a-z]/.test(written) || time.hour > 12 ? [time.hour] : [time.hour % 12, (time.hour % 12) + 12];

@@ -11,7 +11,7 @@ const HOURLY: Schedule = { kind: 'cron', text: 'hourly', lines: ['0 * * * *'] };
 const DAILY: Schedule = { kind: 'cron', text: 'daily', lines: ['0 0 * * *'] };
 const CRON_LINE = /^(?:@[a-z]+$|[\d*,/-]+ [\d*,/-]+ [\d*?l])/;
 
-/** A schedule as it is stored, or one that recurs as it is typed. */
+/** Parses a stored schedule, or a recurring one as a person types it. */
 export function parseSchedule(text: string): Schedule {
   if (text.length > MAX_LENGTH) throw badSchedule(text, `it is over ${MAX_LENGTH} characters`);
   const typed = text.trim().replace(/\s+/g, ' ').toLowerCase();
@@ -25,7 +25,7 @@ export function parseSchedule(text: string): Schedule {
   return readInterval(typed) ?? readCron(line) ?? readCalendar(typed);
 }
 
-/** A schedule as a person gives it now, which may be a one-off time such as `in 20m`. */
+/** Like `parseSchedule`, but also takes a one-off time such as `in 20m`. */
 export async function readSchedule(text: string, now: number, zone?: string): Promise<Schedule> {
   const isOneOff = text.length <= MAX_LENGTH && looksOneOff(text) && !CRON_LINE.test(text.trim().toLowerCase());
   return isOneOff ? onceAt(await readMoment(text, now, zone)) : parseSchedule(text);

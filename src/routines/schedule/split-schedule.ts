@@ -2,7 +2,7 @@ import { looksOneOff, readDate } from './one-off.ts';
 import { parseSchedule } from './schedule.ts';
 
 const MOST_SCHEDULE_WORDS = 10;
-/** A schedule that ends otherwise may have taken the start of the task, as in `9am monday meeting notes`. */
+/** The words that a schedule may end with. In `9am monday meeting notes`, `monday` may belong to the task. */
 const ENDS_SCHEDULE =
   /(?:^| )(?:\d\S*|[ap]\.?m\.?|noon|midday|midnight|(?:min(?:ute)?|h(?:ou)?r|day|week)s?|[mhdw]|the (?:morning|afternoon|evening)|at night)$/i;
 /** A first word that is a schedule by itself, but is only the start of one, as in `9 am` or `9am and 5pm`. */

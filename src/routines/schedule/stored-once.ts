@@ -1,6 +1,6 @@
 import type { Schedule } from './slots.ts';
 
-// Apart from the parser, so that reading routines does not load the cron library.
+// Separate from the parser, so that reading routines does not load the cron library.
 
 const STORED_ONCE = /^once (\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)$/i;
 

@@ -5,8 +5,8 @@ import { addRoutine, removeRoutine, setRoutineEnabled } from '../../../routines/
 import { listRoutines, readRoutine, viewRoutine } from '../../../routines/list-routines.ts';
 import { routineLine } from '../../../routines/routine.ts';
 import { bridgeNote, grantsNote } from '../../../routines/routine-options.ts';
-import { routineResults } from '../../../routines/routine-results.ts';
 import { splitSchedule } from '../../../routines/schedule/split-schedule.ts';
+import { routineResults } from '../../../routines/state/past-runs.ts';
 import { AGENT_OPTIONS, agentNamesIn } from '../../agent-options.ts';
 import { ALLOW_OPTION, grantsIn } from '../../approval-prompt.ts';
 import type { Call } from '../../call.ts';

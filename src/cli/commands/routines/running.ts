@@ -32,7 +32,7 @@ async function followRun(call: Call, runId: string): Promise<Exit> {
 }
 
 async function runNow(call: Call): Promise<Exit> {
-  const { runRoutine } = await import('../../../routines/run-routine.ts');
+  const { runRoutine } = await import('../../../routines/running/run-routine.ts');
   const id = await permittedId(call);
   const interrupted = new AbortController();
   const interrupt = (): void => interrupted.abort();

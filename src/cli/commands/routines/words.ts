@@ -1,7 +1,7 @@
 import { plural } from '../../../base/text.ts';
 import { localStamp, roughSpan } from '../../../base/time.ts';
 import type { RoutineView } from '../../../routines/routine.ts';
-import type { RoutineResult } from '../../../routines/routine-results.ts';
+import type { RoutineResult } from '../../../routines/state/past-runs.ts';
 import type { Call } from '../../call.ts';
 import { warn } from '../../output.ts';
 import { START_HINT } from './running.ts';

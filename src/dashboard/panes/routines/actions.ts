@@ -56,7 +56,7 @@ export function toggleRoutine(store: Store): void {
 }
 
 export async function runRoutineNow(store: Store, id: string): Promise<string> {
-  const { runRoutineInBackground } = await import('../../../routines/run-routine.ts');
+  const { runRoutineInBackground } = await import('../../../routines/running/run-routine.ts');
   const { runId } = await runRoutineInBackground(store.context, id);
   if (runId) store.live.refresh({ runId });
   return refreshed(store, `Routine ${id} started${runId ? ` sub-agent ${shortId(runId)}` : ''}`);

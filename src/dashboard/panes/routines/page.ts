@@ -2,7 +2,7 @@ import { plural } from '../../../base/text.ts';
 import { roughSpan } from '../../../base/time.ts';
 import { type RoutineView, scheduleLabel } from '../../../routines/routine.ts';
 import { agentTask } from '../../../routines/routine-action.ts';
-import type { RoutineResult } from '../../../routines/routine-results.ts';
+import type { RoutineResult } from '../../../routines/state/past-runs.ts';
 import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
 import { ago, clockTime, facts, safeLine, safeText, shortId } from '../../text/format.ts';
 import { type ProseStyle, proseBlocks } from '../../text/prose.ts';

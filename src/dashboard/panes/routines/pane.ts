@@ -1,4 +1,4 @@
-import { type RoutineResult, routineResults } from '../../../routines/routine-results.ts';
+import { type RoutineResult, routineResults } from '../../../routines/state/past-runs.ts';
 import { listIn } from '../../list.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import type { Pane, Reading } from '../../pane.ts';

@@ -1,18 +1,19 @@
 import { statSync } from 'node:fs';
-import { type Context, reloadContext, withSubagents } from '../base/context.ts';
-import { damageRefusal } from '../base/files/damage.ts';
-import { claimService, readService, releaseService } from '../base/processes/service-file.ts';
-import { explain, Refusal } from '../base/refusal.ts';
-import { mendRuns } from '../runs/ending/mend-runs.ts';
-import { mendReports } from './reports/mend-reports.ts';
+import { type Context, reloadContext, withSubagents } from '../../base/context.ts';
+import { damageRefusal } from '../../base/files/damage.ts';
+import { terminationSignal } from '../../base/processes/background-job.ts';
+import { claimService, readService, releaseService } from '../../base/processes/service-file.ts';
+import { explain, Refusal } from '../../base/refusal.ts';
+import { mendRuns } from '../../runs/ending/mend-runs.ts';
+import { mendReports } from '../reports/mend-reports.ts';
 import { runDueRoutines } from './run-due-routines.ts';
 
-/** Timers stand still while a machine sleeps, so the wait for a slot is made of short looks at the clock. */
-const LOOK_MS = 1000;
-/** Settings and Python's timers are read at each round, so one is held this often even with nothing due. */
+/** Timers pause while the machine sleeps, so the wait for a slot polls the clock. */
+const POLL_MS = 1000;
+/** A round rereads the settings and Python Arka's timers, so there is one this often even with nothing due. */
 const IDLE_ROUND_SECONDS = 30;
 
-/** Lines about a `run` come without end, and are in the routines log as well. */
+/** Lines about a `run` are unbounded in number, and are in the routines log too, so a caller may drop them. */
 export type Say = (line: string, about?: 'run') => void;
 
 function fileStamp(path: string): string {
@@ -29,7 +30,7 @@ function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
   return setTimeout(milliseconds, undefined, { signal }).catch(() => {});
 }
 
-/** Keeps the claim to be the one scheduler, through a change of cache folder or the loss of the file. */
+/** Keeps this process registered as the scheduler, even if the cache folder changes or the PID file is deleted. */
 async function keepClaim(before: Context, context: Context): Promise<void> {
   const [old, cache] = [before.settings.paths.cache, context.settings.paths.cache];
   const service = readService(cache, 'scheduler');
@@ -37,8 +38,15 @@ async function keepClaim(before: Context, context: Context): Promise<void> {
   if (old !== cache) await releaseService(old, 'scheduler');
 }
 
-/** Is the scheduler until `signal`. Runs that are under way then go on in their own processes. */
-export async function serveRoutines(first: Context, signal: AbortSignal, say: Say): Promise<void> {
+/** Changes when the routines or the settings do. */
+function watchedStamp({ settings: { paths } }: Context): string {
+  return [paths.routines, `${paths.config}/.env`].map(fileStamp).join();
+}
+
+/** The process behind `arka routines serve`. When it is stopped, runs under way go on in their own processes. */
+export async function serveRoutines(first: Context, say: Say): Promise<void> {
+  process.title = 'arka routines serve';
+  const signal = terminationSignal();
   let context = withSubagents(first);
   await keepClaim(context, context);
   say(`Scheduler started (pid ${process.pid}) on ${context.settings.paths.routines}`);
@@ -47,13 +55,10 @@ export async function serveRoutines(first: Context, signal: AbortSignal, say: Sa
     if (current !== trouble) say(current ?? 'All is well again.');
     trouble = current;
   };
-  const stamps = (): string => {
-    const { routines, config } = context.settings.paths;
-    return [routines, `${config}/.env`].map(fileStamp).join();
-  };
   try {
     while (!signal.aborted) {
-      const [seen, began] = [stamps(), context.now()];
+      const seen = watchedStamp(context);
+      const began = context.now();
       let next = began + IDLE_ROUND_SECONDS;
       try {
         const reloaded = reloadContext(context);
@@ -64,14 +69,18 @@ export async function serveRoutines(first: Context, signal: AbortSignal, say: Sa
         report(round.damage && damageRefusal(round.damage).message);
         next = Math.min(next, round.next);
       } catch (error) {
+        // Another process has become the scheduler.
         if (error instanceof Refusal && error.code === 'conflict') throw error;
         report(`Waiting, since ${explain(error).message}`);
       }
+      // A clock that was set back also calls for a new round.
+      const isRoundDue = (): boolean =>
+        context.now() >= next || context.now() < began || watchedStamp(context) !== seen;
       do {
         await mendRuns(context);
         await mendReports(context);
-        await pause(Math.max(10, Math.min(LOOK_MS, (next - context.now()) * 1000)), signal);
-      } while (!signal.aborted && context.now() < next && context.now() >= began && stamps() === seen);
+        await pause(Math.max(10, Math.min(POLL_MS, (next - context.now()) * 1000)), signal);
+      } while (!signal.aborted && !isRoundDue());
     }
   } finally {
     await releaseService(context.settings.paths.cache, 'scheduler');

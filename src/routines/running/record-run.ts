@@ -1,21 +1,21 @@
 import { join } from 'node:path';
-import type { Context } from '../base/context.ts';
-import { appendToLog } from '../base/files/event-log.ts';
-import { endRecordedJob } from '../base/processes/job-record.ts';
-import type { ProcessIdentity } from '../base/processes/process-identity.ts';
-import { Refusal } from '../base/refusal.ts';
-import { masked } from '../base/secrets.ts';
-import { harmless, oneLine, randomId } from '../base/text.ts';
-import { localStamp } from '../base/time.ts';
-import { ROUTINE_JOB } from '../gates/person.ts';
-import { isRunning } from './last-run.ts';
-import type { Routine } from './routine.ts';
-import { type StoredRun, withNewRun } from './routine-state.ts';
-import { updateStates } from './routine-state-store.ts';
+import type { Context } from '../../base/context.ts';
+import { appendToLog } from '../../base/files/event-log.ts';
+import { endRecordedJob } from '../../base/processes/job-record.ts';
+import type { ProcessIdentity } from '../../base/processes/process-identity.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { masked } from '../../base/secrets.ts';
+import { harmless, oneLine, randomId } from '../../base/text.ts';
+import { localStamp } from '../../base/time.ts';
+import { ROUTINE_JOB } from '../../gates/person.ts';
+import type { Routine } from '../routine.ts';
+import { isRunning } from '../state/past-runs.ts';
+import { type StoredRun, withNewRun } from '../state/routine-state.ts';
+import { updateStates } from '../state/state-store.ts';
 
 export const ROUTINE_LOG_BYTES = 1024 * 1024;
 
-/** One entry in the routines log. It never fails the work that it tells of. */
+/** Adds an entry to the routines log. Never throws. */
 export async function logRoutine({ settings, now }: Context, id: string, text: string, output = ''): Promise<void> {
   const lines = output ? output.split('\n').map((line) => `  ${line}\n`) : [];
   const entry = `[${localStamp(now())}] ${oneLine(`${id}: ${text}`)}\n${lines.join('')}`;
@@ -24,16 +24,16 @@ export async function logRoutine({ settings, now }: Context, id: string, text: s
 }
 
 /**
- * Records a run as begun by `owner`, unless one is under way, and gives its job. The same write settles a slot that
- * was owed, so that slot cannot run twice, whoever is killed when.
+ * Records a run as begun by `owner`, and returns its job name. Refuses if one is under way. The same write clears
+ * `owed`, so a kill at any point cannot make a slot run twice.
  */
 export async function beginRun(context: Context, routine: Routine, owner: ProcessIdentity): Promise<string> {
   const { id, to, reminder } = routine;
   const job = ROUTINE_JOB + randomId();
   const report = to ? { to, key: job, text: reminder ? `Reminder: ${reminder}` : undefined } : undefined;
-  // A reminder has nothing to do but its report, so no kill can come between its beginning and its end.
+  // A reminder consists only of its report, so it is recorded as done in this same write.
   const begun = reminder ? { outcome: 'done' as const } : { outcome: 'running' as const, owner, job };
-  const previous = await updateStates(context.settings.paths.cache, (states) => {
+  const previous = await updateStates(context, (states) => {
     const state = states.get(id) ?? { id };
     if (isRunning(context, state)) {
       const runId = state.last?.runId;
@@ -43,12 +43,12 @@ export async function beginRun(context: Context, routine: Routine, owner: Proces
     states.set(id, withNewRun(state, { ts: context.now(), ...begun, report }));
     return state.last;
   });
-  // The command of a runner that was killed may live on.
+  // If the previous run's process was killed, its command may still be running.
   if (previous?.outcome === 'running' && previous.job && !previous.runId) await endRecordedJob(context, previous.job);
   return job;
 }
 
-/** Says how the run of `job` went on. `text` is for its report. Nothing is written for a routine that has been removed. */
+/** Updates the run of `job`. `text` is for its report. Nothing is written if the routine has been removed. */
 export function recordRun(
   context: Context,
   id: string,
@@ -56,7 +56,7 @@ export function recordRun(
   news: Pick<StoredRun, 'outcome' | 'detail' | 'runId'>,
   text?: string,
 ): Promise<void> {
-  return updateStates(context.settings.paths.cache, (states) => {
+  return updateStates(context, (states) => {
     const state = states.get(id);
     if (state?.last?.job !== job) return;
     const { ts, report } = state.last;

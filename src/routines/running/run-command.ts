@@ -1,15 +1,15 @@
-import type { Context } from '../base/context.ts';
-import { withDeadline } from '../base/deadline.ts';
-import { EXIT_CODES } from '../base/exit-codes.ts';
-import { mebibytes } from '../base/limits.ts';
-import { endRecordedJob, withJobRecord } from '../base/processes/job-record.ts';
-import { runProgram } from '../base/processes/run-program.ts';
-import { explain } from '../base/refusal.ts';
-import { StreamMask } from '../base/secrets.ts';
-import { firstChars, lastChars, oneLine, trimOutput } from '../base/text.ts';
+import type { Context } from '../../base/context.ts';
+import { withDeadline } from '../../base/deadline.ts';
+import { EXIT_CODES } from '../../base/exit-codes.ts';
+import { mebibytes } from '../../base/limits.ts';
+import { endRecordedJob, withJobRecord } from '../../base/processes/job-record.ts';
+import { runProgram } from '../../base/processes/run-program.ts';
+import { explain } from '../../base/refusal.ts';
+import { StreamMask } from '../../base/secrets.ts';
+import { firstChars, lastChars, oneLine, trimOutput } from '../../base/text.ts';
+import { mendReports } from '../reports/mend-reports.ts';
+import { REPORT_CHARS } from '../state/routine-state.ts';
 import { logRoutine, recordRun } from './record-run.ts';
-import { mendReports } from './reports/mend-reports.ts';
-import { REPORT_CHARS } from './routine-state.ts';
 
 const MOST_OUTPUT = 16 * 1024 * 1024;
 const LOGGED_CHARS = 16_000;
@@ -28,14 +28,21 @@ export interface CommandEnd {
   error?: string;
 }
 
-type Command = { fish: string; command: string; job: string; cwd?: string };
+export interface Command {
+  /** The routine's. */
+  id: string;
+  job: string;
+  fish: string;
+  command: string;
+  cwd?: string;
+}
 
 function runInFish(context: Context, { fish, command, job, cwd }: Command, watcher: Watcher): Promise<CommandEnd> {
   const { settings } = context;
   const { signal, onOutput } = watcher;
   const seconds = settings.variables.seconds('ROUTINES_TIMEOUT', 600);
   const late = { exitCode: EXIT_CODES.timed_out, error: `it ran longer than ROUTINES_TIMEOUT (${seconds} s)` };
-  const loud = { exitCode: 1, error: `it printed more than ${mebibytes(MOST_OUTPUT)}` };
+  const tooMuchOutput = { exitCode: 1, error: `it printed more than ${mebibytes(MOST_OUTPUT)}` };
   const masks = { stdout: new StreamMask(settings.secrets), stderr: new StreamMask(settings.secrets) };
   let printed = 0;
   return withDeadline({ seconds, late, signal }, async (deadline) => {
@@ -45,13 +52,13 @@ function runInFish(context: Context, { fish, command, job, cwd }: Command, watch
         // Interactive, as under Python Arka's timers: many people define their functions only for such shells.
         args: ['-ic', command],
         cwd: cwd ?? settings.paths.home,
-        // Fish complains without a TERM, which a service has none of. Its output goes to no terminal in any case.
+        // Fish complains if TERM is unset, as it is under a service.
         env: { ...settings.env, TERM: 'dumb' },
         job,
         signal: deadline.signal,
         onOutput: (text, stream) => {
           printed += Buffer.byteLength(text);
-          if (printed > MOST_OUTPUT) deadline.abort(loud);
+          if (printed > MOST_OUTPUT) deadline.abort(tooMuchOutput);
           else onOutput?.(masks[stream].push(text), stream);
         },
       });
@@ -59,19 +66,15 @@ function runInFish(context: Context, { fish, command, job, cwd }: Command, watch
     } catch (error) {
       if (!deadline.signal.aborted) throw error;
       await endRecordedJob(context, job);
-      return [late, loud].find((end) => end === deadline.signal.reason) ?? STOPPED;
+      return [late, tooMuchOutput].find((end) => end === deadline.signal.reason) ?? STOPPED;
     } finally {
       for (const stream of ['stdout', 'stderr'] as const) onOutput?.(masks[stream].flush(), stream);
     }
   });
 }
 
-/** Runs the command of a run that has been begun, and records how it ended. */
-export async function runCommand(
-  context: Context,
-  work: Command & { id: string },
-  watcher: Watcher,
-): Promise<CommandEnd> {
+/** Runs a routine's command after `beginRun`, and records how it ended. */
+export async function runCommand(context: Context, work: Command, watcher: Watcher): Promise<CommandEnd> {
   let tail = '';
   let result = '';
   const onOutput: Watcher['onOutput'] = (text, stream) => {

@@ -1,24 +1,24 @@
-import type { Context } from '../base/context.ts';
-import { type Job, startJob } from '../base/processes/background-job.ts';
-import { type ProcessIdentity, thisProcess } from '../base/processes/process-identity.ts';
-import { explain, Refusal } from '../base/refusal.ts';
-import { parseGrants } from '../gates/approval.ts';
-import { recordActivity } from '../heartbeat/record-activity.ts';
-import { spawnSubagent } from '../runs/spawn-subagent.ts';
-import { admitAction } from './admit-action.ts';
-import { readRoutine } from './list-routines.ts';
+import type { Context } from '../../base/context.ts';
+import { type Job, startJob } from '../../base/processes/background-job.ts';
+import { type ProcessIdentity, thisProcess } from '../../base/processes/process-identity.ts';
+import { explain, Refusal } from '../../base/refusal.ts';
+import { parseGrants } from '../../gates/approval.ts';
+import { recordActivity } from '../../heartbeat/record-activity.ts';
+import { spawnSubagent } from '../../runs/spawn-subagent.ts';
+import { admitAction } from '../admit-action.ts';
+import { readRoutine } from '../list-routines.ts';
+import { destinationOf } from '../reports/destination.ts';
+import { mendReports } from '../reports/mend-reports.ts';
+import { maskedRoutine, type Routine } from '../routine.ts';
+import { agentTask } from '../routine-action.ts';
+import { agentNamesOf, routineFolder } from '../routine-options.ts';
+import { isAddedByPerson } from '../state/state-store.ts';
 import { beginRun, logRoutine, recordRun } from './record-run.ts';
-import { destinationOf } from './reports/destination.ts';
-import { mendReports } from './reports/mend-reports.ts';
-import { maskedRoutine, type Routine } from './routine.ts';
-import { agentTask } from './routine-action.ts';
-import { agentNamesOf, routineFolder } from './routine-options.ts';
-import { isAddedByPerson } from './routine-state-store.ts';
+import type { Command } from './run-command.ts';
 import { type CommandEnd, runCommand, type Watcher } from './run-command.ts';
 
-type Command = { runId?: undefined; id: string; job: string; fish: string; command: string; cwd?: string };
-/** A sub-agent that is now at work, or a command that its owner is to run. */
-type Started = { runId: string } | Command;
+/** A sub-agent that has been spawned, or a command that the caller is to run. */
+type Started = { runId: string } | ({ runId?: undefined } & Command);
 
 async function recordRefusal(context: Context, id: string, job: string, error: unknown): Promise<void> {
   const outcome = error instanceof Refusal && error.code === 'blocked' ? 'blocked' : 'failed';
@@ -28,34 +28,33 @@ async function recordRefusal(context: Context, id: string, job: string, error: u
   await mendReports(context);
 }
 
-/** A refusal becomes the routine's last outcome, since often nobody is there to read it. */
+async function startAction(context: Context, routine: Routine, job: string): Promise<Started> {
+  const work = admitAction(context, routine.action);
+  const cwd = routineFolder(context, routine);
+  if (routine.to) destinationOf(context, routine.to);
+  if (work.task === undefined) return { id: routine.id, job, cwd, ...work };
+  const run = await spawnSubagent(context, {
+    task: work.task,
+    cwd,
+    allow: parseGrants(routine.allow ?? []),
+    asker: isAddedByPerson(context, routine) ? 'person' : 'program',
+    chosen: agentNamesOf(routine),
+    isolate: routine.isolate ?? undefined,
+    routineId: routine.id,
+    queue: true,
+    send: Boolean(routine.to),
+  });
+  return { runId: run.id };
+}
+
+/** A refusal is also recorded as the routine's last outcome, since often nobody is there to read it. */
 async function start(context: Context, routine: Routine, owner: ProcessIdentity): Promise<Started> {
   const { id, action } = routine;
   const job = await beginRun(context, routine, owner);
-  let started: Started;
-  try {
-    const work = admitAction(context, action);
-    const cwd = routineFolder(context, routine);
-    if (routine.to) destinationOf(context, routine.to);
-    if (work.task === undefined) started = { id, job, cwd, ...work };
-    else {
-      const run = await spawnSubagent(context, {
-        task: work.task,
-        cwd,
-        allow: parseGrants(routine.allow ?? []),
-        asker: isAddedByPerson(context.settings.paths.cache, routine) ? 'person' : 'program',
-        chosen: agentNamesOf(routine),
-        isolate: routine.isolate ?? undefined,
-        routineId: id,
-        queue: true,
-        send: Boolean(routine.to),
-      });
-      started = { runId: run.id };
-    }
-  } catch (error) {
+  const started = await startAction(context, routine, job).catch(async (error) => {
     await recordRefusal(context, id, job, error);
     throw error;
-  }
+  });
   if (started.runId) await recordRun(context, id, job, { outcome: 'running', runId: started.runId });
   await logRoutine(context, id, `started${started.runId ? ` sub-agent ${started.runId}` : ''}: ${action}`);
   await recordActivity(context, 'routine.run', 'routines');
@@ -71,7 +70,7 @@ async function remind(context: Context, routine: Routine): Promise<CommandEnd & 
   return { exitCode: 0 };
 }
 
-/** Runs a routine now, enabled or not. An agent task gives its sub-agent at once; a command is seen to its end. */
+/** Runs a routine now, enabled or not. A task returns its sub-agent at once, and a command is awaited. */
 export async function runRoutine(
   context: Context,
   id: string,
@@ -84,7 +83,7 @@ export async function runRoutine(
   return started.runId === undefined ? runCommand(context, started, watcher) : started;
 }
 
-/** Starts a routine in a process that outlives this one. Refusals come at once. An agent task gives its sub-agent. */
+/** Starts a routine in a process that outlives this one. Refusals are still thrown here. */
 export async function runRoutineInBackground(context: Context, id: string): Promise<{ runId?: string }> {
   const routine = readRoutine(context, id);
   if (routine.reminder) return remind(context, routine);

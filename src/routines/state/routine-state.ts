@@ -1,9 +1,9 @@
 import * as v from 'valibot';
-import { identitySchema } from '../base/processes/process-identity.ts';
-import { ROUTINE_OUTCOMES, type Routine } from './routine.ts';
-import { checkedZone } from './routine-options.ts';
-import { parseSchedule } from './schedule/schedule.ts';
-import { dueSlots, nextRun, type Schedule } from './schedule/slots.ts';
+import { identitySchema } from '../../base/processes/process-identity.ts';
+import { ROUTINE_OUTCOMES, type Routine } from '../routine.ts';
+import { checkedZone } from '../routine-options.ts';
+import { parseSchedule } from '../schedule/schedule.ts';
+import { dueSlots, nextRun, type Schedule } from '../schedule/slots.ts';
 
 /** The most of a result that is sent. */
 export const REPORT_CHARS = 16_000;
@@ -16,20 +16,20 @@ const storedRunSchema = v.object({
   /** The process that will record the outcome. */
   owner: v.optional(identitySchema),
   job: v.optional(v.string()),
-  /** There until the chat `to` has been told how it went. `text` is a command's output, or a reminder. */
+  /** Present until the chat `to` has been sent the outcome. `text` is a command's output, or a reminder. */
   report: v.optional(v.object({ to: v.string(), key: v.string(), text: v.optional(v.string()) })),
 });
 
-/** What we know of a routine beyond Python Arka's file, which holds no run data. */
+/** A routine's history, which routines.json has no place for. A *slot* is one time at which its schedule fires. */
 export const routineStateSchema = v.looseObject({
   id: v.string(),
-  /** The schedule and creation time that `counted` is about. */
+  /** The `versionOf` the routine that `counted` refers to. */
   version: v.optional(v.string()),
   /** The version that a person added here. Python Arka or an MCP client may have put another in its place. */
   by_person: v.optional(v.string()),
-  /** Slots up to this time are dealt with. Absent while the routine is not ours to run. */
+  /** Slots up to this time have been run or missed. Absent while the scheduler is not responsible for the routine. */
   counted: v.optional(v.number()),
-  /** A slot is counted, and its run has not begun. */
+  /** A slot has come, and its run has not begun yet. */
   owed: v.optional(v.boolean()),
   last: v.optional(storedRunSchema),
   /** The runs before the last, newest first. */
@@ -56,18 +56,26 @@ export function scheduleOf({ schedule, tz }: Routine): Schedule {
   return parseSchedule(schedule);
 }
 
+export function readableSchedule(routine: Routine): Schedule | undefined {
+  try {
+    return scheduleOf(routine);
+  } catch {
+    return undefined; // Lists show the error as the routine's problem.
+  }
+}
+
 /** Makes `last` the routine's last run, and keeps those before it. */
 export function withNewRun(state: RoutineState, last: StoredRun): RoutineState {
   const earlier = state.last && [state.last, ...(state.earlier ?? [])].slice(0, KEPT_RUNS - 1);
   return { ...state, owed: undefined, last, earlier };
 }
 
-/** What an interval is counted from. A creation time in the future would put every slot off. */
+/** The time that an interval counts from. A creation time in the future would delay every slot, so it is ignored. */
 function anchorOf({ created }: Routine, now: number): number {
   return created && created <= now + DAY_SECONDS ? created : 0;
 }
 
-/** A clock that is set back must not repeat slots. One that was more than a day ahead was simply wrong. */
+/** A clock that is set back must not repeat slots. But a count more than a day ahead came from a wrong clock. */
 function countedUntil(state: RoutineState, routine: Routine, now: number): number | undefined {
   const { counted, version } = state;
   return counted !== undefined && version === versionOf(routine) && counted <= now + DAY_SECONDS ? counted : undefined;
@@ -82,19 +90,11 @@ export function stopCounting(state: RoutineState): RoutineState {
   return { ...state, counted: undefined, owed: undefined };
 }
 
-export function nextSlot(
-  state: RoutineState,
-  routine: Routine,
-  schedule: Schedule,
-  now: number,
-  zone?: string,
-): number {
-  return nextRun(
-    schedule,
-    Math.max(now, countedUntil(state, routine, now) ?? now),
-    anchorOf(routine, now),
-    routine.tz || zone,
-  );
+/** Undefined if no slot is left. */
+export function nextSlot(state: RoutineState, routine: Routine, schedule: Schedule, now: number): number | undefined {
+  const after = Math.max(now, countedUntil(state, routine, now) ?? now);
+  const next = nextRun(schedule, after, anchorOf(routine, now), routine.tz || undefined);
+  return Number.isFinite(next) ? next : undefined;
 }
 
 export interface Counted {
@@ -103,14 +103,14 @@ export interface Counted {
   missed: number;
 }
 
-/** Takes in the slots that have come. However many they are, they owe one run, or none if one is under way. */
+/** Counts the slots that have come since the last count. Together they owe one run, or none if one is under way. */
 export function countSlots(
   state: RoutineState,
   routine: Routine,
   schedule: Schedule,
-  { now, running, zone: defaultZone }: { now: number; running: boolean; zone?: string },
+  { now, running }: { now: number; running: boolean },
 ): Counted {
-  const zone = routine.tz || defaultZone;
+  const zone = routine.tz || undefined;
   // A one-off has no later slot, so it is owed its run even if the scheduler first sees it late.
   const isUnrun = schedule.kind === 'once' && (state.last?.ts ?? 0) < schedule.at;
   const after = countedUntil(state, routine, now) ?? (isUnrun ? 0 : undefined);
@@ -128,6 +128,7 @@ export function countSlots(
   }
   // When the latest slot runs on time, the last one to be missed is the one before it.
   const ts = (onTime && dueSlots(schedule, after, latest - 1, anchor, zone).latest) || latest;
-  const sameStretch = state.missed && (state.owed || state.missed.ts > (state.last?.ts ?? 0));
-  return { state: { ...next, missed: { count: missed + ((sameStretch && state.missed?.count) || 0), ts } }, missed };
+  // Misses add up for as long as no run comes between them.
+  const earlier = state.missed && (state.owed || state.missed.ts > (state.last?.ts ?? 0)) ? state.missed.count : 0;
+  return { state: { ...next, missed: { count: earlier + missed, ts } }, missed };
 }
