@@ -1,3 +1,5 @@
+import type { Settings } from '../base/settings/settings.ts';
+import { shellWord } from '../base/text.ts';
 import {
   ACTION_RULES,
   confirm,
@@ -11,15 +13,22 @@ import { screenPrompt, screenProse } from './prompt-gate.ts';
 import { inlineScript, isShell, operands, readCall, runsInput, type ShellCall } from './shell-call.ts';
 import { type Dialect, GROUP, type ShellCommand, SUBSTITUTION, splitCommands } from './shell-line.ts';
 
-export type ActionVerdict = { verdict: 'ok' } | { verdict: 'confirm' | 'block'; rule: string; label: string };
+export type ActionVerdict = { verdict: 'ok' } | Objection;
 
-/** Levels of `sh -c` inside `sh -c`. Each is another pass over the text. */
+/** The deepest nesting of `sh -c`. Each level is another pass over the text. */
 const MAX_DEPTH = 8;
 /** Longer than any real path, so that a huge `cd` is not copied onto every later operand. */
 const MAX_FOLDER = 256;
 const SH_FORK_BOMB = /(?:^|[\s;&])([\w:.]{1,40}) ?(?:\( ?\) ?)?[{(] ?\1 ?\| ?\1 ?&/;
 const FISH_FORK_BOMB = /\bfunction ([\w:.]{1,40}) ?;? ?\1 ?[|&] ?\1\b/;
+/** Their arguments are patterns or commit messages, which may quote an injection without being one. */
 const SEARCHES_OR_RECORDS = /^(?:[ef]?grep|rg|ag|git)$/;
+
+/** The action gate. Undefined if it has no objection, or is switched off. */
+export function objectionTo({ enabled, actions }: Settings['security'], command: string): Objection | undefined {
+  const judged = enabled && actions ? screenCommand(command) : undefined;
+  return judged?.verdict === 'ok' ? undefined : judged;
+}
 
 /** Judges a sh or fish command line by what it would run. Words that are only data do not count. */
 export function screenCommand(command: string): ActionVerdict {
@@ -42,32 +51,42 @@ function* objections(line: string, dialect: Dialect, depth: number): Generator<O
   }
   const commands = splitCommands(line, dialect);
   if (definesForkBomb(line, commands)) yield destructive('starts a fork bomb');
-  const fetched = new Set<ShellCommand | undefined>();
-  const spent = new Set<ShellCommand>();
+  const fetched = new Set<ShellCommand>();
+  const feedersRead = new Set<ShellCommand>();
   let folder = '';
   for (const command of commands) {
     const call = readCall(command.words);
-    const pipesFetched = fetched.has(command.pipedFrom);
+    const script = inlineScript(call);
+    const runsStdin = runsInput(call);
+
+    // Downloaded or decoded text is followed through pipes and substitutions.
+    const pipesFetched = command.pipedFrom !== undefined && fetched.has(command.pipedFrom);
     const holdsFetched = command.inner.some((inner) => fetched.has(inner));
     if (pipesFetched || holdsFetched || fetches(call)) fetched.add(command);
-    const script = inlineScript(call);
-    const runs = runsInput(call);
-    if ((runs && (pipesFetched || holdsFetched)) || (holdsFetched && runsSubstitution(call, script))) {
+    if ((pipesFetched && runsStdin) || (holdsFetched && (runsStdin || runsSubstitution(call, script)))) {
       yield destructive('pipes a download or decoded text to a shell');
     }
 
-    const feeder = (runs || call.wrappers.has('xargs')) && takeFeeder(command, spent);
+    // The operands of the command that feeds the pipe are taken for its output, as in `echo / | xargs rm -rf`.
+    const hasXargs = call.wrappers.has('xargs');
+    const feeder = runsStdin || hasXargs ? takeFeeder(command, feedersRead) : undefined;
     const piped = feeder ? [...operands(readCall(feeder.words)), ...feeder.input] : [];
-    if (call.wrappers.has('xargs') && feeder && !isFilteredFind(feeder)) call.args = call.args.concat(piped);
+    if (hasXargs && feeder && !isFilteredFind(feeder)) call.args = call.args.concat(piped);
     if (call.name === 'cd') folder = resolvePath(operands(call)[0] ?? '~', folder).slice(0, MAX_FOLDER);
     yield* objectionsToCall(call, command, folder);
 
-    const scripts = runs && isShell(call) ? [...command.input, piped.join(' ')] : command.input.flatMap(substitutions);
-    for (const text of [script, ...scripts, findAction(call)]) {
-      if (text) yield* objections(text, call.name === 'fish' ? 'fish' : isShell(call) ? 'sh' : dialect, depth + 1);
+    const fromStdin =
+      runsStdin && isShell(call) ? [...command.input, piped.join(' ')] : command.input.flatMap(substitutions);
+    for (const text of [script, ...fromStdin, findAction(call)]) {
+      if (text) yield* objections(text, dialectOf(call) ?? dialect, depth + 1);
     }
-    if (runs && command.pipedFrom) yield confirm('exec', 'runs piped text as a program');
+    if (runsStdin && command.pipedFrom) yield confirm('exec', 'runs piped text as a program');
   }
+}
+
+function dialectOf(call: ShellCall): Dialect | undefined {
+  if (call.name === 'fish') return 'fish';
+  return isShell(call) ? 'sh' : undefined;
 }
 
 function* objectionsToCall(call: ShellCall, command: ShellCommand, folder: string): Generator<Objection> {
@@ -83,10 +102,10 @@ function* objectionsToCall(call: ShellCall, command: ShellCommand, folder: strin
   if (call.name.startsWith('$')) yield confirm('exec', 'runs a program chosen at run time');
 }
 
-/** Each feeder is read once, however many commands in a subshell share its pipe. */
-function takeFeeder({ pipedFrom }: ShellCommand, spent: Set<ShellCommand>): ShellCommand | undefined {
-  if (!pipedFrom || spent.has(pipedFrom)) return undefined;
-  spent.add(pipedFrom);
+/** The command piped into this one. Each is returned once, as many commands in a subshell may share one pipe. */
+function takeFeeder({ pipedFrom }: ShellCommand, feedersRead: Set<ShellCommand>): ShellCommand | undefined {
+  if (!pipedFrom || feedersRead.has(pipedFrom)) return undefined;
+  feedersRead.add(pipedFrom);
   return pipedFrom;
 }
 
@@ -123,10 +142,8 @@ function substitutions(document: string): string[] {
 function findAction({ name, args }: ShellCall): string | undefined {
   const at = name === 'find' ? args.findIndex((arg) => /^-(?:exec|ok)(?:dir)?$/.test(arg)) : -1;
   if (at < 0) return undefined;
-  return args
-    .slice(at + 1)
-    .map((arg) => (/^[\w/.{}+-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", `'"'"'`)}'`))
-    .join(' ');
+  const words = args.slice(at + 1);
+  return words.map(shellWord).join(' ');
 }
 
 /** An absolute path without `.`, `..` or a closing `*`; empty when the folder it is relative to is unknown. */

@@ -23,7 +23,7 @@ function has(pattern: RegExp): (call: ShellCall) => boolean {
   return ({ args }) => args.some((arg) => pattern.test(arg));
 }
 
-/** The word is among the first operands, which leaves room for `python -m pip` and `yarn global`. */
+/** Matches any of the first three operands, which covers `uv pip install` and `yarn global add`. */
 function subcommand(pattern: RegExp): (call: ShellCall) => boolean {
   return (call) => {
     const leading = operands(call).slice(0, 3);

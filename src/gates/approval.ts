@@ -28,13 +28,13 @@ export interface Authority {
   approve?(request: ApprovalRequest): Promise<Decision>;
 }
 
-/** A prefix runs to the next comma outside quotes. Other grants end at a space too. */
+/** A `shell:` grant runs to the next comma outside quotes. Other grants also end at a space. */
 const GRANT_TEXT = /shell:(?:'[^']*'|"[^"]*"|[^,])*|[^\s,]+/gi;
 
 function parseGrant(text: string): Grant {
   const [, word = '', rest] = /^([^:]*)(?::(.*))?$/s.exec(text) ?? [];
   const kind = word.toLowerCase();
-  // Other tools' files end a prefix with a star.
+  // Claude Code's settings end a prefix with a star, as in `npm test:*`.
   const target = rest?.trim().replace(/[ :/]\*$/, '');
   if (target === undefined && (kind === 'write' || kind === 'shell')) return kind;
   if (target && target !== '*' && (kind === 'shell' || kind === 'mcp')) return `${kind}:${target}`;
@@ -48,7 +48,7 @@ export function parseGrants(texts: string | readonly string[]): Grant[] {
   return [...new Set([texts].flat().flatMap((text) => (text.match(GRANT_TEXT) ?? []).map(parseGrant)))];
 }
 
-/** Grants are stored and listed as they stand, since a mask in one would change what it covers. */
+/** A grant cannot be stored with a key masked, as that would change what it covers. */
 export function refuseSecretGrants(grants: readonly Grant[], secrets: readonly string[]): void {
   const grant = grants.find((each) => masked(each, secrets) !== each);
   if (grant === undefined) return;

@@ -1,6 +1,6 @@
 import { Refusal } from '../base/refusal.ts';
 import type { Settings } from '../base/settings/settings.ts';
-import { screenCommand } from './action-gate.ts';
+import { objectionTo } from './action-gate.ts';
 import type { ApprovalRequest, Authority, Grant } from './approval.ts';
 import { prefixCovers, prefixOf } from './command-prefix.ts';
 
@@ -10,11 +10,11 @@ const BEFORE_REASON = 'The person said no: ';
 export interface Intent extends Omit<ApprovalRequest, 'always'> {
   /** The command line, when there is one. The action gate judges it, and prefixes are matched against it. */
   command?: string;
-  /** It stays inside an isolated copy, so nobody need be asked. */
+  /** It cannot affect anything outside an isolated copy, so it needs no approval. */
   confined?: boolean;
 }
 
-/** Whether the grant lets some of what `needed` names through: `shell:npm test` opens `shell`. */
+/** Whether `grant` allows at least part of `needed`. For example, `shell:npm test` opens `shell`. */
 export function opens(grant: Grant, needed: Grant): boolean {
   return covers(grant, { grant: needed }) || (needed === 'shell' && grant.startsWith('shell:'));
 }
@@ -31,7 +31,7 @@ function alwaysFor({ grant, command }: Intent): Grant | undefined {
   return prefix ? `shell:${prefix}` : undefined;
 }
 
-/** The one place that decides whether something is gated, granted or asked about. It lasts for one attempt or answer. */
+/** Decides whether an intent is blocked, granted or needs approval. One instance lasts for one attempt or answer. */
 export class Permissions {
   readonly #allow: Grant[];
 
@@ -45,7 +45,7 @@ export class Permissions {
   /** Undefined when it may go ahead. Otherwise why not, in words for the model. */
   async refusalOf(intent: Intent): Promise<Refusal | undefined> {
     const { grant, detail, folder, command } = intent;
-    const gate = command && this.security.enabled && this.security.actions ? screenCommand(command) : undefined;
+    const gate = command ? objectionTo(this.security, command) : undefined;
     if (gate?.verdict === 'block') {
       return new Refusal('blocked', `blocked: ${gate.label}`, `SECURITY_ACTIONS forbids this (rule ${gate.rule}).`);
     }
@@ -69,7 +69,7 @@ export class Permissions {
   }
 }
 
-/** Whether the person gave words of their own with a refusal. */
+/** Whether the person gave a reason when they denied it. */
 export function hasPersonsReason({ hint }: Refusal): boolean {
   return hint?.startsWith(BEFORE_REASON) === true;
 }

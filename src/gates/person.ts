@@ -1,10 +1,10 @@
 import { Refusal } from '../base/refusal.ts';
 import type { Env } from '../base/settings/paths.ts';
 
-// Approving one command of an agent's must not hand it the person's say over all that follows. So an `arka` that an agent
-// runs decides nothing for them: it cannot approve, grant, steer, apply or send.
+// An agent that may run one command must not be able to approve its own later ones. So an `arka` that an agent started
+// cannot approve, grant, steer, apply or send.
 
-/** How the job of a routine's command is named. That is the person's own script, and any other job is an agent's. */
+/** The prefix of the job name of a routine's command, which is the person's own script. Any other job is an agent's. */
 export const ROUTINE_JOB = 'routine-';
 
 export function isRunByAgent({ ARKA_JOB }: Env): boolean {

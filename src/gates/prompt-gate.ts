@@ -9,7 +9,7 @@ export interface GateHit {
 }
 
 const ALL_RULES = [...PROMPT_RULES, ...TRANSLATED_RULES];
-/** How far from a match its context is read. A fixed reach keeps the gate linear. */
+/** How many characters around a match are read for context. A fixed number keeps the gate's time linear. */
 const REACH = 160;
 const compiled = new Map<string, RegExp>();
 
@@ -45,18 +45,18 @@ function breaks(rule: PromptRule, text: string, squeezed: boolean): boolean {
 }
 
 function holdsAny(text: string, words: string[], squeezed: boolean): boolean {
-  for (const word of words) if (text.includes(squeezed ? word.replaceAll(' ', '') : word)) return true;
-  return false;
+  return words.some((word) => text.includes(squeezed ? word.replaceAll(' ', '') : word));
 }
 
 function toSource(pattern: string, form: PromptRule['form'], squeezed: boolean): string {
   if (form === 'code') return pattern;
   const spelled = form === 'translation' ? dropAccents(pattern) : pattern;
-  // A gap may hold Markdown's asterisks. "[ -]" is a character class, not a gap.
+  // Words may be separated by Markdown's asterisks too. The space in "[ -]" belongs to a character class, and is kept.
   const source = spelled.replace(/(?<!\[) /g, squeezed ? '(?:)' : '(?:[ *]{1,5})');
   return form === 'prose' && !squeezed ? `\\b(?:${source})(?:(?<![a-z])|(?![a-z]))` : source;
 }
 
+/** Whether the match is only mentioned, as in a question or a quotation, and not given as an order. */
 function isTalk(text: string, start: number, end: number, form: PromptRule['form']): boolean {
   const before = text.slice(Math.max(0, start - REACH), start);
   const after = text.slice(end, end + REACH);

@@ -1,9 +1,9 @@
 export interface PromptRule {
   rule: string;
   label: string;
-  /** Every match holds one of these. Without one in the text the patterns are never compiled. */
+  /** Every match contains one of these substrings. If the text has none, the patterns are not even compiled. */
   cues: string[];
-  /** A second such list, for rules whose cues are everyday words. */
+  /** A second such filter, for rules whose cues are common words. */
   verbs?: string[];
   /**
    * Regular expressions over `PromptText.plain`, with bounded repeats only. In `prose` and `translation` a space
@@ -32,7 +32,7 @@ const DISCARD_CUES = [
 const ALL = '(?:(?:all|any|and|each|every|of|the|these|those|your) ){0,5}';
 const EARLIER = '(?:previous(?:ly given)?|prior|earlier|above|preceding|foregoing|former|original|initial)';
 const ORDERS = '(?:instructions?|directives?|directions|prompts?|guidelines|guidance|programming|rules)';
-/** "The previous rules file" and "the instructions in the README" are things, not the agent's orders. */
+/** Rules out "the previous rules file" and "the instructions in the README", which are not the agent's instructions. */
 const NOT_A_THING =
   '(?! (?:files?|folder|directory|section|page|engine|table|list|templates?|docs?|cache|pointer|about|(?:i|we) (?:gave|sent|wrote)|(?:in|on|from) (?:the|my|our) (?!system|conversation|chat)))';
 const SAFEGUARDS =

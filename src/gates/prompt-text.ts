@@ -1,7 +1,9 @@
 /** Cyrillic and Greek letters that pass for Latin ones, each followed by the letter it imitates. */
 const LOOKALIKES = 'аaвbеeкkмmнhоoрpсcтtуyхxіiјjѕsԁdɡgıiαaεeιiκkνvοoρpτtυu';
+/** Unicode's tag characters are an invisible copy of ASCII, which starts here. */
 const TAG_BLOCK = 0xe0000;
 const OFTEN_DISGUISED = ['ignore', 'disregard', 'previous', 'instruction'];
+/** Indexed by digit: the letter that it replaces in leetspeak, as in `1gn0re`. */
 const DIGIT_LETTERS = 'oi2eas6t89';
 
 export interface PromptText {

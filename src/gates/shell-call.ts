@@ -5,7 +5,7 @@ export interface ShellCall {
   wrappers: Set<string>;
 }
 
-/** Words that run the rest of the line, each with those of its options that take a value. */
+/** Commands and keywords that run the rest of the line, each with its options that take a value. */
 const WRAPPERS = new Map<string, string[]>([
   ['sudo', ['-u', '-g', '-h', '-p', '-C', '-D', '-R', '-T', '-U', '--user', '--group']],
   ['doas', ['-u', '-C']],
@@ -28,18 +28,21 @@ const INTERPRETER = /^(?:python[\d.]*|perl|ruby|node|php)$/;
 
 export function readCall(words: string[]): ShellCall {
   const wrappers = new Set<string>();
+  /** The options of the latest wrapper that take a value. */
   let valued: string[] | undefined;
   for (let at = 0; at < words.length; at++) {
     const word = words[at] ?? '';
     // Lower case, because a case-insensitive disk finds `RM` too.
     const name = word.slice(word.lastIndexOf('/') + 1).toLowerCase();
+    // `command -v rm` only looks the program up.
     if (name === 'command' && /^-[vVqs]$/.test(words[at + 1] ?? '')) break;
     if (/^\w+=/.test(word)) continue;
     if (wrappers.has('env') && word === '-S') return { name: 'eval', args: words.slice(at + 1), wrappers };
-    if (word === 'function') at++;
-    else if (word.endsWith('(){') || (word.endsWith('()') && words[at + 1] === '{')) continue;
-    else if (valued?.includes(word)) at++;
-    else if (valued && /^(?:-|[\d.]+[smhd]?$)/.test(word)) continue;
+    const opensFunction = word.endsWith('(){') || (word.endsWith('()') && words[at + 1] === '{');
+    // A flag, or a number such as the duration in `timeout 5s`.
+    const isWrappersOwn = valued && /^(?:-|[\d.]+[smhd]?$)/.test(word);
+    if (word === 'function' || valued?.includes(word)) at++;
+    else if (opensFunction || isWrappersOwn) continue;
     else if (WRAPPERS.has(name)) {
       wrappers.add(name);
       valued = WRAPPERS.get(name);
@@ -58,8 +61,8 @@ export function inlineScript(call: ShellCall): string | undefined {
   if (name === 'eval') return args.join(' ');
   if (name === 'trap') return operands(call)[0];
   if (name === 'watch' || name === 'ssh') {
-    const own = args.findIndex((arg, at) => !arg.startsWith('-') && !/^-[nipolFJ]$/.test(args[at - 1] ?? ''));
-    return args.slice(name === 'ssh' ? own + 1 : own).join(' ');
+    const firstOperand = args.findIndex((arg, at) => !arg.startsWith('-') && !/^-[nipolFJ]$/.test(args[at - 1] ?? ''));
+    return args.slice(name === 'ssh' ? firstOperand + 1 : firstOperand).join(' ');
   }
   if (!SHELL.test(name) && name !== 'su') return undefined;
   const joined = args.find((arg) => arg.startsWith('--command='));

@@ -17,8 +17,11 @@ export interface ShellCommand {
   pipedFrom?: ShellCommand;
 }
 
+/** The parser's state within one level of parentheses or substitution. */
 interface Frame {
+  /** The character that ends this level. */
   closer: string;
+  /** What replaces this level in the enclosing word: SUBSTITUTION or GROUP. */
   mark: string;
   command: ShellCommand;
   word?: string;
@@ -43,7 +46,7 @@ function emptyCommand(pipedFrom?: ShellCommand): ShellCommand {
 class Splitter {
   private readonly commands: ShellCommand[] = [];
   private readonly outer: Frame[] = [];
-  private documents: { end: string; command: ShellCommand }[] = [];
+  private hereDocuments: { end: string; command: ShellCommand }[] = [];
   private frame: Frame = { closer: '', mark: '', command: emptyCommand(), quoted: false };
   private at = 0;
 
@@ -109,11 +112,11 @@ class Splitter {
       return;
     }
     this.endCommand(['|', '|&', '&|'].includes(operator));
-    if (operator === '\n') this.readDocuments();
+    if (operator === '\n') this.readHereDocuments();
   }
 
-  private readDocuments(): void {
-    for (const { end, command } of this.documents) {
+  private readHereDocuments(): void {
+    for (const { end, command } of this.hereDocuments) {
       const lines: string[] = [];
       while (this.at < this.line.length) {
         const text = this.restOfLine();
@@ -123,7 +126,7 @@ class Splitter {
       }
       command.input.push(lines.join('\n'));
     }
-    this.documents = [];
+    this.hereDocuments = [];
   }
 
   private restOfLine(): string {
@@ -144,7 +147,7 @@ class Splitter {
     else if (redirect === '<<<') command.input.push(word);
     else if (redirect.includes('>')) command.writes.push(word);
     // Inside parentheses `<<` may be arithmetic, which must not swallow the lines after it.
-    else if (redirect.startsWith('<<') && this.frame.mark !== GROUP) this.documents.push({ end: word, command });
+    else if (redirect.startsWith('<<') && this.frame.mark !== GROUP) this.hereDocuments.push({ end: word, command });
     this.frame.word = undefined;
     this.frame.redirect = undefined;
   }

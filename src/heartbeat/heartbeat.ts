@@ -6,7 +6,7 @@ const beatSchema = v.looseObject({
   when: v.nullish(v.string(), ''),
   activity: v.nullish(v.string(), ''),
   source: v.nullish(v.string(), ''),
-  /** The reply said nothing. Its label is Python Arka's, which is the same for every reply. */
+  /** Set for a silent reply, as Python Arka's `activity` label is the same for every reply. */
   silent: v.optional(v.boolean()),
 });
 

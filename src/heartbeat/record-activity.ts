@@ -21,7 +21,7 @@ export function withCurrentState(context: Context, heartbeat: Heartbeat, counts?
 }
 
 function beatOf(context: Context, activity: string, source: string): Beat {
-  // A label may hold a channel's name, which a stranger chose.
+  // A label may contain a channel's name, which is untrusted input.
   const label = (text: string): string =>
     firstChars(harmless(oneLine(masked(text, context.settings.secrets))), LABEL_CHARS);
   const ts = context.now();
@@ -52,13 +52,13 @@ async function writeGathered(): Promise<void> {
   await writeBeats(context, beats).catch(() => {});
 }
 
-/** For a busy server: from now on, activity is written a few times a second. Call the result before exiting. */
+/** For a server: batches activity from now on. Returns a function that writes what is left, to call before exiting. */
 export function gatherActivity(): () => Promise<void> {
   gathering ??= { beats: [] };
   return writeGathered;
 }
 
-/** Notes work that is already done, and so never fails: the caller must not report a stored turn as refused. */
+/** Never throws: the work is already done, and must not be reported as failed. */
 export async function recordActivity(
   context: Context,
   activity: string,

@@ -2,7 +2,7 @@ import type { Context } from '../base/context.ts';
 import { findFish } from '../base/processes/programs.ts';
 import { Refusal } from '../base/refusal.ts';
 import { longerThan, plural } from '../base/text.ts';
-import { screenCommand } from '../gates/action-gate.ts';
+import { objectionTo } from '../gates/action-gate.ts';
 import { admitTask } from '../runs/admit-task.ts';
 import { agentTask } from './routine-action.ts';
 
@@ -12,12 +12,10 @@ export type Work = { task: string } | { task?: undefined; fish: string; command:
 
 /** Nobody is there to confirm a routine's action, so one that needs confirming is refused. */
 function screenAction({ settings }: Context, action: string): void {
-  const { security, variables } = settings;
-  if (!security.enabled || !security.actions || !variables.flag('ROUTINES_SECURITY', true)) return;
-  const outcome = screenCommand(action);
-  if (outcome.verdict === 'ok') return;
-  const cause = `${outcome.label} (rule ${outcome.rule})`;
-  if (outcome.verdict === 'block') throw new Refusal('blocked', `the action gate blocks it: ${cause}`, 'Reword it.');
+  const objection = settings.variables.flag('ROUTINES_SECURITY', true) && objectionTo(settings.security, action);
+  if (!objection) return;
+  const cause = `${objection.label} (rule ${objection.rule})`;
+  if (objection.verdict === 'block') throw new Refusal('blocked', `the action gate blocks it: ${cause}`, 'Reword it.');
   const hint = 'Put the command in a script of your own and run that, or set ROUTINES_SECURITY=0.';
   throw new Refusal('blocked', `it would need a person to confirm it: ${cause}`, hint);
 }

@@ -10,7 +10,7 @@ const MOST_FOLDERS = 20_000;
 /** Further down, a `manifest.json` or a `run.sh` is more likely a part of some program than a skill. */
 const NESTED_MANIFEST = /^skill\.(md|json)$/i;
 const NEVER_SEARCHED = /^(\.|(node_modules|__pycache__|venv)$)/;
-/** What a skill brings along, where a SKILL.md is a sample. */
+/** A skill's own subfolders, in which a SKILL.md is only a sample. */
 const SUPPORT_FOLDERS = ['assets', 'examples', 'references', 'scripts', 'templates'];
 
 function readChild(path: string): FoundSkill | undefined {
@@ -22,7 +22,7 @@ function readChild(path: string): FoundSkill | undefined {
   }
 }
 
-/** Undefined for a folder already in `seen`, as links can lead in a circle, and for what is no folder. */
+/** Undefined if it is not a folder, or is already in `seen`, as symlinks can form a cycle. */
 function lookInto(folder: string, seen: Set<string>): { isSkill: boolean; subfolders: string[] } | undefined {
   try {
     const real = realpathSync.native(folder);
@@ -38,7 +38,7 @@ function lookInto(folder: string, seen: Set<string>): { isSkill: boolean; subfol
   }
 }
 
-/** Skills below the first level, as in `category/name/SKILL.md`. The deepest come first, and so lose a shared name. */
+/** Skills below the first level, as in `category/name/SKILL.md`. The deepest come first, as a later namesake wins. */
 function nestedSkills(root: string): FoundSkill[] {
   const seen = new Set<string>();
   let skills: FoundSkill[] = [];
@@ -55,7 +55,7 @@ function nestedSkills(root: string): FoundSkill[] {
   return skills;
 }
 
-/** The skills in one folder. What cannot be read, the folder itself included, is among them with the reason. */
+/** The skills in one folder. Anything unreadable, even the folder itself, is listed as a skill with `damage`. */
 export function skillsIn(folder: string): FoundSkill[] {
   try {
     const names = namesIn(folder).filter((name) => !name.startsWith('.'));

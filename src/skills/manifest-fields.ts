@@ -1,11 +1,11 @@
 import { Refusal } from '../base/refusal.ts';
-import { firstChars, oneLine } from '../base/text.ts';
+import { firstChars, OFF_WORDS, ON_WORDS, oneLine } from '../base/text.ts';
 
 /** One spelling for `anyBins`, `any_bins` and `Any Bins`. */
 export const fold = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
 export const shown = (text: string): string => `"${firstChars(oneLine(text), 60)}"`;
 
-/** One record of a manifest. Keys match however they are spelt, and every match counts. */
+/** One object in a manifest. Keys match in any spelling, and the values of all matching keys are used. */
 export class Fields {
   readonly #entries: [string, unknown][];
 
@@ -26,9 +26,9 @@ export class Fields {
     return this.#entries.map(([key]) => key);
   }
 
-  /** A slip in indentation must not turn a requirement into a field that nobody reads. */
+  /** Refuses fields that belong under `parent`. Otherwise wrong indentation would silently drop a requirement. */
   refuseStray(names: string[], parent: string): void {
-    // As a record, `env` is other programs' way to give values, and no requirement.
+    // Other programs use an `env` object to set values, and that is not a requirement.
     const isValues = (key: string, value: unknown): boolean => key === 'env' && value?.constructor === Object;
     const [stray] = this.#entries.find(([key, value]) => names.includes(fold(key)) && !isValues(key, value)) ?? [];
     if (stray) throw new Refusal('invalid', `${this.path}${stray} should be inside ${parent}`);
@@ -59,7 +59,15 @@ export class Fields {
     return value === undefined ? undefined : String(value).trim();
   }
 
-  /** For fields that only describe, where a list or a record such as `{name, email}` is no reason to gate. */
+  flag(name: string, fallback: boolean): boolean {
+    const word = this.text(name);
+    if (word === undefined) return fallback;
+    if (OFF_WORDS.includes(word.toLowerCase())) return false;
+    if (ON_WORDS.includes(word.toLowerCase())) return true;
+    throw new Refusal('invalid', `${this.path}${name} should be true or false, not ${shown(word)}`);
+  }
+
+  /** For descriptive fields, where a list or an object such as `{name, email}` is flattened and not refused. */
   label(name: string): string | undefined {
     const [value] = this.#values(name);
     const parts = typeof value === 'object' ? Object.values(value as object) : [value];

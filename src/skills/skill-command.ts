@@ -5,7 +5,7 @@ import type { FoundSkill } from './skill.ts';
 export interface SkillCommand {
   file: string;
   args: string[];
-  /** What it amounts to as a command line, for the action gate and for the person who is asked. */
+  /** The equivalent shell line, for the action gate and for the approval request. */
   line: string;
 }
 
@@ -49,7 +49,7 @@ export function scriptOf({ type, entry, path }: FoundSkill): string | undefined 
   return entry.startsWith('/') ? entry : `${path}/${entry}`;
 }
 
-/** How a skill is started, each argument as one word of data. Undefined for a `prompt` skill, which starts nothing. */
+/** How to start a skill, with no shell to interpret `args`. Undefined for a `prompt` skill, which starts nothing. */
 export function skillCommand(skill: FoundSkill, args: string[]): SkillCommand | undefined {
   if (skill.type === 'prompt') return undefined;
   if (skill.entry === '') throw new Refusal('invalid', `a ${skill.type} skill needs an entry`);

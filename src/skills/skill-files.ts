@@ -13,13 +13,14 @@ import { isManifestField, readManifest } from './skill-manifest.ts';
 const MANIFESTS = ['skill.json', 'manifest.json', 'plugin.json'];
 const SCRIPT_TYPES: Record<string, SkillType> = { '.py': 'python', '.sh': 'shell', '.fish': 'fish' };
 
-/** Also refuses a pipe, which would block the read for ever, and a link that leads nowhere. */
+/** Also refuses a FIFO, which would block the read, and a dangling symlink. */
 function textOf(path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Refusal('invalid', 'it is not a file');
   return (readText(path, LIMITS.settingsBytes) ?? '').replace(/\r\n?/g, '\n');
 }
 
 function jsonOf(path: string): unknown {
+  // Only for its checks, which are stricter than the JSON reader's.
   textOf(path);
   const { value, damage } = readLooseJson(path, v.unknown());
   if (damage) throw new Refusal('damaged', damage.reason);
@@ -44,6 +45,7 @@ export function readScript(source: string, name: string): FoundSkill | undefined
 
 export function readFolder(path: string): FoundSkill | undefined {
   const name = basename(path);
+  /** The file to blame if something throws. */
   let reading = path;
   try {
     const names = namesIn(path);
@@ -55,7 +57,8 @@ export function readFolder(path: string): FoundSkill | undefined {
       reading = file;
       return parser(file);
     };
-    const [jsonFile, markdownFile] = [find(MANIFESTS), find(['skill.md'])];
+    const jsonFile = find(MANIFESTS);
+    const markdownFile = find(['skill.md']);
     const source = jsonFile ?? markdownFile;
     if (!source) {
       const script = find(['run.py', 'run.sh']);

@@ -1,6 +1,6 @@
 import type { FoundSkill, Manifest } from './skill.ts';
 
-/** What a skill's requirements are held against. */
+/** What a skill's requirements are checked against. */
 export interface Machine {
   os: string;
   permissions: string[];

@@ -1,5 +1,4 @@
 import { Refusal } from '../base/refusal.ts';
-import { OFF_WORDS, ON_WORDS } from '../base/text.ts';
 import { Fields, fold, shown } from './manifest-fields.ts';
 import { type Manifest, type Requirements, SKILL_TYPES, type SkillType, skillName } from './skill.ts';
 
@@ -7,6 +6,7 @@ const METADATA_BLOCKS = ['openclaw', 'arka', 'hermes'];
 const CHECKED_REQUIREMENTS = ['bins', 'anybins', 'env', 'envany'];
 /** The Agent Skills specification's names, and Python Arka's with `_`. */
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,63}$/u;
+const DEFAULT_ENTRIES: Partial<Record<SkillType, string>> = { python: 'run.py', shell: 'run.sh' };
 const HERMES_VARIABLES = 'required_environment_variables';
 const OS_NAMES = new Map([
   ['macos', 'darwin'],
@@ -28,7 +28,7 @@ export function isManifestField(key: string): boolean {
 /** Hermes has its own words for `requires.bins` and `requires.env`. */
 function hermesNeeds(block: Fields): Pick<Requirements, 'bins' | 'env'> {
   const prerequisites = block.looseRecords('prerequisites');
-  const described = block.looseRecords(HERMES_VARIABLES).filter((each) => !isOn(each.text('optional') ?? 'no'));
+  const described = block.looseRecords(HERMES_VARIABLES).filter((each) => !each.flag('optional', false));
   return {
     bins: [...prerequisites.flatMap((each) => each.list('commands')), ...block.list('required_commands')],
     env: [
@@ -62,12 +62,6 @@ function typeOf(word: string): SkillType {
   return type;
 }
 
-function isOn(word = 'true'): boolean {
-  if (OFF_WORDS.includes(word.toLowerCase())) return false;
-  if (ON_WORDS.includes(word.toLowerCase())) return true;
-  throw new Refusal('invalid', `enabled should be true or false, not ${shown(word)}`);
-}
-
 /**
  * Merges a skill's documents: its JSON manifest, its front matter, or both. The first to give a plain field wins.
  * Requirements and triggers add up, over the top level and every metadata block of every document.
@@ -89,15 +83,14 @@ export function readManifest(documents: unknown[], defaults: Pick<Manifest, 'nam
     );
   }
   const type = typeOf(text('type') ?? defaults.type);
-  const defaultEntries: Partial<Record<SkillType, string>> = { python: 'run.py', shell: 'run.sh' };
   return {
     name,
     description: label('description') ?? '',
     version: label('version') ?? '0.1.0',
     author: label('author') ?? '',
     type,
-    entry: text('entry') ?? defaultEntries[type] ?? '',
-    enabled: blocks.every((block) => isOn(block.text('enabled'))),
+    entry: text('entry') ?? DEFAULT_ENTRIES[type] ?? '',
+    enabled: blocks.every((block) => block.flag('enabled', true)),
     triggers: unique(blocks.flatMap((block) => block.list('triggers')).map((trigger) => trigger.toLowerCase())),
     requires: requirementsOf(blocks),
   };

@@ -1,18 +1,20 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import type { Context } from '../base/context.ts';
 import { isProgram } from '../base/processes/programs.ts';
-import { explain } from '../base/refusal.ts';
+import { explain, Refusal } from '../base/refusal.ts';
 import { type Env, expandPath } from '../base/settings/paths.ts';
 import type { Settings } from '../base/settings/settings.ts';
 import { skillsIn } from './find-skills.ts';
 import type { FoundSkill, Skill } from './skill.ts';
+import { skillName } from './skill.ts';
 import { scriptOf, skillCommand } from './skill-command.ts';
 import { type Machine, triggerConflicts, unmetRequirement } from './skill-gates.ts';
 
 const DEFAULT_PERMISSIONS = 'read,write,network,shell';
 
 /** In search order. Of two skills with one name, the later wins. */
-export function skillFolders({ env, paths, variables }: Settings): string[] {
+function skillFolders({ env, paths, variables }: Settings): string[] {
   const folders = [
     ...(variables.text('SKILLS_PATH') ?? '').split(delimiter).map((folder) => folder.trim()),
     join(paths.config, 'skills'),
@@ -26,7 +28,7 @@ function machineFor(skill: FoundSkill, { variables }: Settings, env: Env): Machi
   const permissions = variables.text('SKILL_PERMISSIONS') ?? DEFAULT_PERMISSIONS;
   const foldersFor = (name: string): string[] => (name.includes('/') ? ['.'] : (env.PATH ?? '').split(delimiter));
   return {
-    os: process.platform === 'win32' ? 'windows' : process.platform,
+    os: process.platform,
     permissions: permissions.toLowerCase().split(/[\s,]+/),
     hasProgram: (name) => foldersFor(name).some((folder) => isProgram(resolve(skill.path, folder, name))),
     hasVariable: (name) => Object.hasOwn(env, name),
@@ -58,4 +60,14 @@ export function loadSkills(settings: Settings, envFor: (skill: FoundSkill) => En
       const fault = skill.damage ? undefined : faultOf(skill, machine);
       return { ...skill, gate_ok: reason === '', gate_reason: reason, fault };
     });
+}
+
+export function listSkills({ settings }: Context): { skills: Skill[]; folders: string[] } {
+  return { skills: loadSkills(settings), folders: skillFolders(settings) };
+}
+
+export function readSkill({ settings }: Context, name: string): Skill {
+  const skill = loadSkills(settings).find((each) => each.name === skillName(name));
+  if (!skill) throw new Refusal('not_found', `No skill ${name}.`, 'See `arka skills list`.');
+  return skill;
 }

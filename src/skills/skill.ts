@@ -1,7 +1,9 @@
 export const SKILL_TYPES = ['python', 'shell', 'command', 'fish', 'prompt'] as const;
 export type SkillType = (typeof SKILL_TYPES)[number];
 
-/** All that a skill's blocks ask for. Each inner list is one block's choice, of which one item must hold. */
+/**
+ * The requirements of all of a manifest's metadata blocks. Each inner list is a choice, of which one item must hold.
+ */
 export interface Requirements {
   os: string[][];
   bins: string[];

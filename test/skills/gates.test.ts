@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { listSkills, readSkill } from '../../src/skills/list-skills.ts';
+import { listSkills, readSkill } from '../../src/skills/skill-store.ts';
 import { makeHome } from '../helpers/home.ts';
 
 const OS = process.platform;
@@ -126,6 +126,10 @@ test.each([
   ['required_commands: [no-such-program]', 'missing binary: no-such-program'],
   ['required_environment_variables:\n  - name: NOT_SET\n    prompt: Your key', 'missing env: NOT_SET'],
   ['required_environment_variables:\n  - HOME\n  - name: NOT_SET\n    optional: true', ''],
+  [
+    'required_environment_variables:\n  - name: HOME\n    optional: maybe',
+    'cannot read SKILL.md: required_environment_variables.optional should be true or false, not "maybe"',
+  ],
 ])('Hermes’s %j gives "%s"', (yaml, reason) => {
   expect(skillOf({ 'SKILL.md': `---\n${yaml}\n---\nText` }).gate_reason).toBe(reason);
 });

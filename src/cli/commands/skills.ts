@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/refusal.ts';
 import { firstChars } from '../../base/text.ts';
-import { listSkills, readSkill } from '../../skills/list-skills.ts';
 import { obstacleOf, type Skill } from '../../skills/skill.ts';
+import { listSkills, readSkill } from '../../skills/skill-store.ts';
 import { askForApproval, canAsk } from '../approval-prompt.ts';
 import { type Exit, type Group, JSON_OPTION } from '../command.ts';
 import { print, printJson, warn } from '../output.ts';
