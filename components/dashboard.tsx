@@ -25,15 +25,14 @@ interface DashboardProps {
   store: Store;
 }
 
-/** The whole screen. The scene has placed every part, so each is drawn from its own piece of it. */
-export function Dashboard({ store }: DashboardProps): ReactElement {
+/** The scene has placed every part, so each is drawn from its own piece of it. */
+function SceneParts({ store }: DashboardProps): ReactElement {
   const { columns, rows } = useScreen();
   const scene = useScene(store);
   const { theme, summaries, waiting, readOnly, panes, detail, dock, tour, footer } = scene;
   const ascii = store.isAscii;
   const appearance = useMemo(() => ({ theme, ascii }), [theme, ascii]);
-  useKeys((key) => handleKey(store, key));
-  const shownFor = useShownFor(offerOf(scene));
+  const shownFor = useShownFor(() => offerOf(scene));
   useMouse((mouse) => handleMouse(store, mouse, shownFor), { isActive: store.remembered.preferences.mouse });
   useTitle(waiting > 0 ? `(${waiting}) arka` : 'arka');
 
@@ -42,18 +41,24 @@ export function Dashboard({ store }: DashboardProps): ReactElement {
   }
   return (
     <ThemeProvider value={appearance}>
-      <Box width={columns} height={rows} flexDirection="column" justifyContent="space-between">
-        <Header summaries={summaries} waiting={waiting} demo={store.options.demo} readOnly={readOnly} width={columns} />
-        {panes.map((view) => (
-          <ListPane key={view.id} view={view} />
-        ))}
-        <DetailPane view={detail} />
-        {dock && <Docked dock={dock} />}
-        <Box flexDirection="column">
-          <Lines lines={tour} width={columns} />
-          <Footer {...footer} width={columns} />
-        </Box>
-      </Box>
+      <Header summaries={summaries} waiting={waiting} demo={store.options.demo} readOnly={readOnly} width={columns} />
+      {panes.map((view) => (
+        <ListPane key={view.id} view={view} />
+      ))}
+      <DetailPane view={detail} />
+      {dock && <Docked dock={dock} />}
+      <Footer view={footer} tour={tour} width={columns} />
     </ThemeProvider>
+  );
+}
+
+/** The whole screen. It takes the keys, and is itself drawn again only when the terminal's size changes. */
+export function Dashboard({ store }: DashboardProps): ReactElement {
+  const { columns, rows } = useScreen();
+  useKeys((key) => handleKey(store, key));
+  return (
+    <Box width={columns} height={rows} flexDirection="column" justifyContent="space-between">
+      <SceneParts store={store} />
+    </Box>
   );
 }

@@ -23,14 +23,14 @@ export function DetailPane({ view }: DetailPaneProps): ReactElement | null {
     const head = lines.slice(0, lines.length - viewport.lines.length);
     const rows = page.table.rows.slice(viewport.top.line, viewport.top.line + height - 1);
     return (
-      <Frame {...frame} lines={head.map((line) => ` ${line}`)}>
+      <Frame {...frame} lines={head}>
         <Box paddingLeft={1}>
           <Table columns={page.table.columns} rows={rows} width={textWidthIn(rect)} header />
         </Box>
       </Frame>
     );
   }
-  if (!page.helpColumns) return <Frame {...frame} lines={lines.map((line) => ` ${line}`)} />;
+  if (!page.helpColumns) return <Frame {...frame} lines={lines} />;
   return (
     <Frame {...frame}>
       <Help columns={page.helpColumns} top={viewport.top.line} width={textWidthIn(rect)} height={height} />

@@ -1,4 +1,4 @@
-import { Box, Text } from 'ink';
+import { Box } from 'ink';
 import { memo, type ReactElement } from 'react';
 import { useTheme } from '../hooks/use-theme.ts';
 import { type FooterView, hintsWidth } from '../src/dashboard/scene/footer.ts';
@@ -7,41 +7,33 @@ import { fit } from '../src/dashboard/text/width.ts';
 import { TextInput } from './dialogs/text-input.tsx';
 import { Lines } from './lines.tsx';
 
-/** A key, and what it does. */
-function KeyHint({ keys, label }: { keys: string; label: string }): ReactElement {
-  const { theme } = useTheme();
-  return <Text>{` ${theme.bold(theme.accent(keys))} ${label} `}</Text>;
-}
-
-/** The scene makes its hints anew for each frame, and they seldom differ, so they are compared by value. */
-const KeyHints = memo(
-  function KeyHints({ hints }: Pick<FooterView, 'hints'>): ReactElement {
-    return (
-      <Text wrap="truncate">
-        {hints.map(({ key, label }) => (
-          <KeyHint key={key + label} keys={key} label={label} />
-        ))}
-      </Text>
-    );
-  },
-  (before, after) => JSON.stringify(before) === JSON.stringify(after),
-);
-
-interface FooterProps extends FooterView {
+interface FooterProps {
+  /** The scene keeps its identity while nothing in it changes. */
+  view: FooterView;
+  /** The demo's guide, which stands above it. */
+  tour: readonly string[];
   /** The columns of the screen. */
   width: number;
 }
 
 /** The bottom line: the keys that work now, after the filter's field or what has just happened. */
-export function Footer({ filter, notice, hints, width }: FooterProps): ReactElement {
+export const Footer = memo(function Footer({
+  view: { filter, notice, hints },
+  tour,
+  width,
+}: FooterProps): ReactElement {
   const { theme } = useTheme();
-  const room = Math.max(0, width - hintsWidth(hints));
+  const room = filter || notice ? Math.max(0, width - hintsWidth(hints)) : 0;
   const mark = notice?.tone === 'done' ? theme.good('✓') : theme.warn('•');
+  const keys = hints.map(({ key, label }) => ` ${theme.bold(theme.accent(key))} ${label} `).join('');
   return (
-    <Box height={1} width={width}>
-      {filter && <TextInput {...filter} prompt=" / " width={room} />}
-      {notice && <Lines lines={[fit(` ${mark} ${safeLine(notice.text)}`, room)]} width={room} />}
-      <KeyHints hints={hints} />
+    <Box flexDirection="column">
+      <Lines lines={tour} width={width} />
+      <Box height={1} width={width}>
+        {filter && <TextInput {...filter} prompt=" / " width={room} />}
+        {notice && <Lines lines={[fit(` ${mark} ${safeLine(notice.text)}`, room)]} width={room} />}
+        <Lines lines={[keys]} width={width - room} />
+      </Box>
     </Box>
   );
-}
+});

@@ -20,7 +20,7 @@ export interface FrameProps {
   focused?: boolean;
   /** By default the theme's accent when focused, and muted otherwise. */
   paintBorder?: Paint;
-  /** Text from the top, each line cut to fit. It is drawn with the border as one node, which is the quickest for Ink. */
+  /** Text from the top, each line `width - 2` columns wide. It is drawn with the border as one node, which is the quickest for Ink. */
   lines?: readonly string[];
   /** Laid out under `lines`. */
   children?: ReactNode;
@@ -64,34 +64,25 @@ export function Frame(props: FrameProps): ReactElement | null {
   const { left, top, width, height, focused, lines = [], children } = props;
   if (width < 2 || height < 1) return null;
   const [above, side, below] = edgesOf(props, props.paintBorder ?? (focused ? theme.accent : theme.muted), ascii);
-  const place = { position: 'absolute', left, top, width, height } as const;
-  if (height === 1)
-    return (
-      <Box {...place}>
-        <FittedLines lines={[above]} width={width} />
-      </Box>
-    );
+  const place = { position: 'absolute', left, top } as const;
+  if (height === 1) return <FittedLines lines={[above]} width={width} place={place} />;
   const count = children ? Math.min(lines.length, height - 2) : height - 2;
-  const rows = Array.from(
-    { length: count },
-    (_, row) => side + fit(lines[row] ?? '', width - 2, { ellipsis: '' }) + side,
-  );
+  const blank = ' '.repeat(width - 2);
+  const rows = [above];
+  for (let row = 0; row < count; row++) rows.push(side + (lines[row] ?? blank) + side);
+  if (!children) return <FittedLines lines={[...rows, below]} width={width} place={place} />;
   const sides = new Array<string>(height - 2 - count).fill(side);
   return (
-    <Box {...place} flexDirection="column">
-      <FittedLines lines={children ? [above, ...rows] : [above, ...rows, below]} width={width} />
-      {children && (
-        <>
-          <Box height={sides.length} flexShrink={0}>
-            <FittedLines lines={sides} width={1} />
-            <Box width={width - 2} flexShrink={0} flexDirection="column">
-              {children}
-            </Box>
-            <FittedLines lines={sides} width={1} />
-          </Box>
-          <FittedLines lines={[below]} width={width} />
-        </>
-      )}
+    <Box {...place} width={width} height={height} flexDirection="column">
+      <FittedLines lines={rows} width={width} />
+      <Box height={sides.length} flexShrink={0}>
+        <FittedLines lines={sides} width={1} />
+        <Box width={width - 2} flexShrink={0} flexDirection="column">
+          {children}
+        </Box>
+        <FittedLines lines={sides} width={1} />
+      </Box>
+      <FittedLines lines={[below]} width={width} />
     </Box>
   );
 }

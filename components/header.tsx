@@ -1,4 +1,4 @@
-import type { ReactElement } from 'react';
+import { memo, type ReactElement } from 'react';
 import { useTheme } from '../hooks/use-theme.ts';
 import { withCommas } from '../src/base/text.ts';
 import { fit, textWidth } from '../src/dashboard/text/width.ts';
@@ -20,7 +20,13 @@ interface HeaderProps {
 const WORDY_COLUMNS = 60;
 
 /** The top line: the program's name, its heartbeat and counts, and what needs the person. */
-export function Header({ summaries: choices, waiting, demo, readOnly, width }: HeaderProps): ReactElement {
+export const Header = memo(function Header({
+  summaries: choices,
+  waiting,
+  demo,
+  readOnly,
+  width,
+}: HeaderProps): ReactElement {
   const { theme } = useTheme();
   const badge = (word: string): string => theme.inverse(theme.bold(` ${word} `));
   const name = [
@@ -34,4 +40,4 @@ export function Header({ summaries: choices, waiting, demo, readOnly, width }: H
   const room = width - textWidth(start + end);
   const summary = fit(choices.find((choice) => textWidth(choice) <= room) ?? choices.at(-1) ?? '', room);
   return <Lines lines={[start + summary + end]} width={width} />;
-}
+});

@@ -1,4 +1,4 @@
-import { Box, Transform } from 'ink';
+import { Box, type BoxProps, Transform } from 'ink';
 import { type ReactElement, useMemo } from 'react';
 import { fit } from '../src/dashboard/text/width.ts';
 
@@ -15,11 +15,16 @@ export function Lines({ lines, width }: LinesProps): ReactElement | null {
   return <FittedLines lines={fitted} width={width} />;
 }
 
+interface FittedLinesProps extends LinesProps {
+  /** Takes them out of the flow, to a place of their own. */
+  place?: Pick<BoxProps, 'position' | 'left' | 'top'>;
+}
+
 /** Lines that are `width` columns wide already. As a transform of blank rows, new text costs Ink no new layout. */
-export function FittedLines({ lines, width }: LinesProps): ReactElement | null {
+export function FittedLines({ lines, width, place }: FittedLinesProps): ReactElement | null {
   if (lines.length === 0) return null;
   return (
-    <Box flexShrink={0} width={width} height={lines.length}>
+    <Box {...place} flexShrink={0} width={width} height={lines.length}>
       <Transform
         transform={(_blank, row): string => lines[row] ?? ''}
       >{`${' \n'.repeat(lines.length - 1)} `}</Transform>

@@ -1,10 +1,12 @@
 import { useLayoutEffect, useRef } from 'react';
 
 /** Gives a function that says for how many milliseconds a value has been the one drawn: 0 for any other value. */
-export function useShownFor(drawn: string): (value: string) => number {
+export function useShownFor(drawn: () => string): (value: string) => number {
   const shown = useRef<{ value: string; since: number }>(undefined);
+  // Worked out in an effect, which comes after the frame has been written.
   useLayoutEffect(() => {
-    shown.current = { value: drawn, since: performance.now() };
-  }, [drawn]);
+    const value = drawn();
+    if (value !== shown.current?.value) shown.current = { value, since: performance.now() };
+  });
   return (value) => (shown.current?.value === value ? performance.now() - shown.current.since : 0);
 }

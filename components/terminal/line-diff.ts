@@ -1,4 +1,4 @@
-import { isNarrow, textWidth } from '../../src/dashboard/text/width.ts';
+import { narrowWidth, textWidth } from '../../src/dashboard/text/width.ts';
 
 const RESET = '\x1b[0m';
 const ERASE_TO_END = '\x1b[K';
@@ -19,21 +19,24 @@ function anchorColumns(line: string, start: number): string {
   return anchored;
 }
 
-/** The start that two lines share, up to a point where no style is open. Mostly that is the whole left pane. */
-function sharedStart(line: string, shown: string): string {
-  let same = 0;
-  while (same < line.length && line[same] === shown[same]) same++;
-  const reset = same < RESET.length ? -1 : line.lastIndexOf(RESET, same - RESET.length);
-  const start = reset < 0 ? '' : line.slice(0, reset + RESET.length);
-  return isNarrow(start) ? start : '';
+/** The length of the start that two lines share, up to a point where no style is open. Mostly that is the left pane. */
+function sharedLength(line: string, shown: string): number {
+  let length = 0;
+  for (let reset = line.indexOf(RESET); reset >= 0; reset = line.indexOf(RESET, length)) {
+    if (!shown.startsWith(line.slice(length, reset + RESET.length), length)) break;
+    length = reset + RESET.length;
+  }
+  return length;
 }
 
 function drawLine(row: number, line: string, shown: string, columns: number): string {
-  const kept = sharedStart(line, shown);
-  const [start, rest] = [textWidth(kept), line.slice(kept.length)];
+  const shared = line.slice(0, sharedLength(line, shown));
+  const start = narrowWidth(shared) ?? 0;
+  const rest = start > 0 ? line.slice(shared.length) : line;
+  const width = narrowWidth(rest);
   // On a full line the cursor rests on the last character, which erasing would take.
-  const tail = start + textWidth(rest) < columns ? ERASE_TO_END : '';
-  return `\x1b[${row + 1};${start + 1}H${isNarrow(rest) ? rest : ERASE_TO_END + anchorColumns(rest, start)}${tail}`;
+  const tail = start + (width ?? textWidth(rest)) < columns ? ERASE_TO_END : '';
+  return `\x1b[${row + 1};${start + 1}H${width === undefined ? ERASE_TO_END + anchorColumns(rest, start) : rest}${tail}`;
 }
 
 /** What turns a screen that shows `shown` into one that shows `lines`. Rows missing from `shown` are unknown. */

@@ -1,5 +1,6 @@
 import type { Preferences } from '../app/preferences/schema.ts';
 import { keyLabel } from './input/keys.ts';
+import { rememberFor } from './remember.ts';
 import type { Situation } from './situation.ts';
 import type { PaneId } from './state.ts';
 import { safeLine } from './text/format.ts';
@@ -67,11 +68,14 @@ export function belongsIn({ panes, page }: Binding, pane: PaneId): boolean {
 }
 
 /** The bindings that keys reach now. A page's own come first, and so win. */
-export function reachable<Target>(keymap: readonly Binding<Target>[], { ui, covered }: Situation): Binding<Target>[] {
-  return [
+export function reachable<Target>(
+  keymap: readonly Binding<Target>[],
+  { ui, covered }: Situation,
+): readonly Binding<Target>[] {
+  return rememberFor(keymap, [ui.page, ui.pane, covered], () => [
     ...keymap.filter(({ page, alsoOn }) => (page ?? alsoOn) === ui.page),
     ...keymap.filter((binding) => (covered ? !binding.scope : belongsIn(binding, ui.pane))),
-  ];
+  ]);
 }
 
 /** Why a binding cannot be used now, if it cannot. */

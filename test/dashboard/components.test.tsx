@@ -137,3 +137,32 @@ test('any keys at any size give a frame that fits', async () => {
   );
   await fc.assert(property, { seed: 20_270_102, numRuns: 25 });
 });
+
+test('a scene prepared between keys is the one that the key would have made, whatever comes first', () => {
+  const home = makeHome();
+  for (let chat = 0; chat < 12; chat++)
+    storeChat(home, `chat${chat}`, ['Hello', `Line ${chat}\n`.repeat(30)], 4000 * (chat + 1));
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const keys = fc.array(fc.constantFrom('j', 'j', 'j', 'k', 'K', 'z', 'G', '2', '1', 'T', 'right', 'escape'), {
+    maxLength: 30,
+    size: 'max',
+  });
+  const drawn = ({ scene: { panes, detail, footer } }: Store) => [panes.map(({ text }) => text), detail.lines, footer];
+  fc.assert(
+    fc.property(keys, (names) => {
+      const [eager, lazy] = [0, 1].map(
+        () => new Store(home.context(), { readOnly: true, ascii: false, demo: false }, PARTS),
+      );
+      for (const store of [eager, lazy])
+        store.screen = { columns: 80, rows: 12, quit() {}, writeRaw() {}, handOver() {} };
+      for (const name of names) {
+        for (const store of [eager, lazy]) handleKey(store, { name });
+        expect(drawn(eager)).toEqual(drawn(lazy));
+        eager.shown(eager.scene);
+        vi.advanceTimersByTime(10);
+      }
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});

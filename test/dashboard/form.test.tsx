@@ -97,7 +97,7 @@ test('working out a scene reads nothing and marks nothing', async () => {
   onTestFinished(() => store.close());
   read.mockClear();
   store.screen = { columns: 100, rows: 24 };
-  expect(store.scene.detail.lines).toContain('  hello');
+  expect(store.scene.detail.viewport.lines).toContain('  hello');
   expect(store.scene).toBe(store.scene);
   expect([read.mock.calls, store.remembered.marks.read]).toEqual([[], {}]);
   store.shown(store.scene);

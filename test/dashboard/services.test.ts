@@ -29,6 +29,7 @@ test('sets up and starts the webhook, tests it, replays a failure, follows it to
   await free();
   screen.press('S');
   await screen.waitFor(`● 127.0.0.1:${port}`);
+  await expect.poll(() => home.has('cache/arka_webhook.pid')).toBe(true);
   const pid = adoptServer();
 
   screen.type('tPing\r');

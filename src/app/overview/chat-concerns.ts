@@ -17,6 +17,7 @@ export type ChatConcern = { id: string; text: string; ts: number } & (
 
 /** The messages whose latest try failed, unless the person has replied since. The log is newest first. */
 function unanswered({ troubles, sessions }: Overview, since: number): ChatConcern[] {
+  if (!troubles.some(({ outcome }) => outcome === 'failed')) return [];
   const replies = new Map(
     sessions.filter(({ repliedAt }) => repliedAt).map(({ chat, repliedAt }) => [chatIdentity(chat), repliedAt]),
   );

@@ -5,13 +5,14 @@ import { type Viewport, viewportOf } from '../pages/viewport.ts';
 import type { UiState } from '../state.ts';
 import { SGR_CODE } from '../text/sgr.ts';
 import type { Theme } from '../text/theme.ts';
-import type { Rect } from './layout.ts';
+import { insetLine, type Rect } from './layout.ts';
 
 export interface DetailView {
   /** Absent when the screen has room only for the list. */
   rect: Rect | undefined;
   note: string;
   focused: boolean;
+  /** Fitted to the frame. */
   lines: string[];
   page: Page;
   viewport: Viewport;
@@ -44,6 +45,7 @@ export function detailView(page: Page, rect: Rect | undefined, rows: number, ui:
   const head = (page.head ?? []).slice(0, Math.max(0, rows - 2 - LEAST_SCROLLING_LINES));
   const height = Math.max(1, rows - 2 - head.length);
   const viewport = viewportOf(page, ui.scroll, height);
-  const lines = [...head, ...(page.highlight ? highlighted(viewport.lines, page.highlight, theme) : viewport.lines)];
+  const body = page.highlight ? highlighted(viewport.lines, page.highlight, theme) : viewport.lines;
+  const lines = rect ? [...head, ...body].map((line) => insetLine(line, rect)) : [];
   return { rect, note: scrollNote(page, viewport), focused: ui.focus === 'detail', lines, page, viewport, height };
 }

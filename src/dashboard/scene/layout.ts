@@ -1,6 +1,7 @@
 import { listIn } from '../list.ts';
 import type { Situation } from '../situation.ts';
 import type { PaneId, UiState } from '../state.ts';
+import { fit } from '../text/width.ts';
 
 export interface Rect {
   left: number;
@@ -42,6 +43,11 @@ type Wanted = ReadonlyMap<PaneId, number>;
 /** What is left for text inside a frame, with a column of air on each side. */
 export function textWidthIn(rect: Pick<Rect, 'width'>): number {
   return rect.width - 4;
+}
+
+/** A line of text as wide as the inside of a frame, after its column of air. */
+export function insetLine(line: string, rect: Pick<Rect, 'width'>): string {
+  return fit(` ${line}`, rect.width - 2, { ellipsis: '' });
 }
 
 export function bodyOf({ columns, rows }: Size): Rect {

@@ -1,9 +1,9 @@
 import { type List, type Look, listIn } from '../list.ts';
 import { sameItems } from '../remember.ts';
 import type { PaneId } from '../state.ts';
-import type { Column, Row } from '../text/cells.ts';
+import { type Column, listLines, type Row } from '../text/cells.ts';
 import { wrap } from '../text/width.ts';
-import { type Rect, textWidthIn } from './layout.ts';
+import { insetLine, type Rect, textWidthIn } from './layout.ts';
 import { borderWords, type PaneInputs } from './pane-border.ts';
 
 /** One list as it is drawn. Parts that have not changed keep their identity, so they are not drawn again. */
@@ -21,7 +21,10 @@ export interface PaneView {
   /** The visible rows only. */
   rows: Row[];
   top: number;
-  selectedKey: string | undefined;
+  /** The row to paint as selected. */
+  selected: string | undefined;
+  /** `lines`, and then the rows unless they are a table's, fitted to the frame. */
+  text: string[];
 }
 
 const MARKER = { title: '', width: 1 } as const;
@@ -74,18 +77,27 @@ export function paneView(id: PaneId, rect: Rect, scene: PaneInputs, before: Pane
   });
 
   const arrows = height > 0 ? `${top > 0 ? '↑' : ''}${top + room < items.length ? '↓' : ''}` : '';
+  const focused = id === ui.pane && ui.focus === 'list';
+  const columns = before?.rect.width === rect.width ? before.columns : [MARKER, ...shown, MARGIN];
+  const selected = focused ? selectedKey : undefined;
+  const text = [
+    ...lines.map((line) => insetLine(line, rect)),
+    ...(pane.table ? [] : listLines({ columns, rows, header, selected, width: rect.width - 2 }, look.theme)),
+  ];
+  const kept = <T>(old: T[] | undefined, value: T[]): T[] => (old && sameItems(old, value) ? old : value);
   const view: PaneView = {
     id,
     rect: before && sameItems(Object.values(before.rect), Object.values(rect)) ? before.rect : rect,
     ...borderWords(id, rect, scene, arrows),
-    focused: id === ui.pane && ui.focus === 'list',
-    lines: before && sameItems(before.lines, lines) ? before.lines : lines,
-    columns: before?.rect.width === rect.width ? before.columns : [MARKER, ...shown, MARGIN],
+    focused,
+    lines: kept(before?.lines, lines),
+    columns,
     table: pane.table ?? false,
     header,
-    rows: before && sameItems(before.rows, rows) ? before.rows : rows,
+    rows: kept(before?.rows, rows),
     top,
-    selectedKey,
+    selected,
+    text: kept(before?.text, text),
   };
   return before && sameItems(Object.values(before), Object.values(view)) ? before : view;
 }

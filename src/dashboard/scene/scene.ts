@@ -2,7 +2,7 @@ import type { Marks } from '../../app/preferences/schema.ts';
 import type { Binding } from '../binding.ts';
 import { listIn, numberedPanes } from '../list.ts';
 import { detailOf, focusedPane, openPage, type Parts } from '../pane.ts';
-import { sameItems } from '../remember.ts';
+import { keptIfEqual } from '../remember.ts';
 import type { Selection, Situation } from '../situation.ts';
 import type { PaneId } from '../state.ts';
 import type { Theme } from '../text/theme.ts';
@@ -45,16 +45,6 @@ export interface Scene extends Situation {
 /** The guide gets a line for each so many rows of the screen. */
 const ROWS_PER_TOUR_LINE = 10;
 
-/** Whether two inputs would draw the same frame. Times are shown in whole seconds, so only those are compared. */
-export function showTheSame(a: SceneInputs, b: SceneInputs): boolean {
-  const shown = ({ ui: { selected, ...ui }, overview, marks, theme, keymap, source, now }: SceneInputs): unknown[] => [
-    ...Object.values(ui),
-    JSON.stringify(selected),
-    ...[overview, marks, theme, keymap, source, Math.floor(now)],
-  ];
-  return sameItems(shown(a), shown(b)) && [...a.lists].every(([id, { items }]) => items === b.lists.get(id)?.items);
-}
-
 /** Reads nothing and changes nothing. `previous` gives the lists their scroll, and unchanged parts their identity. */
 export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene | undefined): Scene {
   const { overview, ui, lists, parts, keymap, theme, source, readOnly } = inputs;
@@ -93,12 +83,12 @@ export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene 
   return {
     ...situation,
     theme,
-    summaries: summaries(look),
+    summaries: keptIfEqual(previous?.summaries, summaries(look)),
     waiting: [...lists.values()].reduce((sum, { spec, all }) => sum + (spec.aside ? all.length : 0), 0),
     panes,
     detail,
     dock: dock && layout.dock && { ...dock, rect: layout.dock },
-    tour,
-    footer: footerOf(situation, keymap, size.columns),
+    tour: keptIfEqual(previous?.tour, tour),
+    footer: keptIfEqual(previous?.footer, footerOf(situation, keymap, size.columns)),
   };
 }

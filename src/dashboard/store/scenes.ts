@@ -1,26 +1,39 @@
 import type { Size } from '../scene/layout.ts';
-import { composeScene, type Scene, type SceneInputs, showTheSame } from '../scene/scene.ts';
+import { composeScene, type Scene, type SceneInputs } from '../scene/scene.ts';
+import type { UiState } from '../state.ts';
+
+type Composed = Size & { inputs: SceneInputs; scene: Scene };
+
+const holds = <T extends object>(whole: T, part: Partial<T>): boolean =>
+  (Object.keys(part) as (keyof T)[]).every((field) => whole[field] === part[field]);
 
 /** Composes each scene once: it keeps the last one, and the one that the next key is likely to ask for. */
 export class Scenes {
-  #last: (Size & { inputs: SceneInputs; scene: Scene }) | undefined;
-  #prepared: { inputs: SceneInputs; scene: Scene; after: Scene } | undefined;
+  #last: Composed | undefined;
+  #prepared: (Composed & { after: SceneInputs }) | undefined;
 
-  of(inputs: SceneInputs, { columns, rows }: Size): Scene {
-    const last = this.#last;
-    const isSameSize = last?.columns === columns && last.rows === rows;
-    if (isSameSize && last.inputs === inputs) return last.scene;
-    const ready = isSameSize ? this.#prepared : undefined;
-    const scene =
-      ready && ready.after === last?.scene && showTheSame(ready.inputs, inputs)
-        ? { ...ready.scene, ui: inputs.ui }
-        : composeScene(inputs, { columns, rows }, last?.scene);
-    this.#last = { inputs, columns, rows, scene };
-    return scene;
+  of(inputs: SceneInputs, size: Size): Scene {
+    const fits = (known: Composed | undefined): boolean =>
+      known?.inputs === inputs && known.columns === size.columns && known.rows === size.rows;
+    if (!fits(this.#last)) this.#last = fits(this.#prepared) ? this.#prepared : this.#compose(inputs, size);
+    return (this.#last as Composed).scene;
   }
 
-  /** It is used only if it comes straight after `after`, from which it takes the lists' scroll. */
-  prepare(inputs: SceneInputs, size: Size, after: Scene): void {
-    this.#prepared = { inputs, after, scene: composeScene(inputs, size, after) };
+  /** `inputs` differ from `after` only in what is selected. */
+  prepare(inputs: SceneInputs, size: Size, after: SceneInputs): void {
+    this.#prepared = { ...this.#compose(inputs, size), after };
+  }
+
+  /** The inputs of the prepared scene, if they are what `changes` would make of `current`. */
+  preparedFor(current: SceneInputs, { selected, ...changes }: Partial<UiState>): SceneInputs | undefined {
+    if (!selected || this.#prepared?.after !== current) return undefined;
+    const { inputs } = this.#prepared;
+    return holds(inputs.ui, changes) && holds(inputs.ui.selected, selected) && holds(selected, inputs.ui.selected)
+      ? inputs
+      : undefined;
+  }
+
+  #compose(inputs: SceneInputs, { columns, rows }: Size): Composed {
+    return { inputs, columns, rows, scene: composeScene(inputs, { columns, rows }, this.#last?.scene) };
   }
 }

@@ -45,6 +45,7 @@ export class Store {
   #lastReread = Date.now();
   /** Set on quitting. It gathers the refusals that come too late for the screen. */
   #unseenRefusals: string[] | undefined;
+  #likelyNext: UiState['selected'] | undefined;
   #prepareTimer: NodeJS.Timeout | undefined;
   #noticeTimer: NodeJS.Timeout | undefined;
   #beginClosing = (): void => {};
@@ -126,7 +127,8 @@ export class Store {
 
   /** Changes the state, and reads what it now shows. */
   update(changes: Partial<UiState> = {}): void {
-    this.#inputs = this.#gather({ ...this.ui, ...changes }, this.#inputs);
+    const prepared = this.#scenes.preparedFor(this.#inputs, changes);
+    this.#inputs = prepared ?? this.#gather({ ...this.ui, ...changes }, this.#inputs);
     this.live.processesWatched = this.ui.pane === 'processes';
     for (const listener of this.#listeners) listener();
   }
@@ -134,15 +136,20 @@ export class Store {
   /** Takes note that a scene has been drawn. */
   shown(scene: Scene): void {
     if (scene.ui === this.ui && scene.detail.rect && !openPage(this.parts, this.ui)) this.pane.onShown?.(this);
+    const next = this.#likelyNext;
+    if (!next) return;
+    const prepare = (): void => {
+      const ui = { ...this.ui, selected: { ...this.ui.selected, ...next } };
+      this.#scenes.prepare(this.#gather(ui, { lists: this.#inputs.lists }), this.screen, this.#inputs);
+    };
+    this.#likelyNext = undefined;
+    clearTimeout(this.#prepareTimer);
+    this.#prepareTimer = setTimeout(prepare, PREPARE_MS).unref();
   }
 
-  /** Between keys, reads and lays out the item that the next one is likely to select, so that it has only to be drawn. */
-  prepare(key: string): void {
-    clearTimeout(this.#prepareTimer);
-    const ui = { ...this.ui, selected: { ...this.ui.selected, [this.ui.pane]: key } };
-    const prepare = (): void =>
-      this.#scenes.prepare(this.#gather(ui, { lists: this.#inputs.lists }), this.screen, this.scene);
-    this.#prepareTimer = setTimeout(prepare, PREPARE_MS).unref();
+  /** Names the item that the next key is likely to select. It is read and laid out once this key's frame is drawn. */
+  expect(key: string): void {
+    this.#likelyNext = { [this.ui.pane]: key };
   }
 
   /** A refusal stays until the next key. Other notices leave by themselves. */

@@ -24,9 +24,10 @@ export function withoutStyles(text: string): string {
   return text.includes(ESC) ? text.replace(SGR_CODE, '') : text;
 }
 
-/** Whether every character takes one column, so that all terminals agree on the text's width. */
-export function isNarrow(text: string): boolean {
-  return !NOT_NARROW.test(withoutStyles(text));
+/** The width of a text whose every character takes one column, on which all terminals agree. Otherwise undefined. */
+export function narrowWidth(text: string): number | undefined {
+  const plain = withoutStyles(text);
+  return NOT_NARROW.test(plain) ? undefined : plain.length;
 }
 
 function* eachGrapheme(text: string): Generator<string> {
@@ -93,18 +94,19 @@ function cutStyled(text: string, length: number, ellipsis: string): string {
 
 function truncate(text: string, width: number, ellipsis: string): string {
   const plain = withoutStyles(text);
-  if (plain.length <= width && textWidth(plain) <= width) return text;
   if (startThatFits(plain, width).length === plain.length) return text;
   const mark = textWidth(ellipsis) <= width ? ellipsis : '';
   return cutStyled(text, startThatFits(plain, width - textWidth(mark)).length, mark);
 }
 
 /** One line of text, cut or padded to exactly `width` columns. */
-export function fit(text: string, width: number, { align = 'left', ellipsis = '…' }: FitOptions = {}): string {
+export function fit(text: string, width: number, options?: FitOptions): string {
   if (width <= 0) return '';
-  const shown = truncate(text, width, ellipsis);
-  const padding = ' '.repeat(Math.max(0, width - textWidth(shown)));
-  return align === 'right' ? padding + shown : shown + padding;
+  // A long text is cut without being measured.
+  let spare = text.length <= SHORT_TEXT ? width - textWidth(text) : -1;
+  const shown = spare < 0 ? truncate(text, width, options?.ellipsis ?? '…') : text;
+  if (spare < 0) spare = Math.max(0, width - textWidth(shown));
+  return options?.align === 'right' ? ' '.repeat(spare) + shown : shown + ' '.repeat(spare);
 }
 
 /** Where each row of an unstyled line starts and ends. Spaces at a break belong to neither row. */

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
-import { fit, graphemes, isNarrow, textWidth, wrap } from '../../../src/dashboard/text/width.ts';
+import { fit, graphemes, narrowWidth, textWidth, wrap } from '../../../src/dashboard/text/width.ts';
 
 const red = (text) => `\x1b[31m${text}\x1b[39m`;
 const pieces = [
@@ -25,7 +25,7 @@ const anyText = fc.array(fc.constantFrom(...pieces), { maxLength: 200, size: 'ma
 const check = (property) => fc.assert(property, { seed: 1, numRuns: 200 });
 
 test("the dashboard's glyphs are narrow", () => {
-  expect(isNarrow(red('╭─╮│╰╯▁▂▃▓░▌●○◆✓✗♥∅▸·…•→↑↓—'))).toBe(true);
+  expect(narrowWidth(red('╭─╮│╰╯▁▂▃▓░▌●○◆✓✗♥∅▸·…•→↑↓—'))).toBe(27);
 });
 
 test('widths and graphemes agree with the libraries', () => {

@@ -50,7 +50,7 @@ export const routineList: PaneList<RoutineView> = {
     { title: 'TASK', width: 'fill', needs: WIDE, cell: taskCell },
     { title: 'SCHEDULE', width: 9, needs: 46, under: WIDE, cell: scheduleCell },
     { title: 'SCHEDULE', width: 14, needs: WIDE, cell: scheduleCell },
-    { title: 'NEXT', width: 6, cell: nextCell },
+    { title: 'NEXT', width: 7, cell: nextCell },
     { title: 'LAST', width: 4, align: 'right', cell: lastCell },
   ],
   keyOf: ({ routine }) => routine.id,
