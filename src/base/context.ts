@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { Refusal } from './refusal.ts';
+import { orUndefined, Refusal } from './refusal.ts';
 import { type Env, homeOf, startFolder } from './settings/paths.ts';
 import { loadSettings, type Settings } from './settings/settings.ts';
 import type { OnBadValue } from './settings/variables.ts';
@@ -7,13 +7,13 @@ import type { OnBadValue } from './settings/variables.ts';
 /** What every operation is given. */
 export interface Context {
   readonly settings: Settings;
-  /** The script that workers and servers are started from. */
+  /** The `arka` script, which is run again to start workers and servers. */
   readonly program: string;
   /** The folder that work is started in. */
   cwd(): string;
   /** Epoch seconds. */
   now(): number;
-  /** When set, no other process of the machine is listed, and so none can be stopped. */
+  /** Restricts which processes can be listed or stopped. The demo uses it to hide the user's real ones. */
   visiblePids?(): number[];
 }
 
@@ -31,30 +31,29 @@ export function createContext(env: Env, program: string, onBad?: OnBadValue): Co
   return { settings: loadSettings(env, onBad), program, cwd: () => currentFolder(env), now: () => Date.now() / 1000 };
 }
 
-/** The variables for a worker or a service. They tell it where it was started, and keep it out of this process's job. */
-export function lastingEnv(context: Context): Env {
+/**
+ * The environment for a worker or a service. Those run in `/`, so ARKA_START_FOLDER records the real working folder.
+ * ARKA_JOB is dropped so that ending this process's job does not end them too.
+ */
+export function detachedEnv(context: Context): Env {
   const { ARKA_JOB, ...env } = context.settings.processEnv;
-  try {
-    return { ...env, ARKA_START_FOLDER: startFolder(context.settings.processEnv) ?? context.cwd() };
-  } catch {
-    return { ...env, ARKA_START_FOLDER: homeOf(env) };
-  }
+  const folder = startFolder(context.settings.processEnv) ?? orUndefined(() => context.cwd()) ?? homeOf(env);
+  return { ...env, ARKA_START_FOLDER: folder };
 }
 
-/** Takes a service out of the folder that it was started in, so that removing or unmounting that breaks nothing. */
+/** Changes directory to `/`, so that a service survives the removal or unmounting of the folder it started in. */
 export function leaveFolder(context: Context): Context {
-  const left = createContext(lastingEnv(context), context.program);
+  const left = createContext(detachedEnv(context), context.program);
   process.chdir('/');
   return left;
 }
 
 /** For processes that run long enough for the settings files, or the choice of folders, to change under them. */
-export function reloadContext(context: Context, { needsSubagents = true } = {}): Context {
-  const reloaded = { ...context, settings: loadSettings(context.settings.processEnv) };
-  return needsSubagents ? withSubagents(reloaded) : reloaded;
+export function reloadContext(context: Context): Context {
+  return { ...context, settings: loadSettings(context.settings.processEnv) };
 }
 
-/** Refuses a bad sub-agent setting now, for a process that would otherwise meet it midway. */
+/** Validates the sub-agent settings now. They are otherwise read lazily, and a bad one would throw midway. */
 export function withSubagents(context: Context): Context {
   void context.settings.subagents;
   return context;

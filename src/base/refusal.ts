@@ -1,4 +1,4 @@
-/** Why an operation said no. Each front end maps these to its own exit codes, statuses or messages. */
+/** Each front end maps these to its own exit codes, HTTP statuses or messages. */
 export type RefusalCode =
   | 'usage'
   | 'invalid'
@@ -11,7 +11,7 @@ export type RefusalCode =
   | 'damaged'
   | 'no_engine';
 
-/** An expected failure. `message` is the cause, in Python Arka's words where it has them; `hint` is the way out. */
+/** An expected failure. `message` is the cause, in Python Arka's wording where it has one; `hint` is the remedy. */
 export class Refusal extends Error {
   override readonly name = 'Refusal';
 
@@ -24,7 +24,11 @@ export class Refusal extends Error {
   }
 }
 
-const SYSTEM_ERRORS: Record<string, [cause: string, wayOut: string]> = {
+export function isRefusal(error: unknown, code: RefusalCode): error is Refusal {
+  return error instanceof Refusal && error.code === code;
+}
+
+const SYSTEM_ERRORS: Record<string, [cause: string, hint: string]> = {
   ENOSPC: ['the disk is full', 'Free some space and try again; what was stored before is intact.'],
   EDQUOT: ['the disk quota is used up', 'Free some space and try again; what was stored before is intact.'],
   EFBIG: ['the file size limit was reached', 'Raise the limit (ulimit -f); what was stored before is intact.'],
@@ -38,16 +42,26 @@ export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
-/** Any thrown value as words for a person, without a stack. */
+/** For best-effort reads, where any failure just means that there is no value. */
+export function orUndefined<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Any thrown value as a message for the user, without a stack trace. */
 export function explain(error: unknown): { message: string; hint?: string } {
   if (error instanceof Refusal) return { message: error.message, hint: error.hint };
   const known = SYSTEM_ERRORS[errorCode(error) ?? ''];
   if (!known) return { message: error instanceof Error ? error.message : String(error) };
+  const [cause, hint] = known;
   const path = (error as NodeJS.ErrnoException).path?.replace(/\/\.locks(\/.*)?$/, '');
-  return { message: path ? `${known[0]}: ${path}` : known[0], hint: known[1] };
+  return { message: path ? `${cause}: ${path}` : cause, hint };
 }
 
-/** The cause and the way out as one text: in a sentence, or on two lines with `\n` as the separator. */
+/** The message and the hint as one text. */
 export function explainInFull(error: unknown, separator: '. ' | '\n' = '. '): string {
   const { message, hint } = explain(error);
   return hint ? message + separator + hint : message;

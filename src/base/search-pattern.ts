@@ -1,40 +1,47 @@
-// A search ignores letter case, accents and how a letter is composed. Its pattern lists each letter's spellings, so
-// that a match has its place in the text as it was written.
+// Search ignores case, accents and Unicode composition. The text is not normalised. Instead the pattern lists each
+// letter's spellings, so that match offsets refer to the original text.
 
-/** What people type one day and leave out the next: accents, Hebrew and Arabic vowels, and the Arabic stretch. */
+/** Marks that writers often omit: accents, Hebrew and Arabic vowel points, and the Arabic tatweel. */
 export const OPTIONAL_MARKS = /[\u0300-\u0337\u0339-\u036f]|[\u0591-\u05bd\u05c1\u05c2]|[\u064b-\u065f\u0670]|\u0640/g;
+/** The same marks, as UTF-8 bytes. */
 const OPTIONAL_MARK_BYTES = String.raw`\xcc[\x80-\xbf]|\xcd[\x80-\xaf]|\xd6[\x91-\xbd]|\xd7[\x81\x82]|\xd9[\x80\x8b-\x9f\xb0]`;
 
-/** Variants that Unicode does not take apart. */
+/** Letter variants that NFD does not decompose. */
 const VARIANTS: Record<string, string> = { ς: 'σ', ß: 'ss', ø: 'o', ł: 'l', đ: 'd', '’': "'" };
 const VARIANT = new RegExp(`[${Object.keys(VARIANTS).join('')}]`, 'g');
 
-/** The stretches of Unicode with letters that have more spellings than a capital and a small one. */
+/** The Unicode ranges in which a letter has more spellings than upper and lower case. */
 const RICH_RANGES = [
   [0x41, 0x6ff],
   [0x1e00, 0x212b],
 ] as const;
 
-/** Equal for all texts that a search takes for the same. */
+/** The canonical form: two texts match each other if their plain forms are equal. */
 export function plainForm(text: string): string {
   const small = text.normalize('NFD').replace(OPTIONAL_MARKS, '').toUpperCase().toLowerCase();
   return small.replace(VARIANT, (variant) => VARIANTS[variant] as string);
 }
 
+/** Maps each plain form to the other characters that have it. */
+function spellingTable(): Map<string, string[]> {
+  const chars: string[] = [];
+  for (const [from, to] of RICH_RANGES) for (let code = from; code <= to; code++) chars.push(String.fromCharCode(code));
+  // One call for all of them is much faster than one each.
+  const forms = plainForm(chars.join('\n')).split('\n');
+  const table = new Map<string, string[]>();
+  for (const [index, form] of forms.entries()) {
+    const char = chars[index] as string;
+    if (form === char) continue;
+    if (!table.has(form)) table.set(form, []);
+    table.get(form)?.push(char);
+  }
+  return table;
+}
+
 let spellings: Map<string, string[]> | undefined;
 
 function spellingsOf(plain: string): string[] {
-  if (!spellings) {
-    spellings = new Map();
-    const chars: string[] = [];
-    for (const [from, to] of RICH_RANGES)
-      for (let code = from; code <= to; code++) chars.push(String.fromCharCode(code));
-    const forms = plainForm(chars.join('\n')).split('\n');
-    for (const [at, form] of forms.entries()) {
-      if (form !== chars[at])
-        spellings.get(form)?.push(chars[at] as string) ?? spellings.set(form, [chars[at] as string]);
-    }
-  }
+  spellings ??= spellingTable();
   return spellings.get(plain) ?? [];
 }
 
@@ -46,7 +53,7 @@ function letterSource(letter: string, spell: Spell): string {
   const parts = [...plain];
   const forms = new Set([letter, plain, plain.toUpperCase(), ...spellingsOf(plain)]);
   const whole = spell([...forms].filter((form) => [...form].length === 1));
-  // `ß` is also `ss`, and a Korean syllable is also its letters.
+  // `ß` also matches `ss`, and a Korean syllable its separate jamo.
   return parts.length > 1 ? `(?:${whole}|${parts.map((part) => letterSource(part, spell)).join('')})` : whole;
 }
 
@@ -67,7 +74,10 @@ export function searchPattern(query: string): RegExp {
 
 const HINT_LETTERS = 16;
 
-/** Finds all that `searchPattern` does, and more, in bytes of JSON that are read as Latin-1. Decoding costs more. */
+/**
+ * A prefilter for raw JSON bytes read as Latin-1, which is cheaper than decoding UTF-8. It matches everything that
+ * `searchPattern` would, with some false positives.
+ */
 export function searchHint(query: string): RegExp {
   const bytesOf = (char: string): string =>
     Buffer.from(JSON.stringify(char).slice(1, -1)).toString('hex').replace(/../g, '\\x$&');

@@ -1,9 +1,9 @@
-// One rule says what a secret is. Commands get no variable that may hold one. In text, only a value that could be
-// nothing else is masked, since masking an ordinary word or number spoils a chat for good.
+// Environments are filtered broadly: commands get no variable that may hold a secret. Text is masked narrowly: only
+// values that cannot be ordinary words or numbers, since masking those would permanently spoil a chat.
 
 type Variables = Readonly<Record<string, string>>;
 
-/** The variables that hold the webhook's token, which no engine or skill gets unasked. */
+/** The variables that hold the webhook's token. Engines and skills do not get them by default. */
 export const WEBHOOK_TOKENS = ['WEBHOOK_TOKEN', 'REMOTE_TOKEN'];
 
 export const MASK = '[hidden]';
@@ -11,7 +11,7 @@ export const MASK = '[hidden]';
 const PASSWORD_NAME = /PASS(WORD|WD|PHRASE)|(^|_)PASS(_|$)|_PWD?$/i;
 const KEY_NAME =
   /(^|_)(API_?KEYS?|SECRETS?|CREDENTIALS?|KEYS?|(AUTH|ACCESS)?TOKEN)(_|$)|_(PAT|AUTH|DSN|COOKIES?)$|(^|_)(AUTHORIZATION|AUTH_HEADER|BEARER|JWT)$/i;
-/** These tell of a secret, and are none. */
+/** Names such as API_KEY_FILE, whose value is about a secret but is not one. */
 const DESCRIBING_NAME = /_(FILE|PATH|DIR|UR[LI]|ENDPOINT|NAME|MODEL|TYPE|ENCODING)$|PUBLIC_KEY/i;
 
 /** Shorter values turn up in ordinary text too often. */
@@ -19,17 +19,17 @@ const SHORTEST = { key: 8, password: 6 };
 const WORD = /^([A-Za-z][a-z]{0,14}|[A-Z]{1,15})$/;
 const NUMBER = /^[-+]?\d[\d,._]{0,14}$/;
 const PATH = /^(~|\.\.?|\/(home|Users|root|etc|run|var|opt|srv|usr|tmp|mnt))\//;
-/** Nobody chooses their own API key, so one made of words is what a local server takes in place of a key. */
+/** Real API keys are random, so one made of words is a dummy for a local server, such as `not-needed`. */
 const STAND_IN_KEY = /^[a-z]{1,10}[-_ ][a-z]{1,10}$|^[a-z_-]*(no[-_]key|not[-_](needed|required|used))[a-z_-]*$/i;
 
-/** A header's value names its scheme before the key, which turns up without it too. */
+/** Stripped from a header's value, so that the bare key is masked too. */
 const SCHEME = /^(authorization: *)?(bearer|basic|token) +/i;
 
-/** People leave `@` and `/` in a password unescaped, so it runs to the last `@`. A port starts none. */
+/** Passwords often contain an unescaped `@` or `/`, so match up to the last `@`, unless the colon starts a port. */
 const URL_PASSWORD = /:\/\/[^\s/:@]*:(?!\d+[/?#])((?:(?!:\/\/)\S)+)@/g;
 const URL_TOKEN = /:\/\/([\w-]{20,})[:@]/g;
 const NAMED_PART = /(?:^|[?&; ])(?:password|pwd|(?:api_?|account)?key|(?:access_|auth_?)?token|secret)=([^\s&;]+)/gi;
-/** Whoever knows the end of a chat service's webhook address can post there. */
+/** The last path segment of a Slack or Discord webhook URL is a credential. */
 const WEBHOOK_PATH = /\/([\w-]{20,})\/?$/g;
 
 export function isSecretName(name: string): boolean {
@@ -92,10 +92,10 @@ export function withoutSecrets(env: Variables, secrets: readonly string[]): Vari
   return Object.fromEntries(Object.entries(env).filter(isHarmless));
 }
 
-/** A text of nothing but overlapping secrets must not be held back without end. */
+/** Bounds the buffer when the text is an endless chain of overlapping secrets. */
 const MOST_OVERLAPS = 8;
 
-/** Masks text that arrives in pieces. An end that could be the start of a secret waits for the next piece. */
+/** Masks streamed text. A tail that could be the start of a secret is buffered until the next piece. */
 export class StreamMask {
   #held = '';
 
@@ -114,7 +114,7 @@ export class StreamMask {
     return masked(rest, this.secrets);
   }
 
-  /** How much can be masked now. Even a whole secret may be the start of a longer one, or overlap the next. */
+  /** The length that is safe to emit. Even a complete secret may be the prefix of a longer one, or overlap the next. */
   #safeEnd(text: string): number {
     const longest = this.secrets[0]?.length ?? 0;
     const opensAt = (at: number, secret: string): boolean =>

@@ -24,14 +24,14 @@ export function oneLine(text: string): string {
 
 /** Drops the blank lines around a program's output, but not the indentation of its first line. */
 export function trimOutput(text: string): string {
-  const firstInk = text.length - text.trimStart().length;
-  return text.slice(text.lastIndexOf('\n', firstInk) + 1).trimEnd();
+  const firstVisible = text.length - text.trimStart().length;
+  return text.slice(text.lastIndexOf('\n', firstVisible) + 1).trimEnd();
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const TERMINAL_CONTROLS = /\r\n|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 
-/** Spells out every character that a terminal would obey or that reorders text. Newlines and tabs stay. */
+/** Replaces control and bidi characters with visible text such as `^[`. Newlines and tabs stay. */
 export function harmless(text: string): string {
   return text.replace(TERMINAL_CONTROLS, (control) => {
     if (control === '\r\n') return '\n';
@@ -40,7 +40,7 @@ export function harmless(text: string): string {
   });
 }
 
-/** One word of a POSIX command line. */
+/** Quotes text as one argument for a POSIX shell. */
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
 }
@@ -53,7 +53,7 @@ export function plural(count: number, noun: string): string {
   return `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** A short, stable name for a text (FNV-1a). Not for secrets: it is here because loading node:crypto slows a push. */
+/** A 64-bit FNV-1a hash. Not cryptographic: it avoids loading node:crypto, which slows startup. */
 export function fingerprint(text: string): string {
   let hash = 0xcbf29ce484222325n;
   for (let index = 0; index < text.length; index++) {
@@ -74,6 +74,11 @@ export function pythonBoolean(value: boolean): string {
   return value ? 'True' : 'False';
 }
 
-/** How people write a switch, in a setting or a file. */
+/** The accepted spellings of a boolean, in a setting or a file. */
 export const ON_WORDS = ['true', '1', 'yes', 'on'];
 export const OFF_WORDS = ['false', '0', 'no', 'off'];
+
+/** The items of a list that is separated by commas or spaces. */
+export function splitList(text: string): string[] {
+  return text.match(/[^\s,]+/g) ?? [];
+}

@@ -6,7 +6,7 @@ export function sleepBlocking(milliseconds: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
 }
 
-/** Looks until `condition` holds or the time is up, and says which. */
+/** Polls until `condition` holds. False on timeout. */
 export async function waitUntil(condition: () => boolean, milliseconds: number, every = 20): Promise<boolean> {
   const end = process.uptime() + milliseconds / 1000;
   while (!condition()) {
@@ -18,7 +18,7 @@ export async function waitUntil(condition: () => boolean, milliseconds: number, 
 
 const SLICE_MS = 4;
 
-/** For long loops: awaiting the returned function lets keys and events through every few milliseconds. */
+/** For long loops: awaiting the returned function yields to the event loop every few milliseconds. */
 export function breather(): () => Promise<void> | undefined {
   let sliceStart = Date.now();
   return () => {

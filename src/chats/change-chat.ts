@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { rememberedJsonText, WRITER_REREADS } from '../base/files/json-file.ts';
 import { type Lock, withLock } from '../base/files/lock.ts';
-import { Lines } from '../base/lines.ts';
+import { KeyedQueue } from '../base/keyed-queue.ts';
 import { type Chat, refuseSecretName, sharedFile } from './chat.ts';
 import { bytesOf, HistoryWriter, historyPath, textOf } from './history/history-file.ts';
 import { OpenChat } from './history/open-chat.ts';
@@ -19,7 +19,7 @@ export interface ChatChange<T> {
 }
 
 /** A lock is won in no order, and turns that one process is given one after another must stay so. */
-const writers = new Lines();
+const writers = new KeyedQueue();
 
 type Save = (session: WholeSession) => void;
 
@@ -82,5 +82,5 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
       writer.close();
     }
   };
-  return writers.join(lockPath, () => withLock(lockPath, locked));
+  return writers.run(lockPath, () => withLock(lockPath, locked));
 }

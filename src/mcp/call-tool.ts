@@ -54,7 +54,7 @@ export async function callTool(
     return text;
   };
   try {
-    context = reloadContext(first, { needsSubagents: false });
+    context = reloadContext(first);
     const granting = GRANTING_ARGUMENTS.find((name) => args[name]);
     if (granting) throw new Refusal('blocked', `${granting} is not accepted: nothing sent over MCP can grant a tool`);
     await mend(context);

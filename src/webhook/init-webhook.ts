@@ -49,7 +49,7 @@ export async function initWebhook(context: Context, { newToken = false } = {}): 
   if (fileFor('WEBHOOK_ENABLED') !== path) await saveVariables(fileFor('WEBHOOK_ENABLED'), { WEBHOOK_ENABLED: '1' });
   await saveVariables(path, { WEBHOOK_ENABLED: '1', ...values });
 
-  const saved = reloadContext(context, { needsSubagents: false });
+  const saved = reloadContext(context);
   const curl = [
     `curl ${shellWord(reachableUrl(webhookStatus(saved).inbox_url))}`,
     `-H "Authorization: Bearer ${tokenReference(saved)}"`,

@@ -21,7 +21,7 @@ export function liveContext(first: Context): () => Context {
     if (Math.abs(Date.now() - loadedAt) < RELOAD_MS) return context;
     loadedAt = Date.now();
     try {
-      const next = reloadContext(first, { needsSubagents: false });
+      const next = reloadContext(first);
       webhookSettings(next.settings);
       context = next;
     } catch {

@@ -1,8 +1,9 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { entriesOf, orNothing } from '../../base/files/real-paths.ts';
+import { entriesOf } from '../../base/files/real-paths.ts';
 import { identify } from '../../base/processes/process-identity.ts';
+import { orUndefined } from '../../base/refusal.ts';
 
 /** Makes a sandbox's temporary folder, and removes those that killed workers have left. */
 export function makeScratch(): string {
@@ -10,7 +11,7 @@ export function makeScratch(): string {
   for (const { name } of entriesOf(all)) {
     const owner = /^arka-sandbox-(\d+)-/.exec(name)?.[1];
     // Another user's cannot be removed, and need not be.
-    if (owner && !identify(Number(owner))) orNothing(() => [rmSync(join(all, name), { recursive: true })]);
+    if (owner && !identify(Number(owner))) orUndefined(() => rmSync(join(all, name), { recursive: true }));
   }
   return mkdtempSync(join(all, `arka-sandbox-${process.pid}-`));
 }

@@ -1,6 +1,7 @@
 import { type Dirent, existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { entriesOf, isWithin, orNothing, realPath, realPaths } from '../../base/files/real-paths.ts';
+import { entriesOf, isWithin, realPath, realPaths } from '../../base/files/real-paths.ts';
+import { orUndefined } from '../../base/refusal.ts';
 import { breather } from '../../base/wait.ts';
 import { holdsPrivateKey, isPrivateName } from '../tools/files/private-files.ts';
 import { arkaFolders, homeFolders } from '../tools/files/private-places.ts';
@@ -31,10 +32,10 @@ export interface View {
 
 function isSecret(entry: Dirent, path: string): boolean {
   if (entry.isSocket() || entry.isFIFO()) return true;
-  if (path.startsWith('/etc/') && !orNothing(() => [lstatSync(path).mode & 0o004])[0]) return true;
+  if (path.startsWith('/etc/') && !orUndefined(() => lstatSync(path).mode & 0o004)) return true;
   if (entry.name === '.git' || SOURCE_CODE.test(entry.name) || !isPrivateName(entry.name)) return false;
   // Most are public certificates, which libraries load as they start.
-  return !entry.name.endsWith('.pem') || orNothing(() => [holdsPrivateKey(readFileSync(path, 'latin1'))])[0] === true;
+  return !entry.name.endsWith('.pem') || orUndefined(() => holdsPrivateKey(readFileSync(path, 'latin1'))) === true;
 }
 
 /** A node_modules has tens of thousands of entries, so the cheapest tests come first. */
@@ -61,7 +62,7 @@ async function secretsIn(folders: string[], copy: string): Promise<Pick<View, 'm
 
 /** The folder of the Python that a virtual environment was made from, which need not be in PATH. */
 function pythonOf(folder: string): string[] {
-  const [settings = ''] = orNothing(() => [readFileSync(join(folder, 'pyvenv.cfg'), 'utf8')]);
+  const settings = orUndefined(() => readFileSync(join(folder, 'pyvenv.cfg'), 'utf8')) ?? '';
   return realPaths(/^home *= *(\/.*\S)/m.exec(settings)?.slice(1) ?? []);
 }
 

@@ -1,8 +1,9 @@
 import type { Context } from '../../base/context.ts';
 import { type ArkaProcess, kindOf } from '../../base/processes/process.ts';
-import { allProcesses, isFile, residentBytes } from '../../base/processes/process-list.ts';
+import { allProcesses, residentBytes } from '../../base/processes/process-list.ts';
 import { ownerOf } from '../../base/processes/process-owner.ts';
 import { publicCommand } from '../../base/processes/process-secrets.ts';
+import { isFile } from '../../base/processes/programs.ts';
 import { firstChars } from '../../base/text.ts';
 import { isOtherHomes } from './other-homes.ts';
 

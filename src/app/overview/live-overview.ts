@@ -1,4 +1,4 @@
-import { type Context, reloadContext } from '../../base/context.ts';
+import { type Context, reloadContext, withSubagents } from '../../base/context.ts';
 import { explain } from '../../base/refusal.ts';
 import type { Chat } from '../../chats/chat.ts';
 import { locateSession } from '../../chats/session-store.ts';
@@ -150,7 +150,7 @@ export class LiveOverview {
   #readSlowly(): void {
     const before = this.context;
     this.#reader.setFault(undefined);
-    const context = reloadContext(before);
+    const context = withSubagents(reloadContext(before));
     const folders = ({ settings: { paths } }: Context): string => [paths.sessions, paths.subagents, paths.cache].join();
     const hasMoved = folders(context) !== folders(before);
     if (hasMoved) {

@@ -5,17 +5,17 @@ import { fingerprint, randomId } from '../text.ts';
 import { sleep } from '../wait.ts';
 import { ifPresent, inFolder, namesIn } from './files.ts';
 
-// A claim is a folder in `.locks`, named by the file that it is for, its owner's pid and its time.
+// A claim is a folder in `.locks` named `<hash of the file name>.<PID>.<time>.<random>`. See lock.ts.
 
 export const LOCKS_FOLDER = '.locks';
 
 const STALE_MS = 3000;
 const PATIENCE_MS = 30_000;
-/** A process that has made this many claims is a server, and will make more. */
+/** After this many claims, assume a long-running server and start reusing claim folders. */
 const CLAIMS_BEFORE_REUSE = 50;
 
 let claimsMade = 0;
-/** Released claims that can be used again, by their `.locks` folder. Renaming a folder costs a fraction of making and removing one. */
+/** Released claim folders, by `.locks` folder. Renaming one is much cheaper than mkdir plus rmdir. */
 const spares = new Map<string, string[]>();
 
 const claimName = (prefix: string): string => `${prefix}${process.pid}.${Date.now()}.${randomId()}`;
@@ -33,11 +33,11 @@ function makeClaim(claim: string): void {
   const spare = spares.get(dirname(claim))?.pop();
   if (spare && moved(spare, claim)) return;
   inFolder(dirname(claim), () => mkdirSync(claim, 0o700));
-  if (++claimsMade !== CLAIMS_BEFORE_REUSE) return;
-  process.once('exit', () => [...spares.values()].flat().map(removeClaim));
+  claimsMade++;
+  if (claimsMade === CLAIMS_BEFORE_REUSE) process.once('exit', () => [...spares.values()].flat().map(removeClaim));
 }
 
-/** Gives a claim on `path` that has no rival, or undefined when others keep the file busy for too long. */
+/** Retries until ours is the only claim on `path`, and returns it. Undefined on timeout. */
 export async function winClaim(path: string): Promise<string | undefined> {
   const folder = dirname(path);
   const locks = join(folder, LOCKS_FOLDER);
@@ -47,10 +47,10 @@ export async function winClaim(path: string): Promise<string | undefined> {
     const claim = join(locks, mine);
     makeClaim(claim);
     const others = namesIn(locks).filter((name) => name !== mine);
-    // A file that is never locked again would keep a killed writer's claim, and the text staged in it, for good.
-    for (const name of others) if (isOld(name) && isOrphaned(name)) removeClaim(join(locks, name));
+    // Clean up dead claims on other files too. They hold staged text, and their file may never be locked again.
+    for (const name of others) if (isStale(name) && isOrphaned(name)) removeClaim(join(locks, name));
     const rivals = others.filter((name) => name.startsWith(prefix));
-    if (rivals.every((name) => (isOrphaned(name) || isOld(name)) && removeClaim(join(locks, name)))) return claim;
+    if (rivals.every((name) => (isOrphaned(name) || isStale(name)) && removeClaim(join(locks, name)))) return claim;
     releaseClaim(claim);
     const pause = 1 + Math.random() * Math.min(25, 4 + waited / 20);
     await sleep(pause);
@@ -65,11 +65,12 @@ function isOrphaned(name: string): boolean {
   return pid !== process.pid && (!pidExists(pid) || (process.platform === 'linux' && !procStat(pid)));
 }
 
-function isOld(name: string): boolean {
+function isStale(name: string): boolean {
+  // Negated, so that a malformed name (NaN) counts as stale.
   return !(Math.abs(Date.now() - Number(name.split('.')[2])) < STALE_MS);
 }
 
-/** Gives up a claim of our own that holds nothing. */
+/** Releases one of our own claims, which must be empty. */
 export function releaseClaim(claim: string): void {
   const locks = dirname(claim);
   const spare = join(locks, claimName('spare.'));

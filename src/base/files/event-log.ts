@@ -18,7 +18,7 @@ export function logParts(path: string): [current: string, previous: string] {
   return [path, `${path}.1`];
 }
 
-/** A full log either takes the place of its predecessor and starts afresh, or refuses more. */
+/** A full log is either renamed to `<path>.1` and started again, or refuses further entries. */
 export interface LogBound {
   bytes: number;
   whenFull: 'rotate' | 'refuse';
@@ -50,7 +50,8 @@ export class LogWriter<Entry> {
       if (bound.whenFull === 'refuse') throw new Refusal('too_large', `its output passed ${mebibytes(bound.bytes)}`);
       renameSync(...logParts(this.path));
       const full = this.#descriptor;
-      [this.#descriptor, this.size] = [openSync(this.path, 'a+', PRIVATE_FILE), 0];
+      this.#descriptor = openSync(this.path, 'a+', PRIVATE_FILE);
+      this.size = 0;
       closeSync(full);
     }
     this.#write(text);
@@ -90,7 +91,7 @@ export function entriesIn<Entry>(lines: string[]): Entry[] {
     try {
       if (line.startsWith('{"')) entries.push(JSON.parse(line) as Entry);
     } catch {
-      // Torn by a kill or a full disk. The lines around it still count.
+      // A partial line, left by a kill or a full disk. The lines around it are still good.
     }
   }
   return entries;

@@ -28,7 +28,7 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
-/** Not Node's `recursive`, which reports a read-only or full disk as ENOENT. */
+/** `mkdir -p`, with fsync. Node's `recursive` option would report a read-only or full disk as ENOENT. */
 export function makeFolder(path: string): void {
   try {
     inFolder(dirname(path), () => mkdirSync(path, 0o700));
@@ -39,12 +39,12 @@ export function makeFolder(path: string): void {
   flushPath(dirname(path));
 }
 
-/** It is gone, or is not ours to read, or its file system flushes no folders. */
+/** Errors that fsync callers ignore: the path is gone or unreadable, or its file system cannot fsync folders. */
 export function cannotBeFlushed(error: unknown): boolean {
   return ['ENOENT', 'ENOTDIR', 'EACCES', 'EINVAL'].includes(errorCode(error) ?? '');
 }
 
-/** Makes a file's bytes, or a folder's names, outlive a power cut. A file's own name is its folder's to keep. */
+/** fsyncs a file or folder. A new or renamed file is durable only once its folder has been flushed too. */
 export function flushPath(path: string): void {
   try {
     withFile(path, 'r', fsyncSync);
@@ -53,7 +53,7 @@ export function flushPath(path: string): void {
   }
 }
 
-/** Removes a file or folder so that no power cut brings it back. Says whether it was there. */
+/** `rm -rf`, then an fsync of the parent folder. Returns whether the path existed. */
 export function erase(path: string): boolean {
   if (!existsSync(path)) return false;
   rmSync(path, { recursive: true, force: true });
@@ -96,7 +96,7 @@ export function decodeText(bytes: Uint8Array): string {
 
 /** A file's text, or undefined when it is missing. Refuses one that is too large or not UTF-8. */
 export function readText(path: string, maxBytes: number): string | undefined {
-  // Many files that are looked for are missing, and an error costs more than this look.
+  // Many of these files do not exist, and a stat is cheaper than a thrown ENOENT.
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats && stats.size > maxBytes) {
     throw new Refusal('too_large', `larger than ${mebibytes(maxBytes)}`, 'Shorten it or move it away.');
@@ -104,7 +104,7 @@ export function readText(path: string, maxBytes: number): string | undefined {
   return stats && ifPresent(() => decodeText(readFileSync(path)));
 }
 
-/** Gives a file a name that no scan picks up. A rename, as no link can be made to a folder or an unreadable file. */
+/** Renames a file to `<path>.<why>-<time>`, which listings ignore. Also works on folders and unreadable files. */
 export function renameAside(path: string, why: 'damaged' | 'merged' | 'replaced'): string {
   let stamp = Date.now();
   while (existsSync(`${path}.${why}-${stamp}`)) stamp++;

@@ -2,10 +2,10 @@ import { closeSync, fsync, openSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { cannotBeFlushed } from './files.ts';
 
-/** Node has four threads for the disk, and each flush holds a descriptor. */
-const inTurn = pLimit(4);
+/** libuv's pool has four threads, so more parallel fsyncs would only hold more file descriptors open. */
+const limit = pLimit(4);
 
-/** By path. A flush that has not begun covers all that is written until it does. */
+/** Queued flushes by path. One that has not started will cover later writes too, so callers share it. */
 const waiting = new Map<string, Promise<void>>();
 
 async function flush(path: string): Promise<void> {
@@ -20,9 +20,9 @@ async function flush(path: string): Promise<void> {
   }
 }
 
-/** As `flushPath`, but a server goes on with other requests while the disk works. */
+/** An asynchronous `flushPath`, which does not block a server's event loop. */
 export function flushInBackground(path: string): Promise<void> {
-  const flushed = waiting.get(path) ?? inTurn(flush, path);
+  const flushed = waiting.get(path) ?? limit(flush, path);
   waiting.set(path, flushed);
   return flushed;
 }

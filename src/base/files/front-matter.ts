@@ -16,7 +16,7 @@ const LATE_FRONT_MATTER = /^[ \t]*---[ \t]*\n[ \t]*(name|description|metadata|re
 /** A top-level field and its wrapped lines. */
 const TEXT_FIELD = /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+\S.*)*)/gm;
 const INDENTED_LABEL = /\n[ \t]+([a-z][\w-]*):/g;
-/** Agents that people share for Claude Code often run on from their description into examples, with no indent. */
+/** Agent files shared for Claude Code often continue `description` with unindented <example> blocks. */
 const WITH_EXAMPLES = /^(description):[ \t]+(\S.*(?:\n+Examples?:)?\n+<example>[\s\S]*<\/example>.*)/m;
 const PROSE_FIELD = /^(description|argument-hint|when[_-]to[_-]use)$/i;
 
@@ -27,12 +27,15 @@ function parseYaml(yaml: string): unknown {
   return parse(yaml, { schema: 'failsafe', customTags: ['null'], merge: true, logLevel: 'error' });
 }
 
-/** Blank lines stand in for the wrapped ones, so that a later error keeps its line number. */
+/** The field on one quoted line, padded with blank lines so that later errors keep their line numbers. */
 function quoted(name: string, value: string): string {
   return `${name}: ${JSON.stringify(oneLine(value))}${value.replace(/[^\n]/g, '')}`;
 }
 
-/** An indented `word:` may be a field out of place, which must not be lost. In prose, only one that we act on is. */
+/**
+ * An indented `word:` may be a misindented field, which quoting would swallow. In prose fields only known field names
+ * count, since other words with a colon are normal there.
+ */
 function hidesField(name: string, value: string, isField: IsField): boolean {
   return [...value.matchAll(INDENTED_LABEL)].some(([, word = '']) => !PROSE_FIELD.test(name) || isField(word));
 }
@@ -44,7 +47,7 @@ function quoteLooseText(field: string, name: string, value: string): string {
     const [parsed] = Object.values(parseYaml(field) as object);
     if (typeof parsed !== 'object' || !PROSE_FIELD.test(name)) return field;
   } catch {
-    // It is loose text.
+    // Not valid YAML, so quote it.
   }
   return quoted(name, value);
 }

@@ -2,7 +2,7 @@ import { renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as v from 'valibot';
 import { LIMITS, mebibytes } from '../limits.ts';
-import { errorCode, Refusal } from '../refusal.ts';
+import { errorCode, orUndefined, Refusal } from '../refusal.ts';
 import { sleepBlocking } from '../wait.ts';
 import type { Damage } from './damage.ts';
 import { flushPath, inFolder, PRIVATE_FILE, readText } from './files.ts';
@@ -13,7 +13,7 @@ import { type Lock, withLock } from './lock.ts';
 export type Loaded<T> = { value: T; damage?: undefined } | { value?: undefined; damage?: Damage };
 
 const READER_REREADS = 6;
-/** A writer is about to replace what it calls damaged, so it gives the other program longer to finish. */
+/** A writer will replace a file that looks damaged, so it waits longer for Python Arka to finish writing. */
 export const WRITER_REREADS = 60;
 const REREAD_PAUSE_MS = 25;
 const JUST_WRITTEN_MS = 1000;
@@ -22,8 +22,8 @@ const REMEMBERED = { files: 64, chars: 256 * 1024 };
 const remembered = new Map<string, { text: string; value: unknown }>();
 
 /**
- * As `jsonText`, for a file that this process will soon read again, as the webhook does a chat. While the file holds
- * this text, reading it gives `value` itself, unparsed and unchecked. So `value` must never be changed.
+ * Like `jsonText`, and caches `value`. While the file still holds this text, `readJson` returns that same object
+ * without parsing or validating, so it must never be mutated. This speeds up the webhook's busy chats.
  */
 export function rememberedJsonText(path: string, value: unknown): string {
   const text = jsonText(path, value);
@@ -46,12 +46,12 @@ export function readJson<T>(
     sleepBlocking(REREAD_PAUSE_MS);
     loaded = readOnce(path, schema, parse);
   }
-  // A write through a link that was cut short has left its whole text beside the file.
+  // If an in-place write to a linked file was interrupted, the complete text is in its `.pending` file.
   const pending = loaded.damage && readOnce(pendingPath(path), schema, parse);
   return pending?.value === undefined ? loaded : pending;
 }
 
-/** What to store at `path`. Refuses a file that could not be read back. */
+/** Serialises `value`, and refuses text that is too large to be read back. */
 export function jsonText(path: string, value: unknown): string {
   const text = JSON.stringify(value, null, 2);
   if (Buffer.byteLength(text) > LIMITS.fileBytes) {
@@ -65,7 +65,7 @@ export function writeJson(lock: Lock, path: string, value: unknown): void {
   lock.write(path, jsonText(path, value));
 }
 
-/** Replaces a file whole, with no lock. For Arka's own files that have one writer at a time, or that are only a cache. */
+/** Replaces a file atomically, with no lock. For caches, and files that have one writer at a time. */
 export function saveJson(path: string, value: unknown, { flush = true } = {}): void {
   const staged = `${path}.${process.pid}.new`;
   inFolder(dirname(path), () => writeFileSync(staged, JSON.stringify(value), { mode: PRIVATE_FILE, flush }));
@@ -93,7 +93,9 @@ export function updateJson<T, Next extends T | undefined>(
 }
 
 function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>, parse: (text: string) => unknown): Loaded<T> {
-  const damaged = (reason: string): Loaded<T> => ({ damage: { path, reason, modified: modifiedAt(path) } });
+  const damaged = (reason: string): Loaded<T> => ({
+    damage: { path, reason, modified: orUndefined(() => statSync(path).mtimeMs / 1000) },
+  });
   let text: string | undefined;
   try {
     text = readText(path, LIMITS.fileBytes);
@@ -116,14 +118,6 @@ function readOnce<T>(path: string, schema: v.GenericSchema<unknown, T>, parse: (
     if (errorCode(error) === 'EACCES') return damaged('no permission to read it');
     if (errorCode(error) === 'EISDIR') return damaged('it is a folder');
     throw error;
-  }
-}
-
-function modifiedAt(path: string): number | undefined {
-  try {
-    return statSync(path).mtimeMs / 1000;
-  } catch {
-    return undefined;
   }
 }
 

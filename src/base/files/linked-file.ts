@@ -15,7 +15,7 @@ import {
 import { errorCode, Refusal } from '../refusal.ts';
 import { PRIVATE_FILE } from './files.ts';
 
-/** People link files into a dotfiles repository or a synced folder. A rename over one would cut the link. */
+/** Whether the file is a symlink or has hard links, as in a dotfiles repository. A rename over it would break them. */
 export function isLinked(path: string): boolean {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   return stats !== undefined && (stats.isSymbolicLink() || (stats.isFile() && stats.nlink > 1));
@@ -30,11 +30,11 @@ function openTarget(path: string): number {
   }
 }
 
-/** Holds a linked file's new text while that is written, and after a write that was cut short. */
+/** A copy of a linked file's new text, which exists during the write and is left behind if that is interrupted. */
 export const pendingPath = (path: string): string => `${path}.pending`;
 
 function overwrite(descriptor: number, bytes: Buffer): void {
-  // Blanks cover the old end in the same write, so a process that is killed before the cut leaves valid text.
+  // Pad with spaces over the old tail, so that the JSON is valid even if we are killed before the truncate.
   const padded = Buffer.concat([bytes, Buffer.alloc(Math.max(0, fstatSync(descriptor).size - bytes.length), ' ')]);
   for (let at = 0; at < padded.length; ) at += writeSync(descriptor, padded, at, padded.length - at, at);
   ftruncateSync(descriptor, bytes.length);
@@ -42,8 +42,8 @@ function overwrite(descriptor: number, bytes: Buffer): void {
 }
 
 /**
- * Rewrites a file in place, so that it keeps its other names, its owner, mode and attributes. The file `staged`
- * already holds `text`, and stays beside it until it is whole again.
+ * Rewrites a file in place, which keeps its links, owner, mode and attributes. `staged` is a file that already holds
+ * `text`. It becomes the `.pending` copy until the write is complete.
  */
 export function writeThroughLink(path: string, text: string, staged: string): void {
   const descriptor = openTarget(path);
@@ -54,7 +54,7 @@ export function writeThroughLink(path: string, text: string, staged: string): vo
     try {
       overwrite(descriptor, Buffer.from(text));
     } catch (error) {
-      // The link may lead to another disk, which is full. The old text fits where it was.
+      // The target may be on another disk that is full. Restore the old text, which fits in its old space.
       ftruncateSync(descriptor, old.length);
       overwrite(descriptor, old);
       if (!wasCutShort) rmSync(pendingPath(path), { force: true });

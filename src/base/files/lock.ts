@@ -11,20 +11,20 @@ import { isLinked, writeThroughLink } from './linked-file.ts';
 // renames out of that folder. Breaking a lock removes the folder, so a holder that was paused and wakes later
 // cannot write: the rename fails, and the whole change is made again from fresh data.
 
-const MOST_LOSSES = 5;
+const MAX_ATTEMPTS = 5;
 
 export interface Lock {
   /**
-   * Call it before reading a file that Python Arka also writes, with no lock. If the file has changed by the time of its
-   * first write, the whole change is made again.
+   * Call this before reading a file that Python Arka also writes, since Python takes no lock. If the file has changed
+   * by the time we first write it, the whole change is retried.
    */
   guard(path: string): void;
-  /** Replaces a file whole. It is on disk once `withLock` has ended. A linked file is rewritten where it is. */
+  /** Replaces a file atomically, or a linked one in place. It is durable once `withLock` has returned. */
   write(path: string, text: string): void;
-  /** The same, but a server goes on with other requests while the disk works. */
+  /** Like `write`, without blocking the event loop on fsync. */
   writeAsync(path: string, text: string): Promise<void>;
   remove(path: string): void;
-  /** Gives a file a second name that no scan picks up, so that its bytes outlive a `write` or `remove`. */
+  /** Backs a damaged file up as `<path>.damaged-<time>`, before a `write` or `remove`. */
   keepAside(path: string): string;
 }
 
@@ -33,16 +33,16 @@ class LockLost extends Error {}
 const renameInBackground = promisify(rename);
 
 /**
- * Runs `change` with the lock on `path`. It must be short, wait for nothing but its own writes, and be safe to run again
- * up to the last of them. Paths that differ only in letter case share a lock. Without `flush`, a write outlives a kill
- * but maybe not a power cut.
+ * Runs `change` with the lock on `path`. It must be short and await only its own writes. It is run again if the lock is
+ * lost, so it must be safe to repeat. Paths that differ only in letter case share a lock. With `flush: false` there is
+ * no fsync: a write survives a kill, but maybe not a power cut.
  */
 export async function withLock<T>(
   path: string,
   change: (lock: Lock) => T | Promise<T>,
   { flush = true } = {},
 ): Promise<T> {
-  for (let losses = 1; ; losses++) {
+  for (let attempt = 1; ; attempt++) {
     const claim = await winClaim(path);
     if (!claim) throw busy(path);
     const unflushed = new Set<string>();
@@ -55,7 +55,7 @@ export async function withLock<T>(
     } catch (error) {
       removeClaim(claim);
       if (!(error instanceof LockLost)) throw error;
-      if (losses === MOST_LOSSES) throw busy(path);
+      if (attempt === MAX_ATTEMPTS) throw busy(path);
     } finally {
       for (const folder of unflushed) await flushInBackground(folder);
     }
@@ -67,18 +67,20 @@ function versionOf(path: string): string {
   return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
 }
 
-/** `unflushed` gets the folder of the last write, for the caller to flush. Without it, nothing is flushed. */
+/** `unflushed` collects the folders that the caller must fsync at the end. If undefined, nothing is fsynced. */
 function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
   const staged = join(claim, 'staged');
+  /** `keepAside` gave this file a hard link, so it looks linked but must not be rewritten in place. */
   let linkedAside: string | undefined;
   const guarded = new Map<string, string>();
   const checkGuard = (path: string): void => {
     const read = guarded.get(path);
     if (guarded.delete(path) && read !== versionOf(path)) throw new LockLost();
   };
+  /** ENOENT means that another writer has removed our claim folder. */
   const failure = (error: unknown, path: string): Error =>
     errorCode(error) === 'ENOENT' ? new LockLost() : Object.assign(error as Error, { path });
-  /** Writes reach the disk in the order that they were made. */
+  /** Called before each write, so that writes become durable in the order they were made. */
   const flushEarlier = (): void => {
     for (const folder of unflushed ?? []) flushPath(folder);
     unflushed?.clear();

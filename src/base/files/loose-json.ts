@@ -22,7 +22,7 @@ export function readLooseJson<T>(path: string, schema: v.GenericSchema<unknown, 
   return readJson(path, schema, rereads, (text) => JSON.parse(plainJson(text)));
 }
 
-/** Python Arka reads only plain JSON, so that is what we write. A file that has comments is copied first. */
+/** We write plain JSON, for Python Arka's sake. Call this first to back up a file whose comments would be lost. */
 export function keepComments(path: string): void {
   const text = readText(path, LIMITS.fileBytes) ?? '';
   if (stripJsonComments(text) !== text) writeFileSync(`${path}.commented-${Date.now()}`, text, { mode: PRIVATE_FILE });

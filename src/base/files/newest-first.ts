@@ -11,7 +11,7 @@ export interface Listing<T> {
   damaged: Damage[];
 }
 
-/** The kernel stamps files from a coarser clock than the one that we read. */
+/** File mtimes come from a coarser clock than Date.now(), and can lag slightly behind it. */
 const CLOCK_SLACK_SECONDS = 0.05;
 const NUMBER_BYTES = 32;
 
@@ -31,8 +31,8 @@ export function jsonFilesByAge(folder: string): { name: string; modified: number
 }
 
 /**
- * The `limit` records of a folder with the latest time in `field`. A file is never older than the time inside it,
- * so the scan goes from the newest file down and stops once no file left can make the list.
+ * The `limit` records in a folder with the latest time in `field`. A file's mtime is never earlier than that time, so
+ * the scan goes by descending mtime and stops once no remaining file can qualify.
  */
 export function newestFirst<T>(
   folder: string,
@@ -50,28 +50,30 @@ export function newestFirst<T>(
     if (last) cutoff = order.timeOf(last);
   };
   const label = Buffer.from(`\n  "${order.field}": `);
-  // After a copy or a restore every file looks new. A glance at the time then saves parsing most of them.
-  const tooOld = (name: string): boolean => items.length >= limit && glance(`${folder}/${name}`, label) < cutoff;
+  // After a copy or a restore every mtime is recent. Peeking at the field then saves parsing most files.
+  const tooOld = (name: string): boolean => items.length >= limit && peekNumber(`${folder}/${name}`, label) < cutoff;
 
   for (const { name, modified } of files) {
     if (modified + CLOCK_SLACK_SECONDS < cutoff) break;
     if (tooOld(name)) continue;
     const { value, damage } = read(name);
     if (damage) damaged.push(damage);
-    if (value !== undefined && items.push(value) % limit === 0) trim();
+    if (value === undefined) continue;
+    items.push(value);
+    if (items.length % limit === 0) trim();
   }
   trim();
   return { items, total: files.length, damaged };
 }
 
-/** Shared by all glances. A file that fills it is read in full. */
-const glanced = Buffer.allocUnsafe(1024 * 1024);
+/** Shared by all calls. A file that does not fit is not peeked at. */
+const peekBuffer = Buffer.allocUnsafe(1024 * 1024);
 
 /** The number after `label`, found without decoding the file. NaN means that it must be read in full. */
-function glance(path: string, label: Buffer): number {
+function peekNumber(path: string, label: Buffer): number {
   try {
-    const size = withFile(path, 'r', (descriptor) => readSync(descriptor, glanced));
-    const bytes = glanced.subarray(0, size < glanced.length ? size : 0);
+    const size = withFile(path, 'r', (descriptor) => readSync(descriptor, peekBuffer));
+    const bytes = peekBuffer.subarray(0, size < peekBuffer.length ? size : 0);
     const start = bytes.lastIndexOf(label) + label.length;
     return start < label.length ? Number.NaN : Number.parseFloat(bytes.toString('latin1', start, start + NUMBER_BYTES));
   } catch {

@@ -1,32 +1,24 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { orUndefined } from '../refusal.ts';
 import { ifPresent } from './files.ts';
 
-// For telling where a path really leads, in folders that may be unreadable or change meanwhile.
+// Helpers for resolving symlinks in folders that may be unreadable, or change while they are read.
 
 export function isWithin(folder: string, path: string): boolean {
   return !/^\.\.(\/|$)/.test(relative(folder, path));
 }
 
-/** A look that fails finds nothing. */
-export function orNothing<T>(look: () => T[]): T[] {
-  try {
-    return look();
-  } catch {
-    return [];
-  }
-}
-
 export function entriesOf(folder: string): Dirent[] {
-  return orNothing(() => readdirSync(folder, { withFileTypes: true }));
+  return orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
-/** Follows every link, also for a file that is yet to be made. A link to nowhere throws. */
+/** Like realpath, but the path need not exist yet. Throws on a dangling symlink. */
 export function realPath(path: string): string {
   if (ifPresent(() => lstatSync(path))) return realpathSync.native(path);
   return join(realPath(dirname(path)), basename(path));
 }
 
 export function realPaths(paths: readonly string[]): string[] {
-  return [...new Set(paths.flatMap((path) => orNothing(() => [realPath(path)])))];
+  return [...new Set(paths.flatMap((path) => orUndefined(() => realPath(path)) ?? []))];
 }

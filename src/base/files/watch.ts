@@ -1,5 +1,5 @@
 import { existsSync, type FSWatcher, watch as watchDirectly } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { watch } from 'chokidar';
 import { errorCode } from '../refusal.ts';
 import { isLinked } from './linked-file.ts';
@@ -8,38 +8,40 @@ export interface Route {
   /** It need not exist yet. */
   folder: string;
   /**
-   * For thousands of files, which chokidar would all look at again whenever one is added, replaced or removed. It
-   * only tells when such a folder comes and goes, and Node's own watcher names the files.
+   * Set for folders with thousands of files, which chokidar would rescan on every change. chokidar then only reports
+   * the folder appearing or disappearing, and fs.watch reports its files.
    */
   large?: boolean;
   takes(name: string): boolean;
   onChange(name: string): void;
 }
 
-/** A deletion is held back this long, in case an editor is replacing the file. chokidar's own 100 ms can be seen. */
+/** A deletion is delayed this long, in case an editor is replacing the file. chokidar's 100 ms is a visible lag. */
 const REPLACE_MS = 20;
 
-/** No change after `onReady` is missed. It is called again when a large folder comes or goes. Gives the function that stops watching. */
+/**
+ * No change after `onReady` is missed. `onReady` is called again whenever a large folder appears or disappears. Returns
+ * a function that stops watching.
+ */
 export function watchFolders(routes: Route[], onReady: () => void, onError: () => void): () => Promise<void> {
-  const onTheWay = new Set<string>();
+  const ancestors = new Set<string>();
   for (const { folder } of routes) {
-    for (let path = folder; !onTheWay.has(path); path = dirname(path)) onTheWay.add(path);
+    for (let path = folder; !ancestors.has(path); path = dirname(path)) ancestors.add(path);
   }
-  const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
   const routeOf = (path: string): Route | undefined => {
-    const [folder, name] = [dirname(path), nameOf(path)];
+    const [folder, name] = [dirname(path), basename(path)];
     return routes.find((route) => route.folder === folder && route.takes(name));
   };
-  // Lock folders must stay unseen: a name that comes and goes makes chokidar scan its whole folder again.
-  // `depth` is left alone, since with it a folder that is missing, or made again, gives no events.
+  // Lock folders must be ignored, since each new entry makes chokidar rescan the whole parent folder. Its `depth`
+  // option cannot do this: with it, a folder that is missing or recreated gives no events.
   const ignored = (path: string): boolean => {
     const route = routeOf(path);
-    // A linked file changes elsewhere, so its folder would not tell.
-    return !onTheWay.has(path) && (!route || (!!route.large && !isLinked(path)));
+    // A linked file can be changed through another path, which fs.watch on this folder would not report.
+    return !ancestors.has(path) && (!route || (!!route.large && !isLinked(path)));
   };
   const options = { ignoreInitial: true, ignored, atomic: REPLACE_MS };
-  // A folder inside a large one is reached through it. Asked for by name while it is missing, it would make chokidar
-  // scan the large one after every change there.
+  // A subfolder of a large folder is watched through its parent. As a root of its own, while missing, it would make
+  // chokidar rescan the large folder on every change.
   const isInLarge = (path: string): boolean =>
     routes.some(({ large, folder }) => large && path.startsWith(`${folder}/`));
   const roots = routes.map(({ folder }) => folder).filter((folder) => !isInLarge(folder));
@@ -49,7 +51,7 @@ export function watchFolders(routes: Route[], onReady: () => void, onError: () =
   let direct: FSWatcher[] = [];
   const onEntry = (folder: string, name: string): void => {
     // The folder itself may have been replaced, too quickly for chokidar to notice.
-    if (!name || name === nameOf(folder)) followLargeFolders();
+    if (!name || name === basename(folder)) followLargeFolders();
     const route = routeOf(join(folder, name));
     if (!route?.large) return;
     if (existsSync(join(folder, name))) route.onChange(name);
@@ -69,7 +71,7 @@ export function watchFolders(routes: Route[], onReady: () => void, onError: () =
   }
 
   watcher.on('all', (_event, path) =>
-    largeFolders.has(path) ? followLargeFolders() : routeOf(path)?.onChange(nameOf(path)),
+    largeFolders.has(path) ? followLargeFolders() : routeOf(path)?.onChange(basename(path)),
   );
   watcher.on('ready', followLargeFolders).on('error', onError);
   return () => {

@@ -1,20 +1,21 @@
 import type { ChildProcess } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import type { Context } from '../context.ts';
+import { orUndefined } from '../refusal.ts';
 import type { Env } from '../settings/paths.ts';
 import { launchDetached } from './launch.ts';
 import { identify, type ProcessIdentity } from './process-identity.ts';
 
-// A background job has a process of its own, its worker, which outlives whoever started it. The worker waits until its
-// stdin closes, and the starter records the worker's identity before it closes that. So no work runs unrecorded, whichever
-// process is killed, and a record whose worker is gone means that the job was lost.
+// A background job runs in a detached worker process. The worker waits for its stdin to close, and the parent records
+// the worker's PID and start time before closing it. So no work runs unrecorded, whichever process is killed, and a
+// record whose worker is gone means that the job was lost.
 
-/** `main.ts` has the work for each. */
+/** `main.ts` maps each kind to the function that its worker runs. */
 export type JobKind = 'run' | 'routine' | 'answer' | 'summary' | 'index';
 
 export interface Job<Order = undefined> {
   name: string;
-  /** What the starter's `record` gave. Undefined if it threw, or if the starter died first. */
+  /** What the parent's `record` callback returned, sent over stdin. Undefined if it threw or the parent died. */
   order?: Order;
   /** Aborts when the worker is told to stop. */
   terminated: AbortSignal;
@@ -23,7 +24,7 @@ export interface Job<Order = undefined> {
 interface JobStart {
   kind: JobKind;
   name: string;
-  /** Added to the starter's own. */
+  /** Added to the parent's environment. */
   env?: Env;
 }
 
@@ -60,15 +61,7 @@ export function terminationSignal(): AbortSignal {
   return terminated.signal;
 }
 
-function readOrder<Order>(): Order | undefined {
-  try {
-    return JSON.parse(readFileSync(0, 'utf8'));
-  } catch {
-    return undefined;
-  }
-}
-
-/** The whole life of a worker. It loads its work while its starter is still writing the record. */
+/** A worker's main function. It loads its code while the parent is still writing the record. */
 export async function serveJob<Order>(
   kind: string,
   name: string,
@@ -77,7 +70,8 @@ export async function serveJob<Order>(
   process.title = `arka worker ${kind} ${name}`;
   const terminated = terminationSignal();
   const work = await load();
-  await work({ name, terminated, order: readOrder() });
+  const order: Order | undefined = orUndefined(() => JSON.parse(readFileSync(0, 'utf8')));
+  await work({ name, terminated, order });
   // A provider's idle connection must not keep the process alive.
   process.exit();
 }

@@ -4,7 +4,7 @@ import { inFolder, PRIVATE_FILE } from '../files/files.ts';
 import { Refusal } from '../refusal.ts';
 import { waitUntil } from '../wait.ts';
 import { launchDetached } from './launch.ts';
-import { isAlive, signalProcess } from './process-identity.ts';
+import { isAlive, type ProcessIdentity, signalProcess } from './process-identity.ts';
 import { readService, releaseService, type ServiceName, servicePath } from './service-file.ts';
 
 export const SERVICE_COMMANDS: Record<ServiceName, string[]> = {
@@ -14,7 +14,7 @@ export const SERVICE_COMMANDS: Record<ServiceName, string[]> = {
 const START_PATIENCE_MS = 15_000;
 const STOP_PATIENCE_MS = 10_000;
 
-/** Starts a service in the background and gives its pid. If it will not start, its own words become the refusal. */
+/** Starts a service in the background and returns its PID. If it fails to start, its output becomes the refusal. */
 export async function startService(context: Context, name: ServiceName): Promise<number> {
   const { paths } = context.settings;
   const current = readService(paths.cache, name);
@@ -36,17 +36,23 @@ export async function startService(context: Context, name: ServiceName): Promise
   throw new Refusal('invalid', cause || `the ${name} did not start`, hint.join(' ') || undefined);
 }
 
-/** `finishing` means that it was told to stop, and is seeing its work through first. */
-export async function stopService(
-  context: Context,
-  name: ServiceName,
-): Promise<'stopped' | 'finishing' | 'not_running'> {
+/** `finishing` means that it got the signal but is still completing its work. */
+export type StopOutcome = 'stopped' | 'finishing';
+
+export async function waitForExit(target: ProcessIdentity): Promise<StopOutcome> {
+  return (await waitUntil(() => !isAlive(target), STOP_PATIENCE_MS)) ? 'stopped' : 'finishing';
+}
+
+export function askToStop(target: ProcessIdentity): Promise<StopOutcome> {
+  signalProcess(target, 'SIGTERM');
+  return waitForExit(target);
+}
+
+export async function stopService(context: Context, name: ServiceName): Promise<StopOutcome | 'not_running'> {
   const { cache } = context.settings.paths;
   const service = readService(cache, name);
-  if (service.state === 'running') {
-    signalProcess(service, 'SIGTERM');
-    if (!(await waitUntil(() => !isAlive(service), STOP_PATIENCE_MS))) return 'finishing';
-  }
-  if (service.state !== 'stopped') await releaseService(cache, name);
-  return service.state === 'running' ? 'stopped' : 'not_running';
+  if (service.state === 'stopped') return 'not_running';
+  const outcome = service.state === 'running' ? await askToStop(service) : 'not_running';
+  if (outcome !== 'finishing') await releaseService(cache, name);
+  return outcome;
 }

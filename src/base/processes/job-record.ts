@@ -9,8 +9,8 @@ import { readJson, saveJson } from '../files/json-file.ts';
 import { identify, identitySchema, isAlive, type ProcessIdentity, thisProcess } from './process-identity.ts';
 import { endJob, isPartOf, markJob, snapshotJob } from './process-tree.ts';
 
-// macOS has no second mark, and hides ARKA_JOB on its own programs. So a job also records its processes and their start
-// times, for the clean-up after a kill.
+// macOS has no rlimit mark (limit-mark.ts), and hides the environment of system programs. So a job also records its
+// processes' PIDs and start times, for cleaning up after its owner is killed.
 
 const recordSchema = v.object({ owner: identitySchema, processes: v.array(identitySchema) });
 
@@ -18,7 +18,7 @@ const SNAPSHOT_MS = 2000;
 
 const recordPath = ({ settings }: Context, job: string): string => join(settings.paths.jobs, job);
 
-/** Not flushed: what it tells of does not outlive the machine. */
+/** No fsync, since the processes would not survive a power cut either. */
 function writeRecord(context: Context, job: string, processes: ProcessIdentity[]): void {
   saveJson(recordPath(context, job), { owner: thisProcess(), processes }, { flush: false });
 }
@@ -29,7 +29,7 @@ function removeRecord(context: Context, job: string): void {
   for (const name of [...halfWritten, job]) rmSync(join(jobs, name), { force: true });
 }
 
-/** Records, as `job`'s, every program that this process starts during `work`. It must do no other work meanwhile. */
+/** Records every child spawned during `work` as part of `job`. The process must do no unrelated work meanwhile. */
 export async function withJobRecord<T>(context: Context, job: string, work: () => Promise<T>): Promise<T> {
   markJob(job);
   let processes: ProcessIdentity[] = [];
@@ -41,18 +41,18 @@ export async function withJobRecord<T>(context: Context, job: string, work: () =
       processes = found;
       writeRecord(context, job, found);
     } catch {
-      // The job's mark still finds most of them, and the work matters more.
+      // Best effort: ARKA_JOB still identifies most of the processes.
     }
   };
   const snapshot = (): void => update(() => (processes.length > 0 ? snapshotJob(job, processes) : []));
-  // Node announces every child here, so those that libraries start are recorded too.
+  // This diagnostics channel reports every child, including those that libraries spawn.
   const onChild = (message: unknown): void => {
     const child = (message as { process: ChildProcess }).process;
     child.once('spawn', () => {
-      // Another job's worker, started because its turn has come.
+      // A worker for the next queued job, which must outlive this one.
       if (child.spawnargs[1] === context.program && child.spawnargs[2] === 'worker') return;
       const pid = child.pid ?? 0;
-      // One that has already ended has no start time to read, and the snapshot at its exit finds what it left.
+      // A child that has already exited has no start time. The snapshot on exit finds any processes that it left.
       update(() => [...processes, identify(pid) ?? { pid, start: '' }]);
       child.once('exit', snapshot);
     });
@@ -80,7 +80,7 @@ export async function endLostJobs(context: Context): Promise<void> {
   const jobs = namesIn(context.settings.paths.jobs).filter((name) => !name.endsWith('.new'));
   const lost = jobs.filter((job) => {
     const { value, damage } = readJson(recordPath(context, job), recordSchema, 0);
-    // This process may itself be left over from that job, and would end itself halfway.
+    // Skip a job that this process is part of, or it would kill itself halfway through.
     return (damage || (value && !isAlive(value.owner))) && !isPartOf(job);
   });
   await Promise.all(lost.map((job) => endRecordedJob(context, job)));

@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type Context, lastingEnv } from '../context.ts';
+import { type Context, detachedEnv } from '../context.ts';
 import type { Env } from '../settings/paths.ts';
 
 /**
- * Starts another Arka process that outlives this one, and the folder that this one is in. It finds the same settings,
- * with `env` added. The caller ends its stdin. Its output goes to the descriptor `output`, or nowhere.
+ * Spawns a detached Arka process with the same settings, plus `env`. The caller must close its stdin. Its stdout and
+ * stderr go to the file descriptor `output`, if given.
  */
 export async function launchDetached(
   context: Context,
@@ -13,7 +13,7 @@ export async function launchDetached(
   { env, output }: { env?: Env; output?: number } = {},
 ): Promise<ChildProcess> {
   const child = spawn(process.execPath, [context.program, ...args], {
-    env: { ...lastingEnv(context), ...env },
+    env: { ...detachedEnv(context), ...env },
     cwd: '/',
     detached: true,
     stdio: ['pipe', output ?? 'ignore', output ?? 'ignore'],

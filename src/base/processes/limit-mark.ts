@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { orUndefined } from '../refusal.ts';
 import { fingerprint } from '../text.ts';
 
-// A daemon may clear or overwrite its environment, and leave its parent and its group. It still inherits its resource
-// limits, which /proc shows. Linux has ignored the limit on file locks since 2.4.25, so that one can hold a job's number.
+// A daemon can clear its environment and leave its parent and process group, but it still inherits resource limits,
+// which /proc shows. Linux has ignored RLIMIT_LOCKS since 2.4.25, so we use it to carry a hash of the job's name.
 
 const numberOf = (job: string): number => Number.parseInt(fingerprint(job).slice(-12), 16);
 
@@ -16,11 +17,6 @@ export function setLimitMark(job: string): void {
 
 export function limitMarkTest(job: string): (pid: number) => boolean {
   const line = new RegExp(`^Max file locks +${numberOf(job)} `, 'm');
-  return (pid) => {
-    try {
-      return process.platform === 'linux' && line.test(readFileSync(`/proc/${pid}/limits`, 'utf8'));
-    } catch {
-      return false; // It has just ended.
-    }
-  };
+  const limitsOf = (pid: number): string => orUndefined(() => readFileSync(`/proc/${pid}/limits`, 'utf8')) ?? '';
+  return (pid) => process.platform === 'linux' && line.test(limitsOf(pid));
 }

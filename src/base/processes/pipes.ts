@@ -7,14 +7,15 @@ import type { Readable } from 'node:stream';
 import { randomId } from '../text.ts';
 import { sleep } from '../wait.ts';
 
-// Node gives a child sockets, which Linux cannot open again by name: `echo x > /dev/stderr` fails. Real pipes can be.
+// Node's stdio 'pipes' are really sockets, which Linux cannot reopen by path, so `echo x > /dev/stderr` fails in the
+// child. These are real FIFOs.
 
-/** How long output may still arrive from a background child that holds the pipes of a program that has ended. */
+/** How long to keep reading after a program exits, since a background child may still hold its pipes open. */
 const DRAIN_MS = 250;
 
 export interface Pipe {
   reader: Socket;
-  /** Close it once the child has its own, or the reader never ends. */
+  /** Close this after the spawn, or the reader never gets EOF. */
   writer: number;
 }
 
@@ -34,12 +35,12 @@ export function openPipe(path: string): Pipe {
 }
 
 export interface Streams {
-  /** The child's three descriptors. */
+  /** File descriptors for the child's stdin, stdout and stderr. */
   stdio: number[];
   readers: Socket[];
 }
 
-/** Pipes that are free to use again. A new one takes a `mkfifo` process, and one per answer would halve the webhook's rate. */
+/** FIFOs kept for reuse. Making one spawns `mkfifo`, and doing that per answer would halve the webhook's rate. */
 const sparePipes: number[] = [];
 
 function makeSparePipes(): void {
@@ -57,16 +58,16 @@ function borrowPipe(): Pipe {
   if (sparePipes.length === 0) makeSparePipes();
   const pipe = openPipe(`/proc/self/fd/${sparePipes.at(-1)}`);
   const kept = sparePipes.pop() as number;
-  // Only one that was read to its end is empty, and has no writer left.
+  // Reuse it only after EOF, which shows that it is empty and has no writer left.
   pipe.reader.once('close', () => (pipe.reader.readableEnded ? sparePipes.push(kept) : closeSync(kept)));
   return pipe;
 }
 
-/** Undefined where they are not needed or cannot be made, as on a full disk. Node's own serve then. */
+/** Undefined off Linux, or if they cannot be made, as on a full disk. The caller then uses Node's default stdio. */
 export function reopenableStreams(input = ''): Streams | undefined {
   if (process.platform !== 'linux') return undefined;
   const streams: Streams = { stdio: [], readers: [] };
-  // A file, as opening a named pipe again would wait for a writer that has gone.
+  // stdin is a regular file, since reopening a FIFO would block on a writer that has gone.
   const inputPath = join(tmpdir(), `arka-input-${randomId()}${randomId()}`);
   try {
     writeFileSync(inputPath, input, { mode: 0o600, flag: 'wx' });
@@ -93,12 +94,12 @@ export async function drained(readers: Readable[]): Promise<void> {
   const timeUp = new Promise((resolve) => {
     timer = setTimeout(resolve, DRAIN_MS);
   });
-  // The extra turn of the loop reads what is already in the pipes, should this process have been stalled.
+  // If this process was stalled, the timer fires before pending I/O. The short sleep lets that be read first.
   await Promise.race([Promise.all(closed), timeUp.then(() => sleep(10))]);
   clearTimeout(timer);
 }
 
-/** Reads on and drops what comes, so that a background child does not die of a closed pipe. */
+/** Keeps reading and discarding, so that a background child does not get SIGPIPE. */
 export function discardRest(reader: Socket): void {
   reader.removeAllListeners('data').resume().unref();
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { errorCode } from '../refusal.ts';
 
-/** A pid alone is not enough: the system gives it to another process later. */
+/** PIDs are reused, so a process is identified by its PID and start time together. */
 export const identitySchema = v.object({ pid: v.number(), start: v.string() });
 export type ProcessIdentity = v.InferOutput<typeof identitySchema>;
 
@@ -27,7 +27,7 @@ export function procStat(pid: number | string): string[] | undefined {
   }
 }
 
-/** What `ps` prints. Loaded on use, since most commands start no process. */
+/** Runs `ps`. child_process is loaded lazily, since most commands never need it. */
 export function psOutput(args: string[]): string {
   const env = { PATH: '/bin:/usr/bin', TZ: 'UTC', LC_ALL: 'C' };
   const { spawnSync } = process.getBuiltinModule('node:child_process');
@@ -51,10 +51,11 @@ export function startFromPs(pid: number): string | undefined {
   return state && !state.startsWith('Z') ? date.join('-').replaceAll(':', '') : undefined;
 }
 
-/** How many seconds after `earlier` the other began. NaN if that cannot be told, as across a restart. */
+/** The difference between two start times. NaN if it is unknown, as across a reboot. */
 export function secondsBetween(earlier: ProcessIdentity, later: ProcessIdentity): number {
   if (process.platform === 'linux') {
-    const [[boot, ticks], [laterBoot, laterTicks]] = [earlier.start.split('-'), later.start.split('-')];
+    const [boot, ticks] = earlier.start.split('-');
+    const [laterBoot, laterTicks] = later.start.split('-');
     return boot === laterBoot ? (Number(laterTicks) - Number(ticks)) / 100 : Number.NaN;
   }
   const timeOf = ({ start }: ProcessIdentity): number =>

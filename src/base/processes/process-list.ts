@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import type { ProcessDescriptor } from 'ps-list';
 import { waitAtMost } from '../deadline.ts';
@@ -6,7 +6,7 @@ import { errorCode, Refusal } from '../refusal.ts';
 
 const PATIENCE_SECONDS = 3;
 
-/** Callers share a `ps` that is under way, so that a stalled one is not joined by more at every look. */
+/** Callers share a running `ps`, so that polling does not pile up processes when it hangs. */
 let underWay: Promise<ProcessDescriptor[]> | undefined;
 
 async function runPs(): Promise<ProcessDescriptor[]> {
@@ -29,19 +29,11 @@ export async function allProcesses(): Promise<ProcessDescriptor[]> {
   return waitAtMost({ seconds: PATIENCE_SECONDS, late }, underWay);
 }
 
-/** `ps` gives memory in steps of 0.1% of the machine's, which can be more than a whole worker. Linux has the number. */
+/** `ps` rounds memory to 0.1% of RAM, which can exceed a whole worker. On Linux, /proc has the exact RSS. */
 export function residentBytes({ pid, memory = 0 }: ProcessDescriptor): number {
   try {
     return Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) * 1024;
   } catch {
     return Math.round((memory / 100) * totalmem());
-  }
-}
-
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
   }
 }

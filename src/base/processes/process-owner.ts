@@ -1,6 +1,7 @@
+import { basename } from 'node:path';
 import type { ProcessRole } from './process.ts';
 
-// A process is Arka's by what it runs: its program, or its interpreter's script or module. Arguments never count.
+// A process counts as Arka's by its program, or its interpreter's script or module, and never by a mere argument.
 
 export interface Ownership {
   role: ProcessRole;
@@ -8,6 +9,7 @@ export interface Ownership {
 }
 
 const INTERPRETER = /^(?:node(?:js)?|python[\d.]*|pypy[\d.]*)$/i;
+/** Interpreter options that take a value, and those that run inline code instead of a script. */
 const TAKES_VALUE = /^(?:-[rWX]|--(?:require|import|loader|env-file))$/;
 const RUNS_TEXT = /^(?:-[ep]|-[a-zA-Z]*c|--(?:eval|print|check|test)(?:=.*)?)$/;
 const ARKA = /^arka(?:-tui)?(?:\.js)?$|^arka\.(?:cli|__main__)$/;
@@ -24,8 +26,6 @@ const ARKA_COMMANDS: [RegExp, ProcessRole][] = [
   [/^routines? (?:serve|start)$/, 'scheduler'],
   [/^routines? run$|^worker routine$/, 'routine'],
 ];
-
-const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 function ownership(program: string, args: string[]): Ownership | undefined {
   if (args.includes('--help') || args.includes('--background')) return undefined;
@@ -49,12 +49,12 @@ function takePath(words: string[], exists: (path: string) => boolean): string {
   return words.shift() ?? '';
 }
 
-/** What a command line is to Arka, if anything. `isFile` is asked only about paths that may hold spaces. */
+/** The role of the process with this command line, if it is Arka's. `isFile` resolves paths with spaces. */
 export function ownerOf(command: string, isFile: (path: string) => boolean): Ownership | undefined {
   if (!/arka|routines/.test(command)) return undefined;
   const words = command.trim().split(/\s+/, 64);
-  const program = baseName(takePath(words, isFile));
-  // Python Arka's `routines` is a fish function, so no other process stands for its run.
+  const program = basename(takePath(words, isFile));
+  // Python Arka's `routines` is a fish function, so the fish process itself is the routine's run.
   if (program === 'fish') return /^-[il]*c routines run /.test(words.join(' ')) ? { role: 'routine' } : undefined;
   if (!INTERPRETER.test(program)) return ownership(program, words);
   while (words[0]?.startsWith('-')) {
@@ -64,5 +64,5 @@ export function ownerOf(command: string, isFile: (path: string) => boolean): Own
     if (RUNS_TEXT.test(option)) return undefined;
     if (TAKES_VALUE.test(option)) words.shift();
   }
-  return ownership(baseName(takePath(words, isFile)), words);
+  return ownership(basename(takePath(words, isFile)), words);
 }

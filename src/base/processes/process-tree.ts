@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { namesIn } from '../files/files.ts';
+import { orUndefined } from '../refusal.ts';
 import { waitUntil } from '../wait.ts';
 import { limitMarkTest, setLimitMark } from './limit-mark.ts';
 import {
@@ -19,7 +20,7 @@ export const JOB_VARIABLE = 'ARKA_JOB';
 
 const GRACE_MS = 2000;
 const SWEEPS = 5;
-/** No system goes through all its process numbers this fast. */
+/** PIDs are assumed not to wrap around within this time. */
 const REUSE_SECONDS = 10;
 
 interface ProcessRow {
@@ -29,24 +30,17 @@ interface ProcessRow {
   environment: string;
 }
 
-/** Empty for a process that hides it, as ssh-agent does, and for another user's. */
-function environmentOf(pid: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/environ`, 'utf8');
-  } catch {
-    return '';
-  }
+/** NUL-separated. Empty off Linux, for another user's process, and for one that hides it, as ssh-agent does. */
+export function environmentOf(pid: number | string): string {
+  return orUndefined(() => readFileSync(`/proc/${pid}/environ`, 'utf8')) ?? '';
 }
 
 function rowsFromProc(): ProcessRow[] {
   return namesIn('/proc').flatMap((name) => {
-    try {
-      const stat = /^\d+$/.test(name) && procStat(name);
-      if (!stat) return [];
-      return [{ pid: Number(name), parent: Number(stat[1]), group: Number(stat[2]), environment: environmentOf(name) }];
-    } catch {
-      return []; // The system hides it from this user.
-    }
+    // The read fails for a process that the system hides from this user.
+    const stat = /^\d+$/.test(name) && orUndefined(() => procStat(name));
+    if (!stat) return [];
+    return [{ pid: Number(name), parent: Number(stat[1]), group: Number(stat[2]), environment: environmentOf(name) }];
   });
 }
 
@@ -66,15 +60,18 @@ export function isPartOf(job: string): boolean {
 let isMarked = false;
 
 /**
- * Gives `job` a second mark, on all that this process starts from now on. A process has one: that of its first job, or of
- * the job that started it.
+ * Also marks this process's future children with an rlimit (see limit-mark.ts). A process can carry only one such mark:
+ * that of its first job, or of the job that started it.
  */
 export function markJob(job: string): void {
   if (!isMarked && !process.env[JOB_VARIABLE]) setLimitMark(job);
   isMarked = true;
 }
 
-/** The orphans that have only the second mark. Workers and services inherit it too, and what they start is their own. */
+/**
+ * Processes that have daemonised and cleared their environment, so that only the rlimit mark is left. Arka's workers
+ * and services inherit that mark too, but are not part of the job, and neither are their children.
+ */
 function daemonsOf(job: string, rows: ProcessRow[]): Set<ProcessRow> {
   const hasMark = limitMarkTest(job);
   const unnamed = rows.filter(({ environment }) => !/ARKA_(?:JOB|START_FOLDER)=/.test(environment));
@@ -86,32 +83,33 @@ function processRows(): ProcessRow[] {
 }
 
 /** What is known of a job besides its mark. */
-export interface Leads {
+export interface JobHints {
   /** A process group that is certainly the job's. */
   group?: number;
-  /** Processes that were the job's when they were recorded. Their numbers may have gone to others since. */
+  /** Processes that were recorded as the job's. Their PIDs may have been reused since. */
   known?: ProcessIdentity[];
 }
 
-/** Whether `row` is a known process, or is in the group of one that has ended and began at about the same time. */
-function isLed(row: ProcessRow, known: ProcessIdentity[]): boolean {
-  return known.some((lead) => {
-    if (row.pid === lead.pid) return isAlive(lead);
-    const member = row.group === lead.pid && !identify(lead.pid) && identify(row.pid);
-    return member && Math.abs(secondsBetween(lead, member)) < REUSE_SECONDS;
+/** Whether `row` is a known process, or is in the group of one that has exited and started at about the same time. */
+function isKnown(row: ProcessRow, known: ProcessIdentity[]): boolean {
+  return known.some((recorded) => {
+    if (row.pid === recorded.pid) return isAlive(recorded);
+    const member = row.group === recorded.pid && !identify(recorded.pid) && identify(row.pid);
+    return member && Math.abs(secondsBetween(recorded, member)) < REUSE_SECONDS;
   });
 }
 
 /** The processes of `job` and of the jobs named `job.anything`, with their children and process groups. */
-export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), leads: Leads = {}): ProcessIdentity[] {
-  const led = rows.filter((row) => isLed(row, leads.known ?? []));
+export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), hints: JobHints = {}): ProcessIdentity[] {
+  const recorded = rows.filter((row) => isKnown(row, hints.known ?? []));
   const daemons = daemonsOf(job, rows);
   const pids = new Set<number>();
-  const groups = new Set([leads.group, ...led.map((row) => row.group)]);
+  const groups = new Set([hints.group, ...recorded.map((row) => row.group)]);
   const ownGroup = rows.find((row) => row.pid === process.pid)?.group;
   const mark = `${JOB_VARIABLE}=${job}.`;
-  for (let known = -1; known !== pids.size; ) {
-    known = pids.size;
+  // Each match may bring in children and group members, so repeat until a pass adds none.
+  for (let found = -1; found !== pids.size; ) {
+    found = pids.size;
     for (const row of rows) {
       if (row.group === ownGroup) continue;
       if (row.environment.includes(mark) || daemons.has(row) || pids.has(row.parent) || groups.has(row.group)) {
@@ -123,7 +121,7 @@ export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), le
   return [...pids].flatMap((pid) => identify(pid) ?? []);
 }
 
-/** A job's processes now. `before` must be recent, so that none of its groups' numbers can have been reused. */
+/** A job's current processes. `before` must be recent, so that its process group ids cannot have been reused. */
 export function snapshotJob(job: string, before: ProcessIdentity[]): ProcessIdentity[] {
   // A worker or a service that one of the job's programs has started is meant to outlive it.
   const isOwnJob = ({ environment }: ProcessRow): boolean =>
@@ -149,19 +147,15 @@ export async function endProcesses(targets: ProcessIdentity[], graceMs: number =
   await waitUntil(allGone, GRACE_MS);
 }
 
-/** False for what runs under sudo, which must not keep the rest from being ended. */
+/** False for a process under sudo, whose EPERM must not stop the rest from being killed. */
 function maySignal({ pid }: ProcessIdentity): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return orUndefined(() => process.kill(pid, 0)) ?? false;
 }
 
 /** Ends all that a job started. Later sweeps catch what was forked while the first was being ended. */
-export async function endJob(job: string, leads: Leads = {}): Promise<void> {
+export async function endJob(job: string, hints: JobHints = {}): Promise<void> {
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    const targets = jobProcesses(job, processRows(), sweep === 0 ? leads : { known: leads.known }).filter(maySignal);
+    const targets = jobProcesses(job, processRows(), sweep === 0 ? hints : { known: hints.known }).filter(maySignal);
     if (targets.length === 0) return;
     await endProcesses(targets, sweep === 0 ? GRACE_MS : 0);
   }

@@ -3,7 +3,7 @@ export type ProcessRole = 'sub-agent' | 'webhook' | 'mcp' | 'scheduler' | 'routi
 export interface ArkaProcess {
   pid: number;
   role: ProcessRole;
-  /** Python Arka's two words, and `subagent` for a worker, which it does not have. */
+  /** The coarser role in Python Arka's report. `subagent` is our addition. */
   kind: 'server' | 'routine' | 'subagent';
   /** With secrets masked. */
   command: string;
@@ -15,7 +15,7 @@ export interface ArkaProcess {
   runId?: string;
   /** Whether it is this user's. */
   own: boolean;
-  /** Set when it is known to work on other folders than ours. */
+  /** Set when it is known to use a different config or cache folder from ours. */
   otherHome?: true;
 }
 

@@ -17,13 +17,13 @@ export interface ProgramCall {
   job: string;
   signal: AbortSignal;
   onOutput(text: string, stream: 'stdout' | 'stderr'): void;
-  /** What it leaves running may go on printing, unheard. The caller ends the job. */
+  /** Keeps the pipes open for background children, and discards their output. The caller must end the job. */
   lingers?: boolean;
   /** Saves a few milliseconds for a program that never opens /dev/stdin, /dev/stdout or /dev/stderr by name. */
   plainStreams?: boolean;
 }
 
-/** As a shell gives it: a program that a signal ended has 128 and the signal's number. */
+/** The exit code as a shell reports it: 128 plus the signal's number if a signal killed the program. */
 export function shellExitCode(code: number | null, signal: NodeJS.Signals | null): number {
   return code ?? 128 + constants.signals[signal ?? 'SIGKILL'];
 }
@@ -36,7 +36,7 @@ function start(call: ProgramCall, job: string): { child: ChildProcess; readers: 
     const child = spawn(call.file, call.args, { cwd: call.cwd, env, detached: true, stdio: streams?.stdio });
     // A program need not read its input.
     child.stdin?.on('error', () => {}).end(call.input);
-    // With no descriptors to spare there are no streams, and an error follows.
+    // On EMFILE the child has no streams, and its 'error' event follows.
     return { child, readers: streams?.readers ?? ([child.stdout, child.stderr].filter(Boolean) as Socket[]) };
   } catch (error) {
     for (const reader of streams?.readers ?? []) reader.destroy();
@@ -57,7 +57,7 @@ export async function runProgram(call: ProgramCall): Promise<number> {
 
   let ending: Promise<void> | undefined;
   const end = (): void => {
-    // Until the child has been reaped, no other process can have its number.
+    // Until the child is reaped its PID cannot be reused, so its process group is safe to signal.
     const unreaped = child.exitCode === null && child.signalCode === null;
     ending = endJob(job, { group: unreaped ? child.pid : undefined }).finally(() => child.kill('SIGKILL'));
   };

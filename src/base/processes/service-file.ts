@@ -7,7 +7,7 @@ import { withLock } from '../files/lock.ts';
 import { Refusal } from '../refusal.ts';
 import { identitySchema, isAlive, thisProcess } from './process-identity.ts';
 
-/** The long-running processes of which there is one at a time. */
+/** The long-running processes, of which only one instance each may run. */
 export type ServiceName = 'webhook' | 'scheduler';
 
 const recordSchema = v.object({ ...identitySchema.entries, since: v.number(), url: v.optional(v.string()) });
@@ -17,7 +17,7 @@ export type ServiceRecord = v.InferOutput<typeof recordSchema>;
 /** `dead` means that it ended without cleaning up. */
 export type ServiceState = { state: 'stopped' } | ({ state: 'running' | 'dead' } & ServiceRecord);
 
-/** The `pid` file holds a bare number, as Python Arka's does. The `service` file beside it says whose number it is. */
+/** The `pid` file holds a bare PID, for Python Arka. The `service` file adds the start time, to detect PID reuse. */
 export function servicePath(cache: string, name: ServiceName, kind: 'pid' | 'service' | 'out'): string {
   return join(cache, `arka_${name}.${kind}`);
 }
@@ -46,7 +46,7 @@ export function releaseService(cache: string, name: ServiceName): Promise<void> 
     const current = readService(cache, name);
     if (current.state === 'stopped' || (current.state === 'running' && current.pid !== process.pid)) return;
     const pidFile = servicePath(cache, name, 'pid');
-    // Python Arka may have put its own number there since.
+    // Python Arka may have written its own PID there since.
     if (ifPresent(() => readFileSync(pidFile, 'utf8')) === String(current.pid)) lock.remove(pidFile);
     lock.remove(servicePath(cache, name, 'service'));
   });

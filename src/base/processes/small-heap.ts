@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * V8 sizes its heap for throughput, which leaves a dashboard or a busy server up to twice as large as it needs to be,
- * for days. Code caches hold only under V8's default flags, so call this once the chunks needed to start have loaded.
+ * V8 sizes its heap for throughput, which can double the memory of a long-running dashboard or server. V8 rejects our
+ * code caches once its flags differ from the defaults, so call this after the startup chunks have loaded.
  */
 export function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');

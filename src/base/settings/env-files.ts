@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import * as v from 'valibot';
+import { damageRefusal } from '../files/damage.ts';
 import { readText } from '../files/files.ts';
 import { readSettingsJson } from '../files/loose-json.ts';
 import { LIMITS } from '../limits.ts';
@@ -9,13 +10,14 @@ import { isSecretName } from '../secrets.ts';
 import { configFolder, type Env, expandPath, homeOf, xdgConfigFolder } from './paths.ts';
 
 const PLACEHOLDER = /^(your[_-].*[_-](here|key|token|id|url)|change[_-]?me|x{3,}|replace[_-]?me)$/i;
-/** Sample files have many more ways to leave a key blank. In any other setting these could be meant. */
+/** More placeholders from sample files. They apply only to keys, since in other settings they could be real values. */
 const KEY_PLACEHOLDERS = [
   /^([a-z\d]{1,6}[_-]){0,3}(your|insert|paste|enter|replace)[_ -][a-z_ -]*\d{0,3}$/i,
   /^([a-z\d]{1,6}[_-]){0,3}[x*_-]{3,}$/i,
   /^[a-z_ -]*[_ -]here$|^(todo|tbd|placeholder|none|null|undefined)$/i,
   /^[\w-]*(\.{3}|…)$|^<[\w -]*>$|^\[[\w -]*\]$|^\$\{\w+\}$|^\$[A-Z]+_[A-Z_]+$|^\$?\{\{[\w. -]*\}\}$/,
 ];
+/** `ARKA_X` in a file sets `X`, except for these. */
 const NEVER_FROM_PREFIX = new Set(['PATH', 'USER', 'SHELL', 'PWD', 'LANG', 'TERM']);
 
 const defaultsSchema = v.looseObject({ defaults: v.nullish(v.record(v.string(), v.unknown()), {}) });
@@ -79,14 +81,14 @@ export function mergeEnv(processEnv: Env): MergedEnv {
   const isChosen = Boolean(env.CONFIG_DIR ?? env.ARKA_CONFIG_DIR);
   addFileIn(configFolder(env));
   addFileIn(join(homeOf(env), '.config/fish'));
-  // The one place that works everywhere, though the config folder is another on macOS or beside a .env of fish's.
+  // ~/.config/arka/.env is always read, even where the config folder is another, as on macOS or with fish's .env.
   if (!isChosen) addFileIn(xdgConfigFolder(env));
   if (env.INSTALL_HOME) addFileIn(expandPath(env.INSTALL_HOME, env));
   // A file may have moved the config folder.
   addFileIn(configFolder(env));
   const defaultsPath = join(configFolder(env), 'config.json');
   const { value, damage } = readSettingsJson(defaultsPath, defaultsSchema);
-  if (damage) throw new Refusal('damaged', `${damage.path} is damaged: ${damage.reason}`, 'Repair it or move it away.');
+  if (damage) throw new Refusal('damaged', damageRefusal(damage).message, 'Repair it or move it away.');
   add(
     Object.entries(value?.defaults ?? {}).map(([name, setting]) => [withoutPrefix(name), setting]),
     defaultsPath,

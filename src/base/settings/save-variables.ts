@@ -4,8 +4,8 @@ import { inFolder, PRIVATE_FILE, withFile } from '../files/files.ts';
 import { withLock } from '../files/lock.ts';
 
 /**
- * Sets variables in a .env file and leaves every other byte as it is. Each line that sets one is changed, since we
- * take the first duplicate and a shell takes the last. A symbolic link is followed, not replaced.
+ * Sets variables in a .env file and leaves every other byte as it is. Duplicates are all updated, since we take the
+ * first and a shell takes the last. A symlink is followed, not replaced.
  */
 export async function saveVariables(link: string, values: Record<string, string>): Promise<void> {
   // This also creates the file that a dangling link points to.
@@ -20,7 +20,7 @@ export async function saveVariables(link: string, values: Record<string, string>
       if (setting.test(text)) text = text.replace(setting, (_, start, comment = '') => start + value + comment);
       else text += `${/(^\uFEFF?|[\r\n])$/.test(text) ? '' : newline}${name}=${value}${newline}`;
     }
-    // It is about to hold a token, and a linked file is rewritten with the mode that it has.
+    // The file may be getting a token, and an in-place write to a linked file would keep its old mode.
     chmodSync(path, PRIVATE_FILE);
     lock.write(link, text);
   });

@@ -7,7 +7,7 @@ import { type OnBadValue, Variables } from './variables.ts';
 export interface Settings {
   /** The variables that this process was started with. */
   processEnv: Env;
-  /** Those and the settings files' together. */
+  /** `processEnv` merged over the settings files. */
   env: Env;
   /** The keys and tokens among them, to be masked wherever they turn up. */
   secrets: readonly string[];
@@ -16,10 +16,10 @@ export interface Settings {
   paths: Paths;
   agentName: string;
   heartbeatHistory: number;
-  /** The switches as set. Each gate also needs `enabled`. */
+  /** Each gate is on only if `enabled` is too. */
   security: { enabled: boolean; llm: boolean; web: boolean; actions: boolean };
   sessions: { enabled: boolean; idleMinutes: number; maxTurns: number };
-  /** Judged when it is read, so that a bad value here costs no chat a turn. */
+  /** Validated on first use, so that a bad sub-agent setting does not break chats. */
   readonly subagents: SubagentSettings;
 }
 

@@ -1,4 +1,4 @@
-import { Refusal } from '../refusal.ts';
+import { orUndefined, Refusal } from '../refusal.ts';
 import type { MergedEnv } from './env-files.ts';
 import type { OnBadValue } from './variables.ts';
 
@@ -9,20 +9,16 @@ function setZone(zone: string | undefined): void {
   else if (zone !== process.env.TZ) process.env.TZ = zone;
 }
 
-/** A zone's name as the system spells it. Undefined if there is no such zone. */
+/** A time zone's canonical name, or undefined if there is no such zone. */
 export function zoneNamed(name: string): string | undefined {
-  try {
-    return new Intl.DateTimeFormat('en', { timeZone: name.trim() }).resolvedOptions().timeZone;
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => new Intl.DateTimeFormat('en', { timeZone: name.trim() }).resolvedOptions().timeZone);
 }
 
 /** Node reads TZ from its own environment only, so one from a settings file is put there. */
 export function applyTimeZone({ env, sources }: MergedEnv, onBad?: OnBadValue): void {
   const zone = sources.TZ && env.TZ?.trim();
   if (zone || process.env.TZ !== STARTED_IN) setZone(zone || STARTED_IN);
-  // Node takes a zone that it does not know for UTC. Only then is it worth loading Intl's tables to ask.
+  // Node treats an unknown zone as UTC. Intl is slow to load, so validate the name only when the offset is zero.
   if (!zone || new Date().getTimezoneOffset() !== 0) return;
   const known = zoneNamed(zone);
   setZone(known ?? STARTED_IN);

@@ -8,7 +8,7 @@ function hermesAlias(name: string): string | undefined {
   return name.startsWith('MESSAGE_SESSION') ? name.replace('MESSAGE_', 'HERMES_') : undefined;
 }
 
-/** Told of a bad value in place of the error, after which the default stands in. `file` is where it is set. */
+/** Called for a bad value instead of throwing, after which the default is used. `file` is where the value is set. */
 export type OnBadValue = (refusal: Refusal, name: string, file: string | undefined) => void;
 
 /** Typed access to settings. A bad value is an error that names the variable as the user wrote it, and where. */
@@ -52,7 +52,7 @@ export class Variables {
     return name in this.merged.env ? name : (hermesAlias(name) ?? name);
   }
 
-  /** Refuses a value, or the part of it that is `given`. Gives `fallback` where bad values are only reported. */
+  /** Throws for a bad value, or for the `given` part of it. With `onBad`, reports it and returns `fallback`. */
   bad<T>(name: string, expected: string, fallback: T, given: string | undefined = this.text(name)): T {
     const used = this.nameInUse(name);
     const place = this.merged.sources[used] ?? 'your environment';

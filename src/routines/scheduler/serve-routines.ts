@@ -61,7 +61,7 @@ export async function serveRoutines(first: Context, say: Say): Promise<void> {
       const began = context.now();
       let next = began + IDLE_ROUND_SECONDS;
       try {
-        const reloaded = reloadContext(context);
+        const reloaded = withSubagents(reloadContext(context));
         await keepClaim(context, reloaded);
         context = reloaded;
         const round = await runDueRoutines(context);

@@ -1,4 +1,4 @@
-import { type Context, createContext, reloadContext } from '../../base/context.ts';
+import { type Context, createContext, reloadContext, withSubagents } from '../../base/context.ts';
 import type { Job } from '../../base/processes/background-job.ts';
 import { withJobRecord } from '../../base/processes/job-record.ts';
 import { finishRun } from '../ending/finish-run.ts';
@@ -43,7 +43,7 @@ function withoutGitVariables(context: Context): Context {
 /** SUBAGENT_MAX may have been changed during a long run. */
 function withLatestSettings(context: Context): Context {
   try {
-    const reloaded = reloadContext(context);
+    const reloaded = withSubagents(reloadContext(context));
     return reloaded.settings.paths.subagents === context.settings.paths.subagents ? reloaded : context;
   } catch {
     return context;

@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { Lines } from '../../base/lines.ts';
+import { KeyedQueue } from '../../base/keyed-queue.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { type Chat, chatIdentity } from '../../chats/chat.ts';
 import type { WebhookSettings } from '../webhook-settings.ts';
@@ -10,7 +10,7 @@ export type QueueLimits = Pick<WebhookSettings, 'maxParallel' | 'maxQueue' | 'ma
 export class MessageQueue {
   /** Engines take turns in here, so that only so many run at once. */
   readonly inSlot: LimitFunction;
-  readonly #lines = new Lines();
+  readonly #lines = new KeyedQueue();
   #held = 0;
 
   constructor(private readonly limits: QueueLimits) {
@@ -32,7 +32,7 @@ export class MessageQueue {
         if (ahead > 0) await new Promise(setImmediate);
         return work();
       };
-      const [, result] = await Promise.all([arrived, this.#lines.join(identity, inTurn)]);
+      const [, result] = await Promise.all([arrived, this.#lines.run(identity, inTurn)]);
       return result;
     } finally {
       this.#held--;

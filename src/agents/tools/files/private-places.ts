@@ -1,7 +1,8 @@
 import { lstatSync, type Stats, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { entriesOf, isWithin, orNothing, realPaths } from '../../../base/files/real-paths.ts';
+import { entriesOf, isWithin, realPaths } from '../../../base/files/real-paths.ts';
+import { orUndefined } from '../../../base/refusal.ts';
 import type { Paths } from '../../../base/settings/paths.ts';
 import { isPrivateName, PRIVATE_NAMES } from './private-files.ts';
 
@@ -19,7 +20,7 @@ export function arkaFolders({ config, cache, otherCache = cache, sessions, subag
 /** The person's home folder, and those of the machine's other accounts. */
 export function homeFolders({ home }: Paths): string[] {
   const others = ['/home', '/Users'].flatMap((parent) => entriesOf(parent).map(({ name }) => join(parent, name)));
-  return realPaths([home, ...orNothing(() => [userInfo().homedir]), '/root', ...others]);
+  return realPaths([home, orUndefined(() => userInfo().homedir) ?? home, '/root', ...others]);
 }
 
 function pathsIn(folder: string, wanted: (name: string) => boolean): string[] {
@@ -54,12 +55,12 @@ export class PrivatePlaces {
     // Git sees only the part of a path that is below the root, which may be ~/.config.
     const stores = PRIVATE_NAMES.filter((name) => name.includes('/')).map((name) => join(home, name));
     const fixed = [...realPaths(stores), ...arkaFolders(paths), '/proc', '/sys', '/dev'];
-    const linked = realPaths(named.filter((path) => orNothing(() => [lstatSync(path).isSymbolicLink()])[0]));
+    const linked = realPaths(named.filter((path) => orUndefined(() => lstatSync(path).isSymbolicLink())));
     this.closed = [
       ...fixed.filter((path) => !(isCopy && isWithin(path, root))),
       ...linked.filter((path) => !isWithin(path, root)),
     ];
-    this.#files = new Set(named.flatMap((path) => orNothing(() => [identity(statSync(path))])));
+    this.#files = new Set(named.flatMap((path) => orUndefined(() => identity(statSync(path))) ?? []));
   }
 
   has(path: string): boolean {
