@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import type { Agent } from '../../src/agents/agent.ts';
 import { type Context, createContext } from '../../src/base/context.ts';
 import { changeChat } from '../../src/chats/change-chat.ts';
@@ -9,6 +7,7 @@ import { readMemory } from '../../src/chats/prompt/memory.ts';
 import { storeTurn } from '../../src/chats/store-turn.ts';
 import { type Conversation, sampleConversation } from './conversation.ts';
 import { ARKA, type Home, withEmptyHome } from './home.ts';
+import { searchCold, timeFirstHit } from './rare-words.ts';
 import { type Bench, besideNode, median, milliseconds, repeat, timed } from './report.ts';
 
 const AGENT: Agent = { label: 'command', reason: '', engine: { kind: 'command', source: '' } };
@@ -61,17 +60,6 @@ async function judgePrompts({ report, scaled }: Bench, context: Context): Promis
   }
 }
 
-async function timeFirstHit(home: Home, word: string): Promise<number> {
-  const child = spawn(process.execPath, [ARKA, 'session', 'search', word], {
-    env: home.env,
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  const ms = await timed(() => once(child.stdout, 'data'));
-  child.kill();
-  await once(child, 'exit');
-  return ms;
-}
-
 async function judgeLongChats({ report, scaled }: Bench, home: Home, context: Context): Promise<void> {
   for (let seed = 1; seed <= 10; seed++) {
     await storeChat(context, chatOf('long', `${seed}`), 100_000, seed);
@@ -81,6 +69,7 @@ async function judgeLongChats({ report, scaled }: Bench, home: Home, context: Co
   const { ratio, text } = await besideNode(home, scaled(25), push);
   report.judge('`session push` to a chat of 100,000 turns', text, { text: '≤ 2×', met: ratio <= 2 });
 
+  await searchCold(home);
   for (const [word, where] of [
     ['marathon', 'that is in every chat'],
     ['zeppelin', 'that only the last turn read has'],

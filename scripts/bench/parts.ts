@@ -8,6 +8,7 @@ import { measureLongTasks } from './long-tasks.ts';
 import { timeMcp } from './mcp.ts';
 import { timeOutbox } from './outbox.ts';
 import { judgeQueue } from './queue.ts';
+import { judgeRareWords } from './rare-words.ts';
 import type { Part } from './report.ts';
 import { timeLargeDiff } from './review.ts';
 import { timeSandbox } from './sandbox.ts';
@@ -43,6 +44,7 @@ export const PARTS: Record<string, { run: Part; sizes: number[] }> = {
   acp: { run: timeCodingAgent, sizes: [10] },
   'long-tasks': { run: measureLongTasks, sizes: [10] },
   history: { run: measureHistory, sizes: [10] },
+  'rare-words': { run: judgeRareWords, sizes: [10] },
   transcript: { run: timeTranscript, sizes: [10] },
   usage: { run: judgeUsage, sizes: [10] },
   copied: { run: timeJustCopied, sizes: [10_000] },

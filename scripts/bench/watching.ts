@@ -39,7 +39,7 @@ export async function timeWrites({ home, report, scaled }: Bench): Promise<void>
   });
 }
 
-async function search(screen: Screen, hits: number): Promise<{ first: number; all: number }> {
+export async function timeOneSearch(screen: Screen, hits: number): Promise<{ first: number; all: number }> {
   const { terminal } = screen;
   await screen.timeKey('/');
   const start = clock();
@@ -54,7 +54,7 @@ const rareChats = (home: Home): number =>
   Array.from({ length: home.chats }, (_, index) => index).filter(hasRareWord).length;
 
 export async function timeSearch({ home, report, scaled }: Bench): Promise<void> {
-  const times = await withDashboard(home, (screen) => repeat(scaled(5), () => search(screen, rareChats(home))));
+  const times = await withDashboard(home, (screen) => repeat(scaled(5), () => timeOneSearch(screen, rareChats(home))));
   const [first, all] = [median(times.map((each) => each.first)), median(times.map((each) => each.all))];
   report.judge('Search: first hits', milliseconds(first), {
     text: '≤ 100 ms at 10,000',
@@ -89,7 +89,7 @@ export async function measureMemory({ home, report, scaled }: Bench): Promise<vo
       terminal.press(key);
       await sleep(15);
     }
-    await search(screen, rareChats(home));
+    await timeOneSearch(screen, rareChats(home));
     const used = residentMebibytes(terminal.pid);
     const target = { text: '≤ 110 MiB at 10,000', met: upTo10k(home, used <= 110) };
     report.judge('Memory after loading, browsing and a search', `${number(used)} MiB`, target);

@@ -77,6 +77,8 @@ export interface List<Item = unknown> {
   /** What `all` and `items` were worked out from, so that they are worked out again only when that changes. */
   sources: readonly unknown[];
   filter: string;
+  /** For each of `all`, whether its own text has the filter. Kept, as a search's hits come in many rounds. */
+  named: boolean[];
   found: unknown;
 }
 
@@ -90,25 +92,30 @@ export function numberedPanes(lists: Lists): PaneId[] {
   return [...lists.values()].flatMap(({ spec }) => (spec.aside ? [] : spec.id));
 }
 
+function namedBy(filter: string, spec: PaneList, all: readonly unknown[]): boolean[] {
+  if (!filter) return [];
+  const pattern = searchPattern(filter);
+  return all.map((item) => pattern.test(spec.textOf(item)));
+}
+
 function listOf(spec: PaneList, inputs: ListInputs, before: List | undefined): List {
   const { ui } = inputs;
   const sources = spec.dependsOn(inputs);
   const all = before && sameItems(before.sources, sources) ? before.all : spec.gather(inputs);
   const filter = ui.filters[spec.id]?.trim() ?? '';
   const found = spec.searches ? ui.found : undefined;
+  const same = before?.all === all && before.filter === filter ? before : undefined;
+  const named = same?.named ?? namedBy(filter, spec, all);
   let items = all;
-  if (before?.all === all && before.filter === filter && before.found === found) items = before.items;
-  else if (filter) {
-    const pattern = searchPattern(filter);
-    items = all.filter((item) => found?.has(spec.keyOf(item)) || pattern.test(spec.textOf(item)));
-  }
+  if (same && same.found === found) items = same.items;
+  else if (filter) items = all.filter((item, at) => named[at] || (found?.size && found.has(spec.keyOf(item))));
   const wanted = ui.selected[spec.id];
   const at = wanted === undefined ? 0 : items.findIndex((item) => spec.keyOf(item) === wanted);
   // When the selected item is gone, the one that took its row is selected.
   const index = Math.max(0, at >= 0 ? at : Math.min(before?.index ?? 0, items.length - 1));
   const selected = items[index];
   const selectedKey = selected === undefined ? undefined : spec.keyOf(selected);
-  return { spec, all, items, index, selected, selectedKey, sources, filter, found };
+  return { spec, all, items, index, selected, selectedKey, sources, filter, named, found };
 }
 
 export function listsOf(panes: readonly { list: PaneList }[], inputs: ListInputs, previous?: Lists): Lists {

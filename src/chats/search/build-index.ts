@@ -11,7 +11,7 @@ import { takeIn } from '../history/take-in.ts';
 import { sessionChat } from '../session.ts';
 import { readSessionFile } from '../session-store.ts';
 import { indexFolder, readyFolder, stampOf } from './index-folder.ts';
-import { type Contents, writePart } from './index-part.ts';
+import { type Columns, writePart } from './index-part.ts';
 import { scanPiece } from './matches.ts';
 import { indexWords } from './words.ts';
 
@@ -29,7 +29,7 @@ function settledStamp(path: string): number {
 }
 
 class PartBuilder {
-  readonly contents: Contents = {
+  readonly columns: Columns = {
     windows: [],
     histories: [],
     windowStamps: [],
@@ -51,7 +51,7 @@ class PartBuilder {
     const session = readSessionFile(folder, file).value;
     if (!session) return;
     const path = historyPath(folder, sessionChat(session));
-    const { windows, histories, windowStamps, historyStamps, firstPieces, checksums } = this.contents;
+    const { windows, histories, windowStamps, historyStamps, firstPieces, checksums } = this.columns;
     windows.push(file);
     histories.push(relative(folder, path));
     windowStamps.push(windowStamp);
@@ -61,9 +61,9 @@ class PartBuilder {
   }
 
   #addPiece(bytes: Buffer): void {
-    const piece = this.contents.checksums.push(crc32(bytes)) - 1;
+    const piece = this.columns.checksums.push(crc32(bytes)) - 1;
     let said = '';
-    this.contents.turnCounts.push(
+    this.columns.turnCounts.push(
       scanPiece(bytes, EVERY_LINE, ({ text, sender }) => {
         said += `${sender ?? ''} ${text} `;
       }),
@@ -89,7 +89,7 @@ export async function buildIndex(context: Context, name: string, stop?: AbortSig
     if (stop?.aborted) return;
     part.addChat(folder, file);
     if (!part.isFull && at < files.length - 1) continue;
-    writePart(join(building, `${at}`), part.contents, part.piecesByWord);
+    writePart(join(building, `${at}`), part.columns, part.piecesByWord);
     part = new PartBuilder();
   }
   rmSync(readyFolder(context), { recursive: true, force: true });

@@ -1,32 +1,28 @@
 import { fstatSync, fsyncSync, futimesSync, readSync, writeFileSync } from 'node:fs';
 import { withFile } from '../../base/files/files.ts';
 
-// One file of the index: the lengths of its first two sections, its contents as JSON, a line `WORD START COUNT` for each
-// word, and the numbers of the pieces that have each word, where START and COUNT find them.
+// One file of the index is a row of sections, each after its length: the format, the columns, a line `WORD START COUNT`
+// for each word, and the numbers of the pieces that have each word, where START and COUNT find them.
 
 /** A part gets this as its time once it is whole, so one that was cut short or edited is not used. */
 const SEAL_SECONDS = 1_000_000_000;
 /** Change the number whenever a text's words or this layout change. */
-const FORMAT = `1 ${process.versions.unicode}`;
+const FORMAT = `2 ${process.versions.unicode}`;
 const NUMBER_BYTES = Uint32Array.BYTES_PER_ELEMENT;
 /** A word that lies within more words than this would rule out next to nothing. */
 const MOST_MATCHES = 2000;
 const [NEWLINE, SPACE] = [0x0a, 0x20];
 
-/** In columns, which are quicker to load than a record for each chat. */
-export interface Contents {
-  /** For each chat: the names of its two files, their stamps, and the number of its first piece. */
-  windows: string[];
-  histories: string[];
-  windowStamps: number[];
-  historyStamps: number[];
-  firstPieces: number[];
-  /** For each piece of a history. */
-  checksums: number[];
-  turnCounts: number[];
-}
+/** For each chat: the names of its two files. */
+const NAME_COLUMNS = ['windows', 'histories'] as const;
+/** For each chat: those files' stamps, and the number of its first piece. Then two for each piece. */
+const NUMBER_COLUMNS = ['windowStamps', 'historyStamps', 'firstPieces', 'checksums', 'turnCounts'] as const;
 
-export function writePart(path: string, contents: Contents, piecesByWord: Map<string, number[]>): void {
+/** Columns load several times as fast as a record for each chat would. */
+export type Columns<Numbers = number[]> = Record<(typeof NAME_COLUMNS)[number], string[]> &
+  Record<(typeof NUMBER_COLUMNS)[number], Numbers>;
+
+export function writePart(path: string, columns: Columns, piecesByWord: Map<string, number[]>): void {
   const numbers = new Uint32Array([...piecesByWord.values()].reduce((sum, { length }) => sum + length, 0));
   let [lines, start] = ['', 0];
   for (const [word, pieces] of piecesByWord) {
@@ -34,9 +30,15 @@ export function writePart(path: string, contents: Contents, piecesByWord: Map<st
     numbers.set(pieces, start);
     start += pieces.length;
   }
-  const sections = [JSON.stringify({ format: FORMAT, ...contents }), lines].map((text) => Buffer.from(text));
+  const sections = [
+    Buffer.from(FORMAT),
+    ...NAME_COLUMNS.map((name) => Buffer.from(columns[name].map((file) => `${file}\0`).join(''))),
+    ...NUMBER_COLUMNS.map((name) => Float64Array.from(columns[name])),
+    Buffer.from(lines),
+    numbers,
+  ];
   withFile(path, 'wx', (file) => {
-    for (const bytes of [Uint32Array.from(sections, ({ length }) => length), ...sections, numbers]) {
+    for (const bytes of sections.flatMap((section) => [Uint32Array.of(section.byteLength), section])) {
       writeFileSync(file, bytes);
     }
     fsyncSync(file);
@@ -62,7 +64,7 @@ function rangesOf(lines: Buffer, word: Buffer): number[][] | undefined {
   return ranges;
 }
 
-export interface Part extends Contents {
+export interface Part extends Columns<Float64Array> {
   /** 1 for each piece that lacks one of the words. */
   ruledOut: Uint8Array;
 }
@@ -71,25 +73,34 @@ export interface Part extends Contents {
 export function readPart(path: string, words: string[]): Part | undefined {
   return withFile(path, 'r', (file) => {
     if (fstatSync(file).mtimeMs !== SEAL_SECONDS * 1000) return undefined;
-    const read = <Bytes extends Buffer | Uint32Array>(into: Bytes, position: number): Bytes => {
-      readSync(file, into, 0, into.byteLength, position);
-      return into;
+    const numbersAt = (offset: number, count: number): Uint32Array => {
+      const numbers = new Uint32Array(count);
+      readSync(file, numbers, 0, numbers.byteLength, offset);
+      return numbers;
     };
-    const [contentsBytes = 0, linesBytes = 0] = read(new Uint32Array(2), 0);
-    const head = read(Buffer.allocUnsafe(contentsBytes + linesBytes), 2 * NUMBER_BYTES);
-    const contents = JSON.parse(head.toString('utf8', 0, contentsBytes));
-    if (contents.format !== FORMAT) return undefined;
-    const ruledOut = new Uint8Array(contents.checksums.length);
+    let position = 0;
+    const nextSection = (): Buffer => {
+      const bytes = Buffer.allocUnsafeSlow(numbersAt(position, 1)[0] as number);
+      position += NUMBER_BYTES + readSync(file, bytes, 0, bytes.length, position + NUMBER_BYTES);
+      return bytes;
+    };
+    if (nextSection().toString() !== FORMAT) return undefined;
+    const columns = Object.fromEntries([
+      ...NAME_COLUMNS.map((name) => [name, nextSection().toString().split('\0').slice(0, -1)]),
+      ...NUMBER_COLUMNS.map((name) => [name, new Float64Array(nextSection().buffer)]),
+    ]);
+    const lines = nextSection();
+    const ruledOut = new Uint8Array(columns.checksums.length);
     for (const word of words) {
-      const ranges = rangesOf(head.subarray(contentsBytes), Buffer.from(word));
+      const ranges = rangesOf(lines, Buffer.from(word));
       if (!ranges) continue;
       const lacksWord = new Uint8Array(ruledOut.length).fill(1);
       for (const [start = 0, count = 0] of ranges) {
-        const pieces = read(new Uint32Array(count), head.length + (2 + start) * NUMBER_BYTES);
+        const pieces = numbersAt(position + (1 + start) * NUMBER_BYTES, count);
         for (let at = 0; at < count; at++) lacksWord[pieces[at] as number] = 0;
       }
       for (let piece = 0; piece < ruledOut.length; piece++) if (lacksWord[piece]) ruledOut[piece] = 1;
     }
-    return { ...contents, ruledOut };
+    return { ...columns, ruledOut };
   });
 }
