@@ -1,6 +1,6 @@
 import { requireAgent } from '../agents/resolve-agent.ts';
 import type { Context } from '../base/context.ts';
-import { Refusal } from '../base/refusal.ts';
+import { isRefusal, Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
 import { plural } from '../base/text.ts';
 import { admitAction } from './admit-action.ts';
@@ -60,7 +60,7 @@ function admittedAction(context: Context, { task, command, reminder, byProgram }
     admitAction(context, action);
   } catch (error) {
     // Fish may be installed, or sub-agents enabled, later. Until then the list shows the problem.
-    if (!(error instanceof Refusal && error.code === 'disabled')) throw error;
+    if (!isRefusal(error, 'disabled')) throw error;
   }
   return action;
 }

@@ -5,7 +5,7 @@ import { namesIn, readText } from '../base/files/files.ts';
 import { readFrontMatter } from '../base/files/front-matter.ts';
 import { readLooseJson } from '../base/files/loose-json.ts';
 import { LIMITS } from '../base/limits.ts';
-import { explain, Refusal } from '../base/refusal.ts';
+import { explain, orUndefined, Refusal } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
 import { type FoundSkill, type SkillType, skillName } from './skill.ts';
 import { isManifestField, readManifest } from './skill-manifest.ts';
@@ -36,11 +36,9 @@ export function unreadable(name: string, path: string, source: string, error: un
 export function readScript(source: string, name: string): FoundSkill | undefined {
   const type = SCRIPT_TYPES[extname(source)];
   const path = dirname(source);
-  try {
-    return type && { ...readManifest([], { name, type }), entry: basename(source), path, source };
-  } catch {
-    return undefined; // With a name such as __init__.py, it was never meant as a skill.
-  }
+  // A file whose name is no skill's, such as __init__.py, is skipped without a complaint.
+  const manifest = type && orUndefined(() => readManifest([], { name, type }));
+  return manifest && { ...manifest, entry: basename(source), path, source };
 }
 
 export function readFolder(path: string): FoundSkill | undefined {

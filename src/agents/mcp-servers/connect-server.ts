@@ -40,14 +40,14 @@ function transportFor({ url, type, headers, command, args, cwd, env }: ServerSet
 function causeOf(error: unknown, { command, secrets }: ServerSettings, stderr: string): string {
   if (errorCode(error) === 'ENOENT') return `${command} was not found`;
   const lines = stderr.trim().split('\n');
-  // A crash ends with a stack, and its cause is further up.
+  // After a crash the last lines are a stack trace, and the error is above them.
   const said = lines.findLast((line) => /error\b/i.test(line) && !/^\s/.test(line)) ?? lines.at(-1);
   const deeper = error instanceof Error && error.cause ? explain(error.cause).message : said;
   const cause = deeper ? `${explain(error).message} (${deeper})` : explain(error).message;
   return firstChars(oneLine(masked(cause, secrets)), CAUSE_CHARS);
 }
 
-/** Starts or reaches a server and lists its tools. `env` is what every program gets, besides the entry's own. */
+/** Starts or connects to a server, and lists its tools. The entry's own variables are added to `env`. */
 export async function connectServer(server: ServerSettings, env: Env, work: ToolWork): Promise<Connection> {
   const job = `${work.job}.${randomId()}`;
   const transport = transportFor(server, { ...env, [JOB_VARIABLE]: `${job}.` });
@@ -63,7 +63,7 @@ export async function connectServer(server: ServerSettings, env: Env, work: Tool
       const goodbye = { seconds: GOODBYE_SECONDS, late: 'no answer' };
       await waitAtMost(goodbye, transport.terminateSession()).catch(() => {});
     }
-    // The client ends only the process that it started, which may be a launcher such as npx.
+    // The client kills only its direct child, which may be a launcher such as npx.
     const started = server.url ? [] : processesWith(`${JOB_VARIABLE}=${job}.`);
     await Promise.all([client.close().catch(() => {}), endProcesses(started)]);
   };

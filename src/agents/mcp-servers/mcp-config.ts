@@ -9,7 +9,7 @@ const text = v.fallback(v.string(), '');
 const word = v.pipe(v.union([v.string(), v.number(), v.boolean()]), v.transform(String));
 const words = v.fallback(v.record(v.string(), v.fallback(word, '')), {});
 
-/** As in Python Arka, every name is listed, whatever its entry holds. */
+/** Never fails, as Python Arka lists every server whatever its entry holds. */
 const entrySchema = v.pipe(
   v.fallback(v.looseObject({}), {}),
   v.object({

@@ -8,18 +8,14 @@ import { type McpEntry, type McpServer, mcpConfigSchema, serversIn } from './mcp
 interface McpFile {
   path: string;
   damage?: Damage;
-  /** It holds something, but under no name that servers are looked for under. */
+  /** The file is not empty, but has none of the keys that servers are listed under. */
   otherShape: boolean;
 }
 
-export function mcpConfigPath({ settings }: Context): string {
-  return pathIn(settings.paths);
-}
-
-const pathIn = (paths: Paths): string => join(paths.config, 'mcp.json');
+export const mcpConfigPath = (paths: Paths): string => join(paths.config, 'mcp.json');
 
 export function readMcpConfig(paths: Paths): McpFile & { entries: Map<string, McpEntry> } {
-  const path = pathIn(paths);
+  const path = mcpConfigPath(paths);
   const { value = {}, damage } = readSettingsJson(path, mcpConfigSchema);
   const lists = [value.mcp?.servers, value.servers, value.mcpServers];
   const otherShape = lists.every((list) => list === undefined) && Object.values(value).some(Boolean);

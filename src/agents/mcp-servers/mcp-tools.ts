@@ -10,12 +10,12 @@ import type { Tool, ToolResult, ToolSet, ToolWork } from '../tools/tool.ts';
 import { connectServer } from './connect-server.ts';
 import { namedServer } from './server-settings.ts';
 
-/** OpenAI takes 128 tools in all. */
+/** OpenAI accepts at most 128 tools, and Arka's own need some of those. */
 const MOST_TOOLS = 110;
 const NAME_CHARS = 64;
 const DESCRIPTION_CHARS = 2000;
 
-/** A name that every provider takes. One that had to be changed gets a mark, so that two never become one. */
+/** A name that every provider accepts. One that had to be changed gets a hash suffix, so that it stays unique. */
 function offeredName(server: string, tool: string): string {
   const name = `${server}__${tool}`;
   const plain = name.replace(/[^\w-]/g, '_').replace(/^(?![a-z_])/i, '_');

@@ -2,14 +2,13 @@ import { resolve } from 'node:path';
 import { parse } from 'dotenv';
 import { damageRefusal } from '../../base/files/damage.ts';
 import { readText } from '../../base/files/files.ts';
+import { LIMITS } from '../../base/limits.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { secretsIn } from '../../base/secrets.ts';
 import type { Env } from '../../base/settings/paths.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { McpEntry } from './mcp-config.ts';
 import { readMcpConfig } from './mcp-servers.ts';
-
-const ENV_FILE_BYTES: number = 1024 * 1024;
 
 /** An entry of mcp.json with its variables filled in. */
 export interface ServerSettings extends McpEntry {
@@ -33,21 +32,22 @@ function serverSettings(settings: Settings, entry: McpEntry, folder: string): Se
   const fill = (text: string): string => expand(text, { ...settings.env, workspaceFolder: folder, userHome: home });
   const fillAll = (fields: Env): Env =>
     Object.fromEntries(Object.entries(fields).map(([name, text]) => [name, fill(text)]));
-  const place = (text: string): string => fill(text).replace(/^~(?=\/|$)/, () => home);
-  const fromFile = entry.envFile && readText(resolve(folder, place(entry.envFile)), ENV_FILE_BYTES);
+  const fillPath = (text: string): string => fill(text).replace(/^~(?=\/|$)/, () => home);
+  const fromFile = entry.envFile && readText(resolve(folder, fillPath(entry.envFile)), LIMITS.settingsBytes);
   if (fromFile === undefined) throw new Refusal('not_found', `its envFile ${entry.envFile} is missing`);
   const env = { ...parse(fromFile), ...fillAll(entry.env) };
   const headers = fillAll(entry.headers);
   const url = fill(entry.url);
+  // `secretsIn` goes by variable names, so credentials in headers and the query are given names that it knows.
   const sent = [...Object.entries(headers), ...(URL.canParse(url) ? new URL(url).searchParams : [])]
     .filter(([name]) => /auth|key|token|secret|cookie/i.test(name))
-    .map(([, value], index) => [`SENT_${index}_TOKEN`, value.replace(/^(Bearer|Basic|Token) +/i, '')]);
+    .map(([, value], index) => [`SENT_${index}_TOKEN`, value]);
   return {
     ...entry,
     url,
-    command: place(entry.command),
+    command: fillPath(entry.command),
     args: entry.args.map(fill),
-    cwd: resolve(folder, place(entry.cwd)),
+    cwd: resolve(folder, fillPath(entry.cwd)),
     env,
     headers,
     secrets: secretsIn({ ...env, ...Object.fromEntries(sent) }),

@@ -19,7 +19,7 @@ export const CONFINEMENT: string[] = [
 ];
 
 /** A shell inside the sandbox, which starts each command and prints its exit code. */
-interface Starter {
+interface SandboxShell {
   child: ChildProcess;
   /** Sends a line of script, and gives the line that it prints. */
   ask(script: string): Promise<string>;
@@ -27,20 +27,20 @@ interface Starter {
 }
 
 /**
- * One sandbox lasts for all of a run's commands. So they share a /tmp and a loopback of their own, and a server that one
- * starts is there for the next.
+ * One sandbox lasts for all of a run's commands. They share a private /tmp and loopback, so a server that one starts is
+ * there for the next.
  */
 export class Bubblewrap implements Sandbox {
   readonly #scratch = makeScratch();
-  #starter: Promise<Starter> | undefined;
+  #shell: Promise<SandboxShell> | undefined;
 
   constructor(private readonly request: SandboxRequest) {
-    // It starts while the model thinks. A failure is reported by the command that meets it.
+    // Started now, while the model is still thinking. The first command reports any failure.
     this.#started().catch(() => {});
   }
 
   async run({ line, cwd, signal, onOutput }: SandboxCall): Promise<number> {
-    const starter = await this.#started();
+    const shell = await this.#started();
     signal.throwIfAborted();
     const id = randomId();
     const job = `${this.request.job}.${id}`;
@@ -49,20 +49,20 @@ export class Bubblewrap implements Sandbox {
     const { reader, writer } = openPipe(path);
     reader.setEncoding('utf8').on('data', (text: string) => onOutput(text, 'stdout'));
     const command = `cd ${shellWord(cwd)} && ${JOB_VARIABLE}=${shellWord(`${job}.`)} exec setsid /bin/sh -c ${shellWord(line)}`;
-    const exit = starter.ask(`(${command}) </dev/null >${PIPES}/${id} 2>&1; echo $?`);
-    let over = false;
+    const exit = shell.ask(`(${command}) </dev/null >${PIPES}/${id} 2>&1; echo $?`);
+    let hasExited = false;
     let ending: Promise<void> | undefined;
     const end = (): void => {
-      // A command that hides from the search, or had not begun, is ended with the whole sandbox.
+      // If `endJob` missed the command, or it had not started yet, kill the whole sandbox.
       ending = endJob(job).then(async () => {
         await drained([reader]);
-        if (!over) starter.child.kill('SIGKILL');
+        if (!hasExited) shell.child.kill('SIGKILL');
       });
     };
     signal.addEventListener('abort', end);
     try {
       const code = await exit.finally(() => {
-        over = true;
+        hasExited = true;
         closeSync(writer);
       });
       await drained([reader]);
@@ -77,19 +77,19 @@ export class Bubblewrap implements Sandbox {
   }
 
   async close(): Promise<void> {
-    const starter = await this.#starter?.catch(() => undefined);
-    // Every process in the sandbox ends with its first.
-    starter?.child.stdin?.end();
-    await starter?.ended;
+    const shell = await this.#shell?.catch(() => undefined);
+    // The shell is PID 1 in the sandbox, so everything there ends with it.
+    shell?.child.stdin?.end();
+    await shell?.ended;
     rmSync(this.#scratch, { recursive: true, force: true });
   }
 
-  #started(): Promise<Starter> {
-    this.#starter ??= this.#start();
-    return this.#starter;
+  #started(): Promise<SandboxShell> {
+    this.#shell ??= this.#start();
+    return this.#shell;
   }
 
-  async #start(): Promise<Starter> {
+  async #start(): Promise<SandboxShell> {
     const { env, job } = this.request;
     const view = await viewFor(this.request, LINUX_FOLDERS);
     const args = [...CONFINEMENT, ...mountsFor(view, this.#scratch), '--remount-ro', '/', '--seccomp', '3', '/bin/sh'];
@@ -107,7 +107,7 @@ export class Bubblewrap implements Sandbox {
     for (const stream of [input, filter]) stream.on('error', () => {});
     filter.end(systemCallFilter());
     const ended = new Promise((resolve) => child.once('error', resolve).once('close', resolve)).then(() => {
-      this.#starter = undefined;
+      this.#shell = undefined;
     });
     const lines = createInterface(output)[Symbol.asyncIterator]();
     const ask = async (script: string): Promise<string> => {

@@ -17,12 +17,26 @@ export const PIPES = '/run/arka';
 const GIT_FORMAT =
   /^\s*(\[(core|extensions)\]|(repositoryformatversion|bare|filemode|objectformat|refstorage)\s*=\s*\w+)\s*$/i;
 
-/** Bubblewrap's arguments for a view. `scratch` is a folder of ours, which the sandbox gets read-only. */
+interface Mount {
+  path: string;
+  args: string[];
+}
+
+const readOnly = (path: string, source = path): Mount => ({ path, args: ['--ro-bind', source, path] });
+const symlink = (path: string): Mount => ({ path, args: ['--symlink', readlinkSync(path), path] });
+
+/** Copies only the essential lines of a git config to `copy`, and returns that path. */
+function writeBareConfig(path: string, copy: string): string {
+  const lines = readFileSync(path, 'utf8').split('\n');
+  writeFileSync(copy, lines.filter((line) => GIT_FORMAT.test(line)).join('\n'));
+  return copy;
+}
+
+/** Bubblewrap's mount arguments for a view. `scratch` is a folder of ours, which the sandbox gets read-only. */
 export function mountsFor(view: View, scratch: string): string[] {
   const { writable, original, system, hidden, readable, masked, gitConfigs } = view;
-  const bound = (path: string): string[] => ['--ro-bind', path, path];
   const present = system.filter(existsSync);
-  // Our own /tmp is writable, but a path that leads to the host's must not seem to be.
+  // The sandbox's /tmp is writable, but writes to a path that mirrors the host's /tmp must fail, not silently vanish.
   const inTmp = [writable, ...readable, ...hidden].flatMap((path) => /^\/tmp\/[^/]+(?=\/)/.exec(path) ?? []);
   const inSystem = hidden.filter((path) => existsSync(path) && present.some((folder) => isWithin(folder, path)));
   const emptied = [...new Set([...inTmp, ...inSystem])].filter((path) => path !== writable && !readable.includes(path));
@@ -35,31 +49,21 @@ export function mountsFor(view: View, scratch: string): string[] {
   const standIns = original && original !== '/tmp' ? [original] : [];
   const git = join(writable, '.git');
 
-  const mounts: [path: string, args: string[]][] = [
-    ...present.map((path): [string, string[]] => [
-      path,
-      lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : bound(path),
-    ]),
-    ...[...emptied, ...maskedFolders, ...caches].map((path): [string, string[]] => [path, ['--tmpfs', path]]),
-    ...standIns.map((path): [string, string[]] => [path, ['--ro-bind', makeStandIn(view, path, scratch), path]]),
-    [writable, ['--bind', writable, writable]],
-    // Git outside the sandbox would run any program that a changed .git named.
-    ...[...readable, ...(existsSync(git) ? [git] : [])].map((path): [string, string[]] => [path, bound(path)]),
-    // A device cannot be opened there, so reading fails and does not give an empty file.
-    ...maskedFiles.map((path): [string, string[]] => [path, ['--ro-bind', '/dev/null', path]]),
-    ...gitConfigs.map((path, index): [string, string[]] => {
-      const standIn = join(scratch, `git-config-${index}`);
-      const kept = readFileSync(path, 'utf8')
-        .split('\n')
-        .filter((line) => GIT_FORMAT.test(line));
-      writeFileSync(standIn, kept.join('\n'));
-      return [path, ['--ro-bind', standIn, path]];
-    }),
+  const mounts: Mount[] = [
+    ...present.map((path) => (lstatSync(path).isSymbolicLink() ? symlink(path) : readOnly(path))),
+    ...[...emptied, ...maskedFolders, ...caches].map((path) => ({ path, args: ['--tmpfs', path] })),
+    ...standIns.map((path) => readOnly(path, makeStandIn(view, path, scratch))),
+    { path: writable, args: ['--bind', writable, writable] },
+    // A writable .git could name a hook or a program, which git would later run outside the sandbox.
+    ...[...readable, ...(existsSync(git) ? [git] : [])].map((path) => readOnly(path)),
+    // The mount is nodev, so reading fails and does not look like an empty file.
+    ...maskedFiles.map((path) => readOnly(path, '/dev/null')),
+    ...gitConfigs.map((path, index) => readOnly(path, writeBareConfig(path, join(scratch, `git-config-${index}`)))),
   ];
   return [
     ...['--tmpfs', '/tmp', '--ro-bind', scratch, PIPES],
-    // A mount covers those made below it before, so the shallow ones go first.
-    ...mounts.sort(([a], [b]) => a.length - b.length).flatMap(([, args]) => args),
+    // A mount hides earlier mounts below it, so parents go first.
+    ...mounts.sort((a, b) => a.path.length - b.path.length).flatMap(({ args }) => args),
     ...[...emptied, ...maskedFolders].flatMap((path) => ['--remount-ro', path]),
   ];
 }

@@ -17,7 +17,7 @@ export interface SandboxState {
   obstacle?: { cause: string; wayOut: string };
 }
 
-/** Undefined if the program ran well. */
+/** Runs a program, and returns why it failed, if it did. */
 async function complaintOf(env: Env, file: string, args: string[]): Promise<string | undefined> {
   let said = '';
   const onOutput = (text: string): void => {
@@ -49,15 +49,8 @@ export async function probeSandbox(env: Env): Promise<SandboxState> {
       obstacle: { cause: 'this system is not supported', wayOut: 'Use macOS, or Linux on x64 or arm64.' },
     };
   }
-  const cause = await complaintOf(env, 'bwrap', [
-    '--ro-bind',
-    '/',
-    '/',
-    ...CONFINEMENT,
-    '/bin/sh',
-    '-c',
-    'setsid true',
-  ]);
+  const args = ['--ro-bind', '/', '/', ...CONFINEMENT, '/bin/sh', '-c', 'setsid true'];
+  const cause = await complaintOf(env, 'bwrap', args);
   if (!cause) return { name };
   const wayOut = cause.endsWith('not installed')
     ? 'Install the package bubblewrap, as with `sudo apt install bubblewrap`.'

@@ -1,11 +1,11 @@
 import type { ProgramCall } from '../../base/processes/run-program.ts';
 import type { Env, Paths } from '../../base/settings/paths.ts';
 
-/** The working folder is, or lies in, a copy that is there to be changed. */
+/** Describes the copy that an isolated run works in. */
 export interface Isolation {
-  /** The top of the copy. Commands may write anywhere below it, except in its `.git`. */
+  /** The copy's root. Commands may write anywhere below it, except in its `.git`. */
   root: string;
-  /** The person's folder, which stays hidden even where it lies among the system's. */
+  /** The person's own folder, which stays hidden even if it is inside a system folder. */
   original?: string;
   /** Dependency folders that commands may read. The file tools read those that the copy links to. */
   readOnly: readonly string[];
@@ -17,7 +17,7 @@ export const BUILD_CACHES = ['.cache', '.tmp', '.vite', '.vite-temp'];
 export interface SandboxRequest {
   isolation: Isolation;
   paths: Paths;
-  /** What commands get. It holds no secrets. */
+  /** The commands' environment, which has no secrets. */
   env: Env;
   job: string;
 }

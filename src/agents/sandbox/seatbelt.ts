@@ -15,7 +15,7 @@ const MAC_FOLDERS = [
   ...['/opt/homebrew', '/opt/local', '/nix/store'],
 ];
 
-/** What any program needs to start. The network is not among it, loopback included, which on macOS is the host's. */
+/** What any program needs to start. There is no network, not even loopback, which on macOS is shared with the host. */
 const BASICS = `(version 1)
 (deny default)
 (allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem pseudo-tty)
@@ -25,7 +25,7 @@ const BASICS = `(version 1)
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-read* file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/dtracehelper") (subpath "/dev/fd"))`;
 
-/** Seatbelt cannot show a stand-in, and git stops without its settings, so only those that need it are denied. */
+/** Seatbelt cannot substitute a file, and git fails if its config is denied. So only a config with credentials is. */
 function holdsPassword(gitConfig: string): boolean {
   return /https?:\/\/[^\s/]*@|extraheader|pass|token/i.test(readFileSync(gitConfig, 'utf8'));
 }
@@ -35,7 +35,7 @@ function seatbeltArguments(view: View, temporary: string): string[] {
   const parameters: string[] = [];
   const rule = (action: string, paths: string[]): string[] =>
     paths.map((path) => `(${action} (subpath (param "P${parameters.push(path) - 1}")))`);
-  // The last rule that fits decides.
+  // The last matching rule wins.
   const rules = [
     ...rule('allow file-read* file-map-executable', view.system),
     ...rule('deny file-read-data', view.hidden),
@@ -47,7 +47,7 @@ function seatbeltArguments(view: View, temporary: string): string[] {
   return ['-p', [BASICS, ...rules].join('\n'), ...parameters.flatMap((path, index) => ['-D', `P${index}=${path}`])];
 }
 
-/** A command that does nothing, under the real rules: one that this macOS rejects must count as no sandbox. */
+/** A no-op under the real profile, so that a macOS that rejects the profile counts as having no sandbox. */
 export function seatbeltProbe(): string[] {
   const nowhere = '/private/var/empty';
   const view = {
@@ -66,7 +66,7 @@ export async function openSeatbelt(request: SandboxRequest): Promise<Sandbox> {
   const view = await viewFor(request, MAC_FOLDERS);
   const temporary = makeScratch();
   const rules = seatbeltArguments(view, temporary);
-  // Git gives up when it is denied its settings, and not when there are none.
+  // Git fails if it is denied its global config, but not if that is empty.
   const env = { ...sandboxEnvironment(request.env, temporary), PATH: view.path, GIT_CONFIG_GLOBAL: '/dev/null' };
   const job = `${request.job}.sandbox`;
   return {

@@ -4,8 +4,8 @@ import { entriesOf, isWithin, realPath } from '../../base/files/real-paths.ts';
 import type { View } from './view.ts';
 
 /**
- * Makes a folder of links into the copy, for the sandbox to show in place of the person's. What names that folder by its
- * whole path, as Python's editable installs do, then finds the run's code.
+ * Makes a folder of symlinks into the copy, for the sandbox to mount at the path of the person's folder. Anything that
+ * has that absolute path, as Python's editable installs do, then finds the run's code.
  */
 export function makeStandIn({ writable, readable }: View, original: string, scratch: string): string {
   const standIn = mkdtempSync(join(scratch, 'folder-'));
@@ -23,7 +23,7 @@ export function makeStandIn({ writable, readable }: View, original: string, scra
     if (mounted.includes(folder) || realPath(source) !== source) continue;
     for (const { name } of entriesOf(source)) {
       const path = join(folder, name);
-      // Git would take the links for changes.
+      // With a .git here, git would report the symlinks as changes.
       if (name !== '.git' && !folders.has(path)) symlinkSync(join(source, name), join(standIn, path));
     }
   }

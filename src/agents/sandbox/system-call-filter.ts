@@ -1,14 +1,14 @@
-// A seccomp program for what namespaces leave open: sockets to a virtual machine's host and other unusual families, the
-// kernel's keyring, and io_uring, which could open such sockets unseen.
+// A seccomp BPF program that blocks what namespaces leave open: vsock and other unusual socket families, the kernel's
+// keyring, and io_uring, which could open such sockets without a `socket` call.
 
 const ARCHITECTURES: Record<string, { audit: number; socket: number; keyring: number[] }> = {
   x64: { audit: 0xc000003e, socket: 41, keyring: [248, 249, 250] },
   arm64: { audit: 0xc00000b7, socket: 198, keyring: [217, 218, 219] },
 };
 const IO_URING_SETUP = 425;
-/** From here on, numbers name the same calls in x64's 32-bit form. */
+/** The x32 ABI offers the same calls under numbers from here on. */
 const X32_CALLS = 0x40000000;
-/** Unix, IPv4, IPv6 and netlink, which all end at the sandbox's own namespaces. */
+/** Unix, IPv4, IPv6 and netlink, which the sandbox's namespaces confine. */
 const SOCKET_FAMILIES = [1, 2, 10, 16];
 
 const [LOAD, IF_EQUAL, IF_AT_LEAST, RETURN] = [0x20, 0x15, 0x35, 0x06];

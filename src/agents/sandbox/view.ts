@@ -7,10 +7,10 @@ import { holdsPrivateKey, isPrivateName } from '../tools/files/private-files.ts'
 import { arkaFolders, homeFolders } from '../tools/files/private-places.ts';
 import type { SandboxRequest } from './sandbox.ts';
 
-/** What an installed toolchain keeps beside its `bin`. Its settings and tokens are under other names. */
+/** What a toolchain needs from the folder above its `bin`. Its settings and tokens are under other names. */
 const BESIDE_PROGRAMS = ['lib', 'lib64', 'libexec', 'include', 'versions', 'installs', 'registry', 'pyvenv.cfg'];
 const TOOLCHAINS_IN_HOME = ['.rustup', '.volta/tools', '.local/share/uv/python', 'go/pkg/mod'];
-/** Libraries have modules such as `process.env.js`. */
+/** Never private, although libraries have modules with names such as `process.env.js`. */
 const SOURCE_CODE = /\.(?:[cm]?[jt]s|map|pyc?|rb|go|rs|php)$/;
 
 /** What a sandboxed command sees of the disk, as real paths. All else is absent. */
@@ -19,10 +19,10 @@ export interface View {
   /** The person's folder, if it is hidden. */
   original?: string;
   system: string[];
-  /** Not seen, even inside a system folder, except for what is readable or writable below them. */
+  /** Hidden even inside a system folder, except for the readable and writable folders below them. */
   hidden: string[];
   readable: string[];
-  /** Private files and folders, and sockets, that lie in the folders above. */
+  /** Private files, private folders and sockets inside the visible folders. */
   masked: string[];
   /** Git's settings files, which can hold a remote's password. */
   gitConfigs: string[];
@@ -32,6 +32,7 @@ export interface View {
 
 function isSecret(entry: Dirent, path: string): boolean {
   if (entry.isSocket() || entry.isFIFO()) return true;
+  // In /etc, whatever is not world-readable.
   if (path.startsWith('/etc/') && !orUndefined(() => lstatSync(path).mode & 0o004)) return true;
   if (entry.name === '.git' || SOURCE_CODE.test(entry.name) || !isPrivateName(entry.name)) return false;
   // Most are public certificates, which libraries load as they start.
@@ -39,19 +40,20 @@ function isSecret(entry: Dirent, path: string): boolean {
 }
 
 /** A node_modules has tens of thousands of entries, so the cheapest tests come first. */
-async function secretsIn(folders: string[], copy: string): Promise<Pick<View, 'masked' | 'gitConfigs'>> {
-  const [masked, gitConfigs] = [[] as string[], [] as string[]];
+async function findPrivateFiles(folders: string[], copy: string): Promise<Pick<View, 'masked' | 'gitConfigs'>> {
+  const masked: string[] = [];
+  const gitConfigs: string[] = [];
   const breathe = breather();
   const waiting = new Set(folders);
   for (const folder of waiting) {
     await breathe();
     const entries = entriesOf(folder);
     const isGitData = entries.some(({ name }) => name === 'HEAD');
-    const own = `${folder}/`.startsWith(`${copy}/`);
+    const isInCopy = `${folder}/`.startsWith(`${copy}/`);
     for (const entry of entries) {
       const path = `${folder}/${entry.name}`;
-      // What a link in the copy leads to is the model's choice, and is judged where it lies.
-      if (entry.isSymbolicLink() && (own || entry.name.endsWith('.pem'))) continue;
+      // The model can point a symlink in the copy anywhere, so its target is judged at its own path.
+      if (entry.isSymbolicLink() && (isInCopy || entry.name.endsWith('.pem'))) continue;
       if (isSecret(entry, path)) masked.push(path);
       else if (isGitData && entry.isFile() && /^config(\.worktree)?$/.test(entry.name)) gitConfigs.push(path);
       else if (entry.isDirectory() && !(isGitData && /^(objects|refs|logs)$/.test(entry.name))) waiting.add(path);
@@ -70,14 +72,14 @@ function pythonOf(folder: string): string[] {
 export async function viewFor({ isolation, paths, env }: SandboxRequest, system: string[]): Promise<View> {
   const writable = realPath(isolation.root);
   const closed = [...arkaFolders(paths), ...realPaths(isolation.original ? [isolation.original] : [])];
-  // A service's home may be `/` or `/usr/sbin`.
+  // A system account's home may be `/` or `/usr/sbin`, which must stay visible.
   const hidden = [...homeFolders(paths), ...closed].filter((path) => !system.some((each) => isWithin(path, each)));
   const holdsHidden = (folder: string): boolean => folder === '/' || hidden.some((each) => isWithin(folder, each));
-  const isShown = (path: string): boolean =>
+  const isInSystem = (path: string): boolean =>
     system.some((each) => isWithin(each, path)) && !hidden.some((each) => isWithin(each, path));
   const isToolchain = (path: string): boolean =>
     existsSync(path) &&
-    !isShown(path) &&
+    !isInSystem(path) &&
     !holdsHidden(path) &&
     ![...closed, writable].some((each) => isWithin(each, path));
 
@@ -90,12 +92,12 @@ export async function viewFor({ isolation, paths, env }: SandboxRequest, system:
   const toolchains = realPaths([...libraries, ...TOOLCHAINS_IN_HOME.map((name) => join(paths.home, name))]);
   const readable = [...new Set([...programs, ...toolchains.filter(isToolchain), ...borrowed])];
 
-  const { masked, gitConfigs } = await secretsIn([writable, '/etc', ...programs, ...borrowed], writable);
-  // It names the person's objects, and git would complain at every command that they are absent.
+  const { masked, gitConfigs } = await findPrivateFiles([writable, '/etc', ...programs, ...borrowed], writable);
+  // It points to the person's hidden object store, and every git command would warn that this is missing.
   const alternates = join(writable, '.git/objects/info/alternates');
   if (existsSync(alternates)) gitConfigs.push(alternates);
   const isSeen = (path: string): boolean =>
-    isShown(path) || [writable, ...readable].some((each) => isWithin(each, path));
+    isInSystem(path) || [writable, ...readable].some((each) => isWithin(each, path));
   const path = folders.join(delimiter);
   const original = hidden.find((folder) => isolation.original && folder === realPath(isolation.original));
   return { writable, original, system, hidden, readable, masked: masked.filter(isSeen), gitConfigs, path };

@@ -1,7 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 
 const DIFF_MS = 2000;
-/** The person is shown all of a change or none of it. */
+/** A longer diff is not cut, as the person must see all of what they approve. */
 const DIFF_CHARS = 500_000;
 
 /** Undefined for a change that is too large to show. */

@@ -1,6 +1,6 @@
 import { lastChars } from '../../base/text.ts';
 
-/** At first, output is shown almost as it comes. A command that prints on and on is then sampled, to spare the log. */
+/** Output is shown almost as it comes. After FAST_CHARS it is only sampled, to keep the log small. */
 const FAST = { everyMs: 100, chars: 4000 };
 const SLOW = { everyMs: 2000, chars: 500 };
 const FAST_CHARS = 32_000;

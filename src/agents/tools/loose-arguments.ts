@@ -18,24 +18,26 @@ function fits(value: unknown, types: unknown[]): boolean {
   return types.includes(Array.isArray(value) ? 'array' : typeof value);
 }
 
-function unquoted(text: string): unknown {
+/** A string as the JSON that it holds, and a number or a boolean as a string. */
+function otherReading(value: unknown): unknown {
+  if (typeof value !== 'string') return typeof value === 'object' ? value : String(value);
   try {
-    return JSON.parse(/^\s*(true|false)\s*$/i.test(text) ? text.toLowerCase() : text);
+    return JSON.parse(/^\s*(true|false)\s*$/i.test(value) ? value.toLowerCase() : value);
   } catch {
-    return text;
+    return value;
   }
 }
 
 function converted(value: unknown, types: unknown[]): unknown {
-  const meant = typeof value === 'string' ? unquoted(value) : typeof value === 'object' ? value : String(value);
+  const meant = otherReading(value);
   if (fits(meant, types)) return meant;
   if (meant === null && types.includes('object')) return {};
   return types.includes('array') && value !== null ? [value] : value;
 }
 
 /**
- * What the model meant. Many write `"2"` for 2, `"true"` for true, a list as its JSON text or as its one item, and
- * null or `""` for an argument that they leave out. A value that already has the right type is never changed.
+ * Coerces a model's arguments to the schema. Many write `"2"` for 2, `"true"` for true, a list as JSON text or as its
+ * only item, and null or `""` for an omitted argument. A value that has the right type is never changed.
  */
 export function asMeant(given: unknown, schema: JsonSchema, depth = 0): unknown {
   const types = typesOf(schema);

@@ -37,7 +37,7 @@ export interface Command {
   /** Added to the tool environment. */
   env?: Env;
   seconds?: number;
-  /** In it, a plain line runs unasked. */
+  /** If set, `line` runs in it, and needs no approval. */
   sandbox?: Sandbox;
 }
 
@@ -61,16 +61,23 @@ export async function runCommand(scope: ToolScope, command: Command): Promise<To
   const program = command.program ?? { file: '/bin/sh', args: ['-c', line] };
   const env = { ...toolEnvironment(settings), ...command.env };
   const late = `stopped after ${seconds} s`;
-  const how = await withDeadline({ seconds, late, signal: scope.signal }, async ({ signal }) => {
+  const ending = await withDeadline({ seconds, late, signal: scope.signal }, async ({ signal }) => {
     const call = { cwd, signal, onOutput };
-    return `exit ${await (sandbox?.run({ ...call, line }) ?? runProgram({ ...call, ...program, env, job, lingers: true }))}`;
+    const code = sandbox
+      ? await sandbox.run({ ...call, line })
+      : await runProgram({ ...call, ...program, env, job, lingers: true });
+    return `exit ${code}`;
   }).catch((error) => {
-    // There will be no result to show the last of it.
+    // An aborted call has no result, so show the rest of its output now.
     live.flush();
     if (error !== late) throw error;
     return late;
   });
   live.stop();
   text.add(masks.stdout.flush() + masks.stderr.flush());
-  return { ok: how === 'exit 0', summary: how, output: `${String(text).trimEnd()}\n[${how}]`.replace(/^\n/, '') };
+  return {
+    ok: ending === 'exit 0',
+    summary: ending,
+    output: `${String(text).trimEnd()}\n[${ending}]`.replace(/^\n/, ''),
+  };
 }

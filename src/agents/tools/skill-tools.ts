@@ -11,7 +11,7 @@ import { keyVariablesOf, PROVIDERS } from '../engines/model/providers.ts';
 import { runCommand, toolEnvironment } from './run-command.ts';
 import { defineTool, type Tool, type ToolResult, type ToolScope } from './tool.ts';
 
-/** Every step of a run pays for the list, so past this many, skills are offered by name alone. */
+/** The list costs tokens at every step, so skills past this many are listed by name alone. */
 const SKILLS_DESCRIBED = 100;
 const DESCRIPTION_CHARS = 400;
 
@@ -23,7 +23,7 @@ function ownVariables({ env }: Settings, skill: FoundSkill): Env {
   return Object.fromEntries(Object.entries(env).filter(([name]) => names.includes(name)));
 }
 
-/** Judged by the variables that each would really get. */
+/** The skills, gated on the variables that each would get when run as a tool. */
 function skillsFor(settings: Settings): Skill[] {
   const shared = toolEnvironment(settings);
   return loadSkills(settings, (skill) => ({ ...shared, ...ownVariables(settings, skill) }));

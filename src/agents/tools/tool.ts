@@ -49,11 +49,13 @@ export interface ToolScope {
   access: ToolAccess;
   job: string;
   signal: AbortSignal;
-  /** The most that the model is given. A tool that can stop at a better place than the middle keeps within it. */
+  /**
+   * The limit on the output. The toolbox cuts the middle of a longer one, so a tool that can cut better does so itself.
+   */
   maxChars: number;
   /** Returns once the intent is granted or approved, and throws a Refusal otherwise. */
   permit(intent: Intent): Promise<void>;
-  /** Says that the call starts processes, which must be ended with the work. */
+  /** Call it before starting a process, so that the toolbox ends it when it closes. */
   startsProcesses(): void;
   /** Shows masked output to the person while the call runs. */
   progress(text: string): void;
@@ -78,7 +80,7 @@ export interface Tool<Input = unknown> {
   schema: JsonSchema;
   /** Checks the input before `summary` and `run` see it. */
   input: GenericSchema<unknown, Input>;
-  /** Absent for a free tool. Otherwise the tool is offered only when this is granted or can be asked for. */
+  /** If set, the tool is offered only when this is granted or someone can be asked for it. */
   grant?: Grant;
   /** A short line for the timeline, such as `read CHANGELOG.md`. */
   summary(input: Input): string;

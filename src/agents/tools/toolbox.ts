@@ -13,8 +13,8 @@ import type { ToolAccess, ToolResult, ToolScope, ToolSet, ToolWork } from './too
 /** Its tools stay the same for as long as it is open, so that providers can cache them. */
 export interface Toolbox extends ToolSet {
   /**
-   * Runs one call and reports it as events. Its output has at most `maxChars`. Throws only on an abort. Await each, so
-   * that approvals come singly.
+   * Runs one call and reports it as events. Its output has at most `maxChars`. Throws only on an abort. Await each
+   * call, so that only one approval is pending at a time.
    */
   call(name: string, input: unknown, maxChars?: number): Promise<ToolResult>;
 }
@@ -44,7 +44,7 @@ export async function openToolbox(settings: Settings, access: ToolAccess, work: 
     job,
     signal,
     maxChars,
-    // A caller's own tools may have no folder.
+    // Lazy, as a chat with only its own tools may have no folder.
     get workspace(): Workspace {
       workspace ??= new Workspace(cwd, settings.paths, access.isolation);
       return workspace;

@@ -8,7 +8,7 @@ import type { Callee } from './prices.ts';
 import type { Sum } from './sums.ts';
 import { Tally } from './tally.ts';
 
-/** What a budget counts, which includes a guess for each call whose tokens are not known. */
+/** What counts against a budget: the known cost, plus a guess for each call whose tokens are unknown. */
 export const spent = (sum: Sum | undefined): number => (sum ? sum.cost + sum.guess : 0);
 
 export function dailyBudget({ variables }: Settings): number | undefined {
@@ -27,11 +27,11 @@ async function calleesOf(settings: Settings, { engine, label, reason }: Agent): 
   return restoreChoice(settings, engine, reason).candidates.map(calleeOf);
 }
 
-/** Refuses an agent whose spending `budget` could not count. Any model that it may fall back on counts too. */
+/** Refuses if the agent's model, or any fallback, has no known price. `budget` names the budget in the message. */
 export async function requirePrices(settings: Settings, agent: Agent, budget: string): Promise<void> {
   const { calleeLabel, costOf, isFree } = await import('./prices.ts');
+  const isProgram = agent.engine.kind === 'command' || agent.engine.kind === 'fish';
   for (const callee of await calleesOf(settings, agent)) {
-    const isProgram = agent.engine.kind === 'command' || agent.engine.kind === 'fish';
     if (isFree(settings, callee)) continue;
     if (!isProgram && (await costOf(settings, [callee], { input: 1, output: 1 })) !== undefined) continue;
     const name = calleeLabel(callee);
@@ -46,11 +46,12 @@ export async function requirePrices(settings: Settings, agent: Agent, budget: st
 /** Kept between calls, so that a server reads only what the day's log has gained. */
 let today: Tally | undefined;
 
-/** Refuses work that nobody watches once today's calls have cost DAILY_BUDGET. `fate` says what becomes of it. */
+/** Refuses unattended work once today's calls have cost DAILY_BUDGET. `fate`, such as `skipped`, starts the message. */
 export async function requireDailyRoom(settings: Settings, agent: Agent, now: number, fate: string): Promise<void> {
   const budget = dailyBudget(settings);
   if (budget === undefined) return;
-  const [folder, day] = [usageFolder(settings.paths), dayOf(now)];
+  const folder = usageFolder(settings.paths);
+  const day = dayOf(now);
   if (today?.folder !== folder || today.period !== day) today = new Tally(folder, day, 'day');
   today.catchUp();
   const used = spent(today.sums.get(day));

@@ -6,7 +6,7 @@ import { withLock } from '../../base/files/lock.ts';
 import { randomId } from '../../base/text.ts';
 import type { ChatName } from '../chat-standing.ts';
 
-// The logs know a chat by a random id, and one file has the names. So a name is taken out without rewriting any log.
+// The logs refer to a chat by a random id, and one file maps names to ids. So deleting a chat rewrites no log.
 
 interface Named {
   id: string;
@@ -18,7 +18,7 @@ const nameOf = ({ channel, chatId }: ChatName): string => `${channel.trim().toLo
 
 let known = { file: '', end: 0, ids: new Map<string, string>() };
 
-/** Ids by name. A process that asks again reads only what has been added. */
+/** Ids by name. Later calls read only what has been appended. */
 export function chatIds(folder: string): ReadonlyMap<string, string> {
   const path = pathIn(folder);
   const { ino, birthtimeMs, size = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
@@ -49,7 +49,7 @@ export async function idForChat(folder: string, chat: ChatName): Promise<string>
   return find() ?? withLock(pathIn(folder), () => find() ?? add());
 }
 
-/** Its calls stay in the sums. Says whether it had any. */
+/** Removes a chat's name, and returns whether it had one. Its calls stay in the sums. */
 export async function forgetChatName(folder: string, chat: ChatName): Promise<boolean> {
   if (idIn(chatIds(folder), chat) === undefined) return false;
   await withLock(pathIn(folder), (lock) => {

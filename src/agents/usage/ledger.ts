@@ -4,23 +4,23 @@ import { inFolder, namesIn, withFile } from '../../base/files/files.ts';
 import type { Paths } from '../../base/settings/paths.ts';
 import { localStamp } from '../../base/time.ts';
 
-// The record of model calls: a log for each local day, which any process adds to without a lock. A call has a line
-// when it begins and one when it ends, so one whose process was killed stands as a call of unknown cost.
+// The record of model calls: one log for each local day, which any process appends to without a lock. A call gets a
+// line when it begins and one when it ends, so one whose process was killed counts as a call of unknown cost.
 
 export type Source = 'ask' | 'webhook' | 'run' | 'routine' | 'summary';
 
 export interface Entry {
-  /** A `part` is a cost that a coding agent gave on the way, or a guess at one. */
+  /** A `part` is a cost that a coding agent reported during the call, or a guess at one. */
   state: 'begun' | 'part' | 'ended';
   /** When the call began, on each of its lines. */
   ts: number;
   source: Source;
-  /** An id of chat-names.ts. */
+  /** An id from chat-names.ts. */
   chat?: string;
   run?: string;
   routine?: string;
   model: string;
-  /** The model that it began under, when another answered. */
+  /** The model on its `begun` line, if another one answered. */
   asked?: string;
   /** It costs nothing however it ends, as on the user's own hardware. */
   free?: true;
@@ -29,7 +29,7 @@ export interface Entry {
   cached?: number;
   /** In US dollars. Absent when it is not known. */
   cost?: number;
-  /** What budgets count while a call's cost is not known. It adds to earlier guesses, and is below 0 to take them back. */
+  /** A change to the guess that budgets count while the cost is unknown. It is negative once the cost is known. */
   guess?: number;
   failed?: true;
 }
@@ -50,7 +50,7 @@ export function recordedDays(folder: string): string[] {
 
 /** Gives the size of the day's log before and after. */
 export function appendEntry(folder: string, day: string, entry: Entry): [before: number, after: number] {
-  // The first newline ends any half line that a killed writer has left, even a moment ago.
+  // The leading newline ends any partial line that a killed writer has left.
   const line = `\n${JSON.stringify(entry)}\n`;
   return inFolder(folder, () =>
     withFile(dayPath(folder, day), 'a', (descriptor) => {

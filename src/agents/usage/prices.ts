@@ -3,7 +3,7 @@ import { providerNamed } from '../engines/model/providers.ts';
 import type { UsageEvent } from '../events.ts';
 import { readDollars } from './money.ts';
 
-/** What is called. A program has only `provider`, and so has a coding agent that names no model. */
+/** The model that is called. A program, or a coding agent that names no model, has only `provider`. */
 export type Callee = { provider: string } & Pick<UsageEvent, 'model' | 'local'>;
 export type Tokens = Pick<UsageEvent, 'input' | 'output' | 'cached' | 'cacheWritten' | 'requests'>;
 /** Tokens, and the model that took them where that is known. */
@@ -40,7 +40,7 @@ function ownRates(settings: Settings, callee: Callee): Rates | undefined {
 async function listedCost({ provider: slug, model }: Callee, tokens: Tokens): Promise<number | undefined> {
   if (!model) return undefined;
   const { calcPrice } = await import('@pydantic/genai-prices');
-  // Long prompts have a dearer rate, which a turn's sum would reach though none of its requests did.
+  // Priced per average request: long prompts have a higher rate, which the sum of a turn's requests would trigger.
   const requests = tokens.requests || 1;
   const usage = {
     input_tokens: tokens.input / requests,
@@ -53,7 +53,7 @@ async function listedCost({ provider: slug, model }: Callee, tokens: Tokens): Pr
     const listed = provider?.base
       ? (calcPrice(usage, model, { providerApiUrl: provider.base }) ?? calcPrice(usage, model, { providerId: slug }))
       : null;
-    // A gateway or a coding agent passes on its maker's price. A reseller sets its own.
+    // A gateway or a coding agent charges the model maker's price. A reseller sets its own.
     const passesOn = !provider || provider.local || slug === 'openai';
     const price = listed ?? (passesOn ? calcPrice(usage, model.replace(/^.*\//, '')) : null);
     return price ? price.total_price * requests : undefined;

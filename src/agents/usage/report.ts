@@ -9,7 +9,7 @@ import { GROUPINGS, type Grouping, type Sum, Sums } from './sums.ts';
 import { ALL_TIME, sumsOf } from './tally.ts';
 
 const DAY_SECONDS = 86_400;
-/** No chat's name lacks a colon, so none can pass for this. */
+/** Every chat's name has a colon, so this cannot clash with one. */
 const DELETED = '(deleted chats)';
 
 /** A sum as commands and MCP give it. `cost` is null, and never 0, when none of it is known. */
@@ -32,7 +32,7 @@ export interface UsageReport {
   since: string | null;
   currency: 'USD';
   estimated: true;
-  /** Days are newest first, and the rest dearest first. */
+  /** Days are newest first, and other rows most expensive first. */
   rows: UsageRow[];
   row_count: number;
   total: Figures;
@@ -57,13 +57,13 @@ function parseGrouping(text: string): Grouping {
   throw new Refusal('usage', `usage cannot be grouped by "${text}"`, `Use one of ${GROUPINGS.join(', ')}.`);
 }
 
-/** Local midnight, so many days before that of `now`. */
+/** Local midnight, `daysBefore` days before `now`. */
 export function midnight(now: number, daysBefore = 0): number {
   const date = new Date(now * 1000);
   return new Date(date.getFullYear(), date.getMonth(), date.getDate() - daysBefore).getTime() / 1000;
 }
 
-/** Days and weeks are whole local days, of which today is the last. */
+/** `7d` and `1w` mean whole local days, including today. */
 function parseSince(given: string, now: number): number {
   const text = given
     .trim()
@@ -81,9 +81,10 @@ function parseSince(given: string, now: number): number {
   }
 }
 
-/** From the fewest saved sums that cover it: the days of the first month, and then whole months. */
+/** Adds up the fewest cached sums that cover the period: the days of its first month, and then whole months. */
 function sumsSince(folder: string, by: Grouping, since: number, onlyLooks?: boolean): Sums {
-  const [first, days] = [dayOf(since), recordedDays(folder)];
+  const first = dayOf(since);
+  const days = recordedDays(folder);
   const isWholeDay = since === midnight(since);
   const wanted = days.filter((day) => day > first || (isWholeDay && day === first));
   if (wanted.length === days.length) return sumsOf(folder, ALL_TIME, by, { days, onlyLooks });
@@ -102,11 +103,12 @@ function withChatNames(folder: string, sums: Sums): Sums {
   return new Sums().merge(sums, (id) => names.get(id) ?? DELETED);
 }
 
-/** The places of the first `limit` rows, in the order to show them, and how many rows there are. */
+/** The indexes of the first `limit` rows in display order, and the number of all rows. */
 function ranked(sums: Sums, by: Grouping, limit: number): { places: number[]; count: number } {
-  const [calls, costs] = [sums.column('calls'), sums.column('cost')];
+  const calls = sums.column('calls');
+  const costs = sums.column('cost');
   const all = calls.map((_, place) => place).filter((place) => calls[place] || costs[place]);
-  // Sorting bare numbers is many times quicker, and leaves few rows to put in order.
+  // Find the cut-off with a typed array's sort, which is many times faster, and then sort only the rows above it.
   const least = by === 'day' ? 0 : (Float64Array.from(costs).sort().at(-limit) ?? 0);
   const places = all.filter((place) => (costs[place] ?? 0) >= least);
   if (by === 'day') places.sort((a, b) => ((sums.keys[a] ?? '') < (sums.keys[b] ?? '') ? 1 : -1));
@@ -118,12 +120,13 @@ interface UsageQuery {
   by?: string;
   since?: string;
   limit: number;
-  /** Saves none of the sums that it has worked out. */
+  /** Do not write to the cache of sums. */
   onlyLooks?: boolean;
 }
 
 export function usageReport(context: Context, query: UsageQuery): UsageReport {
-  const [folder, now] = [usageFolder(context.settings.paths), context.now()];
+  const folder = usageFolder(context.settings.paths);
+  const now = context.now();
   const by = parseGrouping(query.by ?? 'day');
   const since = query.since === undefined ? undefined : parseSince(query.since, now);
   const found = sumsSince(folder, by, since ?? midnight(0), query.onlyLooks);

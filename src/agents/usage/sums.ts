@@ -6,7 +6,7 @@ export type Grouping = (typeof GROUPINGS)[number];
 /** `unknown` counts the calls whose cost is not in `cost`. */
 const FIELDS = ['calls', 'failed', 'unknown', 'input', 'output', 'cached', 'cost', 'guess'] as const;
 const WIDTH = FIELDS.length;
-/** Money is added in billionths of a dollar, so that no order of adding gives another sum. */
+/** Money is kept in whole billionths of a dollar, so that a sum does not depend on the order of adding. */
 const NANO = 1e9;
 
 export type Sum = Record<(typeof FIELDS)[number], number>;
@@ -14,7 +14,7 @@ export type Sum = Record<(typeof FIELDS)[number], number>;
 const count = (value: unknown): number => (typeof value === 'number' && value > 0 && value < 1e15 ? value : 0);
 const text = (value: unknown): string => (typeof value === 'string' ? value : '');
 
-/** Sums by key. They are one flat list of numbers, which loads several times faster than an object for each. */
+/** Sums by key, stored as one flat array, which loads several times faster than an object for each key. */
 export class Sums {
   #places: Map<string, number> | undefined;
 
@@ -42,7 +42,7 @@ export class Sums {
     return this.keys.map((_, place) => this.numbers[place * WIDTH + offset] ?? 0);
   }
 
-  /** Adds all of `other`, with each of its keys as `rename` has it. */
+  /** Adds all of `other`, with its keys mapped by `rename`. */
   merge(other: Sums, rename: (key: string) => string = String): this {
     other.keys.forEach((key, place) => void this.#add(rename(key), other.numbers, place * WIDTH));
     return this;
@@ -67,7 +67,7 @@ export class Sums {
     const money = [Math.round(count(entry.cost) * NANO), Math.round(guess * NANO)];
     if (entry.state === 'part') return void this.#add(key, [0, 0, 0, ...tokens, ...money]);
     if (entry.state !== 'ended') return;
-    // What its first line added is taken back, as another model may have answered.
+    // Undo the `begun` line, which may be under another model.
     this.#add((by === 'model' && text(entry.asked)) || key, [-1, 0, -unknownAtFirst]);
     this.#add(key, [1, entry.failed ? 1 : 0, entry.cost === undefined ? 1 : 0, ...tokens, ...money]);
   }

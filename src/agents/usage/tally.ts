@@ -5,18 +5,18 @@ import { saveJson } from '../../base/files/json-file.ts';
 import { dayPath, type Entry, recordedDays } from './ledger.ts';
 import { GROUPINGS, type Grouping, Sums } from './sums.ts';
 
-/** Less than this is read again faster than it is saved. */
+/** Saving is skipped until this much of the logs is uncached, as less is faster to read again. */
 const WORTH_SAVING_BYTES = 32 * 1024;
-/** Saving takes longer the more keys there are. */
+/** Raises that threshold, as saving takes longer with more keys. */
 const BYTES_PER_KEY = 10;
 const SLICE_BYTES = 64 * 1024;
 
-/** The start of the names of the days that it covers: a day, a month such as `2027-01`, or this for all. */
+/** A period is a prefix of the days that it covers: `2027-01-31`, `2027-01`, or this. */
 export const ALL_TIME = '';
 
 /**
- * The sums of one period, and how far into each day's log they go. A saved copy spares the reading of all before
- * that. It is only a cache: any copy is right for the bytes that it names, and a bad one is made again.
+ * The sums of one period, and the offset in each day's log that they reach. They are saved as a cache, so that a reader
+ * adds only the lines after those offsets. Any saved copy is valid, and a damaged one is rebuilt.
  */
 export class Tally {
   sums = new Sums();
@@ -32,19 +32,26 @@ export class Tally {
     this.#path = join(folder, '.sums', `${period || 'all'}.${by}`);
     try {
       const { read, keys, numbers } = JSON.parse(readFileSync(this.#path, 'utf8'));
-      [this.sums, this.#read] = [new Sums(keys, numbers), { ...read }];
+      this.sums = new Sums(keys, numbers);
+      this.#read = { ...read };
     } catch {
-      // The logs have it all.
+      // Start from the logs.
     }
   }
 
   /** Reads what has been logged since, and says whether there was any. */
-  catchUp(days: string[] = this.period.length > 'YYYY-MM'.length ? [this.period] : recordedDays(this.folder)): boolean {
-    const ours = days.filter((day) => day.startsWith(this.period));
+  catchUp(days?: string[]): boolean {
+    const isOneDay = this.period.length > 'YYYY-MM'.length;
+    const ours = (days ?? (isOneDay ? [this.period] : recordedDays(this.folder))).filter((day) =>
+      day.startsWith(this.period),
+    );
     const sizes = new Map(ours.map((day) => [day, logSize(dayPath(this.folder, day))]));
     const before = this.#unsaved;
     const wasCut = Object.entries(this.#read).some(([day, end]) => !(end <= (sizes.get(day) ?? 0)));
-    if (wasCut) [this.sums, this.#read] = [new Sums(), {}];
+    if (wasCut) {
+      this.sums = new Sums();
+      this.#read = {};
+    }
     for (const [day, size] of sizes) {
       for (let start = this.#read[day] ?? 0; start < size; ) {
         const { entries, end } = readLogSlice<Entry>(dayPath(this.folder, day), start, SLICE_BYTES);

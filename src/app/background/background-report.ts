@@ -67,7 +67,7 @@ async function serversSection(context: Context): Promise<BackgroundReport['serve
     return status;
   });
   const none = {
-    config: mcpConfigPath(context),
+    config: mcpConfigPath(context.settings.paths),
     configured: [] as string[],
     active_processes: processes.filter(({ role }) => role === 'mcp'),
   };

@@ -26,7 +26,7 @@ export function singleFiles(context: Context): SingleFile[] {
     { path: paths.heartbeat, worthRepair: false, check: () => readHeartbeat(context).damage },
     { path: paths.routines, worthRepair: true, check: () => readRoutines(paths).damage },
     { path: preferencesPath(context), worthRepair: true, check: () => readPreferences(context).damage },
-    { path: mcpConfigPath(context), worthRepair: true, check: () => listMcpServers(context).damage },
+    { path: mcpConfigPath(context.settings.paths), worthRepair: true, check: () => listMcpServers(context).damage },
     ...damagedAmong(() => readOutbox(context)),
     ...damagedAmong(() => readPauses(context)),
   ];

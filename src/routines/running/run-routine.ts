@@ -1,7 +1,7 @@
 import type { Context } from '../../base/context.ts';
 import { type Job, startJob } from '../../base/processes/background-job.ts';
 import { type ProcessIdentity, thisProcess } from '../../base/processes/process-identity.ts';
-import { explain, Refusal } from '../../base/refusal.ts';
+import { explain, isRefusal } from '../../base/refusal.ts';
 import { parseGrants } from '../../gates/approval.ts';
 import { recordActivity } from '../../heartbeat/record-activity.ts';
 import { spawnSubagent } from '../../runs/spawn-subagent.ts';
@@ -21,7 +21,7 @@ import { type CommandEnd, runCommand, type Watcher } from './run-command.ts';
 type Started = { runId: string } | ({ runId?: undefined } & Command);
 
 async function recordRefusal(context: Context, id: string, job: string, error: unknown): Promise<void> {
-  const outcome = error instanceof Refusal && error.code === 'blocked' ? 'blocked' : 'failed';
+  const outcome = isRefusal(error, 'blocked') ? 'blocked' : 'failed';
   const { message } = explain(error);
   await recordRun(context, id, job, { outcome, detail: message });
   await logRoutine(context, id, `${outcome}: ${message}`);

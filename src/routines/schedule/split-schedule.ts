@@ -1,3 +1,4 @@
+import { orUndefined } from '../../base/refusal.ts';
 import { looksOneOff, readDate } from './one-off.ts';
 import { parseSchedule } from './schedule.ts';
 
@@ -8,13 +9,7 @@ const ENDS_SCHEDULE =
 /** A first word that is a schedule by itself, but is only the start of one, as in `9 am` or `9am and 5pm`. */
 const GOES_ON = /^(?:(?:daily|weekly|monthly) |\S+ (?:[ap]\.?m\.?|and|&|in the|at night)(?: |$))/i;
 
-function isSchedule(text: string): boolean {
-  try {
-    return Boolean(parseSchedule(text));
-  } catch {
-    return false;
-  }
-}
+const isSchedule = (text: string): boolean => orUndefined(() => parseSchedule(text)) !== undefined;
 
 /** Finds where an unquoted schedule ends, so that `daily 9am stretch` is not "9am stretch" at midnight. */
 export async function splitSchedule(words: string[], now: number): Promise<{ schedule: string; task: string }> {
@@ -31,8 +26,8 @@ export async function splitSchedule(words: string[], now: number): Promise<{ sch
   if (firstIsWhole) return cut(1);
   for (let count = Math.min(words.length, MOST_SCHEDULE_WORDS); count > 1; count--) {
     const text = start(count);
-    if (isSchedule(text) ? ENDS_SCHEDULE.test(text) : looksOneOff(text) && (await readDate(text, now)))
-      return cut(count);
+    const fits = isSchedule(text) ? ENDS_SCHEDULE.test(text) : looksOneOff(text) && (await readDate(text, now));
+    if (fits) return cut(count);
   }
   return cut(1);
 }

@@ -1,6 +1,6 @@
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
-import { explain, Refusal } from '../../base/refusal.ts';
+import { explain, isRefusal } from '../../base/refusal.ts';
 import { plural } from '../../base/text.ts';
 import { pythonTimer } from '../python-timer.ts';
 import type { Routine } from '../routine.ts';
@@ -65,7 +65,7 @@ export async function runDueRoutines(context: Context): Promise<Round> {
       news.push(`${id}: started${runId ? ` sub-agent ${runId}` : ''}`);
     } catch (error) {
       // With the queue full, the slot stays owed until a later round.
-      const busy = error instanceof Refusal && error.code === 'busy';
+      const busy = isRefusal(error, 'busy');
       await updateState(context, id, (state) => ({ ...state, owed: busy || undefined }));
       news.push(`${id}: not run: ${explain(error).message}`);
     }

@@ -3,7 +3,7 @@ import { type Context, reloadContext, withSubagents } from '../../base/context.t
 import { damageRefusal } from '../../base/files/damage.ts';
 import { terminationSignal } from '../../base/processes/background-job.ts';
 import { claimService, readService, releaseService } from '../../base/processes/service-file.ts';
-import { explain, Refusal } from '../../base/refusal.ts';
+import { explain, isRefusal, orUndefined } from '../../base/refusal.ts';
 import { mendRuns } from '../../runs/ending/mend-runs.ts';
 import { mendReports } from '../reports/mend-reports.ts';
 import { runDueRoutines } from './run-due-routines.ts';
@@ -17,12 +17,8 @@ const IDLE_ROUND_SECONDS = 30;
 export type Say = (line: string, about?: 'run') => void;
 
 function fileStamp(path: string): string {
-  try {
-    const { ino, ctimeMs, size } = statSync(path);
-    return `${ino} ${ctimeMs} ${size}`;
-  } catch {
-    return ''; // The round says what is wrong with it.
-  }
+  const stats = orUndefined(() => statSync(path));
+  return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
 }
 
 function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
@@ -70,7 +66,7 @@ export async function serveRoutines(first: Context, say: Say): Promise<void> {
         next = Math.min(next, round.next);
       } catch (error) {
         // Another process has become the scheduler.
-        if (error instanceof Refusal && error.code === 'conflict') throw error;
+        if (isRefusal(error, 'conflict')) throw error;
         report(`Waiting, since ${explain(error).message}`);
       }
       // A clock that was set back also calls for a new round.

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { identitySchema } from '../../base/processes/process-identity.ts';
+import { orUndefined } from '../../base/refusal.ts';
 import { ROUTINE_OUTCOMES, type Routine } from '../routine.ts';
 import { checkedZone } from '../routine-options.ts';
 import { parseSchedule } from '../schedule/schedule.ts';
@@ -56,12 +57,9 @@ export function scheduleOf({ schedule, tz }: Routine): Schedule {
   return parseSchedule(schedule);
 }
 
+/** For callers that skip a bad schedule. Lists show its error as the routine's problem. */
 export function readableSchedule(routine: Routine): Schedule | undefined {
-  try {
-    return scheduleOf(routine);
-  } catch {
-    return undefined; // Lists show the error as the routine's problem.
-  }
+  return orUndefined(() => scheduleOf(routine));
 }
 
 /** Makes `last` the routine's last run, and keeps those before it. */

@@ -1,6 +1,7 @@
 import { type Context, createContext, reloadContext, withSubagents } from '../../base/context.ts';
 import type { Job } from '../../base/processes/background-job.ts';
 import { withJobRecord } from '../../base/processes/job-record.ts';
+import { orUndefined } from '../../base/refusal.ts';
 import { finishRun } from '../ending/finish-run.ts';
 import { mendRuns } from '../ending/mend-runs.ts';
 import { settleRun } from '../ending/settle-run.ts';
@@ -42,10 +43,6 @@ function withoutGitVariables(context: Context): Context {
 
 /** SUBAGENT_MAX may have been changed during a long run. */
 function withLatestSettings(context: Context): Context {
-  try {
-    const reloaded = withSubagents(reloadContext(context));
-    return reloaded.settings.paths.subagents === context.settings.paths.subagents ? reloaded : context;
-  } catch {
-    return context;
-  }
+  const reloaded = orUndefined(() => withSubagents(reloadContext(context)));
+  return reloaded?.settings.paths.subagents === context.settings.paths.subagents ? reloaded : context;
 }

@@ -8,13 +8,13 @@ import { quotedCause } from '../engine.ts';
 import type { Room } from '../room.ts';
 
 const STDERR_KEPT = 8000;
-/** Time to save its session once its input has closed. */
+/** The time that it gets to save its session after its stdin has closed. */
 const GOODBYE_MS = 1500;
 
 /** A coding agent's program, and all that it starts. */
 export class AgentProcess {
   readonly child: ChildProcessWithoutNullStreams;
-  /** Settles with its exit code once its last words have been read. */
+  /** Resolves to its exit code once its stderr has been read. */
   readonly exited: Promise<number>;
   readonly #job: string;
   #stderr = '';
@@ -42,7 +42,7 @@ export class AgentProcess {
     return this.child.exitCode === null && this.child.signalCode === null;
   }
 
-  /** A crash ends with a stack, and its cause is further up. */
+  /** The line of stderr that best explains a failure. After a crash, that is above the stack trace. */
   get lastWords(): string {
     const lines = this.#stderr.trim().split('\n');
     return quotedCause(lines.findLast((line) => /^\S*error\b/i.test(line)) ?? lines.at(-1) ?? '');
@@ -50,7 +50,7 @@ export class AgentProcess {
 
   async end({ politely }: { politely: boolean }): Promise<void> {
     const { child } = this;
-    // The number of a program that ended long ago may be another's by now.
+    // Once it has exited, its PID may have been reused.
     const group = this.running ? child.pid : undefined;
     child.stdin.end();
     if (politely) await waitUntil(() => !this.running, GOODBYE_MS, 2);

@@ -27,8 +27,8 @@ import { Spending } from './spending.ts';
 import { Timeline } from './timeline.ts';
 import { hasEnded } from './tool-calls.ts';
 
-const LOOK_MS = 100;
-/** How often an agent that stops at a refusal is told of it, so that it cannot ask and be refused for ever. */
+const POLL_MS = 100;
+/** How often an agent that stops at a refusal is told to go on. Without a limit it could ask again for ever. */
 const MOST_EXPLANATIONS = 3;
 
 const UNFINISHED: Record<string, string> = {
@@ -38,7 +38,7 @@ const UNFINISHED: Record<string, string> = {
   cancelled: 'stopped before it had finished',
 };
 
-/** One attempt's exchange with an agent, from the greeting to the end of its last turn. */
+/** One attempt's exchange with an agent, from `initialize` to the end of its last turn. */
 export class Conversation {
   readonly #agent: ClientContext;
   readonly #secrets: string[];
@@ -50,12 +50,13 @@ export class Conversation {
   /** The turn that is under way, as usage records it. */
   #call: MeteredCall | undefined;
   #sessionId = '';
-  #steers = false;
+  #canSteer = false;
   /** Settles when the agent has answered the prompt that it is working on. */
   #turn: Promise<PromptResponse> | undefined;
   /** What goes in as the next prompt. */
   #unsent: string[] = [];
   #refusals: { text: string; hasReason: boolean }[] = [];
+  #explanations = 0;
 
   constructor(
     private readonly settings: Settings,
@@ -73,7 +74,7 @@ export class Conversation {
       .connect(stream).agent;
   }
 
-  /** Greets the agent and readies its session. Gives the first prompt. */
+  /** Initializes the agent and opens its session. Returns the first prompt. */
   async open(): Promise<string> {
     const { settings, request, partner } = this;
     const agent = this.#agent;
@@ -82,7 +83,7 @@ export class Conversation {
     if (protocolVersion !== PROTOCOL_VERSION) {
       throw new EngineFailure(`${partner.name} speaks version ${protocolVersion} of the protocol, and Arka speaks 1`);
     }
-    this.#steers = (_meta?.steering as { supported?: boolean } | undefined)?.supported === true;
+    this.#canSteer = (_meta?.steering as { supported?: boolean } | undefined)?.supported === true;
     const { servers, secrets } = serversFor(settings, request, can);
     this.#secrets.push(...secrets);
     const session = await openSession(agent, request, servers, can?.loadSession === true);
@@ -104,7 +105,6 @@ export class Conversation {
 
   /** Prompts until the agent has answered and no message is waiting. */
   async talk(first: string): Promise<void> {
-    let explained = 0;
     for (let prompt = first; prompt !== ''; prompt = this.#unsent.splice(0).join('\n\n')) {
       await this.request.withinBudget?.();
       const { stopReason } = await this.request.meter.record(
@@ -115,16 +115,7 @@ export class Conversation {
         },
         () => this.#spending?.guess(),
       );
-      const refusals = this.#refusals.splice(0);
-      // The protocol's refusal carries no reason, and some agents end their turn at it without a word.
-      const untold = refusals.filter(
-        ({ hasReason }) => hasReason || !this.#timeline.spoke || stopReason === 'cancelled',
-      );
-      if (untold.length > 0 && (untold.some(({ hasReason }) => hasReason) || explained++ < MOST_EXPLANATIONS)) {
-        this.#unsent.unshift(...untold.map(({ text }) => text), 'Go on without it, and say what you could not do.');
-      } else if (stopReason !== 'end_turn' || (refusals.length > 0 && !this.#timeline.spoke)) {
-        throw new EngineFailure(`${this.partner.name} ${UNFINISHED[stopReason] ?? UNFINISHED.cancelled}`);
-      }
+      this.#checkTurnEnd(stopReason);
       this.#unsent.push(...((await this.request.takeMessages?.()) ?? []));
     }
   }
@@ -134,6 +125,22 @@ export class Conversation {
     if (!this.#turn) return;
     this.#timeline.endTurn('stopped');
     await Promise.allSettled([this.#turn, this.#agent.notify('session/cancel', { sessionId: this.#sessionId })]);
+  }
+
+  /**
+   * Throws if the turn ended unfinished, unless a refusal explains that. ACP's refusals carry no reason, and some
+   * agents silently end their turn at one, so the next prompt tells the agent what was refused and to go on.
+   */
+  #checkTurnEnd(stopReason: PromptResponse['stopReason']): void {
+    const refusals = this.#refusals.splice(0);
+    const isSilent = !this.#timeline.spoke;
+    const toTell = refusals.filter(({ hasReason }) => hasReason || isSilent || stopReason === 'cancelled');
+    const hasReason = toTell.some((refusal) => refusal.hasReason);
+    if (hasReason || (toTell.length > 0 && this.#explanations++ < MOST_EXPLANATIONS)) {
+      this.#unsent.unshift(...toTell.map(({ text }) => text), 'Go on without it, and say what you could not do.');
+    } else if (stopReason !== 'end_turn' || (refusals.length > 0 && isSilent)) {
+      throw new EngineFailure(`${this.partner.name} ${UNFINISHED[stopReason] ?? UNFINISHED.cancelled}`);
+    }
   }
 
   async #prompt(text: string): Promise<PromptResponse> {
@@ -146,7 +153,7 @@ export class Conversation {
     this.#turn = turn;
     try {
       const ended = Promise.allSettled([turn]);
-      while (this.#steers && this.request.takeMessages && !(await Promise.race([ended, sleep(LOOK_MS)]))) {
+      while (this.#canSteer && this.request.takeMessages && !(await Promise.race([ended, sleep(POLL_MS)]))) {
         for (const message of await this.request.takeMessages()) await this.#steer(message);
       }
       const response = await turn;
@@ -160,7 +167,7 @@ export class Conversation {
   }
 
   async #steer(text: string): Promise<void> {
-    // Without this, a turn that has just ended would be followed by one that nobody waits for.
+    // Without this, steering a turn that has just ended would start a new one that nobody awaits.
     const _meta = { steering: { idleBehavior: 'promptRequired' } };
     const params = { sessionId: this.#sessionId, prompt: [{ type: 'text', text }], _meta };
     const answer = await this.#agent.request<{ outcome?: string }>('_session/steering', params).catch(() => undefined);
@@ -185,7 +192,7 @@ export class Conversation {
     const { call, diff } = this.#timeline.asking(toolCall);
     const intent = intentOf(call, diff, this.#workspace, tools?.isolation !== undefined);
     try {
-      // A turn cannot be paused, but it does wait for this answer.
+      // A turn cannot be paused for the budget, but it does wait for this answer, so the budget is checked here.
       await this.#call?.guessSoFar();
       await this.request.withinBudget?.();
       const refusal =

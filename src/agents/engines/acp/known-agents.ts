@@ -2,7 +2,7 @@ import { findProgram } from '../../../base/processes/programs.ts';
 import { Refusal } from '../../../base/refusal.ts';
 import type { Env } from '../../../base/settings/paths.ts';
 
-/** A coding agent that needs no file. */
+/** A coding agent that works without an agent file. */
 export interface KnownAgent {
   name: string;
   title: string;
@@ -13,11 +13,11 @@ export interface KnownAgent {
   login: string;
   /** The session mode in which it asks before it changes or runs anything. */
   askingMode?: string;
-  /** Variables to the same end. */
+  /** Environment variables that have the same effect. */
   askingEnv?: Env;
-  /** It says what it has cost, so a budget needs no price. */
+  /** It reports its own cost, so a budget needs no price. */
   givesCost?: true;
-  /** Its total of tokens leaves out the model's thoughts, which are billed as output. */
+  /** Its `totalTokens` leaves out reasoning tokens, which are billed as output. */
   hasThoughtsApart?: true;
 }
 

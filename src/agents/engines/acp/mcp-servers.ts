@@ -8,7 +8,7 @@ import type { EngineRequest } from '../engine.ts';
 const pairs = (fields: Env): { name: string; value: string }[] =>
   Object.entries(fields).map(([name, value]) => ({ name, value }));
 
-/** The agent's servers from mcp.json, for it to start. One that cannot be handed over is a note. */
+/** The servers from mcp.json that the agent is to start. One that cannot be passed on is skipped with a note. */
 export function serversFor(
   settings: Settings,
   { tools, cwd, emit }: EngineRequest,

@@ -1,27 +1,19 @@
 import type { PermissionOption, RequestPermissionResponse } from '@agentclientprotocol/sdk/unstable';
+import { orUndefined } from '../../../base/refusal.ts';
 import type { Intent } from '../../../gates/permissions.ts';
 import type { Workspace } from '../../tools/files/workspace.ts';
 import { changesFiles, commandIn, diffIn, inputOf, pathsOf, shortPath, type ToolCall, textIn } from './tool-calls.ts';
 
 /** Whether Arka's own file tools could write there. */
 function isWritable(workspace: Workspace, path: string): boolean {
-  try {
-    workspace.resolve(path, { toWrite: true });
-    return true;
-  } catch {
-    return false;
-  }
+  return orUndefined(() => workspace.resolve(path, { toWrite: true })) !== undefined;
 }
 
-/** An agent may give the overwriting of a file as its creation. The person must see what would be lost. */
+/** An agent may present an overwrite as a new file. The person must see what would be lost. */
 function withOldTexts(call: ToolCall, workspace: Workspace): ToolCall {
   const content = call.content?.map((part) => {
     if (part.type !== 'diff' || part.oldText) return part;
-    try {
-      return { ...part, oldText: workspace.read(workspace.resolve(part.path)) };
-    } catch {
-      return part;
-    }
+    return { ...part, oldText: orUndefined(() => workspace.read(workspace.resolve(part.path))) };
   });
   return { ...call, content };
 }
@@ -52,7 +44,7 @@ export function intentOf(call: ToolCall, diff: string, workspace: Workspace, iso
   return { grant: 'shell', summary: `use ${title}`, detail: diff || input, folder };
 }
 
-/** Arka keeps "always" itself. The agent's own would outlast the run, and would pass the action gate by. */
+/** Never picks `allow_always`: that would outlast the run, and later commands would skip the action gate. */
 export function answerWith(options: PermissionOption[], approved: boolean): RequestPermissionResponse {
   const option = options.find(({ kind }) => kind === (approved ? 'allow_once' : 'reject_once'));
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };

@@ -1,4 +1,4 @@
-import { withDeadline } from '../../../base/deadline.ts';
+import { waitAtMost, withDeadline } from '../../../base/deadline.ts';
 import { explain } from '../../../base/refusal.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
 import { waitUntil } from '../../../base/wait.ts';
@@ -7,15 +7,15 @@ import type { Room } from '../room.ts';
 import { AgentProcess } from './agent-process.ts';
 import type { Conversation } from './conversation.ts';
 import { installLine, knownAgentIn, type Partner } from './known-agents.ts';
-import { rubbishFailure, Wire } from './wire.ts';
+import { notProtocolFailure, Wire } from './wire.ts';
 
 const START_SECONDS = 120;
-const CANCEL_MS = 1000;
+const CANCEL_SECONDS = 1;
 const EXIT_MS = 500;
 const AUTH_REQUIRED = -32_000;
 const NOT_FOUND_EXIT = 127;
 
-/** An error that the agent answered with. Its cause is often in `data`, under a plain "Internal error". */
+/** A JSON-RPC error from the agent. The cause is often in `data`, under a generic "Internal error". */
 function answeredFailure({ name, known }: Partner, error: Error & { code: number; data?: unknown }): EngineFailure {
   const data = Object(error.data);
   const details = [error.data, data.details, data.message].find((each) => typeof each === 'string') ?? '';
@@ -34,7 +34,7 @@ async function failureOf(error: unknown, partner: Partner, program: AgentProcess
   if (!(await waitUntil(() => !program.running, EXIT_MS, 5)))
     return new EngineFailure(`${name} failed: ${explain(error).message}${program.lastWords}`);
   const code = await program.exited;
-  if (stray !== undefined && (code === 0 || !program.lastWords)) return rubbishFailure(name, stray);
+  if (stray !== undefined && (code === 0 || !program.lastWords)) return notProtocolFailure(name, stray);
   const install = code === NOT_FOUND_EXIT && known ? `. Install it: ${installLine(known)}` : '';
   return new EngineFailure(
     `${name} exited with code ${code} before it had answered${program.lastWords}${install}`,
@@ -42,7 +42,7 @@ async function failureOf(error: unknown, partner: Partner, program: AgentProcess
   );
 }
 
-/** Has a program that speaks the Agent Client Protocol do the work. Nothing that it started outlives this call. */
+/** Runs an agent that speaks the Agent Client Protocol. Nothing that it started outlives this call. */
 export async function runAcp(
   settings: Settings,
   { name, command, model, room }: { name: string; command: string; model?: string; room: Room },
@@ -57,28 +57,24 @@ export async function runAcp(
   let wire: Wire | undefined;
   try {
     await withDeadline({ seconds: START_SECONDS, late, signal: given.signal }, async ({ signal, abort, paused }) => {
-      const stopped = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
-      stopped.catch(() => {});
-      // A child of its own may hold its output open after it has gone.
+      const unlessStopped = <T>(work: Promise<T>): Promise<T> => waitAtMost({ late, signal }, work);
+      // Its stdout may stay open after it has exited, if a child has inherited it.
       void program.exited.then(() => setTimeout(() => abort(new Error('it exited')), EXIT_MS).unref());
       wire = new Wire(program.child, name, {
         onLog: (line): void => given.emit({ type: 'stderr', text: `${line}\n` }),
-        onRubbish: abort,
+        onNotProtocol: abort,
       });
       // The SDK loads while the agent starts.
       const { Conversation } = await import('./conversation.ts');
       const talk = new Conversation(settings, partner, { ...given, cwd: room.cwd, signal }, wire.stream);
       conversation = talk;
-      const prompt = await Promise.race([talk.open(), stopped]);
-      await paused(() => Promise.race([talk.talk(prompt), stopped]));
+      const prompt = await unlessStopped(talk.open());
+      // The deadline is only for starting.
+      await paused(() => unlessStopped(talk.talk(prompt)));
     });
   } catch (error) {
     if (!given.signal.aborted) throw await failureOf(error, partner, program, wire?.stray);
-    let cancelled = false;
-    void conversation?.cancel().then(() => {
-      cancelled = true;
-    });
-    await waitUntil(() => cancelled || !conversation, CANCEL_MS, 5);
+    if (conversation) await waitAtMost({ seconds: CANCEL_SECONDS, late: error }, conversation.cancel());
     throw error;
   } finally {
     await program.end({ politely: wire?.hasSpoken === true });

@@ -10,11 +10,11 @@ const MOST_MODELS_NAMED = 20;
 export interface Session extends NewSessionResponse {
   /** Whether it holds the earlier attempts. */
   loaded: boolean;
-  /** How agents told their models before there were options. */
+  /** The field that agents used before ACP had `configOptions`. */
   models?: { currentModelId?: string };
 }
 
-/** Loads the earlier attempt's session where that can be done. A new one is told the work so far instead. */
+/** Loads the earlier attempt's session if possible. A new session gets the work so far in its prompt instead. */
 export async function openSession(
   agent: ClientContext,
   { cwd, session, emit }: EngineRequest,
@@ -49,7 +49,7 @@ export async function enterAskingMode(
   );
 }
 
-/** Switches to the model that was named, if one was. Gives the model in use, where the agent tells it. */
+/** Switches to `model`, if one is named. Returns the model in use, if the agent reports it. */
 export async function chooseAgentModel(
   agent: ClientContext,
   { sessionId, configOptions, models }: Session,

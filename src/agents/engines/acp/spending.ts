@@ -1,11 +1,12 @@
 import type { PromptResponse, Usage, UsageUpdate } from '@agentclientprotocol/sdk/unstable';
 import * as v from 'valibot';
 import type { UsageEvent } from '../../events.ts';
+import { roundedCost } from '../../usage/money.ts';
 import type { Counted, Tokens } from '../../usage/prices.ts';
 import type { Partner } from './known-agents.ts';
 
 const counts = v.object({ input_tokens: v.optional(v.number(), 0), output_tokens: v.optional(v.number(), 0) });
-/** Beyond the protocol, Gemini CLI, Codex and Claude Code give a turn's tokens here, in all and by model. */
+/** Gemini CLI, Codex and Claude Code report a turn's tokens in this extension, in total and by model. */
 const quota = v.object({
   token_count: counts,
   model_usage: v.optional(v.array(v.object({ model: v.string(), token_count: counts })), []),
@@ -13,15 +14,16 @@ const quota = v.object({
 
 function tokensIn(usage: Usage, hasThoughtsApart: boolean): Tokens {
   const { inputTokens, outputTokens, totalTokens } = usage;
-  const [cached, cacheWritten] = [usage.cachedReadTokens ?? undefined, usage.cachedWriteTokens ?? undefined];
-  // Agents differ on whether `inputTokens` counts the cache, and `outputTokens` the thoughts. Their totals tell.
+  const cached = usage.cachedReadTokens ?? undefined;
+  const cacheWritten = usage.cachedWriteTokens ?? undefined;
+  // Agents differ on whether `inputTokens` includes the cache, and `outputTokens` the reasoning. The total shows which.
   const withCache = inputTokens + (cached ?? 0) + (cacheWritten ?? 0);
   const input = withCache + outputTokens <= totalTokens ? withCache : inputTokens;
   const thoughts = hasThoughtsApart ? (usage.thoughtTokens ?? 0) : 0;
   return { input, output: Math.max(outputTokens, totalTokens - input) + thoughts, cached, cacheWritten };
 }
 
-/** Turns what an agent says of its tokens and its cost into usage events, which add up. */
+/** Turns an agent's reports of tokens and running cost into usage events, each of which is an increment. */
 export class Spending {
   /** The size in tokens of each request that this turn has made to the model. */
   #requests: number[] = [];
@@ -40,7 +42,9 @@ export class Spending {
   ) {}
 
   beginTurn(): void {
-    [this.#requests, this.#expectsRequest, this.#hasGivenCost] = [[], true, false];
+    this.#requests = [];
+    this.#expectsRequest = true;
+    this.#hasGivenCost = false;
   }
 
   /** A tool's result goes to the model in a new request. Until then, each update is about the same one. */
@@ -56,10 +60,11 @@ export class Spending {
     if (typeof answerer === 'string') this.#answerer = answerer;
     // OpenCode gives 0 for a model whose price it does not know.
     if (cost?.currency.toUpperCase() !== 'USD' || !(cost.amount > 0)) return;
-    // A total that has fallen was started again.
+    // A lower total means that the agent has reset its count.
     const added = cost.amount < this.total ? cost.amount : cost.amount - this.total;
-    [this.total, this.#hasGivenCost] = [cost.amount, true];
-    if (added > 0) this.#report({ input: 0, output: 0, cost: Number(added.toFixed(9)) });
+    this.total = cost.amount;
+    this.#hasGivenCost = true;
+    if (added > 0) this.#report({ input: 0, output: 0, cost: roundedCost(added) });
   }
 
   takeResponse({ usage, _meta }: PromptResponse): void {
@@ -78,7 +83,9 @@ export class Spending {
     this.#report({ ...tokens, model, requests: this.#requests.length, cost: this.#hasGivenCost ? 0 : undefined });
   }
 
-  /** The turn's tokens so far, from the sizes alone. What a request shares with the one before counts as cached. */
+  /**
+   * Estimates the turn's tokens from its requests' sizes. What a request shares with the one before counts as cached.
+   */
   guess(): Counted {
     const sizes = this.#requests;
     const input = sizes.reduce((sum, size) => sum + size, 0);

@@ -8,7 +8,7 @@ import { ASKING_MODES } from './session.ts';
 import { changesFiles, diffIn, hasEnded, isUnnamed, summaryOf, type ToolCall, textIn } from './tool-calls.ts';
 
 interface Step {
-  /** Ours, as an agent may use its own again after a resume. */
+  /** Our own id, as an agent may reuse its ids after a resume. */
   id: string;
   call: ToolCall;
   state: 'unnamed' | 'shown' | 'ended';
@@ -35,21 +35,25 @@ export class Timeline {
   }
 
   take(update: SessionUpdate): void {
-    if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text' && update.content.text) {
-      this.spoke ||= update.content.text.trim() !== '';
-      this.#paragraphs.say(update.content.text);
-    } else if (update.sessionUpdate === 'current_mode_update') {
-      const mode = update.currentModeId;
-      const text = `${this.name} has switched to its mode ${mode}, so it may act without your approval.`;
-      if (mode !== 'plan' && !ASKING_MODES.includes(mode)) this.emit({ type: 'note', text, warns: true });
-    } else if (update.sessionUpdate === 'plan') {
-      this.emit({ type: 'plan', steps: update.entries.map(({ content, status }) => ({ text: content, status })) });
-    } else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
-      if (update.sessionUpdate === 'tool_call' && this.#steps.get(update.toolCallId)?.state === 'ended')
-        this.#steps.delete(update.toolCallId);
-      const step = this.#merge(update);
-      if (!isUnnamed(step.call)) this.#show(step);
-      if (hasEnded(step.call)) this.#end(step, step.call.status === 'completed');
+    switch (update.sessionUpdate) {
+      case 'agent_message_chunk':
+        if (update.content.type !== 'text' || !update.content.text) break;
+        this.spoke ||= update.content.text.trim() !== '';
+        this.#paragraphs.say(update.content.text);
+        break;
+      case 'current_mode_update':
+        this.#checkMode(update.currentModeId);
+        break;
+      case 'plan':
+        this.emit({ type: 'plan', steps: update.entries.map(({ content, status }) => ({ text: content, status })) });
+        break;
+      case 'tool_call':
+        // The agent has reused an id.
+        if (this.#steps.get(update.toolCallId)?.state === 'ended') this.#steps.delete(update.toolCallId);
+        this.#update(update);
+        break;
+      case 'tool_call_update':
+        this.#update(update);
     }
   }
 
@@ -72,6 +76,17 @@ export class Timeline {
       if (step.state === 'shown') this.#end(step, false, cause);
     }
     this.#paragraphs.nextStep();
+  }
+
+  #checkMode(mode: string): void {
+    const text = `${this.name} has switched to its mode ${mode}, so it may act without your approval.`;
+    if (mode !== 'plan' && !ASKING_MODES.includes(mode)) this.emit({ type: 'note', text, warns: true });
+  }
+
+  #update(update: ToolCall): void {
+    const step = this.#merge(update);
+    if (!isUnnamed(step.call)) this.#show(step);
+    if (hasEnded(step.call)) this.#end(step, step.call.status === 'completed');
   }
 
   #merge(update: ToolCall): Step {
@@ -114,7 +129,7 @@ export class Timeline {
       this.#warned = true;
       this.emit({ type: 'note', text: `${this.name} changed a file without asking.`, warns: true });
     }
-    // A long run keeps no file's text.
+    // Free the call's content, which may be a whole file.
     Object.assign(step, { state: 'ended', call: { toolCallId: step.call.toolCallId }, diff: undefined });
   }
 }

@@ -2,17 +2,18 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk/unstable';
 import { mebibytes } from '../../../base/limits.ts';
+import { orUndefined } from '../../../base/refusal.ts';
 import { EngineFailure, quotedCause } from '../engine.ts';
 
-// The SDK's own reader passes over what is no message without a word, which would leave a wrong command hanging.
+// Not the SDK's own reader, which silently skips lines that are not messages, so a wrong command would just hang.
 
 const MESSAGE_CHARS: number = 32 * 1024 * 1024;
-/** A banner or a stray log line is borne, up to this much between two messages. */
+/** How much other output, such as a banner or log lines, is tolerated between two messages. */
 const STRAY_CHARS = 20_000;
 /** After printing something else first, a program has this long to show that it speaks the protocol. */
 const BANNER_MS = 5000;
 
-/** The updates that Arka shows. The SDK would complain on our stderr of a kind that is newer than it is. */
+/** The updates that Arka uses. Others are dropped, as the SDK logs to our stderr about kinds that it does not know. */
 const USED_UPDATES = /^(agent_message_chunk|tool_call|tool_call_update|plan|usage_update|current_mode_update)$/;
 
 async function* linesOf(output: Readable, name: string): AsyncGenerator<string> {
@@ -29,12 +30,8 @@ async function* linesOf(output: Readable, name: string): AsyncGenerator<string> 
 }
 
 function messageIn(line: string): AnyMessage | undefined {
-  try {
-    const value = JSON.parse(line);
-    return value?.jsonrpc === '2.0' ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = orUndefined(() => JSON.parse(line));
+  return value?.jsonrpc === '2.0' ? value : undefined;
 }
 
 function isUnused(message: AnyMessage): boolean {
@@ -43,14 +40,14 @@ function isUnused(message: AnyMessage): boolean {
   return !USED_UPDATES.test(params?.update?.sessionUpdate ?? '');
 }
 
-export function rubbishFailure(name: string, line: string): EngineFailure {
+export function notProtocolFailure(name: string, line: string): EngineFailure {
   return new EngineFailure(`${name} printed something that is not the Agent Client Protocol${quotedCause(line)}`);
 }
 
 interface WireListener {
-  /** Gets each line that is no message, once the program has sent one that is. */
+  /** Gets each line that is not a message, once the program has sent a message. */
   onLog(line: string): void;
-  onRubbish(failure: EngineFailure): void;
+  onNotProtocol(failure: EngineFailure): void;
 }
 
 /** The messages to and from a program. */
@@ -58,7 +55,7 @@ export class Wire {
   readonly stream: Stream;
   /** Whether it has sent any message. */
   hasSpoken = false;
-  /** The first line since its last message that was something else. */
+  /** The first line since the last message that was not a message. */
   stray: string | undefined;
   #banner: NodeJS.Timeout | undefined;
 
@@ -85,14 +82,16 @@ export class Wire {
     for await (const line of linesOf(output, this.name)) {
       const message = messageIn(line);
       if (message) {
-        [this.hasSpoken, this.stray, strayChars] = [true, undefined, 0];
+        this.hasSpoken = true;
+        this.stray = undefined;
+        strayChars = 0;
         clearTimeout(this.#banner);
         if (!isUnused(message)) yield message;
         continue;
       }
       strayChars += line.length + 1;
       // A message that is cut or garbled may be the answer that we wait for.
-      if (strayChars > STRAY_CHARS || /^\{\s*"jsonrpc"/.test(line)) throw rubbishFailure(this.name, line);
+      if (strayChars > STRAY_CHARS || /^\{\s*"jsonrpc"/.test(line)) throw notProtocolFailure(this.name, line);
       if (line.trim()) this.#takeStray(line);
     }
   }
@@ -100,6 +99,10 @@ export class Wire {
   #takeStray(line: string): void {
     this.stray ??= line;
     if (this.hasSpoken) this.listener.onLog(line);
-    else this.#banner ??= setTimeout(() => this.listener.onRubbish(rubbishFailure(this.name, line)), BANNER_MS).unref();
+    else
+      this.#banner ??= setTimeout(
+        () => this.listener.onNotProtocol(notProtocolFailure(this.name, line)),
+        BANNER_MS,
+      ).unref();
   }
 }

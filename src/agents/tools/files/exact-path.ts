@@ -3,14 +3,14 @@ import { basename, dirname } from 'node:path';
 import { flushPath } from '../../../base/files/files.ts';
 import { Refusal } from '../../../base/refusal.ts';
 
-// A sandboxed command may still be running, and could swap a folder for a link after a path has been checked. These
-// functions take a checked path that had no links in it, and fail rather than follow one.
+// A sandboxed command may still be running, and could swap a folder for a symlink after a path has been checked. These
+// functions take a checked real path, and fail rather than follow a symlink.
 
 /** macOS's flag that refuses a link anywhere in a path. */
 const O_NOFOLLOW_ANY = 0x20000000;
 const HAS_PROC: boolean = existsSync('/proc/self/fd');
 
-/** Gives `use` a name for the folder that cannot be made to lead elsewhere. */
+/** Gives `use` a /proc/self/fd path for the folder, which cannot be redirected once it is open. */
 export function withExactFolder<T>(folder: string, use: (pinned: string) => T): T {
   if (!HAS_PROC) return use(folder);
   const descriptor = openSync(folder, constants.O_RDONLY | constants.O_DIRECTORY);

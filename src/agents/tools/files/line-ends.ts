@@ -9,15 +9,16 @@ export function plainLineEnds(text: string): string {
   return text.replace(LINE_END, '\n');
 }
 
-/** `text` with the line ends of `file`. Where those are mixed, a line keeps its own, and a new one takes its neighbour's. */
+/** `text` with the line ends of `file`. If those are mixed, a new line takes that of its neighbour. */
 export function withLineEndsOf(file: string, text: string): string {
   if (!file.includes('\r\n')) return text;
   const ends: string[] = file.match(LINE_END) ?? [];
   if (ends.every((end) => end === '\r\n')) return text.replace(LINE_END, '\r\n');
-  const [oldLines, newLines] = [file.split(LINE_END), text.split(LINE_END)];
-  const changes = diffArrays(oldLines, newLines, { timeout: DIFF_MS }) ?? [];
+  const newLines = text.split(LINE_END);
+  const changes = diffArrays(file.split(LINE_END), newLines, { timeout: DIFF_MS }) ?? [];
   /** For each new line, the old one whose end it takes. */
   const sources: number[] = [];
+  /** The next old line, and how many old lines were removed just before it. */
   let next = 0;
   let replaced = 0;
   for (const { added, removed, count } of changes) {

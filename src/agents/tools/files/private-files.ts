@@ -20,7 +20,7 @@ export const PRIVATE_NAMES: readonly string[] = [
     '.m2/settings.xml',
   ],
   ...['.claude.json', '.codex/auth.json', '.gemini/oauth_creds.json', 'huggingface/*token*', '.mcp.json'],
-  // A repository's own folder has remotes with passwords in them, and names programs that git runs.
+  // .git may have passwords in its remote URLs, and names programs that git runs.
   ...['.git', '.gitconfig', '.arka', '.config/arka', '.cache/arka', '.cache/fish-agent', 'Application Support/arka'],
 ];
 

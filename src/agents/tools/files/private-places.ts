@@ -6,7 +6,7 @@ import { orUndefined } from '../../../base/refusal.ts';
 import type { Paths } from '../../../base/settings/paths.ts';
 import { isPrivateName, PRIVATE_NAMES } from './private-files.ts';
 
-/** How many folders, nearest first, are searched for private names that link to ordinary ones. */
+/** How many folders are searched, breadth first, for private files that are linked to under an ordinary name. */
 const MOST_FOLDERS = 20_000;
 
 /** Where programs keep their tokens, profiles and histories, directly in a home folder. */
@@ -33,26 +33,25 @@ function foldersAbove(path: string): string[] {
 
 const identity = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
 
-/** What is private because of where it is or what links to it, as seen from one working folder. */
+/** The paths that are private by their location or through a link, as seen from one working folder. */
 export class PrivatePlaces {
-  /** The home folders that are the root or below it. Work that starts in `~/.vim` or `~/dotfiles` is meant to see it. */
+  /** The home folders at or below the root. Those above it do not count: work that starts in `~/.vim` must see it. */
   readonly homes: string[];
   /** Real paths that are closed whatever their names. */
   readonly closed: string[];
   readonly #files: Set<string>;
 
-  /** A copy is kept among Arka's own folders, and is open all the same. */
+  /** `isCopy` keeps the root accessible although a run's copy is inside Arka's own, private, folders. */
   constructor(root: string, paths: Paths, isCopy: boolean) {
     const { home, config } = paths;
     this.homes = homeFolders(paths).filter((folder) => isWithin(root, folder));
+    const outside = [home, config, join(home, '.config/fish'), ...foldersAbove(root)];
     const named = [
-      ...[home, config, join(home, '.config/fish'), ...foldersAbove(root)].flatMap((each) =>
-        pathsIn(each, isPrivateName),
-      ),
+      ...outside.flatMap((folder) => pathsIn(folder, isPrivateName)),
       ...this.homes.flatMap((folder) => pathsIn(folder, (name) => CLOSED_NAME.test(name))),
       ...this.#privateBelow(root),
     ];
-    // Git sees only the part of a path that is below the root, which may be ~/.config.
+    // Names with a slash are listed by full path too, as the root may be part of one, such as ~/.config.
     const stores = PRIVATE_NAMES.filter((name) => name.includes('/')).map((name) => join(home, name));
     const fixed = [...realPaths(stores), ...arkaFolders(paths), '/proc', '/sys', '/dev'];
     const linked = realPaths(named.filter((path) => orUndefined(() => lstatSync(path).isSymbolicLink())));

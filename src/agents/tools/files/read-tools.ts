@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { ifPresent } from '../../../base/files/files.ts';
@@ -42,6 +42,11 @@ export const readFileTool: Tool = defineTool({
   },
 });
 
+function listedName(entry: Dirent): string {
+  if (entry.isDirectory()) return `${entry.name}/`;
+  return entry.isSymbolicLink() ? `${entry.name}@` : entry.name;
+}
+
 export const listFilesTool: Tool = defineTool({
   name: 'list_files',
   description: 'List one folder. Folders end in / and links in @.',
@@ -53,7 +58,7 @@ export const listFilesTool: Tool = defineTool({
     if (!stats?.isDirectory()) throw new Refusal('not_found', stats ? 'not a folder' : 'not found');
     const names = withExactFolder(folder, (pinned) => readdirSync(pinned, { withFileTypes: true }))
       .filter((entry) => !workspace.isPrivate(join(folder, entry.name)))
-      .map((entry) => entry.name + (entry.isDirectory() ? '/' : entry.isSymbolicLink() ? '@' : ''))
+      .map(listedName)
       .sort();
     const more = names.length > MOST_ENTRIES ? [`[and ${names.length - MOST_ENTRIES} more]`] : [];
     return {

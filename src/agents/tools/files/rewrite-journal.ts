@@ -1,7 +1,7 @@
-import { constants, fsyncSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { constants, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { flushPath, ifPresent, inFolder, namesIn, PRIVATE_FILE, withFile } from '../../../base/files/files.ts';
+import { flushPath, ifPresent, inFolder, namesIn, PRIVATE_FILE } from '../../../base/files/files.ts';
 import { readJson } from '../../../base/files/json-file.ts';
 import { identitySchema, isAlive, thisProcess } from '../../../base/processes/process-identity.ts';
 import { Refusal } from '../../../base/refusal.ts';
@@ -9,8 +9,8 @@ import { randomId } from '../../../base/text.ts';
 import { withExactFile } from './exact-path.ts';
 import { rewriteFile } from './save-file.ts';
 
-// A file keeps its identity only if it is written in place, and such a write can stop halfway. So both of its texts
-// are on disk first, in an entry from which the writer, or else the next command, puts the old one back.
+// A file keeps its inode, links and attributes only if it is written in place, and such a write can be interrupted. So
+// its old and new text go into a journal entry first, from which the writer or the next command restores the old one.
 
 const entrySchema = v.object({
   owner: identitySchema,
@@ -21,17 +21,18 @@ const entrySchema = v.object({
 
 type Rewrite = Omit<v.InferOutput<typeof entrySchema>, 'owner'>;
 
-/** An entry that is still not whole after this long was cut short, before its file was touched. */
+/** An entry that is still incomplete after this long was interrupted, before its file was touched. */
 const UNFINISHED_MS = 60_000;
 
-function takeBack(rewrite: Rewrite, id: string): void {
+function rollBack(rewrite: Rewrite, id: string): void {
   const { path } = rewrite;
-  const [before, after] = [Buffer.from(rewrite.before), Buffer.from(rewrite.after)];
+  const before = Buffer.from(rewrite.before);
+  const after = Buffer.from(rewrite.after);
   const found = ifPresent(() => withExactFile(path, constants.O_RDONLY, (descriptor) => readFileSync(descriptor)));
   if (!found || found.equals(before) || found.equals(after)) return;
   const isTorn = found.length >= before.length && found.every((byte, at) => byte === before[at] || byte === after[at]);
   if (isTorn) rewriteFile(path, before);
-  // Someone has worked on the file since, so it is theirs to choose.
+  // Someone has edited the file since, so the old text is saved beside it.
   else writeFileSync(`${path}.before-${id}`, before, { flag: 'wx', mode: PRIVATE_FILE });
 }
 
@@ -41,18 +42,14 @@ export function rewriteWhole(journal: string, rewrite: Rewrite): void {
   const entry = join(journal, id);
   let touched = false;
   try {
-    inFolder(journal, () =>
-      withFile(entry, 'wx', (descriptor) => {
-        writeFileSync(descriptor, JSON.stringify({ owner: thisProcess(), ...rewrite }));
-        fsyncSync(descriptor);
-      }),
-    );
+    const text = JSON.stringify({ owner: thisProcess(), ...rewrite });
+    inFolder(journal, () => writeFileSync(entry, text, { flag: 'wx', mode: PRIVATE_FILE, flush: true }));
     flushPath(journal);
     touched = true;
     rewriteFile(rewrite.path, Buffer.from(rewrite.after));
   } catch (error) {
     try {
-      if (touched) takeBack(rewrite, id);
+      if (touched) rollBack(rewrite, id);
     } catch {
       const hint = `Its old text is safe in ${entry}, and is put back after this work has ended.`;
       throw new Refusal('damaged', `only partly written (${(error as Error).message})`, hint);
@@ -63,17 +60,17 @@ export function rewriteWhole(journal: string, rewrite: Rewrite): void {
   rmSync(entry, { force: true });
 }
 
-/** Takes back what killed writers left half written. An entry that cannot be dealt with stays for the next call. */
+/** Restores the files that killed writers left half written. */
 export function mendRewrites(journal: string): void {
   for (const id of namesIn(journal)) {
     const entry = join(journal, id);
     try {
       const { value } = readJson(entry, entrySchema, 0);
       if (value ? isAlive(value.owner) : Date.now() - statSync(entry).mtimeMs < UNFINISHED_MS) continue;
-      if (value) takeBack(value, id);
+      if (value) rollBack(value, id);
       rmSync(entry, { force: true });
     } catch {
-      // See above.
+      // The entry stays for the next call.
     }
   }
 }

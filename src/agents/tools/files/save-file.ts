@@ -7,12 +7,12 @@ function writeRange(descriptor: number, bytes: Buffer, start: number, end: numbe
   for (let at = start; at < end; ) at += writeSync(descriptor, bytes, at, end - at, at);
 }
 
-/** Writes into the file itself, which so keeps its other names, owner, mode and attributes. */
+/** Writes in place, so that the file keeps its hard links, owner, mode and attributes. */
 export function rewriteFile(path: string, bytes: Buffer): void {
   withExactFile(path, constants.O_WRONLY, (descriptor) => {
     const { size } = fstatSync(descriptor);
     try {
-      // It grows first, so that a full disk is found while the old text is still whole.
+      // The new tail is written first, so that a full disk is noticed while the old text is intact.
       writeRange(descriptor, bytes, size, bytes.length);
     } catch (error) {
       ftruncateSync(descriptor, size);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { createContext, Script } from 'node:vm';
 import * as v from 'valibot';
 import { ifPresent } from '../../../base/files/files.ts';
-import { errorCode, Refusal } from '../../../base/refusal.ts';
+import { errorCode, orUndefined, Refusal } from '../../../base/refusal.ts';
 import { masked } from '../../../base/secrets.ts';
 import { firstChars, plural } from '../../../base/text.ts';
 import { breather } from '../../../base/wait.ts';
@@ -33,7 +33,7 @@ function* filesUnder(folder: string, workspace: Workspace): Generator<string> {
   }
 }
 
-/** Gives the indexes of the lines that match. A script's timeout is the one thing that can stop a runaway pattern. */
+/** Returns the indexes of matching lines. It runs in `vm`, whose timeout is the only way to stop a runaway regex. */
 function lineMatcher(pattern: RegExp): (lines: string[]) => number[] {
   const script = new Script('match()');
   const context = createContext();
@@ -48,12 +48,9 @@ function lineMatcher(pattern: RegExp): (lines: string[]) => number[] {
   };
 }
 
+/** Empty for a file that is binary, huge, private or unreadable. */
 function searchableText(workspace: Workspace, file: string): string {
-  try {
-    return workspace.read(file) ?? '';
-  } catch {
-    return ''; // Binary, huge, private or unreadable.
-  }
+  return orUndefined(() => workspace.read(file)) ?? '';
 }
 
 export const searchTool: Tool = defineTool({
@@ -79,7 +76,7 @@ export const searchTool: Tool = defineTool({
       await breathe();
       signal.throwIfAborted();
       const name = workspace.name(file);
-      // Masked first, or the hits would tell a key letter by letter.
+      // Masked before matching, or repeated searches could reveal a key letter by letter.
       const lines = file_names ? [name] : linesOf(masked(searchableText(workspace, file), settings.secrets));
       for (const index of matching(lines).slice(0, MOST_HITS + 1)) {
         hits.push(file_names ? name : `${name}:${index + 1}: ${firstChars(lines[index] ?? '', LINE_CHARS)}`);

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { Refusal } from '../../../base/refusal.ts';
 
-interface Sight {
+interface Seen {
   version: string;
   /** The first line that the model has not been shown, or none once it has seen them all. */
   unread?: number;
@@ -11,33 +11,34 @@ const versionOf = (text: string): string => hash('sha256', text);
 
 /** What the model knows of each file, so that it never replaces text that it has not seen. */
 export class SeenFiles {
-  readonly #sights = new Map<string, Sight>();
+  readonly #files = new Map<string, Seen>();
 
-  /** It was shown the lines from `first` up to `next`, which is undefined at the end of the file. */
+  /** Notes that the model was shown the lines from `first` up to `next`, which is undefined at the end of the file. */
   read(path: string, text: string, first: number, next: number | undefined): void {
     const version = versionOf(text);
-    const known = this.#sights.get(path);
+    const known = this.#files.get(path);
     const unread = known?.version === version ? known.unread : 1;
     if (unread === undefined) return;
-    this.#sights.set(path, { version, unread: first > unread ? unread : next && Math.max(next, unread) });
+    const leavesGap = first > unread;
+    this.#files.set(path, { version, unread: leavesGap ? unread : next && Math.max(next, unread) });
   }
 
-  /** It knows the result of its own change only if it knew the file before. */
+  /** Notes the model's own change. It knows the result only if it had seen all of the file before. */
   changed(path: string, before: string | undefined, after: string): void {
-    const known = this.#sights.get(path);
+    const known = this.#files.get(path);
     if (!before || (known?.version === versionOf(before) && !known.unread)) {
-      this.#sights.set(path, { version: versionOf(after) });
+      this.#files.set(path, { version: versionOf(after) });
     }
   }
 
   /** Refuses unless the model has seen all of `text`, which the file now holds. */
   requireKnown(path: string, text: string | undefined): void {
-    const known = this.#sights.get(path);
+    const known = this.#files.get(path);
     const refuse = (why: string, hint: string): never => {
       throw new Refusal('conflict', why, `Nothing was written. ${hint}`);
     };
     if (text === undefined) {
-      if (this.#sights.delete(path)) refuse('deleted since it was read', 'Write it again only if it should come back.');
+      if (this.#files.delete(path)) refuse('deleted since it was read', 'Write it again only if it should come back.');
     } else if (!known) {
       if (text !== '') refuse('not read yet', 'The file exists: read it first, or use edit_file.');
     } else if (known.version !== versionOf(text)) {

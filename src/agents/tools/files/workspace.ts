@@ -30,20 +30,20 @@ export class Workspace {
     this.#readOnly = realPaths(isolation?.readOnly ?? []);
   }
 
-  /** Found on first use, as that takes a walk through the folder. */
+  /** Computed on first use, as it walks the whole folder. */
   get places(): PrivatePlaces {
     this.#places ??= new PrivatePlaces(this.root, this.paths, this.isolation !== undefined);
     return this.#places;
   }
 
   isPrivate(path: string): boolean {
-    // Only the part below the root is matched loosely: a project may well live in a folder named `my.env.tools`.
+    // Above the root, names count only from the first dot folder on: a project may live in one named `my.env.tools`.
     const inPrivateFolder =
       !this.isolation && this.root.includes('/.') && isPrivateName(path.slice(path.indexOf('/.')));
     return inPrivateFolder || isPrivateName(relative(this.root, path)) || this.places.has(path);
   }
 
-  /** The real path for a model's path. Refuses one that is outside the folder or private, as named or as linked. */
+  /** Resolves a path from the model. Refuses it if it, or its target, is private or outside the folder. */
   resolve(path: string, { toWrite = false } = {}): string {
     const named = resolve(this.root, path);
     const [real] = realPaths([named]);

@@ -48,13 +48,13 @@ export const writeFileTool: Tool = defineTool({
   run: ({ path, content }, scope) =>
     changeFile(scope, path, (found, real) => {
       const before = found ?? '';
-      // The model saw the mask, and would write that over the key.
+      // The model has seen only the mask, and would overwrite the key with it.
       if (masked(before, scope.settings.secrets) !== before) {
         throw new Refusal('blocked', 'holds a key', 'Change it with edit_file, which leaves the key in place.');
       }
       scope.workspace.seen.requireKnown(real, found);
-      const mark = before.startsWith('\uFEFF') && !content.startsWith('\uFEFF') ? '\uFEFF' : '';
-      return withLineEndsOf(before, mark + content);
+      const bom = before.startsWith('\uFEFF') && !content.startsWith('\uFEFF') ? '\uFEFF' : '';
+      return withLineEndsOf(before, bom + content);
     }),
 });
 

@@ -3,7 +3,7 @@ import { Refusal } from '../../../base/refusal.ts';
 export const GIT_COMMANDS = ['log', 'show', 'diff', 'status'] as const;
 export type GitCommand = (typeof GIT_COMMANDS)[number];
 
-// Git has too many options that write, run or reach further to list those, so only the ones below get through.
+// An allowlist: git has too many options that write files, run programs or read elsewhere to list those.
 
 const DIFF_OPTION =
   /^(-[puswbMR]|-U\d+|--(patch|no-patch|stat(=[\d,]+)?|shortstat|numstat|summary|name-only|name-status|unified=\d+|diff-filter=\w+|ignore-all-space|ignore-space-change|no-renames|no-color|color=never))$/;

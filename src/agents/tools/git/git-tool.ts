@@ -20,7 +20,7 @@ const GUARDS: Record<GitCommand, string[]> = {
   status: ['--short', '--branch'],
 };
 
-/** A blob or a tree has no path to check, so only commits and ranges of them count. */
+/** Only commits and their ranges are allowed. A blob or a tree has no path that could be checked for privacy. */
 async function namesCommits(git: Git, word: string): Promise<boolean> {
   const ends = word
     .replace(/^\^|\^!$/g, '')
@@ -65,6 +65,13 @@ function resultOf({ code, stdout, stderr, cut }: GitOutput, summary: (text: stri
   return { ok: true, summary: summary(text), output: text };
 }
 
+/** `spec` is `REVISION:PATH`. */
+async function showFile(git: Git, spec: string): Promise<ToolResult> {
+  const blob = await git('cat-file', 'blob', spec);
+  const stdout = withoutPrivateKeys(blob.stdout) === blob.stdout ? blob.stdout : '[left out: it holds a key]';
+  return resultOf({ ...blob, stdout }, (text) => sizeLabel(Buffer.byteLength(text)));
+}
+
 export const gitTool: Tool = defineTool({
   name: 'git',
   description: `Read the git repository with log, show, diff or status and their common options. Put paths after "--". "show REV:path" gives a file as it was. A log stops at ${DEFAULT_COMMITS} commits unless you give -n.`,
@@ -79,25 +86,21 @@ export const gitTool: Tool = defineTool({
     const { workspace } = scope;
     const pathspec = (path: string): string => `./${workspace.name(workspace.resolve(path))}`;
     const { options, words, paths } = parseGitArguments(command, args);
+    // Refuses if the working folder is itself private.
     workspace.resolve('.');
     const { git, gitOnSpareIndex, inSubfolder } = await openRepository(scope);
 
+    const [, revision = '', file] = /^([^:{]*):(.+)$/.exec(words[0] ?? '') ?? [];
+    if (command === 'show' && file && words.length === 1) return showFile(git, `${revision}:${pathspec(file)}`);
+
     const revisions: string[] = [];
     for (const word of words) {
-      const [, revision = '', file] = /^([^:{]*):(.+)$/.exec(word) ?? [];
-      if (command === 'show' && file !== undefined && words.length === 1) {
-        const blob = await git('cat-file', 'blob', `${revision}:${pathspec(file)}`);
-        const stdout = withoutPrivateKeys(blob.stdout) === blob.stdout ? blob.stdout : '[left out: it holds a key]';
-        return resultOf({ ...blob, stdout }, (text) => sizeLabel(Buffer.byteLength(text)));
-      }
       if (command !== 'status' && (await namesCommits(git, word))) revisions.push(word);
       else if (existsSync(workspace.resolve(word))) paths.push(word);
-      else
-        throw new Refusal(
-          'not_found',
-          `${word} is no commit or path here`,
-          'Put a pattern or a deleted path after "--".',
-        );
+      else {
+        const hint = 'Put a pattern or a deleted path after "--".';
+        throw new Refusal('not_found', `${word} is no commit or path here`, hint);
+      }
     }
 
     const wholeHistory = command !== 'diff' && command !== 'status' && paths.length === 0 && !inSubfolder;
@@ -105,7 +108,7 @@ export const gitTool: Tool = defineTool({
       command,
       // Before the model's options, so that its own count wins.
       ...(command === 'log' ? [`--max-count=${DEFAULT_COMMITS}`] : []),
-      // The pathspecs below are there to hide files, and must not hide merges and other commits too.
+      // The exclusions below are only to hide files. Without this, git would also drop merges and other commits.
       ...(wholeHistory ? ['--full-history', '--sparse'] : []),
       ...options.filter((option) => option !== '--porcelain'),
       ...GUARDS[command],

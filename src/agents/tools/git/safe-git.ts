@@ -11,7 +11,7 @@ import type { ToolScope } from '../tool.ts';
 const GIT_SECONDS = 30;
 const MOST_CHARS = 1_000_000;
 
-/** Settings through which reading would write, run a program or leave the given paths. */
+/** Config that could make a read-only command write, run a program or read outside the given paths. */
 const OVERRIDES: [string, string][] = [
   ['core.fsmonitor', ''],
   ['core.hooksPath', '/dev/null'],
@@ -27,11 +27,11 @@ const OVERRIDES: [string, string][] = [
   ['status.relativePaths', 'true'],
 ];
 
-/** The complaints that quote nothing but the arguments, a branch's name or the repository's place. */
+/** The errors that quote only the arguments, a branch's name or the repository's path. */
 const PLAIN_COMPLAINT =
   /^fatal: (your current branch |path '|invalid object name |bad revision |git cat-file |not a git repository \(or any |detected dubious ownership |unknown date format |command line, |header, |options? '-|'[^']*': not an integer$|\S+: no merge base$)/;
 
-/** Git quotes a line that it cannot parse, and a file of the repository may be a link to a private one. */
+/** Cuts any other error short. Git quotes lines that it cannot parse, and their file may be a link to a private one. */
 function withoutQuotes(stderr: string): string {
   const fatal = stderr.split('\n').findLast((line) => line.startsWith('fatal: ')) ?? '';
   if (PLAIN_COMPLAINT.test(fatal)) return fatal;
@@ -92,7 +92,7 @@ function gitWith({ settings, workspace, job, signal }: ToolScope, overrides: [st
 
 export interface Repository {
   git: Git;
-  /** For `git diff`, which rewrites the index whatever GIT_OPTIONAL_LOCKS says, or else lists files that are the same. */
+  /** For `git diff`, which needs to refresh the index, and writes it whatever GIT_OPTIONAL_LOCKS says. */
   gitOnSpareIndex: Git;
   inSubfolder: boolean;
 }
@@ -128,7 +128,7 @@ export async function openRepository(scope: ToolScope): Promise<Repository> {
     const folder = mkdtempSync(join(tmpdir(), 'arka-git-'));
     const spare = join(folder, 'index');
     try {
-      // Git compares the index's own time with those of the files.
+      // Git needs the index's mtime to tell which files may have changed.
       if (existsSync(index)) cpSync(index, spare, { dereference: true, preserveTimestamps: true });
       return await gitWith(scope, overrides, { GIT_INDEX_FILE: spare })(...args);
     } finally {
