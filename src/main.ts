@@ -27,7 +27,7 @@ const launchers: Omit<Launchers, 'demo'> = {
   },
 };
 
-/** Loads what the worker of each kind of background job does. */
+/** For each kind of background job, loads the function that its worker runs. */
 const jobs: Record<JobKind, () => Promise<(context: Context, job: Job<never>) => Promise<void>>> = {
   run: async () => {
     const { runSubagent } = await import('./runs/worker/run-subagent.ts');

@@ -7,11 +7,12 @@ export const AGENT_OPTIONS = {
   model: { value: 'MODEL', help: 'The model, such as anthropic:claude-sonnet-5-5' },
 } satisfies Record<string, Option>;
 
+function nameOption(call: Call, option: string): string | undefined {
+  const name = call.option(option)?.trim();
+  if (name === '') throw new Refusal('usage', `--${option} needs a name`);
+  return name;
+}
+
 export function agentNamesIn(call: Call): AgentNames {
-  const [agent, model] = ['agent', 'model'].map((name) => {
-    const value = call.option(name)?.trim();
-    if (value === '') throw new Refusal('usage', `--${name} needs a name`);
-    return value;
-  });
-  return { agent, model };
+  return { agent: nameOption(call, 'agent'), model: nameOption(call, 'model') };
 }

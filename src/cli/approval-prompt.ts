@@ -18,14 +18,14 @@ export function grantsIn(call: Call): Grant[] {
   return parseGrants(call.options('allow'));
 }
 
-/** The whole of a request, and where it would happen. */
+/** A request in full, and the folder that it applies to. */
 export function requestLines({ detail, folder }: ApprovalRequest): string[] {
   return [...detail.split('\n').map((line) => `  │ ${line}`), ...(folder ? [`  in ${oneLine(folder)}`] : [])];
 }
 
-/** Whether a person is there to see a request and answer it. Stdin may be a pipe, so the terminal is opened anew. */
+/** Whether a person is there to answer a prompt. stdin may be a pipe, so answers are read from /dev/tty. */
 export function canAsk(): boolean {
-  // Coding agents run their commands in terminals of their own.
+  // Coding agents run commands in a pty, so having a terminal does not prove that there is a person.
   if (isRunByAgent(process.env as Env)) return false;
   try {
     closeSync(openSync('/dev/tty', 'r'));
@@ -35,13 +35,13 @@ export function canAsk(): boolean {
   }
 }
 
-/** A `y` that was typed before the request appeared is no answer to it. */
+/** Discards type-ahead, so that a `y` typed before the prompt appeared does not approve it. */
 function discardTypedLines(): void {
   const terminal = openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     while (readSync(terminal, Buffer.alloc(4096)) > 0);
   } catch {
-    // Nothing more is waiting.
+    // EAGAIN: nothing is left to read.
   } finally {
     closeSync(terminal);
   }
@@ -53,14 +53,13 @@ function decisionIn(line: string, always: boolean): Decision {
   return { approved: false, reason: (/^no?$/i.test(word) && reason) || undefined };
 }
 
-/** Shows the request and reads one line. With `always`, a yes is for good. Undefined if `signal` withdraws it first. */
+/** Shows the request and reads one line. With `always`, a yes also covers later requests. Undefined if `signal` aborts. */
 export async function askForApproval(
   request: ApprovalRequest,
-  signal: AbortSignal,
-  always = false,
+  { signal, always = false }: { signal?: AbortSignal; always?: boolean } = {},
 ): Promise<Decision | undefined> {
   const { ReadStream } = await import('node:tty');
-  if (signal.aborted) return undefined;
+  if (signal?.aborted) return undefined;
   discardTypedLines();
   const standing =
     request.always &&
@@ -73,7 +72,7 @@ export async function askForApproval(
     return await new Promise((resolve) => {
       terminal.once('data', (line) => resolve(decisionIn(String(line), always)));
       for (const event of ['end', 'error']) terminal.once(event, () => resolve({ approved: false }));
-      signal.addEventListener('abort', () => resolve(undefined), { signal: listening.signal });
+      signal?.addEventListener('abort', () => resolve(undefined), { signal: listening.signal });
     });
   } finally {
     listening.abort();

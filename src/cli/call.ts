@@ -1,5 +1,6 @@
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
+import { parseDuration } from '../base/time.ts';
 import { didYouMean } from './suggest.ts';
 
 export interface Option {
@@ -11,7 +12,7 @@ export interface Option {
   personOnly?: boolean;
 }
 
-/** What a command's line may hold. */
+/** The arguments and options that a command accepts. */
 export interface Syntax {
   /** `NAME` is required, `[NAME]` is optional, and a last `NAME...` takes the remaining words. */
   args?: string[];
@@ -20,14 +21,14 @@ export interface Syntax {
   passesOn?: boolean;
 }
 
-/** The other front ends, which `main` hands over so that the command line need not import them. */
+/** The other front ends. `main.ts` passes them in, since src/cli may not import them. */
 export interface Launchers {
   scheduler(context: Context, say: (line: string, about?: 'run') => void): Promise<void>;
   dashboard(
     context: Context,
     options: { readOnly: boolean; ascii: boolean; demo: boolean; noIsolation?: string },
   ): Promise<void>;
-  /** Runs `use` in a throwaway demo, without reading the user's settings. `noIsolation` says why git will not do. */
+  /** Runs `use` in a throwaway demo, without the user's settings. `noIsolation` says why git cannot be used there. */
   demo(use: (context: Context, noIsolation?: string) => Promise<void>): Promise<void>;
   /** The dashboard as plain lines. */
   snapshot(context: Context): Promise<string[]>;
@@ -56,7 +57,7 @@ export class Call {
     private readonly host: Host,
   ) {
     const options = command.options ?? {};
-    // Last word first: taking from the front of a very long list moves all the others.
+    // Reversed so that we can pop(): shift() would be quadratic on a very long command line.
     const rest = argv.toReversed();
     for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
       if (word === '--') {
@@ -102,6 +103,12 @@ export class Call {
   /** Every value of an option that may be given more than once. */
   options(name: string): string[] {
     return this.#options.get(name) ?? [];
+  }
+
+  /** A length of time in seconds. A bare number counts as seconds. */
+  duration(name: string): number | undefined {
+    const text = this.option(name);
+    return text === undefined ? undefined : parseDuration(text, 's');
   }
 
   /** `--limit`, or no limit with `--all`. */

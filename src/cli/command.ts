@@ -12,8 +12,8 @@ export interface Command extends Syntax {
   examples: string[];
   /** Put before the message of a refusal, as Python Arka does: `Push blocked: `. */
   refusalPrefix?: string;
-  /** Set when it must change nothing unasked. Any other command first mends what killed workers left. */
-  onlyLooks?: boolean;
+  /** Skips `mend`, the clean-up after killed workers that every other command runs first. */
+  skipsMend?: boolean;
   /** Refused when an agent runs it. */
   personOnly?: boolean;
   run(call: Call): Promise<Exit> | Exit;

@@ -1,11 +1,11 @@
 import type { RunEvent } from '../runs/record/run-events.ts';
-import { stderr, stdout } from './output.ts';
+import { stdout } from './output.ts';
 
 const FAILURE_LINES = 40;
 const PLAN_MARKS = { pending: ' ', in_progress: '>', completed: 'x' };
 
-/** What a failed step printed last, unless its summary has said it all. */
-function endOf(output: string, summary: string): string {
+/** The last lines of a failed step's output, unless its summary already includes them. */
+function outputTail(output: string, summary: string): string {
   const lines = summary.includes(output.trim()) ? [] : output.trim().split('\n').slice(-FAILURE_LINES);
   return lines.map((line) => `\n  ${line}`).join('');
 }
@@ -19,7 +19,7 @@ function describe(event: RunEvent): string | undefined {
     case 'tool_call':
       return `[tool] ${event.summary}`;
     case 'tool_result':
-      return `[${event.ok ? 'ok' : 'failed'}] ${event.summary}${event.ok ? '' : endOf(event.output, event.summary)}`;
+      return `[${event.ok ? 'ok' : 'failed'}] ${event.summary}${event.ok ? '' : outputTail(event.output, event.summary)}`;
     case 'approval': {
       const where = event.state === 'asked' && event.folder ? ` (in ${event.folder})` : '';
       const more = event.detail || event.reason;
@@ -40,27 +40,28 @@ function describe(event: RunEvent): string | undefined {
   }
 }
 
-/** Prints an engine's words to stdout as they are, and each other event as a line of its own to `steps`. */
+/** Streams an engine's text to stdout, and prints each other event as a line on `steps`. */
 export class EventPrinter {
   #midLine = false;
-  /** A line was ended here for a step's sake, so the text's own next newline has been printed already. */
+  /** We inserted a newline before a step, so skip the text's own next newline. */
   #endedEarly = false;
 
   constructor(private readonly steps: typeof stdout) {}
 
   print(event: RunEvent): void {
-    if (event.type === 'text' || event.type === 'stderr') {
-      const channel = event.type === 'text' ? stdout : this.steps;
-      const text = this.#endedEarly && event.type === 'text' ? event.text.replace(/^\n/, '') : event.text;
-      channel.write(text);
-      if (event.type === 'text') this.#endedEarly = false;
-      if (channel !== stderr) this.#midLine = !event.text.endsWith('\n');
-      return;
+    if (event.type === 'text') {
+      stdout.write(this.#endedEarly ? event.text.replace(/^\n/, '') : event.text);
+      this.#endedEarly = false;
+      this.#midLine = !event.text.endsWith('\n');
+    } else if (event.type === 'stderr') {
+      this.steps.write(event.text);
+      if (this.steps === stdout) this.#midLine = !event.text.endsWith('\n');
+    } else {
+      const line = describe(event);
+      if (line === undefined) return;
+      this.endLine();
+      this.steps.write(`${line}\n`);
     }
-    const line = describe(event);
-    if (line === undefined) return;
-    this.endLine();
-    this.steps.write(`${line}\n`);
   }
 
   endLine(): void {

@@ -3,10 +3,11 @@ import { LIMITS } from '../base/limits.ts';
 import { Refusal } from '../base/refusal.ts';
 import { plural } from '../base/text.ts';
 
+/** Up to four bytes for each character, and a final CRLF. */
 const MOST_BYTES = LIMITS.turnChars * 4 + 2;
 const SOCKET_PATIENCE_MS = 200;
 
-/** All of stdin, less the one newline that ends it. */
+/** All of stdin, without its final newline. */
 export async function readStdin(): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -29,8 +30,8 @@ export async function readStdin(): Promise<string> {
 }
 
 /**
- * What a shell has piped or redirected in, if anything. A program that starts us often leaves stdin open as a socket
- * that it never writes to, so unless the input is `needed`, a socket gets only a moment to start.
+ * Piped or redirected input, if there is any. A parent such as Node often leaves stdin open as a socket that it never
+ * writes to. So unless the input is `needed`, a socket is ignored if no data arrives promptly.
  */
 export async function pipedInput(needed: boolean): Promise<string> {
   const stats = fstatSync(0);

@@ -4,13 +4,14 @@ import { errorCode, explain } from '../base/refusal.ts';
 import { harmless } from '../base/text.ts';
 import { sleepBlocking } from '../base/wait.ts';
 
-// Output goes straight to the descriptors: setting up process.stdout takes as long as a whole push.
+// Output is written straight to the file descriptors, since initialising process.stdout takes as long as a whole
+// `session push`.
 
-/** The command's work may well be done, so this is never reported as a refusal of it. */
+/** A failed write to stdout. The command itself may have succeeded, so this is never reported as its refusal. */
 export class OutputFailure extends Error {}
 
 class Channel {
-  /** Set once the reader has gone, as after `| head -1`. The work goes on; only the printing stops. */
+  /** Set on EPIPE, as after `| head -1`. Printing stops and the work goes on. Shaped to stand in for an AbortSignal. */
   readonly closed = { aborted: false };
   #isTerminal: boolean | undefined;
 
@@ -21,7 +22,7 @@ class Channel {
     return this.#isTerminal;
   }
 
-  /** A pipe gets the text byte for byte. A terminal gets it with its control characters spelled out. */
+  /** A pipe gets the text unchanged. A terminal gets it with its control characters made visible. */
   write(text: string): void {
     const bytes = Buffer.from(this.isTerminal ? harmless(text) : text);
     for (let sent = 0; sent < bytes.length && !this.closed.aborted; ) {
@@ -70,10 +71,6 @@ export function warnDamaged(damaged: (Damage | undefined)[]): void {
   warn(
     damaged.map((damage) => damage && `Damaged, and skipped: ${damage.path} (${damage.reason}). See \`arka doctor\`.`),
   );
-}
-
-export function warnKeptAside(keptAside: string | undefined): void {
-  warn(keptAside && `The file that was there is damaged. It is kept as ${keptAside}`);
 }
 
 export function warnIfCut(shown: number, total: number): void {

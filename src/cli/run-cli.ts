@@ -1,6 +1,6 @@
 import { version } from '../../package.json';
 import { mend } from '../app/mend.ts';
-import { explain, Refusal } from '../base/refusal.ts';
+import { explain, isRefusal, Refusal } from '../base/refusal.ts';
 import { requirePerson } from '../gates/person.ts';
 import { Call, type Host } from './call.ts';
 import { type Command, isNamed } from './command.ts';
@@ -18,31 +18,42 @@ function find<T extends { name: string; aliases?: string[] }>(path: string, word
   throw new Refusal('usage', `unknown command "${word}"`, didYouMean(word, names) ?? `See \`${path} --help\`.`);
 }
 
-export function reportFailure(error: unknown, prefix = ''): number {
-  const { message, hint } = explain(error);
-  const code = error instanceof Refusal ? error.code : undefined;
-  // "No sub-agent x." is a whole sentence, and Python Arka's own.
-  const refused = code !== 'usage' && !(error instanceof OutputFailure);
-  const lead = code === 'not_found' ? '' : (refused && prefix) || 'arka: ';
-  warn(lead + message, hint);
-  return code === 'usage' ? 2 : 1;
+function prefixFor(error: unknown, refusalPrefix: string | undefined): string {
+  // These are whole sentences in Python Arka's wording, such as "No sub-agent x."
+  if (isRefusal(error, 'not_found')) return '';
+  if (isRefusal(error, 'usage') || error instanceof OutputFailure) return 'arka: ';
+  return refusalPrefix ?? 'arka: ';
 }
 
-function checkAuthority(path: string, { personOnly, options = {} }: Command, call: Call): void {
+/** Prints a failure, and returns the exit code for it. */
+export function reportFailure(error: unknown, refusalPrefix?: string): number {
+  const { message, hint } = explain(error);
+  warn(prefixFor(error, refusalPrefix) + message, hint);
+  return isRefusal(error, 'usage') ? 2 : 1;
+}
+
+function checkPersonOnly(path: string, { personOnly, options = {} }: Command, call: Call): void {
+  if (personOnly) requirePerson(call.context.settings.processEnv, `\`${path}\``);
   const option = Object.keys(options).find((name) => options[name]?.personOnly && call.has(name));
-  if (personOnly || option) requirePerson(call.context.settings.processEnv, personOnly ? `\`${path}\`` : `--${option}`);
+  if (option) requirePerson(call.context.settings.processEnv, `--${option}`);
+}
+
+/** `-h` counts only as the first word, since elsewhere it may be text. */
+function asksForHelp(command: Command, argv: string[]): boolean {
+  if (isHelp(argv[0])) return true;
+  const optionsEnd = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  return !command.passesOn && argv.slice(0, optionsEnd).includes('--help');
 }
 
 async function runCommand(path: string, command: Command, argv: string[], host: Host): Promise<number> {
-  const optionsEnd = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  if ((!command.passesOn && argv.slice(0, optionsEnd).includes('--help')) || isHelp(argv[0])) {
+  if (asksForHelp(command, argv)) {
     print(commandHelp(path, command));
     return 0;
   }
   try {
     const call = new Call(command, argv, host);
-    checkAuthority(path, command, call);
-    if (!command.onlyLooks) await mend(call.context);
+    checkPersonOnly(path, command, call);
+    if (!command.skipsMend) await mend(call.context);
     return (await command.run(call)) ?? 0;
   } catch (error) {
     const code = reportFailure(error, command.refusalPrefix);
@@ -81,7 +92,7 @@ async function dispatch(argv: string[], host: Host): Promise<number> {
   return runCommand(`${path} ${command.name}`, command, named ? rest.slice(1) : rest, host);
 }
 
-/** Gives the exit code. No failure leaves here as a stack trace. */
+/** Returns the exit code. Every failure is printed as a message, never as a stack trace. */
 export function runCli(argv: string[], host: Host): Promise<number> {
   return dispatch(argv, host).catch(reportFailure);
 }

@@ -25,7 +25,7 @@ export function approvalHint(id: string, approval: Approval): string {
 }
 
 /** What keeps a run from working, in a few words. */
-export function whyStill(run: Run, queued: QueueStanding | undefined): string | undefined {
+export function whyWaiting(run: Run, queued: QueueStanding | undefined): string | undefined {
   if (isAtBudget(run)) return 'at its budget';
   if (run.phase === 'waiting') return pendingApproval(run) ? 'waits for your approval' : 'waits for a slot';
   if (!queued) return undefined;
@@ -49,7 +49,7 @@ export function queueNote(context: Context, run: Run): string | undefined {
   if (run.phase !== 'queued') return undefined;
   if (!run.held) {
     // It has no place when another process has just taken it from the queue.
-    const standing = whyStill(run, queueStandings(context)(run));
+    const standing = whyWaiting(run, queueStandings(context)(run));
     return standing ? `Sub-agent ${run.id} is queued: ${standing}.` : undefined;
   }
   const waysOut = `Mend that, start this one anyway with \`subagent release ${run.id}\`, or cancel it.`;

@@ -9,7 +9,7 @@ import type { Handler, McpCall, McpTool } from './tool.ts';
 
 type Args = Record<string, unknown>;
 
-/** No action reads these. They are refused, so that a client does not take them as granted. */
+/** No action reads these. They are refused instead of ignored, so that a client cannot think they took effect. */
 const GRANTING_ARGUMENTS = ['allow', 'approve', 'command'];
 
 /** Models and scripts often put quotes around a number or a flag. */
@@ -19,7 +19,7 @@ function unquoted(schema: v.GenericSchema | undefined, value: unknown): unknown 
 }
 
 /** Models often send null for an argument that they mean to leave out. */
-function tidied({ fields }: McpTool, input: unknown): Args {
+function normalisedArgs({ fields }: McpTool, input: unknown): Args {
   const schemas = new Map(Object.entries(fields));
   const given = Object.entries(input ?? {}).filter(([, value]) => value !== null);
   const { action, ...rest } = Object.fromEntries(
@@ -33,17 +33,17 @@ export function inputSchemaOf(tool: McpTool): StandardSchemaWithJSON<Args> {
   const unknown = ({ received }: v.PicklistIssue): string => `unknown action ${received}; use ${names.join(', ')}`;
   const action = v.optional(v.picklist(names, unknown), names[0]);
   const standard = toStandardJsonSchema(v.looseObject({ action, ...tool.fields }))['~standard'];
-  return { '~standard': { ...standard, validate: (input) => standard.validate(tidied(tool, input)) } };
+  return { '~standard': { ...standard, validate: (input) => standard.validate(normalisedArgs(tool, input)) } };
 }
 
-/** The result is the first block, and remarks on it are a second. No key or token is in either. */
+/** Returns the result as the first content block and any notes as a second, both with secrets masked. */
 export async function callTool(
-  first: Context,
+  startContext: Context,
   tool: McpTool,
   args: Args,
   flow: Pick<McpCall<Args>, 'abandoned' | 'stepAside'>,
 ): Promise<CallToolResult> {
-  let context = first;
+  let context = startContext;
   const blocks = (...texts: string[]): CallToolResult['content'] =>
     texts.map((text) => ({ type: 'text', text: masked(text, context.settings.secrets) }));
   const notes: string[] = [];
@@ -54,7 +54,7 @@ export async function callTool(
     return text;
   };
   try {
-    context = reloadContext(first);
+    context = reloadContext(startContext);
     const granting = GRANTING_ARGUMENTS.find((name) => args[name]);
     if (granting) throw new Refusal('blocked', `${granting} is not accepted: nothing sent over MCP can grant a tool`);
     await mend(context);

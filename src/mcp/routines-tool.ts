@@ -35,19 +35,19 @@ const idIn = ({ args, need }: Call): string => need(args.name && !args.id ? 'nam
 
 const rowOf = ({ routine, nextRun, ...state }: RoutineView): object => ({ ...routine, next_run: nextRun, ...state });
 
-async function plainTaskIn(call: Call): Promise<string> {
+async function permittedId(call: Call): Promise<string> {
   await refuseIfPersonsOwn(call.context, idIn(call));
   return idIn(call);
 }
 
-function remarkOn({ note }: Call, { routine, runner, problem, warning }: RoutineView & Changed): void {
+function addWarnings({ note }: Call, { routine, runner, problem, warning }: RoutineView & Changed): void {
   note(warning);
   note(routine.enabled && runner === 'nobody' && `Nothing will run it: ${problem ?? 'start `arka routines serve`'}.`);
 }
 
-async function turn(call: Call, id: string, enabled: boolean): Promise<unknown> {
+async function setEnabled(call: Call, id: string, enabled: boolean): Promise<unknown> {
   const changed = await setRoutineEnabled(call.context, id, enabled);
-  remarkOn(call, changed);
+  addWarnings(call, changed);
   return changed.routine;
 }
 
@@ -73,18 +73,18 @@ const actions: Record<string, Handler<Call['args']>> = {
     };
     const added = await addRoutine(call.context, wanted);
     call.note(added.replaced && `It replaces: ${added.replaced.schedule} → ${added.replaced.action}`);
-    remarkOn(call, added);
+    addWarnings(call, added);
     const { id, schedule, action, enabled } = added.routine;
     return { id, schedule, action, enabled };
   },
   async remove(call): Promise<string> {
-    call.note((await removeRoutine(call.context, await plainTaskIn(call))).warning);
+    call.note((await removeRoutine(call.context, await permittedId(call))).warning);
     return `Removed routine ${idIn(call)}`;
   },
-  enable: async (call) => turn(call, await plainTaskIn(call), true),
-  disable: (call) => turn(call, idIn(call), false),
+  enable: async (call) => setEnabled(call, await permittedId(call), true),
+  disable: (call) => setEnabled(call, idIn(call), false),
   async run(call): Promise<unknown> {
-    const id = await plainTaskIn(call);
+    const id = await permittedId(call);
     return { id, agent_id: (await runRoutineInBackground(call.context, id)).runId };
   },
 };

@@ -10,28 +10,28 @@ import { workFolder } from '../runs/spawn-subagent.ts';
 
 // What an MCP client may not do with runs, although a person may.
 
-/** The runs of which this server's client has started every attempt, and how many attempts that is. */
+/** The number of attempts of each run whose attempts were all started by this connection. */
 const clientsOwn = new Map<string, number>();
 
 export function noteStarted({ id, attempt }: Run): void {
   if (attempt.number === (clientsOwn.get(id) ?? 0) + 1) clientsOwn.set(id, attempt.number);
 }
 
-/** A delete cannot be taken back, so it must lose nobody's work but the client's. */
+/** A delete cannot be undone, so a client may delete only its own work. */
 export function refuseIfOthersWork({ id, attempt }: Run): void {
   if (clientsOwn.get(id) === attempt.number) return;
   const cause = `sub-agent ${id} holds work that this connection did not start, so it cannot be deleted over MCP`;
   throw new Refusal('blocked', cause, `A person can: arka subagent delete ${id}`);
 }
 
-/** Inside the folder that the server is in, and not hidden there. */
+/** Whether a folder is inside the server's working folder, with no dot-folder on the way. */
 function isClientsFolder(context: Context, folder: string): boolean {
   const real = ifPresent(() => realpathSync(folder)) ?? folder;
   return !/(^|\/)\./.test(relative(realpathSync(context.cwd()), real));
 }
 
-/** What a run can do that one of the client's own could not. Grants and sending end with the attempt. */
-function powerOf(context: Context, run: Run): string | undefined {
+/** Describes a privilege that this run has and a client's own run could not. Grants and `send` end with the attempt. */
+function extraPrivilege(context: Context, run: Run): string | undefined {
   if (isActive(run) && run.send) return 'sends its result to a chat';
   if (isActive(run) && run.attempt.allow?.length) return `holds grants (${run.attempt.allow.join(', ')})`;
   const folder = run.isolation?.top ?? run.cwd;
@@ -41,17 +41,17 @@ function powerOf(context: Context, run: Run): string | undefined {
 }
 
 /** A client that could steer a run would in effect hold its grants, and read its folder. */
-export function refuseIfMorePowerful(context: Context, run: Run): void {
-  // A run's result steers the runs that are queued to get it, so they count too.
+export function refuseIfPrivileged(context: Context, run: Run): void {
+  // Runs queued with `after` get this run's result in their prompt, so their privileges count too.
   const claims = readClaims(context.settings.paths.subagents);
   const reached = new Set([run.id]);
   for (const id of reached) {
     const each = id === run.id ? run : lookAtRun(context, id).value;
-    const power = each && powerOf(context, each);
-    if (power) {
+    const privilege = each && extraPrivilege(context, each);
+    if (privilege) {
       const holder = id === run.id ? id : `${run.id} feeds ${id}, which`;
       const hint = 'A person can, with `arka subagent` or the dashboard.';
-      throw new Refusal('blocked', `sub-agent ${holder} ${power}, so it cannot be steered over MCP`, hint);
+      throw new Refusal('blocked', `sub-agent ${holder} ${privilege}, so it cannot be steered over MCP`, hint);
     }
     for (const next of dependentsOf(claims, id)) reached.add(next);
   }

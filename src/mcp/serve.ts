@@ -15,7 +15,7 @@ import { usageTool } from './usage-tool.ts';
 
 const TOOLS = [sessionsTool, subagentTool, heartbeatTool, webhookTool, routinesTool, backgroundTool, usageTool];
 
-/** It closes itself when the client stops reading or sends too long a line, and the process must then end too. */
+/** The transport closes itself on a broken pipe or an oversized line. Closing stdin then lets the process exit. */
 class Transport extends StdioServerTransport {
   override close(): Promise<void> {
     process.stdin.destroy();
@@ -23,13 +23,16 @@ class Transport extends StdioServerTransport {
   }
 }
 
-/** An annotation covers a whole tool, and models often do not see it, so the words say it too. */
+/** `readOnlyHint` applies to a whole tool and often does not reach the model, so the description says it too. */
 function describe({ description, reads }: McpTool): { description: string; annotations: { readOnlyHint: boolean } } {
   const words = reads === 'all' ? 'Read-only.' : `Read-only: ${reads.join(', ')}.`;
   return { description: `${description} ${words}`, annotations: { readOnlyHint: reads === 'all' } };
 }
 
-/** Runs calls in the order that they came, as a script that does not wait for each reply expects. */
+/**
+ * Runs calls one at a time in arrival order, as a script that pipelines them expects. The next call starts when this
+ * one settles, or earlier if it calls `stepAside`.
+ */
 function callQueue(): <T>(call: (stepAside: () => void) => Promise<T>) => Promise<T> {
   const inOrder = pLimit(1);
   return (call) =>
@@ -38,7 +41,7 @@ function callQueue(): <T>(call: (stepAside: () => void) => Promise<T>) => Promis
     });
 }
 
-/** Serves on stdio until stdin closes. Calls that were already sent are answered, and those that wait stop waiting. */
+/** Serves on stdio until stdin closes. Calls already received are still answered, and any `wait` returns early. */
 export async function serveMcp(context: Context): Promise<void> {
   process.title = 'arka mcp serve';
   let gone = false;
@@ -55,7 +58,7 @@ export async function serveMcp(context: Context): Promise<void> {
     }
     return server;
   };
-  // The SDK drops the calls in hand when its input ends, which would leave `printf … | arka mcp serve` unanswered.
+  // The SDK drops in-flight calls on EOF, which would leave `printf … | arka mcp serve` unanswered. So hide the EOF.
   const input = process.stdin.pipe(new PassThrough(), { end: false });
   serveStdio(makeServer, { transport: new Transport(input, process.stdout) });
   await finished(process.stdin, { writable: false }).catch(() => {});

@@ -1,4 +1,5 @@
 import { deleteSession } from '../app/delete-session.ts';
+import { keptAsideNote } from '../base/files/damage.ts';
 import { firstChars, plural } from '../base/text.ts';
 import type { Chat } from '../chats/chat.ts';
 import { CONTEXT_CHARS } from '../chats/chat-context.ts';
@@ -65,7 +66,7 @@ const actions: Record<string, Handler<Args>> = {
     const [chat, text] = [chatIn(call), call.need('text')];
     const role = roleOf(call.args.role?.trim() || 'user');
     const { keptAside } = await pushTurn(call.context, { chat, role, text, title: call.args.title });
-    call.note(keptAside && `The file that was there is damaged. It is kept as ${keptAside}`);
+    call.note(keptAsideNote(keptAside));
     return `Session turn stored: ${firstChars(text, 200)}`;
   },
   async set(call): Promise<string> {

@@ -1,21 +1,22 @@
-import * as v from 'valibot';
 import { parseBudget } from '../agents/usage/money.ts';
-import { Refusal } from '../base/refusal.ts';
+import { isRefusal, Refusal } from '../base/refusal.ts';
+import { splitList } from '../base/text.ts';
 import type { AttemptOptions } from '../runs/admit-attempt.ts';
 import { cancelSubagent } from '../runs/cancel-subagent.ts';
 import { deleteSubagent } from '../runs/delete-subagent.ts';
 import { followSubagent, readEvents } from '../runs/follow-subagent.ts';
 import { redoRun } from '../runs/isolation/redo-run.ts';
 import { listSubagents, subagentSummary } from '../runs/list-subagents.ts';
-import { queueStandings, runReport } from '../runs/queue/queue-standing.ts';
+import { runReport } from '../runs/queue/queue-standing.ts';
 import { readSettledSubagent } from '../runs/read-settled.ts';
 import { resultReport } from '../runs/read-subagent.ts';
 import type { LoggedEvent } from '../runs/record/run-events.ts';
 import { resumeSubagent } from '../runs/resume-subagent.ts';
-import { isActive, isAtBudget, pendingApproval, type Run, runRow } from '../runs/run.ts';
+import { isActive, isAtBudget, pendingApproval, type Run } from '../runs/run.ts';
+import { runRows } from '../runs/run-rows.ts';
 import { spawnSubagent } from '../runs/spawn-subagent.ts';
 import { extendSubagent, releaseSubagent, sendToSubagent } from '../runs/steer-subagent.ts';
-import { noteStarted, permittedFolder, refuseIfMorePowerful, refuseIfOthersWork } from './run-guards.ts';
+import { noteStarted, permittedFolder, refuseIfOthersWork, refuseIfPrivileged } from './run-guards.ts';
 import {
   type ArgsOf,
   chatFrom,
@@ -25,6 +26,7 @@ import {
   type Handler,
   idField,
   limitOf,
+  listField,
   type McpCall,
   type McpTool,
   numberField,
@@ -44,12 +46,7 @@ const fields = {
   queue: flagField('spawn, continue: wait for a slot when none is free'),
   timeout: numberField('spawn, continue: the seconds that it may work'),
   budget: numberField('spawn: the US dollars that it may spend'),
-  after: v.optional(
-    v.pipe(
-      v.union([v.array(v.string()), v.string()]),
-      v.description('spawn: start when these runs are done, with their results'),
-    ),
-  ),
+  after: listField('spawn: start when these runs are done, with their results'),
   cwd: textField("spawn: a folder inside this server's to work in"),
   isolate: flagField('spawn: work in a copy of the repository, with no approvals'),
   session_channel: textField("spawn: give it this chat's context, and post the result there"),
@@ -63,14 +60,13 @@ type Call = McpCall<ArgsOf<typeof fields>>;
 function lookUp({ context, args, need }: Call): Promise<Run> {
   const id = need(args.id && !args.agent_id ? 'id' : 'agent_id');
   return readSettledSubagent(context, id).catch((error) => {
-    const unknown = error instanceof Refusal && error.code === 'not_found';
-    throw unknown ? new Refusal('not_found', `unknown sub-agent: ${id}`) : error;
+    throw isRefusal(error, 'not_found') ? new Refusal('not_found', `unknown sub-agent: ${id}`) : error;
   });
 }
 
 async function lookUpToSteer(call: Call): Promise<Run> {
   const run = await lookUp(call);
-  refuseIfMorePowerful(call.context, run);
+  refuseIfPrivileged(call.context, run);
   return run;
 }
 
@@ -80,26 +76,29 @@ function attemptOptions({ args, note }: Call): AttemptOptions {
 
 const report = ({ context }: Call, run: Run): unknown => runReport(context, run);
 
-/** Gives up when the run needs a person, since the client may be the only one who can tell them. */
+/** What a run that will not go on by itself is waiting for. */
+function blockedNote(run: Run): string | undefined {
+  const { id, held } = run;
+  const approval = pendingApproval(run);
+  if (approval) return `It wants to ${approval.summary}. A person must answer: arka subagent approve ${id} (or deny)`;
+  if (isAtBudget(run)) return `It has spent its budget. A person can give it more: arka subagent budget ${id} DOLLARS`;
+  return held && `It is held: ${held}. Mend that, or release or cancel this one.`;
+}
+
+/** Returns early when the run needs a person, since the client may be the only one who can tell them. */
 async function waitFor({ context, abandoned, stepAside, note }: Call, id: string, seconds: number): Promise<Run> {
   stepAside();
   const end = context.now() + seconds;
-  const enough = { aborted: false };
+  const signal = { aborted: false };
   const onLook = (run: Run): void => {
-    enough.aborted =
-      abandoned() || context.now() >= end || Boolean(pendingApproval(run) ?? run.held) || isAtBudget(run);
+    signal.aborted = abandoned() || context.now() >= end || Boolean(blockedNote(run));
   };
-  const run = await followSubagent(context, id, { onLook, signal: enough });
-  const approval = pendingApproval(run);
-  if (approval) note(`It wants to ${approval.summary}. A person must answer: arka subagent approve ${id} (or deny)`);
-  else if (isAtBudget(run))
-    note(`It has spent its budget. A person can give it more: arka subagent budget ${id} DOLLARS`);
-  else if (run.held) note(`It is held: ${run.held}. Mend that, or release or cancel this one.`);
-  else note(isActive(run) && `It has not ended yet. Call wait with agent_id ${id}.`);
+  const run = await followSubagent(context, id, { onLook, signal });
+  note(blockedNote(run) || (isActive(run) && `It has not ended yet. Call wait with agent_id ${id}.`));
   return run;
 }
 
-async function started(call: Call, run: Run): Promise<unknown> {
+async function reportStart(call: Call, run: Run): Promise<unknown> {
   noteStarted(run);
   const sync = call.args.sync ?? call.context.settings.subagents.sync;
   return report(call, sync ? await waitFor(call, run.id, WAIT_SECONDS) : run);
@@ -109,13 +108,12 @@ const actions: Record<string, Handler<Call['args']>> = {
   async list({ context, args, note }): Promise<unknown> {
     const { items, damaged } = listSubagents(context, limitOf(args.limit, 20, 100));
     note(damageNote(damaged));
-    const inQueue = queueStandings(context);
-    return items.map((run) => ({ ...runRow(run), ...inQueue(run), changes: run.changes }));
+    return runRows(context, items);
   },
   async spawn(call): Promise<unknown> {
     const { session_channel: channel, session_chat_id: chatId } = call.args;
     const chat = channel || chatId ? chatFrom(channel, chatId) : undefined;
-    const after = [call.args.after ?? []].flat().flatMap((ids) => ids.split(/[\s,]+/).filter(Boolean));
+    const after = [call.args.after ?? []].flat().flatMap(splitList);
     const spawn = {
       ...attemptOptions(call),
       task: call.need('task'),
@@ -127,10 +125,10 @@ const actions: Record<string, Handler<Call['args']>> = {
       isolate: call.args.isolate || undefined,
       within: call.context.cwd(),
     };
-    return started(call, await spawnSubagent(call.context, spawn));
+    return reportStart(call, await spawnSubagent(call.context, spawn));
   },
   async status(call): Promise<unknown> {
-    if (call.args.agent_id || call.args.id) return runReport(call.context, await lookUp(call));
+    if (call.args.agent_id || call.args.id) return report(call, await lookUp(call));
     return subagentSummary(call.context);
   },
   resume: async (call) => resultReport(call.context, await lookUp(call)),
@@ -152,7 +150,7 @@ const actions: Record<string, Handler<Call['args']>> = {
   async continue(call): Promise<unknown> {
     const { id } = await lookUpToSteer(call);
     const resume = { ...attemptOptions(call), message: call.args.message || undefined };
-    return started(call, await resumeSubagent(call.context, id, resume));
+    return reportStart(call, await resumeSubagent(call.context, id, resume));
   },
   async diff(call): Promise<unknown> {
     const { readChanges } = await import('../runs/isolation/changes.ts');
@@ -170,7 +168,7 @@ const actions: Record<string, Handler<Call['args']>> = {
   },
   async redo(call): Promise<unknown> {
     const resume = { ...attemptOptions(call), message: call.args.message };
-    return started(call, await redoRun(call.context, (await lookUpToSteer(call)).id, resume));
+    return reportStart(call, await redoRun(call.context, (await lookUpToSteer(call)).id, resume));
   },
   async send(call): Promise<string> {
     const { id } = await sendToSubagent(call.context, (await lookUpToSteer(call)).id, call.need('message'));

@@ -13,7 +13,7 @@ export interface McpCall<Args> {
   stepAside(): void;
   /** A text argument that this action cannot do without. */
   need(name: keyof Args & string): string;
-  /** Adds a remark in a block of its own, so that the result itself keeps Python Arka's shape. */
+  /** Adds a note in a separate content block, so that the result itself keeps Python Arka's shape. */
   note(remark: string | undefined | false): void;
 }
 
@@ -45,7 +45,10 @@ export const numberField = (description: string): v.GenericSchema<number | undef
 export const idField = (description: string): v.GenericSchema<string | number | undefined> =>
   field(v.union([v.string(), v.number()]), description);
 
-/** Out of range is brought into range, as in Python Arka. */
+export const listField = (description: string): v.GenericSchema<string[] | string | undefined> =>
+  field(v.union([v.array(v.string()), v.string()]), description);
+
+/** Clamps the limit instead of refusing it, as Python Arka does. */
 export function limitOf(given: number | undefined, fallback: number, most: number): number {
   return Math.max(1, Math.min(most, Math.floor(given || fallback)));
 }

@@ -11,3 +11,8 @@ export interface Damage {
 export function damageRefusal({ path, reason }: Damage): Refusal {
   return new Refusal('damaged', `${path} is damaged: ${reason}`, 'Repair it, or run `arka doctor` for the ways out.');
 }
+
+/** For a write that found a damaged file, and backed it up as `keptAside` before replacing it. */
+export function keptAsideNote(keptAside: string | undefined): string | undefined {
+  return keptAside && `The file that was there is damaged. It is kept as ${keptAside}`;
+}

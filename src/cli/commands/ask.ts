@@ -1,9 +1,9 @@
-import { explain, Refusal } from '../../base/refusal.ts';
-import { parseDuration } from '../../base/time.ts';
+import { explain, isRefusal, Refusal } from '../../base/refusal.ts';
+import { splitList } from '../../base/text.ts';
 import { answerMessage, screenQuestion } from '../../chats/answer/answer-message.ts';
 import { answerReport, type Question } from '../../chats/answer/question.ts';
-import { chatOf, defaultChat } from '../../chats/chat.ts';
-import type { ApprovalRequest, Decision } from '../../gates/approval.ts';
+import { type Chat, chatOf, defaultChat } from '../../chats/chat.ts';
+import type { ApprovalRequest, Decision, Grant } from '../../gates/approval.ts';
 import { type OwnChat, ownChatOf } from '../../owner/own-chat.ts';
 import { type ChatCommand, readCommand } from '../../owner/read-command.ts';
 import { ownerTools } from '../../owner/tools.ts';
@@ -13,9 +13,10 @@ import type { Call } from '../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
 import { EventPrinter } from '../event-printer.ts';
 import { pipedInput, readStdin } from '../input.ts';
+import { interruptSignal } from '../interrupt.ts';
 import { print, printJson, stderr, warn } from '../output.ts';
 
-async function questionIn(call: Call): Promise<string> {
+async function questionText(call: Call): Promise<string> {
   const typed = call.arg('QUESTION');
   const parts = typed === '-' ? [await readStdin()] : [typed, await pipedInput(typed === '')];
   const question = parts.filter((part) => part.trim() !== '').join('\n\n');
@@ -24,12 +25,45 @@ async function questionIn(call: Call): Promise<string> {
   return question;
 }
 
-async function obey(call: Call, own: OwnChat, command: ChatCommand, question: Question): Promise<Exit> {
+function askedChat(call: Call): Chat {
+  const usual = defaultChat(call.context.settings);
+  return chatOf(
+    call.option('channel') ?? call.option('session-channel') ?? usual.channel,
+    call.option('chat-id') ?? call.option('session-chat-id') ?? usual.chatId,
+  );
+}
+
+async function runSlashCommand(call: Call, own: OwnChat, command: ChatCommand, question: Question): Promise<Exit> {
   screenQuestion(call.context, question);
-  const reply = await (await import('../../owner/commands.ts')).runChatCommand(call.context, own, command, question);
+  const { runChatCommand } = await import('../../owner/commands.ts');
+  const reply = await runChatCommand(call.context, own, command, question);
   if (call.has('json')) printJson(answerReport({ ok: true, reply, silent: false }));
-  else print(reply.split('\n'));
-  return 0;
+  else print(reply);
+}
+
+async function streamAnswer(call: Call, question: Question, own: OwnChat | undefined, allow: Grant[]): Promise<Exit> {
+  const { signal } = question;
+  const printer = new EventPrinter(stderr);
+  const approve = async (request: ApprovalRequest): Promise<Decision> =>
+    (await askForApproval(request, { signal })) ?? { approved: false };
+  const answer = await answerMessage(call.context, {
+    ...question,
+    tools: {
+      allow,
+      own: own && ownerTools(call.context, own),
+      mcp: call.options('mcp').flatMap(splitList),
+      approve: canAsk() ? approve : undefined,
+    },
+    onEvent: (event) => {
+      const isHidden = event.type === 'usage' || (event.type === 'text' && call.has('json'));
+      if (!isHidden) printer.print(event);
+    },
+  });
+  printer.endLine();
+  if (call.has('json')) printJson(answerReport(answer));
+  if (answer.ok) return 0;
+  warn(`arka: no answer: ${answer.error}`);
+  return answer.exitCode;
 }
 
 export const ask: Command = {
@@ -56,24 +90,12 @@ export const ask: Command = {
   ],
   async run(call): Promise<Exit> {
     if (call.has('private') && call.has('shared')) throw new Refusal('usage', 'give --private or --shared, not both');
-    const usual = defaultChat(call.context.settings);
-    const chat = chatOf(
-      call.option('channel') ?? call.option('session-channel') ?? usual.channel,
-      call.option('chat-id') ?? call.option('session-chat-id') ?? usual.chatId,
-    );
-    const timeout = call.has('timeout') ? parseDuration(call.option('timeout') ?? '', 's') : undefined;
+    const chat = askedChat(call);
+    const timeout = call.duration('timeout');
     const allow = grantsIn(call);
-    const text = await questionIn(call);
-    const interrupt = new AbortController();
-    const { signal } = interrupt;
-    for (const name of ['SIGINT', 'SIGTERM'] as const)
-      process.once(name, () => interrupt.abort(new Error('Cancelled.')));
-    // With the terminal gone nobody reads the reply, but it still belongs in the chat.
+    const text = await questionText(call);
+    // If the terminal closes nobody reads the reply, but it should still be stored in the chat.
     process.on('SIGHUP', () => {});
-
-    const printer = new EventPrinter(stderr);
-    const approve = async (request: ApprovalRequest): Promise<Decision> =>
-      (await askForApproval(request, signal)) ?? { approved: false };
     try {
       const question: Question = {
         chat,
@@ -82,34 +104,18 @@ export const ask: Command = {
         chosen: agentNamesIn(call),
         private: call.has('private'),
         shared: call.has('shared'),
-      };
-      const own = ownChatOf(call.context, question);
-      // Piped text may be anybody's, so only what was typed can be a command.
-      const command = readCommand(call.arg('QUESTION')) && readCommand(text);
-      if (own && command) return await obey(call, own, command, question);
-      const answer = await answerMessage(call.context, {
-        ...question,
         timeout,
         patience: timeout,
-        signal,
-        tools: {
-          allow,
-          own: own && ownerTools(call.context, own),
-          mcp: call.options('mcp').flatMap((list) => list.match(/[^\s,]+/g) ?? []),
-          approve: canAsk() ? approve : undefined,
-        },
-        onEvent: (event) => {
-          if (event.type !== 'usage' && !(event.type === 'text' && call.has('json'))) printer.print(event);
-        },
-      });
-      printer.endLine();
-      if (call.has('json')) printJson(answerReport(answer));
-      if (answer.ok) return 0;
-      warn(`arka: no answer: ${answer.error}`);
-      return answer.exitCode;
+        signal: interruptSignal(),
+      };
+      const own = ownChatOf(call.context, question);
+      // Piped text is untrusted, so a slash command counts only if it was typed as the argument.
+      const command = readCommand(call.arg('QUESTION')) && readCommand(text);
+      if (own && command) return await runSlashCommand(call, own, command, question);
+      return await streamAnswer(call, question, own, allow);
     } catch (error) {
       if (call.has('json')) printJson(answerReport({ ok: false, error: explain(error).message, exitCode: 1 }));
-      if (!(error instanceof Refusal) || error.code !== 'blocked') throw error;
+      if (!isRefusal(error, 'blocked')) throw error;
       warn(`[BLOCKED] ${error.message}`, error.hint);
       return 1;
     }

@@ -49,7 +49,7 @@ async function report(call: Call): Promise<Exit> {
   const found = await backgroundReport(call.context);
   if (call.has('json')) printJson(found);
   else printReport(found);
-  // A stalled ps would keep this process waiting for it.
+  // A hung `ps` child would keep this process from exiting.
   if (found.servers.error) process.exit(0);
 }
 
@@ -58,7 +58,7 @@ export const background: Group = {
   commands: [
     {
       name: 'processes',
-      onlyLooks: true,
+      skipsMend: true,
       summary: "Report active sub-agents, enabled routines, servers and Arka's processes; changes nothing",
       options: JSON_OPTION,
       examples: ['arka background processes', 'arka background --json'],
@@ -66,7 +66,7 @@ export const background: Group = {
     },
     {
       name: 'agent',
-      onlyLooks: true,
+      skipsMend: true,
       summary: "Python Arka's name for the same report",
       args: ['[tasks]'],
       options: JSON_OPTION,

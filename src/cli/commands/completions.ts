@@ -18,7 +18,7 @@ export const completionsOf = (entries: Entry[]): Command => ({
     `echo 'eval "$(arka completions zsh)"' >> ~/.zshrc`,
     'arka completions fish > ~/.config/fish/conf.d/arka-completions.fish',
   ],
-  onlyLooks: true,
+  skipsMend: true,
   async run(call): Promise<Exit> {
     const script = SCRIPTS.get(call.arg(SHELLS).toLowerCase());
     if (!script) throw new Refusal('usage', `no completions for "${call.arg(SHELLS)}"`);

@@ -42,7 +42,7 @@ function reportLines(diagnosis: Diagnosis): string[] {
     ...section('Problems', findingLines(diagnosis, 'problem')),
     '',
     problems === 0 ? 'Nothing needs fixing.' : `${plural(problems, 'problem')} to fix.`,
-  ].slice(1);
+  ].slice(1); // Without the blank line that precedes each section.
 }
 
 export const doctor: Command = {
@@ -54,7 +54,7 @@ export const doctor: Command = {
     ...JSON_OPTION,
   },
   examples: ['arka doctor', 'arka doctor --fix', 'arka doctor --merge-cache'],
-  onlyLooks: true,
+  skipsMend: true,
   async run(call): Promise<Exit> {
     const remedies = { fix: call.has('fix'), mergeCache: call.has('merge-cache') };
     const diagnosis = await diagnose({ ...process.env } as Record<string, string>, remedies);

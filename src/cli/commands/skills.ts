@@ -1,12 +1,13 @@
-import { Refusal } from '../../base/refusal.ts';
+import { EXIT_CODES } from '../../base/exit-codes.ts';
+import { isRefusal } from '../../base/refusal.ts';
 import { firstChars } from '../../base/text.ts';
+import type { ApprovalRequest } from '../../gates/approval.ts';
 import { obstacleOf, type Skill } from '../../skills/skill.ts';
 import { listSkills, readSkill } from '../../skills/skill-store.ts';
 import { askForApproval, canAsk } from '../approval-prompt.ts';
 import { type Exit, type Group, JSON_OPTION } from '../command.ts';
 import { print, printJson, warn } from '../output.ts';
 
-const GATED_EXIT = 2;
 const DESCRIPTION_CHARS = 160;
 
 function skillLines(skill: Skill): string[] {
@@ -24,7 +25,7 @@ function skillLines(skill: Skill): string[] {
   ];
 }
 
-/** A skill that is switched off is meant not to run, so it is no failure. */
+/** A skill that is switched off is not expected to run, so it passes. */
 function checkOf(skill: Skill): { name: string; enabled: boolean; ok: boolean; reason: string } {
   const reason = (skill.enabled && obstacleOf(skill)) || '';
   return { name: skill.name, enabled: skill.enabled, ok: reason === '', reason };
@@ -80,21 +81,17 @@ export const skills: Group = {
       examples: ['arka skills run weather --days 3 Lisbon'],
       async run(call): Promise<Exit> {
         const { runSkill } = await import('../../skills/run-skill.ts');
+        const confirm = async (request: ApprovalRequest): Promise<boolean | undefined> =>
+          (await askForApproval(request))?.approved;
+        const [name = '', ...args] = call.words;
         try {
-          const { exitCode, text } = await runSkill(
-            call.context,
-            call.arg('NAME'),
-            call.words.slice(1),
-            canAsk()
-              ? async (request) => (await askForApproval(request, new AbortController().signal))?.approved
-              : undefined,
-          );
+          const { exitCode, text } = await runSkill(call.context, name, args, canAsk() ? confirm : undefined);
           print(text);
           return exitCode;
         } catch (error) {
-          if (!(error instanceof Refusal) || error.code !== 'blocked') throw error;
+          if (!isRefusal(error, 'blocked')) throw error;
           warn(`Skill blocked: ${error.message}`, error.hint);
-          return GATED_EXIT;
+          return EXIT_CODES.gated;
         }
       },
     },

@@ -15,7 +15,7 @@ export const tui: Command = {
     ascii: { help: 'Draw with ASCII characters only' },
   },
   examples: ['arka tui', 'arka tui --demo', 'arka tui | head -20'],
-  onlyLooks: true,
+  skipsMend: true,
   async run(call): Promise<void> {
     const { launchers } = call;
     const options = { demo: call.has('demo'), ascii: call.has('ascii') };
@@ -26,7 +26,7 @@ export const tui: Command = {
       print([...(options.demo ? [DEMO_LABEL] : []), ...(await launchers.snapshot(context))]);
     };
     await (options.demo ? launchers.demo(show) : show(withSubagents(call.context)));
-    // A stalled `ps`, or a request that the webhook will see through, must not hold the prompt back.
+    // Do not wait for a hung `ps`, or for a request that the webhook will finish without us.
     if (hasTerminal) process.exit();
   },
 };

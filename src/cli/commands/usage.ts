@@ -7,7 +7,7 @@ import { print, printJson, warnIfCut } from '../output.ts';
 
 const ROWS = 31;
 
-/** Names come last, where a long or wide one moves no figure. */
+/** The name is the last column, so that a long or double-width one cannot misalign the figures. */
 function tableLines(report: UsageReport): string[] {
   const rows = [
     { figures: FIGURE_TITLES, name: report.by.toUpperCase() },

@@ -15,14 +15,14 @@ export interface Menu {
   values: { options: string[]; words: string[]; takesAgent: boolean }[];
   /** Whether its argument is an agent's name. */
   takesAgent?: boolean;
-  /** After its first argument, the line is another program's, and files are offered. */
+  /** After its first argument the rest is for another program, so file names are completed. */
   passesOn?: boolean;
 }
 
 /** The executables. The menu that each starts in has its name. */
 export const PROGRAMS = ['arka', 'arka-tui', 'subagent', 'heartbeat'];
 
-/** Agents come and go, so the scripts ask for them at each Tab. */
+/** The list of agents changes, so the scripts run this on each Tab. */
 export const LIST_AGENTS = 'arka agents list --names 2>/dev/null';
 
 const HELP: Choice = { word: '--help', help: 'Show help' };

@@ -1,9 +1,9 @@
-import { Refusal } from '../../../base/refusal.ts';
+import { isRefusal } from '../../../base/refusal.ts';
 import { plural } from '../../../base/text.ts';
 import { isRunByAgent } from '../../../gates/person.ts';
 import { addRoutine, removeRoutine, setRoutineEnabled } from '../../../routines/change-routines.ts';
 import { listRoutines, readRoutine, viewRoutine } from '../../../routines/list-routines.ts';
-import { routineLine } from '../../../routines/routine.ts';
+import { type RoutineView, routineLine } from '../../../routines/routine.ts';
 import { bridgeNote, grantsNote } from '../../../routines/routine-options.ts';
 import { splitSchedule } from '../../../routines/schedule/split-schedule.ts';
 import { routineResults } from '../../../routines/state/past-runs.ts';
@@ -16,6 +16,9 @@ import { print, printJson, stderr, warn, warnDamaged } from '../../output.ts';
 import { permittedId, RUNNING_COMMANDS, START_HINT } from './running.ts';
 import { detailLine, resultLines, routineRow, warnIfIdle, whenLine } from './words.ts';
 
+const headline = ({ routine }: RoutineView): string =>
+  `[${routine.enabled ? 'on' : 'off'}] ${routineLine(routine, '  ')}`;
+
 function showRoutine(call: Call): Exit {
   const view = viewRoutine(call.context, readRoutine(call.context, call.arg('ID')));
   const results = routineResults(call.context, call.arg('ID'));
@@ -25,19 +28,26 @@ function showRoutine(call: Call): Exit {
       results: results.map(({ runId, ...rest }) => ({ ...rest, run_id: runId })),
     });
   }
-  const { routine } = view;
+  const { cwd, isolate, agent, model, allow } = view.routine;
+  const doneBy = [agent, model].filter(Boolean).join(', ');
   print(
-    `[${routine.enabled ? 'on' : 'off'}] ${routineLine(routine, '  ')}`,
+    headline(view),
     detailLine(call, view),
-    routine.cwd ? `     works in ${routine.cwd}` : undefined,
-    routine.isolate === true && '     isolated',
-    (routine.agent ?? routine.model)
-      ? `     done by ${[routine.agent, routine.model].filter(Boolean).join(', ')}`
-      : undefined,
-    routine.allow ? `     allowed: ${[routine.allow].flat().join(', ')}` : undefined,
+    Boolean(cwd) && `     works in ${cwd}`,
+    isolate === true && '     isolated',
+    doneBy !== '' && `     done by ${doneBy}`,
+    Boolean(allow) && `     allowed: ${[allow].flat().join(', ')}`,
     results.length === 0 ? 'It has not run yet.' : results.flatMap(resultLines),
   );
   warnIfIdle(view);
+}
+
+function printList(call: Call, views: RoutineView[]): void {
+  for (const view of views) {
+    print(headline(view));
+    // On stderr, so that stdout keeps Python Arka's format.
+    if (stderr.isTerminal) warn(detailLine(call, view));
+  }
 }
 
 function switchCommand(name: 'enable' | 'disable', summary: string): Command {
@@ -124,12 +134,8 @@ export const routines: Group = {
       run(call): Exit {
         const { routines: views, damage } = listRoutines(call.context);
         if (call.has('json')) printJson(views.map(routineRow));
-        else if (views.length === 0 && !damage)
-          print('No routines. Add one: arka routines add 9am "Summarize my inbox"');
-        for (const view of call.has('json') ? [] : views) {
-          print(`[${view.routine.enabled ? 'on' : 'off'}] ${routineLine(view.routine, '  ')}`);
-          if (stderr.isTerminal) warn(detailLine(call, view));
-        }
+        else if (views.length > 0) printList(call, views);
+        else if (!damage) print('No routines. Add one: arka routines add 9am "Summarize my inbox"');
         warnDamaged([damage]);
         const enabled = views.filter(({ routine }) => routine.enabled);
         warn(enabled.map(({ routine, problem }) => problem && `Routine ${routine.id} cannot run: ${problem}.`));
@@ -160,7 +166,7 @@ export const routines: Group = {
           warn(warning);
         } catch (error) {
           // As in Python Arka, removing what is not there is no failure.
-          if (!(error instanceof Refusal && error.code === 'not_found')) throw error;
+          if (!isRefusal(error, 'not_found')) throw error;
           print(error.message);
         }
       },

@@ -1,4 +1,5 @@
-import { Refusal } from '../../../base/refusal.ts';
+import { EXIT_CODES } from '../../../base/exit-codes.ts';
+import { isRefusal, Refusal } from '../../../base/refusal.ts';
 import { localStamp } from '../../../base/time.ts';
 import { isRunByAgent } from '../../../gates/person.ts';
 import { refuseIfPersonsOwn } from '../../../routines/change-routines.ts';
@@ -9,9 +10,7 @@ import { print, stderr, stdout, warn } from '../../output.ts';
 
 export const START_HINT = 'Start it with `arka routines serve --background`.';
 
-const GATED = 2;
-
-/** The routine that the command names. An agent may change or run only those that an MCP client may. */
+/** The routine's id. An agent that runs this command is limited to the routines that an MCP client may change. */
 export async function permittedId(call: Call): Promise<string> {
   if (isRunByAgent(call.context.settings.processEnv)) await refuseIfPersonsOwn(call.context, call.arg('ID'));
   return call.arg('ID');
@@ -19,15 +18,15 @@ export async function permittedId(call: Call): Promise<string> {
 
 async function followRun(call: Call, runId: string): Promise<Exit> {
   const { attendRun } = await import('../../attend-run.ts');
+  const { warnIfFailed } = await import('../../run-words.ts');
   const printer = new EventPrinter(stderr);
   const run = await attendRun(call.context, runId, {
-    signal: stdout.closed,
     onEvents: (events) => {
       for (const event of events) if (event.type !== 'start' && event.type !== 'end') printer.print(event);
     },
   });
   printer.endLine();
-  warn(run.error && `Sub-agent ${run.id} failed: ${run.error}`);
+  warnIfFailed(run);
   return run.exit_code ?? 0;
 }
 
@@ -58,9 +57,9 @@ export const RUNNING_COMMANDS: Command[] = [
     examples: ['arka routines run disk'],
     run: (call) =>
       runNow(call).catch((error) => {
-        if (!(error instanceof Refusal && error.code === 'blocked')) throw error;
+        if (!isRefusal(error, 'blocked')) throw error;
         warn(`Routine blocked: ${error.message}`, error.hint);
-        return GATED;
+        return EXIT_CODES.gated;
       }),
   },
   {
@@ -72,7 +71,7 @@ export const RUNNING_COMMANDS: Command[] = [
     async run(call): Promise<Exit> {
       if (!call.has('background')) {
         return call.launchers.scheduler(call.context, (line, about) => {
-          // Anywhere but on a terminal, these would fill a file that nothing trims.
+          // In the background, a line for every run would fill a log file that is never rotated.
           if (about !== 'run' || stdout.isTerminal) print(`[${localStamp(call.context.now())}] ${line}`);
         });
       }

@@ -1,4 +1,5 @@
-import { Refusal } from '../../../base/refusal.ts';
+import { keptAsideNote } from '../../../base/files/damage.ts';
+import { isRefusal } from '../../../base/refusal.ts';
 import { plural } from '../../../base/text.ts';
 import { localStamp } from '../../../base/time.ts';
 import { chatLabel } from '../../../chats/chat.ts';
@@ -15,7 +16,7 @@ import { momentsOf, readTranscript, readWholeTranscript } from '../../../chats/t
 import { roleOf } from '../../../chats/turn.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
 import { textOrStdin } from '../../input.ts';
-import { print, printJson, stdout, warn, warnDamaged, warnIfCut, warnKeptAside } from '../../output.ts';
+import { print, printJson, stdout, warn, warnDamaged, warnIfCut } from '../../output.ts';
 import { CHAT, chatIn, nameOf, pointToNamesake } from './chat-arguments.ts';
 import { SENDING_COMMANDS } from './sending.ts';
 import { UPKEEP_COMMANDS } from './upkeep.ts';
@@ -45,13 +46,13 @@ export const session: Group = {
       ],
       refusalPrefix: 'Push blocked: ',
       async run(call): Promise<Exit> {
-        const push = { chat: chatIn(call), role: roleOf(call.arg('ROLE')), title: call.option('title') };
-        const { session, keptAside } = await pushTurn(call.context, {
-          ...push,
-          text: await textOrStdin(call.arg('TEXT')),
-        });
-        warnKeptAside(keptAside);
-        print(`Pushed to ${nameOf(session.key, push.chat)}`);
+        const chat = chatIn(call);
+        const role = roleOf(call.arg('ROLE'));
+        const text = await textOrStdin(call.arg('TEXT'));
+        const { session, keptAside } = await pushTurn(call.context, { chat, role, text, title: call.option('title') });
+        warn(keptAsideNote(keptAside));
+        print(`Pushed to ${nameOf(session.key, chat)}`);
+        // A `~` suffix means that another chat already has this key, so a new one may be a mistake.
         if (session.turns.length === 1 && session.key.includes('~')) pointToNamesake(call);
       },
     },
@@ -88,9 +89,11 @@ export const session: Group = {
       examples: ['arka session resume cli default --all'],
       async run(call): Promise<Exit> {
         const chat = chatIn(call);
-        const read = (call.has('all') ? readWholeTranscript : readTranscript)(call.context, chat, call.limit(12));
-        const stateOf = (await import('../../../chats/outbox/turn-states.ts')).outgoingStates(call.context, chat);
-        const transcript = { ...read, turns: read.turns.map((turn) => ({ ...turn, outbox: stateOf(turn) })) };
+        const read = call.has('all') ? readWholeTranscript : readTranscript;
+        const stored = read(call.context, chat, call.limit(12));
+        const { outgoingStates } = await import('../../../chats/outbox/turn-states.ts');
+        const stateOf = outgoingStates(call.context, chat);
+        const transcript = { ...stored, turns: stored.turns.map((turn) => ({ ...turn, outbox: stateOf(turn) })) };
         const { key, title, turns } = transcript;
         if (call.has('json')) printJson(transcript);
         else if (turns.length === 0) print(`No turns in session ${nameOf(key, chat)}.`);
@@ -125,7 +128,7 @@ export const session: Group = {
       examples: ['arka session reset telegram -1001234567890'],
       async run(call): Promise<Exit> {
         const { session, keptAside } = await resetSession(call.context, chatIn(call));
-        warnKeptAside(keptAside);
+        warn(keptAsideNote(keptAside));
         print(`Reset ${nameOf(session.key, sessionChat(session))}`);
         if (session.history.turns === 0) pointToNamesake(call);
       },
@@ -149,7 +152,7 @@ export const session: Group = {
       async run(call): Promise<Exit> {
         const { deleteSession } = await import('../../../app/delete-session.ts');
         const key = await deleteSession(call.context, chatIn(call)).catch((error) => {
-          if (error instanceof Refusal && error.code === 'not_found') pointToNamesake(call);
+          if (isRefusal(error, 'not_found')) pointToNamesake(call);
           throw error;
         });
         print(`Deleted ${nameOf(key, chatIn(call))}`);

@@ -69,12 +69,10 @@ export const UPKEEP_COMMANDS: Command[] = [
         throw new Refusal('usage', 'missing --older-than', 'Say how old, such as --older-than 90d.');
       if (call.words.length === 1) throw new Refusal('usage', 'missing CHAT_ID', 'Name one chat, or none for all.');
       const { pruneHistory } = await import('../../../app/prune-history.ts');
-      const [chat, dryRun] = [call.words.length > 0 ? chatIn(call) : undefined, call.has('dry-run')];
-      const { turns, chats, damaged } = await pruneHistory(call.context, {
-        olderThan: parseDuration(age),
-        chat,
-        dryRun,
-      });
+      const chat = call.words.length > 0 ? chatIn(call) : undefined;
+      const dryRun = call.has('dry-run');
+      const olderThan = parseDuration(age);
+      const { turns, chats, damaged } = await pruneHistory(call.context, { olderThan, chat, dryRun });
       print(`${dryRun ? 'Would erase' : 'Erased'} ${plural(turns, 'turn')} from ${plural(chats, 'chat')}`);
       warnDamaged(damaged);
     },

@@ -15,12 +15,11 @@ async function waitingRequest(call: Call): Promise<{ id: string; approval: Appro
   return { id: run.id, approval: requireApproval(run, call.option('request')?.trim().toLowerCase()) };
 }
 
-/** A person at a terminal sees the request before it counts, unless they have named it. */
+/** Shows the request and asks for confirmation, unless `--request` names it or there is no terminal. */
 async function confirmed(call: Call, approval: Approval): Promise<Decision | undefined> {
   const always = call.has('always');
   if (call.has('request') || !canAsk()) return { approved: true, always };
-  const decision = await askForApproval(approval, new AbortController().signal, always);
-  return decision?.approved ? decision : undefined;
+  return askForApproval(approval, { always });
 }
 
 export const APPROVAL_COMMANDS: Command[] = [

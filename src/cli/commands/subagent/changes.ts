@@ -5,7 +5,7 @@ import type { Call } from '../../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
 import { print, printJson, warn } from '../../output.ts';
 
-/** A name may hold a newline, and must not pass for two files. */
+/** A file name may contain a newline, and must not look like two files. */
 const nameOf = (path: string): string => (/[\n\t]/.test(path) ? JSON.stringify(path) : path);
 
 function statLine(file: ChangedFile): string {

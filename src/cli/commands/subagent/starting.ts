@@ -1,6 +1,6 @@
 import { costWords, parseBudget } from '../../../agents/usage/money.ts';
 import { Refusal } from '../../../base/refusal.ts';
-import { parseDuration } from '../../../base/time.ts';
+import { splitList } from '../../../base/text.ts';
 import { chatOf } from '../../../chats/chat.ts';
 import { isRunByAgent } from '../../../gates/person.ts';
 import type { AttemptOptions } from '../../../runs/admit-attempt.ts';
@@ -15,7 +15,7 @@ import { ALLOW_OPTION, grantsIn, requestLines } from '../../approval-prompt.ts';
 import type { Call } from '../../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
 import { textOrStdin } from '../../input.ts';
-import { print, printJson, stdout, warn } from '../../output.ts';
+import { print, printJson, warn } from '../../output.ts';
 import { approvalHint, budgetNote, heading, queueNote, reviewNote, warnIfFailed } from '../../run-words.ts';
 
 const ATTEMPT_OPTIONS = {
@@ -33,23 +33,27 @@ const START_OPTIONS = {
   ...JSON_OPTION,
 };
 
-/** A new budget for a run that has one is more money. */
+/** On a resume, `--budget` raises an existing budget, which only a person may do. */
 const RESUME_OPTIONS = { ...START_OPTIONS, budget: { ...ATTEMPT_OPTIONS.budget, personOnly: true } };
 
 function attemptOptions(call: Call): AttemptOptions {
-  const time = call.option('timeout');
-  const timeout = time === undefined ? undefined : parseDuration(time, 's');
-  const money = call.option('budget');
-  const limits = { timeout, budget: money === undefined ? undefined : parseBudget(money) };
-  const tools = { allow: grantsIn(call), mcp: listIn(call, 'mcp') };
-  const asker = isRunByAgent(call.context.settings.processEnv) ? 'program' : 'person';
-  return { asker, chosen: agentNamesIn(call), ...tools, ...limits, queue: call.has('queue'), onNote: warn };
+  const budget = call.option('budget');
+  return {
+    timeout: call.duration('timeout'),
+    budget: budget === undefined ? undefined : parseBudget(budget),
+    allow: grantsIn(call),
+    mcp: listIn(call, 'mcp'),
+    asker: isRunByAgent(call.context.settings.processEnv) ? 'program' : 'person',
+    chosen: agentNamesIn(call),
+    queue: call.has('queue'),
+    onNote: warn,
+  };
 }
 
 /** The words of an option that takes several, with commas between them or by being repeated. */
 function listIn(call: Call, name: string): string[] {
   return call.options(name).flatMap((list) => {
-    const words = list.split(/[\s,]+/).filter(Boolean);
+    const words = splitList(list);
     if (words.length === 0) throw new Refusal('usage', `--${name} needs a value`);
     return words;
   });
@@ -57,7 +61,7 @@ function listIn(call: Call, name: string): string[] {
 
 export async function attend(call: Call, id: string, onEvents?: (events: LoggedEvent[]) => void): Promise<Run> {
   const { attendRun } = await import('../../attend-run.ts');
-  return attendRun(call.context, id, { onEvents, signal: stdout.closed });
+  return attendRun(call.context, id, { onEvents });
 }
 
 async function reportStart(call: Call, started: Run): Promise<number> {
@@ -77,7 +81,7 @@ function printReport(call: Call, run: Run): void {
     heading(run),
     `Task: ${run.task}`,
     approval && [`Wants to ${approval.summary}:`, ...requestLines(approval)],
-    // A program reports nothing, and its run keeps Python Arka's lines.
+    // A command engine reports no usage, so its output stays exactly as in Python Arka.
     used && used.input + used.cost > 0 && `Estimated cost: ${costWords(used)}`,
     run.error && `Cause: ${run.error}`,
     result !== '' && ['Result:', result],
@@ -113,15 +117,17 @@ export const SPAWN_COMMAND: Command = {
   async run(call): Promise<Exit> {
     const { spawnSubagent } = await import('../../../runs/spawn-subagent.ts');
     const [channel, chatId] = [call.option('session-channel'), call.option('session-chat-id')];
-    const chat = channel || chatId ? chatOf(channel, chatId) : undefined;
-    const where = { chat, send: call.has('send'), cwd: call.option('cwd'), after: listIn(call, 'after') };
-    const spawn = {
+    const run = await spawnSubagent(call.context, {
+      chat: channel || chatId ? chatOf(channel, chatId) : undefined,
+      after: listIn(call, 'after'),
       ...attemptOptions(call),
-      ...where,
+      send: call.has('send'),
+      cwd: call.option('cwd'),
+      // Not false, which would override `isolate` in the agent's file.
       isolate: call.has('isolate') || undefined,
       task: await textOrStdin(call.arg('TASK')),
-    };
-    return reportStart(call, await spawnSubagent(call.context, spawn));
+    });
+    return reportStart(call, run);
   },
 };
 
@@ -148,7 +154,7 @@ export const RESUME_COMMAND: Command = {
       return call.has('json') ? printJson(resultReport(call.context, run)) : printReport(call, run);
     }
     const { resumeSubagent } = await import('../../../runs/resume-subagent.ts');
-    const resume = { ...attemptOptions(call), message: typed === undefined ? undefined : await textOrStdin(typed) };
+    const resume = { ...attemptOptions(call), message: typed && (await textOrStdin(typed)) };
     return reportStart(call, await resumeSubagent(call.context, call.arg('ID'), resume));
   },
 };

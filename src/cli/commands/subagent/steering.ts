@@ -36,14 +36,10 @@ export const STEERING_COMMANDS: Command[] = [
     personOnly: true,
     async run(call): Promise<Exit> {
       const time = call.optionalArg('TIME');
-      const run = await extendSubagent(
-        call.context,
-        call.arg('ID'),
-        time === undefined ? undefined : parseDuration(time, 's'),
-      );
-      print(
-        `Sub-agent ${run.id} has ${clockSpan(secondsLeft(run, call.context.now()) ?? run.attempt.timeout ?? 0)} left`,
-      );
+      const seconds = time === undefined ? undefined : parseDuration(time, 's');
+      const run = await extendSubagent(call.context, call.arg('ID'), seconds);
+      const left = secondsLeft(run, call.context.now()) ?? run.attempt.timeout ?? 0;
+      print(`Sub-agent ${run.id} has ${clockSpan(left)} left`);
     },
   },
   {

@@ -2,22 +2,39 @@ import { findStrandedCache } from '../../../app/doctor/stranded-cache.ts';
 import { firstChars, oneLine } from '../../../base/text.ts';
 import { readEvents } from '../../../runs/follow-subagent.ts';
 import { listSubagents, subagentSummary } from '../../../runs/list-subagents.ts';
-import { queueStandings, runReport } from '../../../runs/queue/queue-standing.ts';
+import { type QueueStanding, queueStandings, runReport } from '../../../runs/queue/queue-standing.ts';
 import { readSettledSubagent } from '../../../runs/read-settled.ts';
 import { readResult, resultReport } from '../../../runs/read-subagent.ts';
 import type { LoggedEvent } from '../../../runs/record/run-events.ts';
-import { changesLabel, isActive, type Run, runRow, shownState, unreviewedChanges } from '../../../runs/run.ts';
+import { changesLabel, isActive, type Run, shownState, unreviewedChanges } from '../../../runs/run.ts';
+import { runRows } from '../../../runs/run-rows.ts';
 import type { Call } from '../../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
 import { EventPrinter } from '../../event-printer.ts';
 import { print, printJson, stdout, warn, warnDamaged, warnIfCut } from '../../output.ts';
-import { reviewNote, warnIfFailed, whyStill } from '../../run-words.ts';
+import { reviewNote, warnIfFailed, whyWaiting } from '../../run-words.ts';
 import { CHANGES_COMMANDS } from './changes.ts';
 import { attend, REDO_COMMAND, RESUME_COMMAND, SPAWN_COMMAND } from './starting.ts';
 import { STEERING_COMMANDS } from './steering.ts';
 
+const TASK_CHARS = 120;
+
 function lookUp(call: Call): Promise<Run> {
   return readSettledSubagent(call.context, call.arg('ID'));
+}
+
+function listLines(run: Run, standing: QueueStanding | undefined): string[] {
+  const changes = unreviewedChanges(run);
+  const note = changes ? `${changesLabel(changes)} to review` : whyWaiting(run, standing);
+  return [
+    `[${shownState(run)}] ${run.id}  ${run.when}${note ? `  (${note})` : ''}`,
+    `  ${firstChars(oneLine(run.task), TASK_CHARS)}`,
+  ];
+}
+
+function countsLine(counts: Record<string, number>): string {
+  const pairs = Object.entries(counts).map(([word, count]) => `${word}=${count}`);
+  return pairs.sort().join(', ');
 }
 
 export const subagent: Group = {
@@ -32,16 +49,10 @@ export const subagent: Group = {
       examples: ['subagent list'],
       async run(call): Promise<Exit> {
         const { items, total, damaged } = listSubagents(call.context, call.limit(20));
-        const inQueue = queueStandings(call.context);
-        const lines = (run: Run): string[] => {
-          const changes = unreviewedChanges(run);
-          const why = changes ? `${changesLabel(changes)} to review` : whyStill(run, inQueue(run));
-          const head = `[${shownState(run)}] ${run.id}  ${run.when}${why ? `  (${why})` : ''}`;
-          return [head, `  ${firstChars(oneLine(run.task), 120)}`];
-        };
-        if (call.has('json'))
-          printJson(items.map((run) => ({ ...runRow(run), ...inQueue(run), changes: run.changes })));
-        else print(items.length === 0 && 'No sub-agents.', items.flatMap(lines));
+        const standingOf = queueStandings(call.context);
+        if (call.has('json')) printJson(runRows(call.context, items));
+        else if (items.length === 0) print('No sub-agents.');
+        else print(items.flatMap((run) => listLines(run, standingOf(run))));
         warnDamaged(damaged);
         warnIfCut(items.length, total - damaged.length);
         const stranded = findStrandedCache(call.context);
@@ -61,19 +72,14 @@ export const subagent: Group = {
         const summary = subagentSummary(call.context, listing);
         warnDamaged(listing.damaged);
         if (call.has('json')) return printJson(summary);
-        const counts = (tally: Record<string, number>): string =>
-          Object.entries(tally)
-            .map(([word, count]) => `${word}=${count}`)
-            .sort()
-            .join(', ');
         print(
           `Sub-agents: ${summary.enabled ? 'on' : 'off'}`,
           `  Root: ${summary.root}`,
           `  Running: ${summary.running} / ${summary.max_concurrent}`,
           summary.queued !== undefined && `  Queued: ${summary.queued}`,
           `  Stored: ${summary.total}`,
-          listing.items.length > 0 && `  Status: ${counts(summary.by_status)}`,
-          summary.by_outcome && `  Failures: ${counts(summary.by_outcome)}`,
+          listing.items.length > 0 && `  Status: ${countsLine(summary.by_status)}`,
+          summary.by_outcome && `  Failures: ${countsLine(summary.by_outcome)}`,
         );
       },
     },

@@ -8,6 +8,7 @@ import { webhookStatus } from '../../../webhook/webhook-status.ts';
 import type { Call } from '../../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
 import { textOrStdin } from '../../input.ts';
+import { interruptSignal } from '../../interrupt.ts';
 import { print, printJson, warn, warnIfCut } from '../../output.ts';
 import { OUTBOX_COMMANDS } from './outbox.ts';
 
@@ -23,7 +24,7 @@ function deliveryLine({ ts, id, outcome, status, ms, channel, chat_id, detail, t
   return [...columns, ...about.flatMap((part) => (part ? oneLine(part) : []))].join('  ');
 }
 
-/** On stderr, so that scripts which read the address see nothing new. */
+/** On stderr, since scripts parse stdout for the address. */
 async function sayWhoAnswers(call: Call): Promise<void> {
   const { whoAnswersGuests } = await import('../../../agents/who-answers-guests.ts');
   warn((await whoAnswersGuests(call.context.settings)).text);
@@ -71,7 +72,7 @@ export const webhook: Group = {
       async run(call): Promise<Exit> {
         if (!call.has('background')) {
           let greeting: Promise<void> | undefined;
-          // Only once it listens: a server that cannot start has one thing to say.
+          // Wait for the first line, which means that it is listening. A failed start should print only its error.
           await call.launchers.webhook(call.context, (line) => {
             print(line);
             greeting ??= sayWhoAnswers(call);
@@ -156,9 +157,7 @@ export const webhook: Group = {
       personOnly: true,
       async run(call): Promise<Exit> {
         const { replayDelivery } = await import('../../../webhook/replay-delivery.ts');
-        const interrupt = new AbortController();
-        for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interrupt.abort(new Error('Cancelled.')));
-        return report(call, await replayDelivery(call.context, call.arg('ID'), interrupt.signal));
+        return report(call, await replayDelivery(call.context, call.arg('ID'), interruptSignal()));
       },
     },
     ...OUTBOX_COMMANDS,
