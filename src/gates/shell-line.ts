@@ -1,8 +1,8 @@
 export type Dialect = 'sh' | 'fish';
 
-/** Stands in a word for `$(…)`, a backtick pair or `<(…)`. */
+/** What replaces `$(…)`, a backtick pair or `<(…)` in a word. */
 export const SUBSTITUTION = '$()';
-/** Stands for bare parentheses: a subshell in sh, a substitution in fish. */
+/** What replaces bare parentheses: a subshell in sh, a substitution in fish. */
 export const GROUP = '()';
 
 export interface ShellCommand {

@@ -47,7 +47,7 @@ export interface LastRun {
   ts: number;
   outcome: (typeof ROUTINE_OUTCOMES)[number];
   detail?: string;
-  /** Its sub-agent, whose true state gives the outcome. */
+  /** Its sub-agent, from whose record the outcome is read. */
   runId?: string;
 }
 

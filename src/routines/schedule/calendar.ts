@@ -47,7 +47,7 @@ function inPartOfDay(written: string, time: TimeOfDay, part: string): TimeOfDay 
 function readTimes(typed: string, list: string, part: string | undefined): TimeOfDay[] {
   const all = list.match(new RegExp(CLOCK, 'g')) ?? [];
   if (all.length > MOST_TIMES) throw badSchedule(typed, `it has more than ${MOST_TIMES} times of day`);
-  // Like Python Arka, we take a bare hour from 8 on as it stands. An earlier one could as well mean the evening.
+  // As in Python Arka, a bare hour from 8 on is read on the 24-hour clock. An earlier one could as well be pm.
   const unclear = /[ap]\.?m/.test(list) ? /^(?:[1-9]|1[0-2])(?:[:.]\d\d)?$/ : /^[1-7]$/;
   return all.map((written) => {
     if (!part && unclear.test(written)) throw badSchedule(typed, `${written} needs am or pm`);

@@ -28,7 +28,8 @@ function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
 
 /** Keeps this process registered as the scheduler, even if the cache folder changes or the PID file is deleted. */
 async function keepClaim(before: Context, context: Context): Promise<void> {
-  const [old, cache] = [before.settings.paths.cache, context.settings.paths.cache];
+  const old = before.settings.paths.cache;
+  const { cache } = context.settings.paths;
   const service = readService(cache, 'scheduler');
   if (service.state !== 'running' || service.pid !== process.pid) await claimService(cache, 'scheduler', context.now());
   if (old !== cache) await releaseService(old, 'scheduler');

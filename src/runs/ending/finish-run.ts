@@ -10,7 +10,7 @@ import { RESULT_CHARS } from '../record/run-record.ts';
 import { changesFolder, loggedEnding, logPath, runPath, updateRun } from '../record/run-store.ts';
 import { attachedChat, type Ending, ended, isActive, jobOf, type Run } from '../run.ts';
 
-/** Reads the log once for both, as it may be large. */
+/** The attempt's result and its tokens, in one pass, as the log may be large. */
 function readAttempt(context: Context, run: Run, ending: Ending): { whole: string; tokens: number } {
   let tokens = 0;
   function* events(): Generator<LoggedEvent> {
@@ -29,7 +29,7 @@ function logEnd(path: string, event: LoggedEvent): void {
     log.append(event);
     log.close();
   } catch {
-    // The record says the same, and matters more.
+    // A full disk or a damaged log must not keep the record from being written.
   }
 }
 

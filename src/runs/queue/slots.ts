@@ -10,7 +10,7 @@ import { reasonToPassOver } from './shell-variables.ts';
 /** A waiting run has no slot but still has a process. With this many waiting, the queue starts no more runs. */
 const MOST_WAITING = 20;
 
-/** Where a claim stands, by its record. */
+/** The state of a claim, judged from its run's record. */
 export type Standing =
   /** Its record is still to be written. */
   | { is: 'admitting' }

@@ -20,7 +20,7 @@ function conflictWords(conflicts: string[]): string {
   return `\n\nYou both changed these files. ${marks}\n${conflicts.map((path) => `- ${path}`).join('\n')}`;
 }
 
-/** Notes it in the timeline, and gives the same words for the prompt. */
+/** Logs which of the runs in `after` have their changes in this folder, and returns the same text for the prompt. */
 function tellEarlierChanges(live: LiveAttempt, inherited: string[]): string {
   const why = live.run.isolation ? 'conflict with what is here, or are to another repository' : 'wait for review';
   const missing = awaitingReview(live.context, live.run.after).filter(({ id }) => !inherited.includes(id));

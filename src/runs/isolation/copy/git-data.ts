@@ -52,7 +52,7 @@ export function writeLedger(copy: Copy, source: Source, borrowed: string[]): voi
   writeGitDir(copy.gitDir, { ...excluding(source, borrowed), config, 'info/attributes': RAW_FILES });
 }
 
-/** Gives the copy a repository of its own, with the person's history and branches and none of their remotes or hooks. */
+/** Gives the copy its own `.git`, with the person's history and branches but not their remotes or hooks. */
 export async function writeRunsRepository(copy: Copy, source: Source, borrowed: string[]): Promise<void> {
   const { original, root } = copy;
   const [branch, refs, settings = ''] = await Promise.all([

@@ -38,7 +38,8 @@ export function keepLeftOut({ context, id, root }: Copy, leftOut: string[]): boo
   try {
     for (const named of leftOut) {
       const path = named.slice(0, named.lastIndexOf(' ('));
-      const [from, to] = [join(root, path), join(leftOutFolder(context, id), path)];
+      const from = join(root, path);
+      const to = join(leftOutFolder(context, id), path);
       // Git may list an ignored folder and then its contents, which have moved with it.
       if (existsSync(to) || (lstatSync(from).isDirectory() && folderBytes(from) > MOST_BYTES)) continue;
       mkdirSync(dirname(to), { recursive: true });
