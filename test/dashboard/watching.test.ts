@@ -129,7 +129,7 @@ test('follows a live log, holds its place when scrolled up, and follows again at
   screen.press('2', 'r');
   await screen.waitFor(/following[\s\S]*line 100/);
   screen.press('k', 'k');
-  const held = await screen.waitFor('paused');
+  await screen.waitFor((shown) => shown.includes('paused') && !shown.includes('line 99'));
   home.write('more', '');
   await expect
     .poll(() =>
@@ -140,7 +140,6 @@ test('follows a live log, holds its place when scrolled up, and follows again at
     .toContain('line 200');
   screen.press('j');
   expect(await screen.waitFor('line 99')).not.toContain('line 100');
-  expect(held).not.toContain('line 99');
   screen.press('G');
   await screen.waitFor(/following[\s\S]*line 200/);
 });
