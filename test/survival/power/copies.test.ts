@@ -1,8 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { applyChanges } from '../../../src/runs/isolation/apply-changes.ts';
 import { readChanges } from '../../../src/runs/isolation/changes.ts';
 import { discardChanges } from '../../../src/runs/isolation/discard-changes.ts';
-import { project } from '../../runs/isolation/project.ts';
+import { LINES, project, withLine } from '../../runs/isolation/project.ts';
 import { runsOf, untilAtRest, workersOf } from '../at-rest.ts';
 import { AFTER, BEFORE, filesIn, WORK } from '../changes.ts';
 import { PATIENCE } from '../scale.ts';
@@ -54,4 +56,15 @@ test.each([
     if (review === 'branched') expect(git('show', 'work:kept/d.txt')).toBe('four');
     if (review !== 'discarded') expect((await readChanges(home.context(), id)).files).toHaveLength(3);
   });
+});
+
+test('an apply writes again the git objects that a power cut has left empty', async () => {
+  const { home, cwd, sh, commit, isolated } = project();
+  commit('Start', { 'a.txt': LINES });
+  const { id } = await isolated('sed 1s/.*/theirs/ a.txt > new; mv new a.txt');
+  writeFileSync(join(cwd, 'a.txt'), withLine(30, 'mine'));
+  const object = sh('git hash-object a.txt');
+  home.write(`cache/subagents/.changes/${id}/ledger/objects/${object.slice(0, 2)}/${object.slice(2)}`, '');
+  await applyChanges(home.context(), id);
+  expect(filesIn(cwd)).toEqual({ 'a.txt': withLine(1, 'theirs', withLine(30, 'mine')) });
 });

@@ -1,6 +1,7 @@
-import { cpSync, rmSync, type Stats } from 'node:fs';
+import { cpSync, rmSync, type Stats, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isPrivateName } from '../../../agents/tools/files/private-files.ts';
+import { namesIn } from '../../../base/files/files.ts';
 import { Refusal } from '../../../base/refusal.ts';
 import { plural, randomId } from '../../../base/text.ts';
 import { type Git, nulEnded } from '../git.ts';
@@ -10,8 +11,24 @@ import { ignoredPaths, type Listing, listFiles, lstatBelow, outwardTarget } from
 const MOST_FILES = 500_000;
 const MOST_GIB = 8;
 
+/**
+ * Git does not fsync loose objects, so a power cut can leave them empty. It never rewrites an object that exists, and
+ * would fail on each of those for good.
+ */
+function removeEmptyObjects({ gitDir }: Copy): void {
+  const objects = join(gitDir, 'objects');
+  for (const folder of namesIn(objects).filter((name) => name.length === 2)) {
+    // Another snapshot may be writing a temporary file here.
+    for (const name of namesIn(join(objects, folder)).filter((each) => !each.startsWith('tmp_'))) {
+      const path = join(objects, folder, name);
+      if (statSync(path, { throwIfNoEntry: false })?.size === 0) rmSync(path, { force: true });
+    }
+  }
+}
+
 /** Each snapshot has its own temporary index, so that several can run at once and a kill leaves no index.lock. */
 async function withIndex<T>(copy: Copy, root: string, use: (git: Git, index: string) => Promise<T>): Promise<T> {
+  removeEmptyObjects(copy);
   const index = join(copy.gitDir, `index-${randomId()}`);
   try {
     return await use(copy.ledger.inWorkTree(root).with({ GIT_INDEX_FILE: index }), index);
