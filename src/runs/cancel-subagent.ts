@@ -3,8 +3,7 @@ import { isAlive } from '../base/processes/process-identity.ts';
 import { endProcesses } from '../base/processes/process-tree.ts';
 import { waitUntil } from '../base/wait.ts';
 import { finishRun } from './ending/finish-run.ts';
-import { settleOpenRuns } from './ending/settle-run.ts';
-import { readSettledSubagent } from './read-settled.ts';
+import { readSettledSubagent, settleOpenRuns } from './ending/settle-run.ts';
 import { CANCELLED, type Run } from './run.ts';
 import { steerRun } from './steer-subagent.ts';
 

@@ -1,7 +1,7 @@
 import type { Context } from '../base/context.ts';
 import { sleep } from '../base/wait.ts';
 import { mendRuns } from './ending/mend-runs.ts';
-import { readSettledSubagent } from './read-settled.ts';
+import { readSettledSubagent } from './ending/settle-run.ts';
 import { readSubagent } from './read-subagent.ts';
 import type { LoggedEvent } from './record/run-events.ts';
 import { readRunLog, readRunLogSlice } from './record/run-log.ts';

@@ -6,7 +6,7 @@ import { logSize } from '../base/files/event-log.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type AttemptOptions, admitAttempt, agentFor, QUEUED } from './admit-attempt.ts';
 import { admitTask } from './admit-task.ts';
-import { readSettledSubagent } from './read-settled.ts';
+import { readSettledSubagent } from './ending/settle-run.ts';
 import { unendedRun, unknownRun, unpostedRun } from './read-subagent.ts';
 import { logPath, updateRun } from './record/run-store.ts';
 import { runUsage } from './record/run-usage.ts';

@@ -4,6 +4,7 @@ import { isPartOf, JOB_VARIABLE } from '../../base/processes/process-tree.ts';
 import { advanceQueue } from '../queue/advance-queue.ts';
 import { type Claim, readClaims, updateClaims } from '../queue/open-runs.ts';
 import { standingOf } from '../queue/slots.ts';
+import { readSubagent, resolveRunId } from '../read-subagent.ts';
 import { abandonedEnding, hasLostWorker, storedRun } from '../record/run-store.ts';
 import { isActive, jobOf, type Run } from '../run.ts';
 
@@ -61,4 +62,12 @@ export async function settleOpenRuns(context: Context, cancelled?: string): Prom
   if (done.size > 0) await updateClaims(folder, (all) => all.filter((claim) => !(done.has(claim.id) && isDone(claim))));
   // A program that a job started lacks the API keys, so the workers that it would start would lack them too.
   if (!context.settings.processEnv[JOB_VARIABLE]) await advanceQueue(context);
+}
+
+/** Reads a run after settling it. That works even if `.open-runs` has lost its claim. */
+export async function readSettledSubagent(context: Context, id: string): Promise<Run> {
+  const wholeId = resolveRunId(context, id);
+  // The run is worth reading even if that fails, and `arka doctor` says why it does.
+  await settleRun(context, wholeId).catch(() => {});
+  return readSubagent(context, wholeId);
 }

@@ -1,7 +1,7 @@
 import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
-import { readSettledSubagent } from '../read-settled.ts';
+import { readSettledSubagent } from '../ending/settle-run.ts';
 import { readSubagent, unendedRun } from '../read-subagent.ts';
 import { type Changes, isActive, type Run } from '../run.ts';
 import { Copy, type CopyState } from './copy/copy.ts';

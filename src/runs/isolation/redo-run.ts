@@ -1,6 +1,6 @@
 import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
-import { readSettledSubagent } from '../read-settled.ts';
+import { readSettledSubagent } from '../ending/settle-run.ts';
 import { type Resume, resumeSubagent } from '../resume-subagent.ts';
 import { isActive, type Run, unreviewedChanges } from '../run.ts';
 

@@ -1,6 +1,6 @@
 import { Refusal } from '../../../base/refusal.ts';
 import { type Decision, describeGrant } from '../../../gates/approval.ts';
-import { readSettledSubagent } from '../../../runs/read-settled.ts';
+import { readSettledSubagent } from '../../../runs/ending/settle-run.ts';
 import type { Approval } from '../../../runs/run.ts';
 import { answerApproval, requireApproval } from '../../../runs/steer-subagent.ts';
 import { askForApproval, canAsk, requestLines } from '../../approval-prompt.ts';

@@ -1,9 +1,9 @@
 import { findStrandedCache } from '../../../app/doctor/stranded-cache.ts';
 import { firstChars, oneLine } from '../../../base/text.ts';
+import { readSettledSubagent } from '../../../runs/ending/settle-run.ts';
 import { readEvents } from '../../../runs/follow-subagent.ts';
 import { listSubagents, subagentSummary } from '../../../runs/list-subagents.ts';
 import { type QueueStanding, queueStandings, runReport } from '../../../runs/queue/queue-standing.ts';
-import { readSettledSubagent } from '../../../runs/read-settled.ts';
 import { readResult, resultReport } from '../../../runs/read-subagent.ts';
 import type { LoggedEvent } from '../../../runs/record/run-events.ts';
 import { changesLabel, isActive, type Run, shownState, unreviewedChanges } from '../../../runs/run.ts';
