@@ -14,7 +14,10 @@ import { detachRuns } from '../runs/chat/detach-runs.ts';
 import { isInInbox } from '../webhook/inbox/inbox-store.ts';
 import { forgetDeliveries } from '../webhook/record-delivery.ts';
 
-/** Removes every trace of a chat, and gives its key. A `restorable` one's turns are kept out of sight for a week. */
+/**
+ * Removes every trace of a chat, and returns its key. `restorable` is for MCP clients: the turns are kept for a week,
+ * and the chat's reminders and pause stay, since only the person may remove those.
+ */
 export async function deleteSession(context: Context, chat: Chat, { restorable = false } = {}): Promise<string> {
   const folder = context.settings.paths.sessions;
   if (sweepTickets(folder, chat).length > 0 || isInInbox(context, chat)) {
@@ -22,11 +25,9 @@ export async function deleteSession(context: Context, chat: Chat, { restorable =
   }
   // First, so that no result or reminder can arrive afterwards and bring the chat back.
   const hadRuns = await detachRuns(context, chat);
-  // A program may not remove what sends to a chat.
   const hadReminders = !restorable && (await forgetReminders(context, chat));
   const hadDeliveries = await forgetDeliveries(context, chat);
   const hadOutgoing = await forgetOutgoing(context, chat, restorable);
-  // A program that deletes a chat must not hand it back to the agent.
   const hadPause = !restorable && forgetPause(context, chat);
   const hadCopy = !restorable && eraseDeleted(context, chat);
   const hadCalls = await forgetChatName(usageFolder(context.settings.paths), chat);

@@ -39,7 +39,7 @@ function countLines(path: string): number {
   }
 }
 
-function trueCounts(context: Context): HeartbeatCounts {
+function currentCounts(context: Context): HeartbeatCounts {
   const { paths } = context.settings;
   const { active, total } = activeSubagents(context);
   return {
@@ -62,11 +62,11 @@ export function readHeartbeat(context: Context): HeartbeatReport {
 /** Gives the label as it was recorded. */
 export async function pingHeartbeat(context: Context, activity: string, source: string): Promise<string> {
   const label = firstChars(oneLine(masked(activity, context.settings.secrets)), LABEL_CHARS);
-  await writeBeat(context, label, source, trueCounts(context));
+  await writeBeat(context, label, source, currentCounts(context));
   return label;
 }
 
-/** The last activity, with counts that are true now. */
+/** The last activity, with the counts worked out afresh. */
 export async function heartbeatStatus(context: Context): Promise<HeartbeatReport> {
   let report = readHeartbeat(context);
   if (!report.damage && report.heartbeat.ts === 0) {
@@ -74,5 +74,5 @@ export async function heartbeatStatus(context: Context): Promise<HeartbeatReport
     await pingHeartbeat(context, 'status.check', 'heartbeat').catch(() => {});
     report = readHeartbeat(context);
   }
-  return { ...report, heartbeat: withCurrentState(context, report.heartbeat, trueCounts(context)) };
+  return { ...report, heartbeat: withCurrentState(context, report.heartbeat, currentCounts(context)) };
 }

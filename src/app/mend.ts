@@ -11,7 +11,10 @@ async function mendFiles({ settings }: Context): Promise<void> {
   if (namesIn(rewrites).length > 0) (await import('../agents/tools/files/rewrite-journal.ts')).mendRewrites(rewrites);
 }
 
-/** Makes private the results that 0.1.0 stored in guest chats. It reads every chat, so it is done once, and only where Arka has run a sub-agent. */
+/**
+ * Marks as private the sub-agent results that 0.1.0 stored in guest chats. This reads every chat, so it runs only once,
+ * and only if a sub-agent has ever been run.
+ */
 async function upgradeChats(context: Context): Promise<void> {
   const { cache, subagents } = context.settings.paths;
   const done = join(cache, '.results-hidden');
@@ -20,7 +23,7 @@ async function upgradeChats(context: Context): Promise<void> {
   writeFileSync(done, '', { mode: PRIVATE_FILE });
 }
 
-/** Does what killed workers and webhooks left undone. A front end calls it before its own work, which it never fails. */
+/** Recovers what killed workers and servers left unfinished. Front ends call it before their own work. Never throws. */
 export async function mend(context: Context): Promise<void> {
   // What fails is tried again by the next caller.
   await mendFiles(context).catch(() => {});

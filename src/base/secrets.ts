@@ -85,6 +85,13 @@ export function masked(text: string, secrets: readonly string[]): string {
   return secrets.reduce((result, secret) => result.replaceAll(secret, maskFor(secret)), text);
 }
 
+/** A JSON copy of `value` with every string masked, except those under `keptKeys`, such as a type tag. */
+export function maskedDeep<T>(value: T, secrets: readonly string[], keptKeys: string[] = []): T {
+  return JSON.parse(JSON.stringify(value), (key, field) =>
+    typeof field === 'string' && !keptKeys.includes(key) ? masked(field, secrets) : field,
+  );
+}
+
 /** The variables that a command may have. PATH and HOME stay even if a weak password happens to be part of them. */
 export function withoutSecrets(env: Variables, secrets: readonly string[]): Variables {
   const isHarmless = ([name, value]: [string, string]): boolean =>

@@ -74,9 +74,14 @@ export function pythonBoolean(value: boolean): string {
   return value ? 'True' : 'False';
 }
 
-/** The accepted spellings of a boolean, in a setting or a file. */
 export const ON_WORDS = ['true', '1', 'yes', 'on'];
 export const OFF_WORDS = ['false', '0', 'no', 'off'];
+
+/** A boolean as people write it in a setting, a file or a request. Undefined for any other text. */
+export function parseBoolean(text: string): boolean | undefined {
+  if (ON_WORDS.includes(text.toLowerCase())) return true;
+  return OFF_WORDS.includes(text.toLowerCase()) ? false : undefined;
+}
 
 /** The items of a list that is separated by commas or spaces. */
 export function splitList(text: string): string[] {

@@ -4,7 +4,7 @@ import { backgroundReport } from '../app/background/background-report.ts';
 import { heartbeatStatus, pingHeartbeat, readHeartbeat } from '../app/heartbeat-status.ts';
 import { listOutbox } from '../chats/outbox/list-outbox.ts';
 import { heartbeatLines } from '../heartbeat/heartbeat.ts';
-import { readDeliveries } from '../webhook/read-deliveries.ts';
+import { readDeliveries } from '../webhook/webhook-log.ts';
 import { webhookHealth, webhookStatus } from '../webhook/webhook-status.ts';
 import {
   type ArgsOf,

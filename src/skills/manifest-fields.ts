@@ -1,5 +1,5 @@
 import { Refusal } from '../base/refusal.ts';
-import { firstChars, OFF_WORDS, ON_WORDS, oneLine } from '../base/text.ts';
+import { firstChars, oneLine, parseBoolean } from '../base/text.ts';
 
 /** One spelling for `anyBins`, `any_bins` and `Any Bins`. */
 export const fold = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
@@ -62,8 +62,8 @@ export class Fields {
   flag(name: string, fallback: boolean): boolean {
     const word = this.text(name);
     if (word === undefined) return fallback;
-    if (OFF_WORDS.includes(word.toLowerCase())) return false;
-    if (ON_WORDS.includes(word.toLowerCase())) return true;
+    const parsed = parseBoolean(word);
+    if (parsed !== undefined) return parsed;
     throw new Refusal('invalid', `${this.path}${name} should be true or false, not ${shown(word)}`);
   }
 

@@ -3,20 +3,29 @@ import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Context } from '../base/context.ts';
 import { explain, Refusal } from '../base/refusal.ts';
-import { readDeliveries } from './read-deliveries.ts';
+import type { Chat } from '../chats/chat.ts';
 import { type DeliveryResult, reachableUrl, type Verdict, type WebhookReply } from './webhook.ts';
+import { readDeliveries } from './webhook-log.ts';
 import { webhookSettings } from './webhook-settings.ts';
 import { webhookStatus } from './webhook-status.ts';
 
+export const TEST_CHAT: Chat = { channel: 'webhook', chatId: 'test' };
+
 const RECENT_DELIVERIES = 200;
 
-function outcomeOf(status: number | undefined, reply: Partial<WebhookReply>): Verdict {
-  if (status !== 200) return status === 401 ? 'unauthorised' : status === 403 ? 'blocked' : 'rejected';
+/** For a request that the log does not have. */
+function verdictFrom(status: number | undefined, reply: Partial<WebhookReply>): Verdict {
+  if (status === 401) return 'unauthorised';
+  if (status === 403) return 'blocked';
+  if (status !== 200) return 'rejected';
   if (!reply.ok) return 'failed';
-  return reply.duplicate ? 'duplicate' : reply.silent ? 'silent' : 'answered';
+  if (reply.duplicate) return 'duplicate';
+  return reply.silent ? 'silent' : 'answered';
 }
 
-/** Posts to the running server as a bridge would. The cause of a failure, which no bridge is told, is the log's. */
+/**
+ * Posts to the running server as a bridge would. A response omits the cause of a failure, so that is read from the log.
+ */
 export async function callServer(
   context: Context,
   path: string,
@@ -31,7 +40,7 @@ export async function callServer(
   const started = Date.now();
   try {
     const bytes = Buffer.from(JSON.stringify(body));
-    // Node writes a header's characters as single bytes.
+    // Node encodes headers as Latin-1, so convert the token's UTF-8 bytes to that.
     const authorization = Buffer.from(`Bearer ${token}`).toString('latin1');
     const headers = { authorization, 'content-type': 'application/json', 'content-length': bytes.length };
     const outgoing = request(new URL(path, reachableUrl(inbox_url)), { method: 'POST', headers, agent: false, signal });
@@ -40,7 +49,7 @@ export async function callServer(
     const logged = readDeliveries(context, RECENT_DELIVERIES).find(({ id }) => id === reply.delivery_id);
     return {
       id: reply.delivery_id ?? '',
-      outcome: logged?.outcome ?? outcomeOf(response.statusCode, reply),
+      outcome: logged?.outcome ?? verdictFrom(response.statusCode, reply),
       output: (reply.ok && reply.output) || '',
       ms: Date.now() - started,
       detail: logged?.detail ?? reply.error,
@@ -50,4 +59,8 @@ export async function callServer(
     const cause = explain(error).message;
     throw new Refusal('invalid', `no answer from ${inbox_url}: ${cause}`, 'See `arka webhook status`.');
   }
+}
+
+export function sendTestMessage(context: Context, text: string, chat: Chat = TEST_CHAT): Promise<DeliveryResult> {
+  return callServer(context, '/v1/inbox', { source: chat.channel, chat_id: chat.chatId, text });
 }

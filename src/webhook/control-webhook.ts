@@ -1,15 +1,11 @@
 import type { Context } from '../base/context.ts';
-import { startService, stopService } from '../base/processes/control-service.ts';
-import { isAlive, signalProcess } from '../base/processes/process-identity.ts';
+import { askToStop, type StopOutcome, startService, stopService } from '../base/processes/control-service.ts';
 import { Refusal } from '../base/refusal.ts';
-import { waitUntil } from '../base/wait.ts';
 import { readPythonPid } from './webhook-pid.ts';
 import { type WebhookSettings, webhookSettings } from './webhook-settings.ts';
 import { webhookStatus } from './webhook-status.ts';
 
-const STOP_PATIENCE_MS = 10_000;
-
-/** The settings, or the reason why a server must not start. A `disabled` refusal is cured by `initWebhook`. */
+/** Returns the settings, or throws why a server cannot start. `initWebhook` fixes a `disabled` refusal. */
 export function readyToServe(context: Context): WebhookSettings {
   const settings = webhookSettings(context.settings);
   const { state, pid } = webhookStatus(context);
@@ -29,11 +25,9 @@ export async function startWebhook(context: Context): Promise<{ pid: number; url
   return { pid, url: webhookStatus(context).inbox_url };
 }
 
-/** Stops our server, or else Python Arka's. `finishing` means that it is answering its last requests. */
-export async function stopWebhook(context: Context): Promise<'stopped' | 'finishing' | 'not_running'> {
+/** Stops our server, or else Python Arka's. */
+export async function stopWebhook(context: Context): Promise<StopOutcome | 'not_running'> {
   const ours = await stopService(context, 'webhook');
   const python = ours === 'not_running' && readPythonPid(context.settings.paths)?.server;
-  if (!python) return ours;
-  signalProcess(python, 'SIGTERM');
-  return (await waitUntil(() => !isAlive(python), STOP_PATIENCE_MS)) ? 'stopped' : 'finishing';
+  return python ? askToStop(python) : ours;
 }

@@ -18,7 +18,7 @@ export interface WebhookSetup {
   curl: string;
 }
 
-/** Shell text that gives a variable's value in a .env file, whether or not it is exported, quoted or commented. */
+/** A shell substitution that reads a variable from a .env file, whether it is exported, quoted or has a comment. */
 function valueFrom(path: string, name: string): string {
   const script = `s/^[^#A-Z]*(ARKA_)?${name} *= *[\\"']?([^\\"'[:space:]]+).*/\\2/p`;
   return `$(sed -nE "${script}" ${shellWord(path)} | head -n 1)`;
@@ -40,7 +40,7 @@ export async function initWebhook(context: Context, { newToken = false } = {}): 
   if (overridden && inShell(overridden)) {
     throw new Refusal('conflict', `${overridden} is set in your environment, which wins over .env`, 'Unset it first.');
   }
-  // A setting is changed where it is, since one in a file that is read later would lose to it.
+  // Change a setting in the file that sets it now, since the first file to set a variable wins.
   const fileFor = (name: string): string =>
     sources[name]?.endsWith('.env') ? sources[name] : join(paths.config, '.env');
   const path = fileFor('WEBHOOK_TOKEN');

@@ -45,11 +45,11 @@ export async function recordDelivery(context: Context, entry: NewDelivery): Prom
     reply_went,
     count,
   };
-  await appendDelivery(context.settings.paths.cache, delivery).catch(() => {});
+  await appendDelivery(context, delivery).catch(() => {});
   return delivery;
 }
 
-function isOf(context: Context, chat: Chat): (delivery: Delivery) => boolean {
+function isInChat(context: Context, chat: Chat): (delivery: Delivery) => boolean {
   const identity = chatIdentity(loggedChat(context, chat));
   return ({ channel, chat_id: chatId }) =>
     channel !== undefined && chatId !== undefined && chatIdentity({ channel, chatId }) === identity;
@@ -58,12 +58,12 @@ function isOf(context: Context, chat: Chat): (delivery: Delivery) => boolean {
 /** Removes the receipts and log lines from before a time, of one chat or of all. */
 export async function pruneDeliveries(context: Context, before: number, chat?: Chat): Promise<void> {
   removeReceipts(context.settings.paths.cache, chat, before);
-  const isMeant = chat ? isOf(context, chat) : (): boolean => true;
-  await removeDeliveries(context.settings.paths.cache, (delivery) => delivery.ts < before && isMeant(delivery));
+  const isMeant = chat ? isInChat(context, chat) : (): boolean => true;
+  await removeDeliveries(context, (delivery) => delivery.ts < before && isMeant(delivery));
 }
 
 /** Removes a chat's receipts and log lines, and says whether it had any. */
 export async function forgetDeliveries(context: Context, chat: Chat): Promise<boolean> {
   const { cache } = context.settings.paths;
-  return removeReceipts(cache, chat) + (await removeDeliveries(cache, isOf(context, chat))) > 0;
+  return removeReceipts(cache, chat) + (await removeDeliveries(context, isInChat(context, chat))) > 0;
 }

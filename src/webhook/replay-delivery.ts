@@ -6,13 +6,13 @@ import { watchPause } from '../chats/pause.ts';
 import { callServer } from './call-server.ts';
 import { deliverMessage, type Message } from './inbox/deliver-message.ts';
 import { Inbox } from './inbox/inbox.ts';
-import { readDeliveries } from './read-deliveries.ts';
 import { type DeliveryResult, requestIdOf } from './webhook.ts';
+import { readDeliveries } from './webhook-log.ts';
 import { webhookSettings } from './webhook-settings.ts';
 
 /** The message of a failed delivery, named by its id or the start of it. */
 export function failedMessage(context: Context, id: string): Message & { replayOf: string } {
-  const all = readDeliveries(context, Number.POSITIVE_INFINITY);
+  const all = readDeliveries(context);
   const wanted = id.trim().toLowerCase();
   const [delivery, ...others] = all.filter((each) => wanted !== '' && each.id.startsWith(wanted));
   if (!delivery) throw new Refusal('not_found', `No delivery ${id}.`, 'See `arka webhook log`.');
@@ -35,8 +35,8 @@ export function failedMessage(context: Context, id: string): Message & { replayO
 }
 
 /**
- * Runs a failed delivery again, without a second user turn, and queues the reply in the outbox. A running server does
- * the work, so that it takes its place in the chat's line and outlives the caller.
+ * Runs a failed delivery again, without a second user turn, and queues the reply in the outbox. If a server is running
+ * it does the work, so that the replay joins the chat's queue and outlives the caller.
  */
 export async function replayDelivery(context: Context, id: string, signal?: AbortSignal): Promise<DeliveryResult> {
   const message = failedMessage(context, id);

@@ -8,31 +8,26 @@ import { webhookSettings } from './webhook-settings.ts';
 const RELOAD_MS = 1000;
 const SWEEP_MS = 3_600_000;
 
-/** The token that opens the inbox. There is none while the webhook is turned off. */
-export function acceptedToken(context: Context): string | undefined {
-  const { enabled, token } = webhookSettings(context.settings);
-  return enabled ? token : undefined;
-}
-
-/** Follows the settings files, so that a new token or a mended engine needs no restart. Bad edits are passed over. */
+/** Rereads the settings at most once a second, so that a new token or engine needs no restart. */
 export function liveContext(first: Context): () => Context {
-  let [context, loadedAt] = [first, Date.now()];
+  let context = first;
+  let loadedAt = Date.now();
   return () => {
     if (Math.abs(Date.now() - loadedAt) < RELOAD_MS) return context;
     loadedAt = Date.now();
     try {
       const next = reloadContext(first);
-      webhookSettings(next.settings);
+      webhookSettings(next.settings); // Throws on a bad value.
       context = next;
     } catch {
-      // The last good settings hold. `arka doctor` reports the fault.
+      // Keep the last good settings. `arka doctor` reports the error.
     }
     return context;
   };
 }
 
-/** Makes this process the webhook, and gives the function that ends that. */
-export async function becomeWebhook(context: Context, url: string): Promise<() => Promise<void>> {
+/** Registers this process as the webhook and starts its housekeeping. Returns a function that undoes both. */
+export async function registerWebhook(context: Context, url: string): Promise<() => Promise<void>> {
   const { cache } = context.settings.paths;
   await claimService(cache, 'webhook', context.now(), url);
   const flushActivity = gatherActivity();

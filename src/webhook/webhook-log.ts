@@ -1,20 +1,26 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Context } from '../base/context.ts';
 import { appendToLog, entriesIn, logParts, logSize, readLog, readLogSlice } from '../base/files/event-log.ts';
 import { ifPresent } from '../base/files/files.ts';
 import { withLock } from '../base/files/lock.ts';
 import { type Delivery, WEBHOOK_LIMITS } from './webhook.ts';
 
-// Unauthorised requests have a log of their own, so that no number of them costs a real delivery its line.
+// Unauthorised requests have a log of their own, so that a flood of them cannot rotate real deliveries away.
 
 const LINE_BYTES_GUESS = 256;
 const TROUBLE = /"outcome":"(?:failed|blocked|rejected)"|"replay_of":/;
 
-export function webhookLogPaths(cache: string): Record<'deliveries' | 'strangers', string> {
+function logPaths({ settings }: Context): Record<'deliveries' | 'strangers', string> {
+  const { cache } = settings.paths;
   return {
     deliveries: join(cache, 'arka_webhook.deliveries.jsonl'),
     strangers: join(cache, 'arka_webhook.unauthorised.jsonl'),
   };
+}
+
+export function deliveryLogPaths(context: Context): string[] {
+  return Object.values(logPaths(context));
 }
 
 const lineOf = (delivery: Delivery): string => `${JSON.stringify(delivery)}\n`;
@@ -28,17 +34,18 @@ function newestIn(path: string, limit: number): Delivery[] {
   }
 }
 
+function newestInLog(path: string, limit: number): Delivery[] {
+  const [current, previous] = logParts(path);
+  const found = newestIn(current, limit);
+  return found.length < limit ? found.concat(newestIn(previous, limit - found.length)) : found;
+}
+
 /** Newest first. */
-export function newestDeliveries(cache: string, limit: number): Delivery[] {
-  const newest = (path: string): Delivery[] =>
-    logParts(path).reduce<Delivery[]>(
-      (found, part) => (found.length < limit ? found.concat(newestIn(part, limit - found.length)) : found),
-      [],
-    );
-  const { deliveries, strangers } = webhookLogPaths(cache);
-  const all = newest(deliveries);
-  // Not a sort: the order of the deliveries tells which try was the last, whatever the clock did.
-  for (const stranger of newest(strangers).reverse()) {
+export function readDeliveries(context: Context, limit = Number.POSITIVE_INFINITY): Delivery[] {
+  const { deliveries, strangers } = logPaths(context);
+  const all = newestInLog(deliveries, limit);
+  // Merged without sorting: the log's order says which attempt was last, even if the clock has jumped.
+  for (const stranger of newestInLog(strangers, limit).reverse()) {
     const place = all.findIndex(({ ts }) => ts <= stranger.ts);
     all.splice(place < 0 ? all.length : place, 0, stranger);
   }
@@ -46,26 +53,26 @@ export function newestDeliveries(cache: string, limit: number): Delivery[] {
 }
 
 /**
- * Every delivery that failed or was refused, and every later try at one, newest first. Lines are picked before they
- * are parsed, since a dashboard asks at each change of a log in which they are few.
+ * Every failed or refused delivery, and every retry, newest first. The dashboard calls this on each change of the log,
+ * so lines are filtered by a regex before they are parsed.
  */
-export function troubledDeliveries(cache: string): Delivery[] {
-  return logParts(webhookLogPaths(cache).deliveries).flatMap((part) => {
+export function troubledDeliveries(context: Context): Delivery[] {
+  return logParts(logPaths(context).deliveries).flatMap((part) => {
     const lines = ifPresent(() => readFileSync(part, 'utf8'))?.split('\n') ?? [];
     return entriesIn<Delivery>(lines.filter((line) => TROUBLE.test(line))).reverse();
   });
 }
 
-export function appendDelivery(cache: string, delivery: Delivery): Promise<void> {
-  const { deliveries, strangers } = webhookLogPaths(cache);
+export function appendDelivery(context: Context, delivery: Delivery): Promise<void> {
+  const { deliveries, strangers } = logPaths(context);
   return delivery.outcome === 'unauthorised'
     ? appendToLog(strangers, lineOf(delivery), WEBHOOK_LIMITS.strangerLogBytes)
     : appendToLog(deliveries, lineOf(delivery), WEBHOOK_LIMITS.logBytes);
 }
 
-/** Gives how many lines went. */
-export async function removeDeliveries(cache: string, matches: (delivery: Delivery) => boolean): Promise<number> {
-  const path = webhookLogPaths(cache).deliveries;
+/** Returns how many lines were removed. */
+export async function removeDeliveries(context: Context, matches: (delivery: Delivery) => boolean): Promise<number> {
+  const path = logPaths(context).deliveries;
   if (logParts(path).every((part) => logSize(part) === 0)) return 0;
   return withLock(path, (lock) => {
     let removed = 0;

@@ -11,8 +11,8 @@ function commandOf(pid: number): string {
 }
 
 /**
- * The number in Python Arka's pid file. It leaves that file behind, and the number may since have gone to another
- * program, so `server` is set only when the process's command line is a webhook's.
+ * The PID in Python Arka's pid file. Python never removes that file and the PID may have been reused, so `server` is
+ * set only if the process's command line is a webhook's.
  */
 export function readPythonPid(paths: Paths): { pid: number; server?: ProcessIdentity } | undefined {
   const path = servicePath(fishAgentFolder(paths.home), 'webhook', 'pid');

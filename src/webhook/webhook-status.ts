@@ -4,7 +4,12 @@ import { originOf, type WebhookStatus } from './webhook.ts';
 import { readPythonPid } from './webhook-pid.ts';
 import { webhookSettings } from './webhook-settings.ts';
 
-/** A live server of ours is reported with its own address, which may not be the one that the settings now give. */
+function addressIn(url = ''): { host: string; port: number } | undefined {
+  const [, host, port] = /^http:\/\/\[?(.+?)\]?:(\d+)\//.exec(url) ?? [];
+  return host ? { host, port: Number(port) } : undefined;
+}
+
+/** A running server of ours is reported with its actual address, since the settings may have changed since it started. */
 export function webhookStatus(context: Context): WebhookStatus {
   const { paths } = context.settings;
   const settings = webhookSettings(context.settings);
@@ -12,9 +17,7 @@ export function webhookStatus(context: Context): WebhookStatus {
   const python = ours.state === 'running' ? undefined : readPythonPid(paths);
   const pid = ours.state === 'stopped' || python?.server ? python?.pid : ours.pid;
   const state = python?.server ? 'running' : ours.state;
-  const [, liveHost, livePort] =
-    (ours.state === 'running' && /^http:\/\/\[?(.+?)\]?:(\d+)\//.exec(ours.url ?? '')) || [];
-  const [host, port] = [liveHost ?? settings.host, Number(livePort ?? settings.port)];
+  const { host, port } = (ours.state === 'running' && addressIn(ours.url)) || settings;
   return {
     enabled: settings.enabled || state === 'running',
     host,

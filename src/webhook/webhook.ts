@@ -39,7 +39,7 @@ export const PERHAPS_UNSENT = 'the webhook stopped, and the reply may not have g
 export const WEBHOOK_LIMITS = {
   bodyBytes: 1024 * 1024,
   nesting: 64,
-  /** Each log keeps its full predecessor too. */
+  /** A log rotates at this size, and one rotated file is kept. */
   logBytes: 1024 * 1024,
   strangerLogBytes: 3 * 1024,
   receipts: 20_000,
@@ -56,7 +56,7 @@ export interface InboundMessage {
   sender?: string;
   title?: string;
   group?: boolean;
-  /** False for talk that is only to be stored. */
+  /** False for a message that is to be stored but not answered. */
   wantsReply?: boolean;
 }
 
@@ -69,7 +69,7 @@ export interface WebhookReply {
   source: string;
   chat_id: string;
   error?: string;
-  /** For an owner chat alone: why there is no answer, in words for the bridge to show there. */
+  /** Only for an owner chat: why there is no answer, for the bridge to post there. */
   notice?: string;
   duplicate?: true;
   delivery_id: string;
@@ -113,7 +113,7 @@ export function originOf(host: string, port: number): string {
   return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
 
-/** A URL that this machine can call: "every interface" is no address to connect to. */
+/** Replaces a wildcard listen address with loopback, so that the URL can be connected to. */
 export function reachableUrl(url: string): string {
   return url.replace('//0.0.0.0:', '//127.0.0.1:').replace('//[::]:', '//[::1]:');
 }

@@ -6,7 +6,7 @@ import { isAlive, signalProcess } from '../../src/base/processes/process-identit
 import { processesWith } from '../../src/base/processes/process-tree.ts';
 import { clearStage, projectFolder } from '../../src/demo/stage.ts';
 import { listSubagents } from '../../src/runs/list-subagents.ts';
-import { readDeliveries } from '../../src/webhook/read-deliveries.ts';
+import { readDeliveries } from '../../src/webhook/webhook-log.ts';
 import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
 import { openTerminal } from '../helpers/terminal.ts';
 

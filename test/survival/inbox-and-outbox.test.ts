@@ -5,8 +5,8 @@ import { acknowledgeOutgoing, offerOutgoing } from '../../src/chats/outbox/hand-
 import { readOutbox } from '../../src/chats/outbox/outbox-store.ts';
 import { sendAsPerson } from '../../src/chats/outbox/send-turn.ts';
 import { outgoingStates } from '../../src/chats/outbox/turn-states.ts';
-import { readDeliveries } from '../../src/webhook/read-deliveries.ts';
 import { replayDelivery } from '../../src/webhook/replay-delivery.ts';
+import { readDeliveries } from '../../src/webhook/webhook-log.ts';
 import type { Home } from '../helpers/home.ts';
 import { TOKEN, webhookHome } from '../webhook/server.ts';
 import { PATIENCE } from './scale.ts';

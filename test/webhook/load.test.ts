@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { deliveryLogPaths, readDeliveries } from '../../src/webhook/read-deliveries.ts';
 import { recordDelivery } from '../../src/webhook/record-delivery.ts';
 import { WEBHOOK_LIMITS } from '../../src/webhook/webhook.ts';
+import { deliveryLogPaths, readDeliveries } from '../../src/webhook/webhook-log.ts';
 import { untilFile } from '../helpers/home.ts';
 import { ECHO, engineCalls, serve, TOKEN, texts, webhookHome } from './server.ts';
 

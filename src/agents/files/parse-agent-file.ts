@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { readFrontMatter } from '../../base/files/front-matter.ts';
 import { explainInFull, Refusal } from '../../base/refusal.ts';
-import { OFF_WORDS, ON_WORDS } from '../../base/text.ts';
+import { parseBoolean } from '../../base/text.ts';
 import { parseDuration } from '../../base/time.ts';
 import { parseGrants } from '../../gates/approval.ts';
 import { type AgentFile, type BrokenFile, chatPattern } from './agent-file.ts';
@@ -27,8 +27,8 @@ function list(value: unknown): string[] {
 }
 
 function flag(value: unknown): boolean {
-  const word = text(value).toLowerCase();
-  if (ON_WORDS.includes(word) || OFF_WORDS.includes(word)) return ON_WORDS.includes(word);
+  const parsed = parseBoolean(text(value));
+  if (parsed !== undefined) return parsed;
   throw new Refusal('invalid', 'it should be true or false');
 }
 

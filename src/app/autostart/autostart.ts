@@ -43,7 +43,7 @@ function pidOf({ settings }: Context, name: ServiceName): number | undefined {
 
 const isOurs = (path: string): boolean => existsSync(path) && readFileSync(path, 'utf8').includes(SIGNATURE);
 
-/** Stops a service and takes its file away. One that a person wrote is kept under another name, and a note says so. */
+/** Stops a service and removes its file. A hand-written file is renamed instead, with a note. */
 async function uninstall(manager: Manager, name: ServiceName, notes: string[]): Promise<void> {
   const path = manager.pathOf(name);
   if (!existsSync(path)) return;
@@ -69,6 +69,7 @@ export async function installAutostart(
   manager: Manager = managerFor(context),
 ): Promise<{ services: Autostart[]; notes: string[] }> {
   manager.check();
+  // The settings as a service will see them. A bad one is refused here, before anything is installed.
   const { settings } = withSubagents(createContext(serviceEnv(context.settings), context.program));
   const { enabled, token } = webhookSettings(settings);
   const wanted = SERVICES.filter((name) => name !== 'webhook' || (enabled && token));
@@ -82,7 +83,7 @@ export async function installAutostart(
   }
   manager.reload();
   for (const name of wanted) {
-    // One that was started by hand would keep the system's from starting.
+    // An instance that was started by hand would keep the manager's from starting.
     await stopService(context, name);
     manager.enable(name);
   }

@@ -4,7 +4,7 @@ import { errorCode, Refusal } from '../../base/refusal.ts';
 import type { Env } from '../../base/settings/paths.ts';
 import { oneLine } from '../../base/text.ts';
 
-/** In every file that we write, to tell it from one that a person made. */
+/** Marks the files that we write, to tell them from hand-written ones. */
 export const SIGNATURE = 'Written by `arka service install`.';
 
 const PATIENCE_MS = 120_000;
@@ -18,7 +18,7 @@ export interface Unit {
   logPath: string;
 }
 
-/** The system's keeper of a user's services: systemd or launchd. */
+/** A per-user service manager: systemd or launchd. */
 export interface Manager {
   name: string;
   pathOf(name: ServiceName): string;
@@ -37,7 +37,7 @@ export interface Manager {
   logCommand(unit: Pick<Unit, 'name' | 'logPath'>): string;
 }
 
-/** Runs one of the manager's commands, and gives why it failed. */
+/** Runs a command. Returns why it failed, or undefined on success. */
 export function failureOf(env: Env, [file = '', ...args]: string[]): string | undefined {
   const { status, stderr, error } = spawnSync(file, args, { env, encoding: 'utf8', timeout: PATIENCE_MS });
   if (error) return errorCode(error) === 'ENOENT' ? `${file} is not on PATH` : error.message;

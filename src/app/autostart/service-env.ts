@@ -10,7 +10,7 @@ const SETTINGS = [
   /_(API_(KEYS?(_\d+)?|BASE)|BASE_URL|MODELS)$/,
 ];
 
-/** What a service gets of this shell: enough to find the same folders and programs, and never a key. */
+/** The part of this shell's environment that goes into a unit file: folders and PATH, and never a key. */
 export function serviceEnv({ processEnv, paths }: Settings): Env {
   const folders = Object.entries(processEnv).filter(([name, value]) => value && FOLDERS.test(name));
   const programs = [...(processEnv.PATH ?? '').split(delimiter).filter(isAbsolute), dirname(process.execPath)];

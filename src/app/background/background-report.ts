@@ -17,7 +17,7 @@ type Section<T> = T & { error?: string };
 export type RunsSection = Section<{ summary: SubagentSummary; active: ReturnType<typeof runRow>[] }>;
 type ProcessRow = Pick<ArkaProcess, 'pid' | 'kind' | 'command' | 'role'> & { other_home?: true };
 
-/** Python Arka's shape. A section that failed, wholly or in part, has an `error`. */
+/** The same shape as Python Arka's report. A section that failed, wholly or in part, has an `error`. */
 export interface BackgroundReport {
   active_count: number;
   subagents: RunsSection;

@@ -5,7 +5,7 @@ import { ownerOf } from '../../base/processes/process-owner.ts';
 import { publicCommand } from '../../base/processes/process-secrets.ts';
 import { isFile } from '../../base/processes/programs.ts';
 import { firstChars } from '../../base/text.ts';
-import { isOtherHomes } from './other-homes.ts';
+import { belongsToOtherHome } from './other-homes.ts';
 
 const COMMAND_CHARS = 240;
 
@@ -26,7 +26,7 @@ export async function listArkaProcesses(context: Context): Promise<ArkaProcess[]
       memoryBytes: residentBytes(row),
       started: startTime && startTime.getTime() / 1000,
       own: uid !== undefined && uid === process.getuid?.(),
-      ...(isOtherHomes(context, { pid, ...owner }) && { otherHome: true }),
+      ...(belongsToOtherHome(context, { pid, ...owner }) && { otherHome: true }),
     };
   });
   return found.sort((a, b) => a.pid - b.pid);

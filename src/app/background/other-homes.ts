@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { Context } from '../../base/context.ts';
 import type { ArkaProcess } from '../../base/processes/process.ts';
+import { environmentOf } from '../../base/processes/process-tree.ts';
 import { readService } from '../../base/processes/service-file.ts';
 import { configFolder, type Paths } from '../../base/settings/paths.ts';
 import { runPath } from '../../runs/record/run-store.ts';
@@ -8,22 +9,19 @@ import { readPythonPid } from '../../webhook/webhook-pid.ts';
 
 const FOLDER_VARIABLE = /^(HOME|XDG_CONFIG_HOME|(?:ARKA_)?CONFIG_DIR)=(.*)$/;
 
-/** Only Linux shows a process's variables. A relative folder says nothing without the place where it was named. */
+/** False when it cannot be told: the environment is unreadable, or names a folder by a relative path. */
 function hasOtherConfig(pid: number, paths: Paths): boolean {
-  try {
-    const variables = readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0');
-    const found = variables.map((variable) => FOLDER_VARIABLE.exec(variable)?.slice(1));
-    const env: Record<string, string> = Object.fromEntries(found.filter((pair) => pair !== undefined));
-    return (
-      !!env.HOME && Object.values(env).every((folder) => /^[/~]|^$/.test(folder)) && configFolder(env) !== paths.config
-    );
-  } catch {
-    return false;
+  const env: Record<string, string> = {};
+  for (const variable of environmentOf(pid).split('\0')) {
+    const [, name, value = ''] = FOLDER_VARIABLE.exec(variable) ?? [];
+    if (name) env[name] = value;
   }
+  const hasRelativePath = Object.values(env).some((folder) => /^[^/~]/.test(folder));
+  return Boolean(env.HOME) && !hasRelativePath && configFolder(env) !== paths.config;
 }
 
-/** Whether a process is known to work on other folders than ours. A service or a worker of ours has a record here. */
-export function isOtherHomes(
+/** Whether a process is known to use other folders than ours. Our own services and workers have records in ours. */
+export function belongsToOtherHome(
   { settings: { paths } }: Context,
   { pid, role, runId }: Pick<ArkaProcess, 'pid' | 'role' | 'runId'>,
 ): boolean {

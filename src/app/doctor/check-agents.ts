@@ -51,19 +51,20 @@ export async function checkEngines({ settings }: Context): Promise<AgentReport &
   const findings = new Map<string, Finding>();
   const { config } = settings.paths;
   const edit = `mkdir -p ${shellWord(config)} && ${editCommand(settings.env, `${config}/.env`)}`;
-  const fail = (error: unknown): void => {
+  const report = (error: unknown): void => {
     findings.set(explain(error).message, problem('engine', explainInFull(error), edit));
   };
   const choose = async (query: AgentQuery): Promise<EngineChoice> => {
     try {
       const agent = await resolveAgent(settings, query);
       const { name, label, reason } = agent;
+      // DAILY_BUDGET applies to unattended work, and needs a price for its model.
       const isUnwatched = query.work === 'subagent' || (query.asker === 'webhook' && webhookSettings(settings).enabled);
       if (isUnwatched && dailyBudget(settings) !== undefined)
-        await requirePrices(settings, agent, 'DAILY_BUDGET').catch(fail);
+        await requirePrices(settings, agent, 'DAILY_BUDGET').catch(report);
       return { label, reason: name && name !== label ? `the agent ${name}: ${reason}` : reason };
     } catch (error) {
-      if (query.asker === 'person') fail(error);
+      if (query.asker === 'person') report(error);
       return { label: null, reason: explain(error).message };
     }
   };
@@ -76,10 +77,10 @@ export async function checkEngines({ settings }: Context): Promise<AgentReport &
   try {
     hasOwners = ownerChats(settings).length > 0;
   } catch (error) {
-    fail(error);
+    report(error);
   }
   if (guests.label === null && ask.label !== null && webhookSettings(settings).enabled) {
-    // A bot for the person alone is meant to leave strangers unanswered.
+    // With OWNER_CHATS set, leaving guests unanswered may well be intended.
     const { text } = await whoAnswersGuests(settings);
     findings.set(text, (hasOwners ? advice : problem)('engine', text, edit));
   }

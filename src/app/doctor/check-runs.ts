@@ -13,7 +13,7 @@ import { advice, FIX_COMMAND, type Finding, problem } from './finding.ts';
 const RECENT_SECONDS = 86_400;
 
 /** Masked first, as the cut could fall inside a key. */
-function named({ settings }: Context, { id, task }: Run): string {
+function runLabel({ settings }: Context, { id, task }: Run): string {
   return `Sub-agent ${id} ("${firstChars(oneLine(masked(task, settings.secrets)), 60)}")`;
 }
 
@@ -24,7 +24,7 @@ async function recordLost(context: Context, run: Run): Promise<string> {
   const now = context.now();
   if (run.phase !== 'python') await settleRun(context, run.id);
   else {
-    // Python Arka's may be months old, so its chat is not told.
+    // A run of Python Arka's may be months old, so nothing is posted to its chat.
     await updateRun(context, run.id, (stored) =>
       stored.phase === 'python' && isAbandoned(stored, subagents.timeout, now) ? ended(stored, LOST) : undefined,
     );
@@ -32,9 +32,9 @@ async function recordLost(context: Context, run: Run): Promise<string> {
   return `Recorded the end of sub-agent ${run.id}`;
 }
 
-/** Posting is tried, as any command would try it: only its failure says why it is still due. */
+/** Tries to post the result, as any command would, since only the failure says why it is still unposted. */
 async function unposted(context: Context, run: Run): Promise<Finding[]> {
-  const text = `${named(context, run)} has a result that ${run.session_channel}:${run.session_chat_id} has not been given`;
+  const text = `${runLabel(context, run)} has a result that ${run.session_channel}:${run.session_chat_id} has not been given`;
   const read = `arka subagent resume ${shellWord(run.id)}`;
   try {
     await settleRun(context, run.id);
@@ -50,16 +50,16 @@ async function checkRun(context: Context, id: string): Promise<Finding[]> {
   const { value: run, damage } = readRunRecord(paths.subagents, id);
   if (!run) return damage ? [damageFinding(context, damage)] : [];
   if (isAbandoned(run, subagents.timeout, context.now())) {
-    // Its worker may have finished, and left, between the read and the look at its pid.
+    // The worker may have finished normally between our read of the record and the check of its PID.
     const again = readRunRecord(paths.subagents, id).value;
     if (!again || !isActive(again)) return [];
-    const text = `${named(context, run)} is lost: its record says ${run.status}, and its worker is gone.`;
+    const text = `${runLabel(context, run)} is lost: its record says ${run.status}, and its worker is gone.`;
     return [{ ...problem('lost', text, FIX_COMMAND, resumeCommand(run)), repair: () => recordLost(context, run) }];
   }
   if (run.posted === false) return unposted(context, run);
   const isRecentLoss = run.outcome === 'lost' && context.now() - (run.finished ?? 0) < RECENT_SECONDS;
   return isRecentLoss
-    ? [advice('lost', `${named(context, run)} was lost, and can be picked up.`, resumeCommand(run))]
+    ? [advice('lost', `${runLabel(context, run)} was lost, and can be picked up.`, resumeCommand(run))]
     : [];
 }
 

@@ -13,8 +13,8 @@ import { webhookSettings } from '../../webhook/webhook-settings.ts';
 import { editCommand, type Finding, moveAwayCommand, problem } from './finding.ts';
 
 /**
- * A context in which a bad value is a finding, and the default stands in for it. Values are judged as they are read,
- * so `findings` grows while the context is used. There is no context if a settings file cannot be read at all.
+ * Loads the settings leniently: a bad value becomes a finding, and its default is used. Values are validated when read,
+ * so `findings` may grow later. There is no context if a settings file cannot be read at all.
  */
 export function openSettings(env: Env): { context?: Context; findings: Map<string, Finding> } {
   const findings = new Map<string, Finding>();
@@ -24,6 +24,7 @@ export function openSettings(env: Env): { context?: Context; findings: Map<strin
       const unset = `${env.SHELL?.endsWith('fish') ? 'set -e' : 'unset'} ${name}`;
       findings.set(name, problem('setting', explainInFull(refusal), file ? editCommand(env, file) : unset));
     });
+    // Read every lazily validated setting, so that bad ones are found.
     withSubagents(context);
     webhookSettings(context.settings);
     dailyBudget(context.settings);
@@ -71,11 +72,11 @@ export function accessCommand(path: string): string {
   const { uid, mode } = lstatSync(path);
   const [word, me] = [shellWord(path), process.getuid?.()];
   if (uid === me) return `chmod u+rw${mode & constants.S_IFDIR ? 'x' : ''} ${word}`;
-  // A folder such as /var is not ours to take over.
+  // Never suggest chown for a system folder such as /var.
   return path.split('/').length > 3 ? `sudo chown ${me} ${word}` : `ls -ld ${word}`;
 }
 
-/** A folder that is not there yet is judged by the one in which it would be made. */
+/** For a folder that does not exist yet, checks the nearest one above it. */
 export function checkFolders({ settings: { paths } }: Context): Finding[] {
   const stores = [paths.config, paths.cache, paths.sessions, paths.subagents];
   const folders = stores.flatMap((folder) => [folder, join(folder, LOCKS_FOLDER)]).map(nearestExisting);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { probeSandbox, type SandboxState } from '../../agents/sandbox/open-sandbox.ts';
 import type { Context } from '../../base/context.ts';
 import { explainInFull } from '../../base/refusal.ts';
-import { masked, secretsIn } from '../../base/secrets.ts';
+import { maskedDeep, secretsIn } from '../../base/secrets.ts';
 import { mergeEnv } from '../../base/settings/env-files.ts';
 import type { Env, Paths } from '../../base/settings/paths.ts';
 import { plural } from '../../base/text.ts';
@@ -21,7 +21,7 @@ export interface Diagnosis extends Partial<AgentReport> {
   folders?: Pick<Paths, 'config' | 'cache' | 'sessions' | 'subagents'>;
   settings_files: string[];
   sandbox?: SandboxState;
-  /** What was done, on request. */
+  /** What `--fix` or `--merge-cache` did. */
   fixed: string[];
   findings: Omit<Finding, 'repair'>[];
 }
@@ -41,7 +41,7 @@ const CHECKS = [
   checkAgentFiles,
 ];
 
-/** One check that cannot be made hides no other. */
+/** Runs every check, even if some throw. */
 async function examine(context: Context): Promise<Finding[]> {
   const folders = checkFolders(context);
   const failures = new Set<string>();
@@ -53,7 +53,7 @@ async function examine(context: Context): Promise<Finding[]> {
       failures.add(explainInFull(error));
     }
   }
-  // A bad folder is the cause, and has been reported with its fix.
+  // A bad folder, already reported with its fix, is the likely cause of any failures.
   const unexplained = folders.length > 0 ? [] : [...failures];
   return [...findings, ...unexplained.map((why) => problem('folder', `A check could not be made: ${why}`))];
 }
@@ -90,7 +90,7 @@ async function remedy(
 export async function diagnose(env: Env, remedies: Remedies): Promise<Diagnosis> {
   const { context, findings: badSettings } = openSettings(env);
   if (!context) {
-    return withoutSecrets(
+    return maskedDiagnosis(
       { ok: false, settings_files: [], fixed: [], findings: [...badSettings.values()] },
       secretsIn(env),
     );
@@ -113,13 +113,10 @@ export async function diagnose(env: Env, remedies: Remedies): Promise<Diagnosis>
     fixed,
     findings,
   };
-  return withoutSecrets(diagnosis, context.settings.secrets);
+  return maskedDiagnosis(diagnosis, context.settings.secrets);
 }
 
 /** Reports get pasted into bug trackers, and a key may have been typed into any setting or task. */
-function withoutSecrets(diagnosis: Diagnosis, secrets: readonly string[]): Diagnosis {
-  const isOurWord = (key: string): boolean => key === 'kind' || key === 'severity';
-  return JSON.parse(JSON.stringify(diagnosis), (key, value) =>
-    typeof value === 'string' && !isOurWord(key) ? masked(value, secrets) : value,
-  );
+function maskedDiagnosis(diagnosis: Diagnosis, secrets: readonly string[]): Diagnosis {
+  return maskedDeep(diagnosis, secrets, ['kind', 'severity']);
 }

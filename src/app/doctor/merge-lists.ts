@@ -8,8 +8,8 @@ import { type Beat, type Heartbeat, heartbeatSchema } from '../../heartbeat/hear
 import type { Routine } from '../../routines/routine.ts';
 import { readRoutines, type StoredRoutines, updateRoutines, withEnabled } from '../../routines/routine-store.ts';
 
-/** Hands what can be read of a file to `store`, then retires the file under a name that nothing reads. */
-async function drain<T>(
+/** Passes a file's content to `store`, then renames the file so that it is not merged again. */
+async function mergeFile<T>(
   path: string,
   read: () => { value?: T; damage?: Damage },
   notes: string[],
@@ -25,41 +25,52 @@ async function drain<T>(
   if (kept && loaded.damage) notes.push(`${path} is damaged (${loaded.damage.reason}). It is kept as ${kept}`);
 }
 
-/** Gives how many were added. One whose name is taken by another routine gets a new name, and is switched off. */
+interface Added {
+  oldId: string;
+  routine: Routine;
+}
+
+/** The stranded routines that `current` lacks. One whose id is taken by a different routine is renamed and disabled. */
+function missingRoutines(stranded: Routine[], current: Routine[]): Added[] {
+  const byId = new Map(current.map((routine) => [routine.id, routine]));
+  const added: Added[] = [];
+  for (const old of stranded) {
+    const differs = (other: Routine | undefined): boolean =>
+      other !== undefined && (other.schedule !== old.schedule || other.action !== old.action);
+    let id = old.id;
+    for (let copy = 2; differs(byId.get(id)); copy++) id = `${old.id}-${copy}`;
+    if (byId.has(id)) continue;
+    const routine = id === old.id ? old : { ...old, id, enabled: false };
+    byId.set(id, routine);
+    added.push({ oldId: old.id, routine });
+  }
+  return added;
+}
+
+/** Returns how many were added. */
 export async function mergeRoutines(from: string, paths: Paths, notes: string[]): Promise<number> {
-  let added: [old: string, routine: Routine][] = [];
+  let added: Added[] = [];
   const read = (): StoredRoutines => readRoutines({ ...paths, routines: from });
-  await drain(from, read, notes, async (stranded) => {
+  await mergeFile(from, read, notes, async (stranded) => {
     await updateRoutines(paths, (entries, current) => {
-      const byId = new Map(current.map((routine) => [routine.id, routine]));
-      added = [];
-      for (const routine of stranded) {
-        const differs = (other: Routine | undefined): boolean =>
-          other !== undefined && (other.schedule !== routine.schedule || other.action !== routine.action);
-        let id = routine.id;
-        for (let copy = 2; differs(byId.get(id)); copy++) id = `${routine.id}-${copy}`;
-        if (byId.has(id)) continue;
-        const kept = id === routine.id ? routine : { ...routine, id, enabled: false };
-        byId.set(id, kept);
-        added.push([routine.id, kept]);
-      }
-      return added.length > 0
-        ? [...entries, ...added.map(([, routine]) => withEnabled(routine, routine.enabled))]
-        : undefined;
+      added = missingRoutines(stranded, current);
+      if (added.length === 0) return undefined;
+      return [...entries, ...added.map(({ routine }) => withEnabled(routine, routine.enabled))];
     });
   });
-  for (const [old, { id }] of added) {
-    if (old !== id) notes.push(`Routine ${old} is now ${id}, and switched off: another routine has its name.`);
+  for (const { oldId, routine } of added) {
+    if (oldId === routine.id) continue;
+    notes.push(`Routine ${oldId} is now ${routine.id}, and switched off: another routine has its name.`);
   }
   return added.length;
 }
 
-/** Gives how many entries the history gained. */
+/** Returns how many entries the history gained. */
 export async function mergeHeartbeat(from: string, to: string, notes: string[]): Promise<number> {
   const keyOf = ({ ts, activity, source }: Beat): string => JSON.stringify([ts, activity, source]);
   let added: Beat[] = [];
   const read = (): Loaded<Heartbeat> => readJson(from, heartbeatSchema);
-  await drain(from, read, notes, async (stranded) => {
+  await mergeFile(from, read, notes, async (stranded) => {
     const { keptAside } = await updateJson(to, heartbeatSchema, (current) => {
       const own = current?.history ?? [];
       const known = new Set(own.map(keyOf));

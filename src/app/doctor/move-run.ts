@@ -20,8 +20,8 @@ export function isLiveRun(context: Context, folder: string, id: string): boolean
   return run !== undefined && isActive(run);
 }
 
-/** Gives a file a second, whole copy, and never replaces one. False if other bytes already have that name. */
-function place(source: string, target: string): boolean {
+/** Hard-links or copies a file atomically. False if `target` already exists with different content. */
+function copyWithoutReplacing(source: string, target: string): boolean {
   if (existsSync(target)) return readFileSync(source).equals(readFileSync(target));
   try {
     linkSync(source, target);
@@ -39,7 +39,7 @@ function place(source: string, target: string): boolean {
   return true;
 }
 
-/** Moves a run's copy, or the record of its edits. Nothing in either names its own place. */
+/** Moves a run's isolated copy, or the record of its edits. Neither contains its own path, so both can be moved. */
 async function moveChanges(source: string, target: string): Promise<void> {
   if (!existsSync(source)) return;
   const { removeFolder } = await import('../../runs/isolation/store.ts');
@@ -56,21 +56,23 @@ async function moveChanges(source: string, target: string): Promise<void> {
   removeFolder(source);
 }
 
-/** Stores a run under `newId`, record last. False if that id is another run's. */
+/** Copies a run under `newId`, its record last. False if another run has that id. */
 async function copyRun(from: string, id: string, to: string, newId: string): Promise<boolean> {
   const [source, target] = [runPath(from, id, 'json'), runPath(to, newId, 'json')];
   const run = readRunRecord(from, id).value;
   const renamed = run && newId !== id ? { ...run, id: newId } : undefined;
-  const there = existsSync(target);
+  const targetExists = existsSync(target);
   const isSame = (): boolean =>
-    renamed ? JSON.stringify(renamed) === JSON.stringify(readRunRecord(to, newId).value) : place(source, target);
-  if (there && !isSame()) return false;
+    renamed
+      ? JSON.stringify(renamed) === JSON.stringify(readRunRecord(to, newId).value)
+      : copyWithoutReplacing(source, target);
+  if (targetExists && !isSame()) return false;
   for (const kind of SIDE_FILES) {
     const path = runPath(from, id, kind);
-    if (existsSync(path) && !place(path, runPath(to, newId, kind))) return false;
+    if (existsSync(path) && !copyWithoutReplacing(path, runPath(to, newId, kind))) return false;
   }
-  if (!renamed) return place(source, target);
-  if (!there) await createRun(to, renamed);
+  if (!renamed) return copyWithoutReplacing(source, target);
+  if (!targetExists) await createRun(to, renamed);
   return true;
 }
 
@@ -81,7 +83,7 @@ export async function moveRun(context: Context, from: string, id: string): Promi
   const before = JSON.stringify(readRunRecord(from, id));
   makeFolder(to);
   let newId = id;
-  // The next id follows from the last, so a second merge finds what the first one stored.
+  // A new id is a hash of the taken one, so that a repeated merge finds what the first one stored.
   while (!(await copyRun(from, id, to, newId))) newId = fingerprint(newId).slice(0, 10);
   await moveChanges(changesFolder(from, id), changesFolder(to, newId));
   flushPath(to);
@@ -89,7 +91,7 @@ export async function moveRun(context: Context, from: string, id: string): Promi
   const moved = readRunRecord(to, newId).value;
   if (moved && (isActive(moved) || moved.posted === false)) {
     const { settleRun } = await import('../../runs/ending/settle-run.ts');
-    // What cannot be settled now is safe where it is, and `arka doctor` names it.
+    // If this fails the run is still safely stored, and `arka doctor` reports it.
     await settleRun(context, newId).catch(() => {});
   }
   return newId;

@@ -9,7 +9,7 @@ import { preferencesPath, readPreferences } from '../preferences/preferences.ts'
 
 export interface SingleFile {
   path: string;
-  /** People write it, or it holds what they set up, so a repair is better than a fresh start. */
+  /** It is hand-edited or holds the user's set-up, so the doctor suggests a repair and `--fix` leaves it alone. */
   worthRepair: boolean;
   check(): Damage | undefined;
 }

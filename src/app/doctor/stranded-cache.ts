@@ -17,20 +17,20 @@ export interface CacheMerge {
   notes: string[];
 }
 
-/** The stores of the other cache folder. One that is the store in use under a second name, by a link, is left out. */
+/** The stores in the unused cache folder, except any that is only a symlink to the store in use. */
 function strandedStores({ settings: { paths } }: Context): {
   subagents?: string;
   routines?: string;
   heartbeat?: string;
 } {
-  const apart = (name: string, inUse: string): string | undefined => {
+  const stranded = (name: string, inUse: string): string | undefined => {
     const path = paths.otherCache && join(paths.otherCache, name);
     return path && existsSync(path) && realpathSync(path) !== ifPresent(() => realpathSync(inUse)) ? path : undefined;
   };
   return {
-    subagents: apart('subagents', paths.subagents),
-    routines: apart('routines.json', paths.routines),
-    heartbeat: apart('heartbeat.json', paths.heartbeat),
+    subagents: stranded('subagents', paths.subagents),
+    routines: stranded('routines.json', paths.routines),
+    heartbeat: stranded('heartbeat.json', paths.heartbeat),
   };
 }
 
@@ -42,7 +42,7 @@ export function findStrandedCache(context: Context): string | undefined {
   return holdsData ? context.settings.paths.otherCache : undefined;
 }
 
-/** Each thing is stored in its new place before it leaves the old one, so a merge can be cut short and run again. */
+/** Everything is copied before it is removed, so an interrupted merge can simply be run again. */
 export async function mergeStrandedCache(context: Context): Promise<CacheMerge> {
   const { mergeHeartbeat, mergeRoutines } = await import('./merge-lists.ts');
   const { paths } = context.settings;
@@ -52,7 +52,7 @@ export async function mergeStrandedCache(context: Context): Promise<CacheMerge> 
   if (routines) merge.routines = await mergeRoutines(routines, paths, notes);
   if (heartbeat) merge.beats = await mergeHeartbeat(heartbeat, paths.heartbeat, notes);
   if (!subagents) return merge;
-  // Half an apply can be taken back only while its run is still there.
+  // An interrupted apply can be rolled back only while its run is still in that folder.
   const { mendReview } = await import('../../runs/isolation/review-lock.ts');
   await mendReview({ ...context, settings: { ...context.settings, paths: { ...paths, subagents } } });
   for (const id of runIdsIn(subagents)) {

@@ -11,7 +11,7 @@ export type ChatConcern = { id: string; text: string; ts: number } & (
   /** `delivery` is the latest of `count` that one rule refused in one chat. */
   | { kind: 'refused'; delivery: Delivery; count: number }
   | { kind: 'unsent'; message: Outgoing; why: string }
-  /** `waiting` says that the last word is the sender's. */
+  /** `waiting` means that the sender's last message has had no reply. */
   | ({ kind: 'paused'; waiting: boolean } & PausedChat)
 );
 

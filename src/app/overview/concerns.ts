@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { dollars } from '../../agents/usage/money.ts';
 import type { Damage } from '../../base/files/damage.ts';
 import { plural } from '../../base/text.ts';
@@ -7,20 +8,22 @@ import { changesLabel, isAtBudget, pendingApproval, type Run, secondsLeft, unrev
 import { type ChatConcern, chatConcerns } from './chat-concerns.ts';
 import type { Overview } from './overview.ts';
 
+type RunConcernKind = 'approval' | 'budget' | 'deadline' | 'held' | 'failed' | 'unposted' | 'review';
+
 type Subject =
-  | { kind: 'approval' | 'budget' | 'deadline' | 'held' | 'failed' | 'unposted' | 'review'; run: Run }
+  | { kind: RunConcernKind; run: Run }
   | { kind: 'missed' | 'routine'; view: RoutineView }
   | ChatConcern
   | { kind: 'damaged'; damage: Damage }
   | { kind: 'stranded'; folder: string }
   | { kind: 'webhook' | 'scheduler' | 'fault' };
 
-/** Something that needs the person. Its id changes when it happens anew, so a dismissal covers it only once. */
+/** An entry in Needs you. Its id changes on each new occurrence, so dismissing one does not hide the next. */
 export type Concern = Subject & {
   id: string;
   text: string;
   ts?: number;
-  /** No key can mend this one. */
+  /** No dashboard action can fix it. */
   byHand?: boolean;
 };
 
@@ -52,31 +55,22 @@ const FAILURE_WORDS = { error: 'Failed', timed_out: 'Timed out', lost: 'Lost' } 
 
 function runConcern(run: Run, now: number, since: number): Concern | undefined {
   if (run.status === 'done' && run.posted !== false) return undefined;
-  const about = (
-    kind: 'approval' | 'budget' | 'deadline' | 'held' | 'failed' | 'unposted',
-    text: string,
-    ts: number,
-    mark = '',
-  ): Concern => ({
+  const about = (kind: RunConcernKind, text: string, ts: number, occurrence = ''): Concern => ({
     kind,
     run,
     text,
     ts,
-    id: `${kind}:${run.id}:${run.attempt.number}:${mark}`,
+    id: `${kind}:${run.id}:${run.attempt.number}:${occurrence}`,
   });
   const approval = pendingApproval(run);
   if (approval) {
-    // Every command has much the same summary, so several runs that ask could not be told apart by it.
+    // Shell requests all have much the same summary, so show the command itself.
     const what = approval.grant === 'shell' ? `run ${approval.detail}` : approval.summary;
     return about('approval', `Wants to ${what}`, approval.asked, approval.id);
   }
   if (run.wait && isAtBudget(run)) {
-    return about(
-      'budget',
-      `At its budget of ${dollars(run.budget ?? 0)}: ${run.task}`,
-      run.wait.since,
-      String(run.budget),
-    );
+    const text = `At its budget of ${dollars(run.budget ?? 0)}: ${run.task}`;
+    return about('budget', text, run.wait.since, String(run.budget));
   }
   if (run.held) return about('held', `Held: ${run.task}`, run.updated ?? run.created, run.held);
   const allowed = run.attempt.timeout ?? (run.deadline ?? 0) - (run.started ?? 0);
@@ -89,7 +83,7 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
   return about('failed', `${FAILURE_WORDS[run.outcome ?? 'error']}: ${run.task}`, ended);
 }
 
-/** Beside any other concern of the run's, as one that failed may have left changes too. */
+/** Separate from `runConcern`, since a run that failed may have changes to review too. */
 function reviewConcern(run: Run): Concern | undefined {
   const changes = unreviewedChanges(run);
   if (!changes) return undefined;
@@ -101,14 +95,10 @@ function routineConcern(view: RoutineView): Concern | undefined {
   const { routine, missed, last, problem } = view;
   // A one-off turns itself off as it starts, and may fail after that.
   if (!routine.enabled && !oneOffTime(routine.schedule)) return undefined;
-  if (problem && routine.enabled)
-    return {
-      kind: 'routine',
-      view,
-      id: `routine:${routine.id}:${problem}`,
-      text: `Routine ${routine.id} cannot run`,
-      byHand: true,
-    };
+  if (problem && routine.enabled) {
+    const text = `Routine ${routine.id} cannot run`;
+    return { kind: 'routine', view, id: `routine:${routine.id}:${problem}`, text, byHand: true };
+  }
   // A routine's sub-agent is a concern of its own when it fails.
   if (last && !last.runId && (last.outcome === 'failed' || last.outcome === 'blocked')) {
     const text = `Routine ${routine.id} ${last.outcome === 'failed' ? 'failed' : 'was blocked'}`;
@@ -119,7 +109,15 @@ function routineConcern(view: RoutineView): Concern | undefined {
   return { kind: 'missed', view, id: `missed:${routine.id}:${missed.ts}`, text, ts: missed.ts };
 }
 
-/** Read off the files, so it covers what happened while no dashboard was open. Failures count from `since`. */
+function damageConcern(damage: Damage, { routines }: Overview): Concern {
+  const { path, reason, modified } = damage;
+  const text = `Damaged: ${basename(path)}`;
+  // One bad entry is no reason to set the working routines aside.
+  const byHand = basename(path) === 'routines.json' && routines.length > 0;
+  return { kind: 'damaged', damage, id: `damaged:${path}:${reason}:${modified}`, text, ts: modified, byHand };
+}
+
+/** Derived from stored state, so it covers what happened while no dashboard was open. Failures count from `since`. */
 export function concernsOf(overview: Overview, now: number, since: number): Concern[] {
   const { webhook, scheduler, strandedCache: folder, fault } = overview;
   const found: (Concern | false | undefined)[] = [
@@ -127,19 +125,7 @@ export function concernsOf(overview: Overview, now: number, since: number): Conc
     ...overview.runs.filter(unreviewedChanges).map(reviewConcern),
     ...chatConcerns(overview, now, since),
     ...overview.routines.map(routineConcern),
-    ...overview.damaged.map((damage): Concern => {
-      // One bad entry is no reason to set the working routines aside.
-      const byHand = damage.path.endsWith('/routines.json') && overview.routines.length > 0;
-      const text = `Damaged: ${damage.path.slice(damage.path.lastIndexOf('/') + 1)}`;
-      return {
-        kind: 'damaged',
-        damage,
-        id: `damaged:${damage.path}:${damage.reason}:${damage.modified}`,
-        text,
-        ts: damage.modified,
-        byHand,
-      };
-    }),
+    ...overview.damaged.map((damage) => damageConcern(damage, overview)),
     webhook.state === 'dead' && { kind: 'webhook', id: `webhook:${webhook.pid}`, text: 'The webhook died' },
     scheduler.state === 'dead' && { kind: 'scheduler', id: `scheduler:${scheduler.pid}`, text: 'The scheduler died' },
     folder !== undefined && {
@@ -155,7 +141,7 @@ export function concernsOf(overview: Overview, now: number, since: number): Conc
     .sort((a, b) => URGENCY.indexOf(a.kind) - URGENCY.indexOf(b.kind) || (b.ts ?? 0) - (a.ts ?? 0));
 }
 
-/** A run or a message that waits, or a dashboard that cannot read, must not be forgotten. */
+/** Anything that is blocked waiting for the person, and a failure to read the files, stays until it is resolved. */
 export function isDismissible({ kind }: Concern): boolean {
-  return kind !== 'approval' && kind !== 'budget' && kind !== 'held' && kind !== 'unsent' && kind !== 'fault';
+  return !['approval', 'budget', 'held', 'unsent', 'fault'].includes(kind);
 }

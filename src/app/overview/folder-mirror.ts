@@ -11,14 +11,15 @@ interface Records<T> {
   timeOf(item: T): number;
 }
 
-/** A folder of records in memory. It starts from the newest few, and after one full read follows single files. */
+/** An in-memory copy of a folder of records. It starts with the newest few, and after `readAll` is updated per file. */
 export class FolderMirror<T> {
   readonly #items = new Map<string, T>();
   readonly #damaged = new Map<string, Damage>();
-  /** Changes that the sorted list has not taken in yet. */
-  readonly #stale = new Set<T>();
-  readonly #fresh = new Set<T>();
+  /** Removals and additions that `#sorted` does not reflect yet. */
+  readonly #removed = new Set<T>();
+  readonly #added = new Set<T>();
   #sorted: readonly T[];
+  /** The folder's file count at the start. Undefined once every file has been read. */
   #firstTotal: number | undefined;
 
   constructor(
@@ -45,13 +46,13 @@ export class FolderMirror<T> {
 
   /** Newest first. The same array until something changes. */
   get items(): readonly T[] {
-    if (this.#stale.size + this.#fresh.size === 0) return this.#sorted;
+    if (this.#removed.size + this.#added.size === 0) return this.#sorted;
     const { timeOf } = this.records;
-    const kept = this.#stale.size > 0 ? this.#sorted.filter((item) => !this.#stale.has(item)) : this.#sorted;
+    const kept = this.#removed.size > 0 ? this.#sorted.filter((item) => !this.#removed.has(item)) : this.#sorted;
     // Nearly in order already, which the sort takes in linear time.
-    this.#sorted = [...this.#fresh].concat(kept).sort((a, b) => timeOf(b) - timeOf(a));
-    this.#stale.clear();
-    this.#fresh.clear();
+    this.#sorted = [...this.#added].concat(kept).sort((a, b) => timeOf(b) - timeOf(a));
+    this.#removed.clear();
+    this.#added.clear();
     return this.#sorted;
   }
 
@@ -60,16 +61,16 @@ export class FolderMirror<T> {
     const before = this.#items.get(file);
     const { value, damage } = this.records.read(file);
     if (before && value && isSame?.(before, value)) return;
-    if (before && !this.#fresh.delete(before)) this.#stale.add(before);
+    if (before && !this.#added.delete(before)) this.#removed.add(before);
     this.#items.delete(file);
     this.#damaged.delete(file);
     if (damage) this.#damaged.set(file, damage);
     if (value === undefined) return;
     this.#items.set(file, value);
-    this.#fresh.add(value);
+    this.#added.add(value);
   }
 
-  /** Reads every file, those in memory first, and lets keys through meanwhile. */
+  /** Reads every file, starting with those on screen, and yields to the event loop so that keys stay responsive. */
   async readAll(signal?: AbortSignal): Promise<void> {
     const breathe = breather();
     const files = new Set([...this.#items.keys(), ...this.#damaged.keys(), ...namesIn(this.records.folder, '.json')]);

@@ -7,16 +7,16 @@ import type { Overview } from './overview.ts';
 import { OverviewReader } from './overview-reader.ts';
 import { Pacer } from './pacer.ts';
 
-/** Changes are gathered into one frame at most this often, so streams of output leave room for keys. */
+/** At most one frame in this time, so that streaming output leaves time to handle keys. */
 const FRAME_MS = 33;
 /** Clocks on screen count seconds while anything is live or recent. Otherwise they count minutes. */
 const LIVELY_TICK_MS = 1000;
 const QUIET_TICK_MS = 5000;
 const RECENT_SECONDS = 61;
-/** `ps` costs more than all the rest of an idle dashboard. It runs on a tick, so a quiet one waits for the next. */
+/** Intervals for `ps`, which costs more than all the rest of an idle dashboard. They are checked on each tick. */
 const PROCESSES_MS = { watched: 2000, unwatched: 15_000, afterChange: 400 };
 
-/** Keeps an overview true as files change, workers die and time passes. */
+/** Keeps an overview up to date as files change, workers die and time passes. */
 export class LiveOverview {
   #reader: OverviewReader;
   #reading = new AbortController();
@@ -27,8 +27,8 @@ export class LiveOverview {
   #livePids = '';
   #watchFailed = false;
   #isQuiet = false;
-  /** Reads that are due, by name, so that many changes to one file cost one read. */
-  readonly #due = new Map<string, () => void>();
+  /** Keyed by name, so that many changes to one file cost one read. */
+  readonly #pendingReads = new Map<string, () => void>();
   readonly #frames = new Pacer(FRAME_MS, () => this.#flush());
   readonly #processLooks = new Pacer(PROCESSES_MS.afterChange, () => this.#lookAtProcesses());
   #processesWatched = false;
@@ -51,8 +51,8 @@ export class LiveOverview {
 
   /** Call it after the first frame, which it would only delay. */
   start(): void {
-    this.#attempt(this.#watch());
-    this.#attempt(this.#reader.readEngine());
+    this.#inBackground(this.#watch());
+    this.#inBackground(this.#reader.readEngine());
     this.#processLooks.request();
     this.#tick();
   }
@@ -71,32 +71,32 @@ export class LiveOverview {
     this.#processesWatched = watched;
   }
 
-  /** Takes in the caller's own change at once, without waiting for the watcher. */
+  /** Applies the caller's own change at once, without waiting for the watcher. */
   refresh(changed: { chat?: Chat; runId?: string } = {}): void {
     const reader = this.#reader;
     const { chat, runId } = changed;
     if (chat)
-      this.#due.set('chat', () =>
+      this.#pendingReads.set('chat', () =>
         reader.sessions.reread(locateSession(this.context.settings.paths.sessions, chat).file),
       );
-    if (runId) this.#due.set('run', () => reader.runs.reread(`${runId}.json`));
-    if (!chat && !runId) this.#due.set('slow', () => this.#readSlowly());
+    if (runId) this.#pendingReads.set('run', () => reader.runs.reread(`${runId}.json`));
+    if (!chat && !runId) this.#pendingReads.set('slow', () => this.#readUnwatched());
     this.#flush();
   }
 
-  #attempt(work: Promise<unknown>): void {
+  #inBackground(work: Promise<unknown>): void {
     work.catch((error) => this.#reader.setFault(explain(error).message)).finally(() => this.#frames.request());
   }
 
   #schedule(name: string, read: () => void): void {
-    this.#due.set(name, read);
+    this.#pendingReads.set(name, read);
     this.#frames.request();
   }
 
   #flush(): void {
     if (this.#stopped) return;
-    const reads = [...this.#due.values()];
-    this.#due.clear();
+    const reads = [...this.#pendingReads.values()];
+    this.#pendingReads.clear();
     for (const read of reads) {
       try {
         read();
@@ -105,11 +105,9 @@ export class LiveOverview {
       }
     }
     const { overview } = this;
-    const pids = [
-      overview.webhook.pid,
-      overview.scheduler.pid,
-      ...activeRuns(overview.runs).map((run) => run.attempt.worker?.pid + run.status),
-    ].join();
+    // When a service or a worker starts or stops, list the processes again.
+    const workers = activeRuns(overview.runs).map((run) => `${run.attempt.worker?.pid} ${run.status}`);
+    const pids = [overview.webhook.pid, overview.scheduler.pid, ...workers].join();
     if (pids !== this.#livePids) this.#processLooks.request();
     this.#livePids = pids;
     if (this.#isQuiet && this.#isLively(overview)) this.#tick();
@@ -123,7 +121,7 @@ export class LiveOverview {
     this.#watchFailed = false;
     this.#stopWatching = watchOverview(this.#reader, {
       onDue: (name, read) => this.#schedule(name, read),
-      onReady: () => this.#attempt(this.#readAll()),
+      onReady: () => this.#inBackground(this.#readAll()),
       onError: () => {
         this.#watchFailed = true;
       },
@@ -133,7 +131,8 @@ export class LiveOverview {
   async #readAll(): Promise<void> {
     this.#reading.abort();
     this.#reading = new AbortController();
-    const [reader, { signal }] = [this.#reader, this.#reading];
+    const reader = this.#reader;
+    const { signal } = this.#reading;
     reader.readDrafts();
     reader.readServices();
     reader.readHeartbeat();
@@ -146,8 +145,8 @@ export class LiveOverview {
     }
   }
 
-  /** For what no watched file tells of: new settings, a move of the cache folder, a server that died. */
-  #readSlowly(): void {
+  /** Polls for changes that cause no file event: new settings, a moved cache folder, a server that died. */
+  #readUnwatched(): void {
     const before = this.context;
     this.#reader.setFault(undefined);
     const context = withSubagents(reloadContext(before));
@@ -155,21 +154,21 @@ export class LiveOverview {
     const hasMoved = folders(context) !== folders(before);
     if (hasMoved) {
       this.#reader = new OverviewReader(context);
-      this.#attempt(this.#watch());
+      this.#inBackground(this.#watch());
     }
     this.#reader.context = context;
     this.#reader.readServices();
     this.#reader.readSurroundings();
     if (hasMoved || JSON.stringify(context.settings.env) !== JSON.stringify(before.settings.env))
-      this.#attempt(this.#reader.readEngine());
-    // Out of watches, as when the system's limit is reached: reading everything is slow, but stays true.
-    if (this.#watchFailed) this.#attempt(this.#readAll());
+      this.#inBackground(this.#reader.readEngine());
+    // Without file events, as at the inotify limit, rereading everything is slow but keeps the screen correct.
+    if (this.#watchFailed) this.#inBackground(this.#readAll());
   }
 
   #lookAtProcesses(): void {
     if (this.#stopped) return;
     this.#lastProcessLook = Date.now();
-    this.#attempt(this.#reader.readProcesses());
+    this.#inBackground(this.#reader.readProcesses());
   }
 
   #isLively({ runs, drafts, heartbeat, sessions }: Overview): boolean {
@@ -188,7 +187,7 @@ export class LiveOverview {
       this.#processLooks.request();
     if (now - this.#lastSlowTick >= QUIET_TICK_MS - 100) {
       this.#lastSlowTick = now;
-      this.#due.set('slow', () => this.#readSlowly());
+      this.#pendingReads.set('slow', () => this.#readUnwatched());
     }
     this.#schedule('live', () => {
       this.#reader.readLiveRuns();

@@ -16,8 +16,7 @@ import { listSubagents } from '../../runs/list-subagents.ts';
 import { lookAtRun } from '../../runs/read-subagent.ts';
 import { runIdOf } from '../../runs/record/run-store.ts';
 import { activeRuns, type Run } from '../../runs/run.ts';
-import { deliveryLogPaths, readDeliveries } from '../../webhook/read-deliveries.ts';
-import { troubledDeliveries } from '../../webhook/webhook-log.ts';
+import { deliveryLogPaths, readDeliveries, troubledDeliveries } from '../../webhook/webhook-log.ts';
 import { webhookStatus } from '../../webhook/webhook-status.ts';
 import { findStrandedCache } from '../doctor/stranded-cache.ts';
 import { countMemory, readHeartbeat } from '../heartbeat-status.ts';
@@ -33,7 +32,7 @@ type Changeable = Omit<Overview, 'sessions' | 'sessionCount' | 'runs' | 'runCoun
 
 const asText = (value: unknown): string | undefined => JSON.stringify(value instanceof Map ? [...value] : value);
 
-/** Holds the overview, and reads its parts again when told to. Writes nothing. */
+/** Holds the overview, and rereads its parts on request. Writes nothing. */
 export class OverviewReader {
   readonly sessions: FolderMirror<ListedSession>;
   readonly runs: FolderMirror<Run>;
@@ -124,7 +123,7 @@ export class OverviewReader {
     this.readOutbox();
   }
 
-  /** With it, the bridges that fetch from it and the chats that the person has taken over. */
+  /** Also reads the bridges and the paused chats. */
   readOutbox(): void {
     const { messages, damaged } = readOutbox(this.context);
     this.#set('outbox', messages);
@@ -140,7 +139,7 @@ export class OverviewReader {
     const stamp = logs.map((log) => `${log?.size} ${log?.mtimeMs}`).join();
     if (stamp === this.#deliveryLogStamp) return;
     this.#parts.deliveries = readDeliveries(this.context, DELIVERIES_SHOWN);
-    this.#parts.troubles = troubledDeliveries(this.context.settings.paths.cache);
+    this.#parts.troubles = troubledDeliveries(this.context);
     this.#deliveryLogStamp = stamp;
   }
 
@@ -176,33 +175,31 @@ export class OverviewReader {
 
   async readEngine(): Promise<void> {
     const { resolveAgent } = await import('../../agents/resolve-agent.ts');
-    const engine = await resolveAgent(this.context.settings, { work: 'subagent', asker: 'person' }).catch(
-      () => undefined,
-    );
     const { installedAgents } = await import('../../agents/engines/acp/known-agents.ts');
-    this.#set(
-      'codingAgents',
-      installedAgents(this.context.settings.env).map(({ name }) => name),
-    );
-    this.#set('engine', engine?.label ?? null);
+    const { settings } = this.context;
+    const agent = await resolveAgent(settings, { work: 'subagent', asker: 'person' }).catch(() => undefined);
+    const codingAgents = installedAgents(settings.env).map(({ name }) => name);
+    this.#set('codingAgents', codingAgents);
+    this.#set('engine', agent?.label ?? null);
   }
 
   setFault(fault: string | undefined): void {
     this.#set('fault', fault);
   }
 
+  /** Keeps the old object if the value is equal, so that memoised views are not rebuilt. */
   #set<Part extends keyof Changeable>(part: Part, value: Changeable[Part]): void {
     if (asText(this.#parts[part]) !== asText(value)) this.#parts[part] = value;
   }
 
   #readRun(file: string): Loaded<Run> {
     const loaded = lookAtRun(this.context, runIdOf(file));
-    // One of ours is shown from its log, so thousands of results need not stay in memory.
+    // Our own runs are displayed from their logs, so thousands of results need not stay in memory.
     return !loaded.value?.attempt.worker ? loaded : { value: { ...loaded.value, result: undefined } };
   }
 }
 
-/** One look, for when there is no terminal to keep it live on. */
+/** A single snapshot, for when there is no terminal. */
 export async function readOverview(context: Context): Promise<Overview> {
   const reader = new OverviewReader(context);
   await Promise.all([reader.readProcesses(), reader.runs.readAll()]);

@@ -32,7 +32,7 @@ export interface Overview {
   scheduler: { state: ServiceCondition; pid?: number };
   webhook: { state: ServiceCondition; pid: string; url: string; ready: boolean };
   deliveries: readonly Delivery[];
-  /** Those of the whole log that failed or were refused, and later tries at them. Newest first. */
+  /** The failed and refused deliveries in the whole log, and their retries. Newest first. */
   troubles: readonly Delivery[];
   /** What waits to be sent, in order. */
   outbox: readonly Outgoing[];
@@ -45,7 +45,7 @@ export interface Overview {
   strandedCache: string | undefined;
   /** The engine that a sub-agent would get: null for none, undefined until that is known. */
   engine: string | null | undefined;
-  /** The names of those that are installed, once that is known. */
+  /** The names of the installed coding agents, once they are known. */
   codingAgents?: readonly string[];
   /** Why the files or the settings could not be read just now. */
   fault: string | undefined;

@@ -1,4 +1,4 @@
-/** Runs a task soon after it is asked for, but with a least time between runs. */
+/** A throttle: runs a task as soon as it can after a request, but at least `milliseconds` after the last run. */
 export class Pacer {
   #timer: NodeJS.Timeout | undefined;
   #lastRun = 0;

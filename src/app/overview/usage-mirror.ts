@@ -21,9 +21,10 @@ export class UsageMirror {
   #allTime: { chats: Tally; runs: Tally } | undefined;
   #stamp = '';
 
-  /** The first frame makes do with `today`. */
+  /** `today` skips the all-time sums, which the first frame does not need. */
   read({ settings, now }: Context, how: 'today' | 'all'): void {
-    const [folder, day] = [usageFolder(settings.paths), dayOf(now())];
+    const folder = usageFolder(settings.paths);
+    const day = dayOf(now());
     if (this.#today?.folder !== folder) this.#allTime = undefined;
     if (this.#today?.folder !== folder || this.#today.period !== day) this.#today = new Tally(folder, day, 'day');
     if (how === 'all') {
@@ -32,7 +33,8 @@ export class UsageMirror {
     const { chats, runs } = this.#allTime ?? {};
     const days = chats ? recordedDays(folder) : [day];
     const hasGrown = [this.#today, chats, runs].map((tally) => tally?.catchUp(days)).includes(true);
-    const [ids, budget] = [chats && chatIds(folder), dailyBudget(settings)];
+    const ids = chats && chatIds(folder);
+    const budget = dailyBudget(settings);
     const stamp = [folder, day, ids?.size, budget].join();
     if (!hasGrown && stamp === this.#stamp) return;
     this.#stamp = stamp;

@@ -4,7 +4,7 @@ import type { Context } from '../../base/context.ts';
 import { readJson, updateJson } from '../../base/files/json-file.ts';
 import { type Marks, marksSchema } from './schema.ts';
 
-/** Of each kind. A chat whose mark is dropped merely shows as unread again. */
+/** The limit for read marks, and for dismissals. A chat whose mark is dropped just shows as unread again. */
 const MOST_MARKS = 5000;
 
 const marksPath = (context: Context): string => join(context.settings.paths.cache, 'dashboard-marks.json');

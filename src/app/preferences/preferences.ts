@@ -13,13 +13,13 @@ export function preferencesPath(context: Context): string {
   return join(context.settings.paths.config, 'dashboard.json');
 }
 
-/** A broken file gives the defaults, and is named. The first frame needs these, and cannot wait for conf to load. */
+/** A damaged file gives the defaults. This bypasses conf, which loads too slowly for the first frame. */
 export function readPreferences(context: Context): { preferences: Preferences; damage?: Damage } {
   const { value, damage } = readSettingsJson(preferencesPath(context), preferencesSchema);
   return { preferences: value ?? defaultPreferences(), damage };
 }
 
-/** conf renames a new file into place, which would cut a link. */
+/** conf writes by renaming, which would break a symlink or a hard link. */
 function saveThroughLink(path: string, changes: Partial<Preferences>): Promise<void> {
   return withLock(path, (lock) => {
     const { value, damage } = readSettingsJson(path, preferencesSchema);

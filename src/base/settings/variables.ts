@@ -1,5 +1,5 @@
 import { Refusal } from '../refusal.ts';
-import { OFF_WORDS, ON_WORDS } from '../text.ts';
+import { parseBoolean } from '../text.ts';
 import type { MergedEnv } from './env-files.ts';
 
 function hermesAlias(name: string): string | undefined {
@@ -23,10 +23,9 @@ export class Variables {
   }
 
   flag(name: string, fallback: boolean): boolean {
-    const word = this.text(name)?.toLowerCase();
-    if (word === undefined) return fallback;
-    if (!ON_WORDS.includes(word) && !OFF_WORDS.includes(word)) return this.bad(name, '1 (on) or 0 (off)', fallback);
-    return ON_WORDS.includes(word);
+    const text = this.text(name);
+    if (text === undefined) return fallback;
+    return parseBoolean(text) ?? this.bad(name, '1 (on) or 0 (off)', fallback);
   }
 
   whole(name: string, fallback: number, min: number, max: number = Number.MAX_SAFE_INTEGER): number {

@@ -2,19 +2,19 @@ import { execFileSync } from 'node:child_process';
 import type { QueueLimits } from '../inbox/message-queue.ts';
 
 const MOST_CONNECTIONS = 2048;
-/** Node's own, and the files that a request opens in passing. */
+/** File descriptors for Node itself, and for files that a request opens briefly. */
 const RESERVED_FILES = 36;
 /** An engine's pipes or socket, and its ticket. */
 const FILES_PER_ANSWER = 5;
-/** Answers get about a twelfth of the open files, and connections the rest. */
+/** One parallel answer for this many descriptors. So answers use about a twelfth, and connections the rest. */
 const FILES_FOR_EACH_SLOT = 64;
 
-/** Node raises its limit as far as it may at start, has no call to read it, and hands it on to its children. */
+/** Node raises RLIMIT_NOFILE at startup but has no API to read it, so ask a child shell, which inherits it. */
 function openFileLimit(): number {
   return Number(execFileSync('/bin/sh', ['-c', 'ulimit -n'], { encoding: 'utf8' })) || Number.POSITIVE_INFINITY;
 }
 
-/** The limits, lowered until they fit `ulimit -n`. Half of the connections stay free to be told 429. */
+/** The limits, lowered to fit `ulimit -n`. Half of the connections are kept free, so that excess requests get a 429. */
 export function capacityWithin(wanted: QueueLimits): QueueLimits & { maxConnections: number } {
   const files = openFileLimit();
   const atMost = (limit: number, room: number): number => Math.max(1, Math.min(limit, Math.floor(room)));

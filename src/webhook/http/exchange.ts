@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Bridge } from '../inbox/settle.ts';
+import type { Connection } from '../inbox/settle.ts';
 
 const RETRY_AFTER_SECONDS = 5;
 /** A client that reads nothing of its response for this long counts as gone. */
@@ -12,7 +12,7 @@ export interface Reply {
 }
 
 /** One request and its response. */
-export class Exchange implements Bridge {
+export class Exchange implements Connection {
   #afterResponse?: (wentOut: boolean) => Promise<void>;
 
   constructor(
@@ -36,7 +36,7 @@ export class Exchange implements Bridge {
     if (closing || status === 408 || status === 429) response.setHeader('Connection', 'close');
     response.writeHead(status, { 'Content-Type': 'application/json; charset=utf-8', 'Content-Length': bytes.length });
     const wentOut = this.isConnected() && (await this.#write(bytes));
-    // What fails here stays in the inbox, for the next process that looks.
+    // On failure the message stays in the inbox, and `mendInbox` recovers it later.
     await this.#afterResponse?.(wentOut).catch(() => {});
   }
 

@@ -8,10 +8,10 @@ import { waitingFolder } from '../../chats/outbox/outbox-store.ts';
 import { OUTBOX_LIMITS, type Outgoing } from '../../chats/outbox/outgoing.ts';
 import { BadRequest, idField, readFields, textField } from './read-request.ts';
 
-/** An offer that runs out changes no file, so a waiting bridge looks again this often. */
-const LOOK_MS = 1000;
+/** An unacknowledged offer expires without any file changing, so a long poll also rechecks at this interval. */
+const RECHECK_MS = 1000;
 
-/** Looks whenever the outbox changes, until there is something, the time is up, or nobody waits any more. */
+/** A long poll: waits until there are messages, the time is up, the client disconnects or the server stops. */
 async function offerWhenDue(
   context: Context,
   source: string,
@@ -27,7 +27,7 @@ async function offerWhenDue(
   try {
     watcher = watch(waitingFolder(context), onChange).on('error', onChange);
   } catch {
-    // The system is out of watches, and the regular looks will do.
+    // The inotify limit is reached. The periodic recheck still works.
   }
   stop.addEventListener('abort', onChange);
   request.socket.once('close', onChange);
@@ -39,7 +39,7 @@ async function offerWhenDue(
       const messages = await offerOutgoing(context, source);
       const left = end - performance.now();
       if (messages.length > 0 || left <= 0 || stop.aborted) return messages;
-      const timer = setTimeout(onChange, Math.min(left, LOOK_MS));
+      const timer = setTimeout(onChange, Math.min(left, RECHECK_MS));
       await changed;
       clearTimeout(timer);
     }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { parse } from 'lossless-json';
 import { waitAtMost } from '../../base/deadline.ts';
 import { LIMITS, mebibytes } from '../../base/limits.ts';
-import { harmless, longerThan, OFF_WORDS, ON_WORDS, oneLine } from '../../base/text.ts';
+import { harmless, longerThan, oneLine, parseBoolean } from '../../base/text.ts';
 import { chatOf } from '../../chats/chat.ts';
 import { type InboundMessage, WEBHOOK_LIMITS } from '../webhook.ts';
 
@@ -25,7 +25,9 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 const invalidJson = (why: string): BadRequest => new BadRequest(400, 'invalid JSON', `invalid JSON: ${why}`);
 const tooLarge = (): BadRequest => new BadRequest(413, `body larger than ${mebibytes(WEBHOOK_LIMITS.bodyBytes)}`);
 
-/** Past the limit, the rest is let through unkept: a client that is still sending would not see the refusal. */
+/**
+ * Past the limit, the rest is read and discarded. Closing the socket would hide the 413 from a client still sending.
+ */
 function readBytes(request: IncomingMessage): Promise<Buffer> {
   const read = new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
@@ -43,7 +45,8 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
 }
 
 function nestsTooDeep(json: string): boolean {
-  let [depth, inString] = [0, false];
+  let depth = 0;
+  let inString = false;
   for (let index = 0; index < json.length && depth <= WEBHOOK_LIMITS.nesting; index++) {
     const char = json[index];
     if (char === '"') inString = !inString;
@@ -54,7 +57,7 @@ function nestsTooDeep(json: string): boolean {
   return depth > WEBHOOK_LIMITS.nesting;
 }
 
-/** The body's JSON object. Numbers become their own digits, since a Discord id does not fit a double. */
+/** The body's JSON object. Numbers are kept as strings, since a Discord id does not fit in a double. */
 export async function readFields(request: IncomingMessage): Promise<Fields> {
   const bytes = await readBytes(request);
   let value: unknown;
@@ -64,7 +67,7 @@ export async function readFields(request: IncomingMessage): Promise<Fields> {
     value = parse(json, null, { parseNumber: (digits) => digits, onDuplicateKey: ({ newValue }) => newValue });
   } catch (error) {
     if (error instanceof BadRequest) throw error;
-    // The parser's own words would quote the body.
+    // The parser's own message would quote the body.
     throw invalidJson(
       error instanceof TypeError ? 'not UTF-8' : `syntax error${/ at position \d+$/.exec(String(error)) ?? ''}`,
     );
@@ -73,7 +76,7 @@ export async function readFields(request: IncomingMessage): Promise<Fields> {
   return value as Fields;
 }
 
-/** The first of the named fields that is not empty. Half a surrogate pair, which Python cannot print, is replaced. */
+/** The first non-empty field among `names`. Lone surrogates, which Python cannot print, are replaced. */
 export function textField(fields: Fields, ...names: string[]): string | undefined {
   for (const name of names) {
     const value = (Object.hasOwn(fields, name) ? fields[name] : undefined) ?? '';
@@ -91,19 +94,19 @@ export function idField(fields: Fields, ...names: string[]): string | undefined 
   return id;
 }
 
-/** A name is shown beside other text, so it is one line with nothing in it that a terminal would obey. */
+/** A name is displayed beside other text, so it is made one line with no control characters. */
 function nameField(fields: Fields, name: string): string | undefined {
   const text = idField(fields, name);
   return text && harmless(oneLine(text));
 }
 
-/** No-code tools send a switch as `"false"` or `0`. */
-function switchField(fields: Fields, name: string): boolean | undefined {
+/** No-code tools send booleans as `"false"` or `0`. */
+function booleanField(fields: Fields, name: string): boolean | undefined {
   const value = fields[name] ?? undefined;
   if (value === undefined || typeof value === 'boolean') return value;
-  const word = typeof value === 'string' ? value.toLowerCase() : '';
-  if (![...ON_WORDS, ...OFF_WORDS].includes(word)) throw new BadRequest(400, `${name} must be true or false`);
-  return ON_WORDS.includes(word);
+  const parsed = typeof value === 'string' ? parseBoolean(value) : undefined;
+  if (parsed === undefined) throw new BadRequest(400, `${name} must be true or false`);
+  return parsed;
 }
 
 export function messageIn(fields: Fields, request: IncomingMessage): InboundMessage {
@@ -114,7 +117,7 @@ export function messageIn(fields: Fields, request: IncomingMessage): InboundMess
     messageId: idField(fields, 'message_id') ?? idField(header, 'Idempotency-Key'),
     sender: nameField(fields, 'sender'),
     title: nameField(fields, 'title'),
-    group: switchField(fields, 'group'),
-    wantsReply: switchField(fields, 'reply'),
+    group: booleanField(fields, 'group'),
+    wantsReply: booleanField(fields, 'reply'),
   };
 }

@@ -6,7 +6,6 @@ import { deliverMessage, type Message } from '../inbox/deliver-message.ts';
 import type { Inbox } from '../inbox/inbox.ts';
 import { recordDelivery } from '../record-delivery.ts';
 import { failedMessage } from '../replay-delivery.ts';
-import { acceptedToken } from '../run-server.ts';
 import { webhookHealth } from '../webhook-status.ts';
 import { tokenFault } from './authorise.ts';
 import type { Exchange, Reply } from './exchange.ts';
@@ -52,7 +51,7 @@ async function route(context: Context, path: string, exchange: Exchange, serving
   return { status: delivery.status, body, retryAfter };
 }
 
-/** Python Arka's protocol, with its checks in its order, and the outbox. */
+/** Answers one request. The checks are Python Arka's, in the same order, so that bridges see the same statuses. */
 export async function replyTo(exchange: Exchange, serving: Serving): Promise<Reply> {
   const { request } = exchange;
   const started = Date.now();
@@ -62,11 +61,11 @@ export async function replyTo(exchange: Exchange, serving: Serving): Promise<Rep
     if (path === '/v1/health' && (request.method === 'GET' || request.method === 'HEAD')) {
       return { status: 200, body: webhookHealth(context) };
     }
-    const fault = tokenFault(request.headers, acceptedToken(context));
+    const fault = tokenFault(request.headers, context.settings);
     if (fault) {
       const isBridge = request.method === 'POST' || path === '/v1/outbox';
       const reply = isBridge ? refusal(401, 'unauthorized — set WEBHOOK_TOKEN') : refusal(404, 'not found');
-      // Nothing that a stranger wrote is logged, not even the path.
+      // Nothing from an unauthorised request is logged, not even its path.
       await serving.strangers.note(reply.status, `${fault} (${request.method} from ${request.socket.remoteAddress})`);
       return reply;
     }

@@ -8,24 +8,23 @@ import { errorCode, explain, Refusal } from '../../base/refusal.ts';
 import { readyToServe } from '../control-webhook.ts';
 import { Inbox } from '../inbox/inbox.ts';
 import { mendInbox } from '../inbox/mend-inbox.ts';
-import { becomeWebhook, liveContext } from '../run-server.ts';
+import { liveContext, registerWebhook } from '../run-server.ts';
 import { originOf } from '../webhook.ts';
 import { capacityWithin } from './capacity.ts';
 import { Exchange } from './exchange.ts';
 import { replyTo, type Serving } from './routes.ts';
 import { StrangerLog } from './stranger-log.ts';
 
-/** `requestTimeout` covers reading only. It is what ends a refused upload that never stops. */
+/** `requestTimeout` covers only receiving the request. It is what ends an oversized upload that never stops. */
 const TIMEOUTS = { headersTimeout: 10_000, requestTimeout: 45_000, connectionsCheckingInterval: 1000 };
 
 async function listen(server: Server, host: string, port: number): Promise<string> {
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
-    const [cause, variable] =
-      errorCode(error) === 'EADDRINUSE'
-        ? ['the port is in use', 'WEBHOOK_PORT']
-        : [explain(error).message, errorCode(error) === 'EACCES' ? 'WEBHOOK_PORT' : 'WEBHOOK_HOST'];
+    const code = errorCode(error);
+    const cause = code === 'EADDRINUSE' ? 'the port is in use' : explain(error).message;
+    const variable = code === 'EADDRINUSE' || code === 'EACCES' ? 'WEBHOOK_PORT' : 'WEBHOOK_HOST';
     throw new Refusal('conflict', `cannot listen on ${host}:${port}: ${cause}; set another ${variable}`);
   }
   return `${originOf(host, (server.address() as AddressInfo).port)}/v1/inbox`;
@@ -35,12 +34,13 @@ async function listen(server: Server, host: string, port: number): Promise<strin
 export async function serveWebhook(first: Context, say: (line: string) => void): Promise<void> {
   const settings = readyToServe(first);
   process.title = 'arka webhook serve';
-  const [stop, cancel] = [new AbortController(), new AbortController()];
+  const stop = new AbortController();
+  const cancel = new AbortController();
   setMaxListeners(0, stop.signal, cancel.signal);
   const stopped = once(stop.signal, 'abort');
   const onSignal = (): void => (stop.signal.aborted ? cancel.abort(new Error('Cancelled.')) : stop.abort());
   process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
-  // A closing terminal may send this twice.
+  // A closing terminal may send SIGHUP twice, so it never escalates to a cancel.
   process.on('SIGHUP', () => stop.abort());
 
   const context = liveContext(first);
@@ -61,10 +61,10 @@ export async function serveWebhook(first: Context, say: (line: string) => void):
   server.maxConnections = capacity.maxConnections;
 
   const url = await listen(server, settings.host, settings.port);
-  // Running out of descriptors fails one accept, and is no reason to drop the rest.
+  // EMFILE fails one accept(), and must not crash the server.
   server.on('error', () => {});
   try {
-    const resign = await becomeWebhook(first, url);
+    const unregister = await registerWebhook(first, url);
     say(`Webhook listening on ${url} (pid ${process.pid})`);
     keepHeapSmall();
     await stopped;
@@ -72,7 +72,7 @@ export async function serveWebhook(first: Context, say: (line: string) => void):
     if (underWay.size > 0) say('Answering the last requests. Signal again to cancel them.');
     while (underWay.size > 0) await Promise.all(underWay);
     await strangers.flush();
-    await resign();
+    await unregister();
   } finally {
     server.close().closeAllConnections();
   }

@@ -3,7 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { plural } from '../../base/text.ts';
 import { type Chat, chatIdentity } from '../../chats/chat.ts';
-import { readDeliveries } from '../read-deliveries.ts';
+import { readDeliveries } from '../webhook-log.ts';
 import { webhookSettings } from '../webhook-settings.ts';
 
 const HOUR = 3600;
@@ -23,7 +23,7 @@ export class ChatAllowance {
   readonly #answers = new Map<string, number[]>();
 
   constructor(context: Context) {
-    const recent = readDeliveries(context, Number.POSITIVE_INFINITY).filter(({ ts }) => context.now() - ts < HOUR);
+    const recent = readDeliveries(context).filter(({ ts }) => context.now() - ts < HOUR);
     for (const { outcome, detail, channel, chat_id: chatId, ts } of recent.reverse()) {
       // A silent delivery has a detail only when no engine was asked.
       const calledEngine = outcome === 'answered' || (outcome === 'silent' && !detail);
@@ -46,11 +46,12 @@ export class ChatAllowance {
     const times = this.#answers.get(identity) ?? [];
     while ((times[0] ?? now) <= now - HOUR) times.shift();
     times.push(now);
+    // Move it to the end of the map, then drop from the front the chats that have been quiet for an hour.
     this.#answers.delete(identity);
     this.#answers.set(identity, times);
-    for (const [quiet, its] of this.#answers) {
-      if ((its.at(-1) ?? 0) > now - HOUR) break;
-      this.#answers.delete(quiet);
+    for (const [oldest, itsTimes] of this.#answers) {
+      if ((itsTimes.at(-1) ?? 0) > now - HOUR) break;
+      this.#answers.delete(oldest);
     }
   }
 }

@@ -12,8 +12,8 @@ import { webhookSettings } from '../webhook-settings.ts';
 import type { Inbox } from './inbox.ts';
 import { type Accepted, enterInbox, leaveInbox } from './inbox-store.ts';
 import { readReceipt } from './receipts.ts';
-import { respond } from './respond.ts';
-import { type Asker, type Bridge, fail, type Handled, HUNG_UP, refuse, repeatReply, settle } from './settle.ts';
+import { prepareResponse } from './respond.ts';
+import { type Caller, type Connection, fail, type Handled, HUNG_UP, refuse, repeatReply, settle } from './settle.ts';
 
 export type Message = InboundMessage & { replayOf?: string };
 
@@ -31,28 +31,29 @@ function screen(context: Context, message: Message): void {
   for (const name of [message.sender, message.title]) if (name) screenText(context, name, 'query');
 }
 
-/** A message stays in the inbox until its reply has left, so that no kill or hang-up loses the reply unnoticed. */
-function leaveOnceSent(context: Context, message: Accepted, { body, delivery }: Handled, asker: Asker): void {
-  if (!asker.bridge || !body.ok || delivery.reply_went !== 'bridge') leaveInbox(context, message);
-  else {
-    asker.bridge.afterResponse(async (wentOut) => {
-      if (!wentOut) await fail(context, message, HUNG_UP, asker, body.output);
-      leaveInbox(context, message);
-    });
+/** A message stays in the inbox until its reply has been sent, so that a kill or a hang-up cannot lose the reply. */
+function leaveOnceSent(context: Context, message: Accepted, { body, delivery }: Handled, caller: Caller): void {
+  if (!caller.bridge || !body.ok || delivery.reply_went !== 'bridge') {
+    leaveInbox(context, message);
+    return;
   }
+  caller.bridge.afterResponse(async (wentOut) => {
+    if (!wentOut) await fail(context, message, HUNG_UP, caller, body.output);
+    leaveInbox(context, message);
+  });
 }
 
-/** Repeats the reply that a message's receipt has, or else puts the message on disk and in its chat's line. */
+/** Repeats the reply in the message's receipt, if it has one. Otherwise stores the message and queues it. */
 async function answerOnce(
   context: Context,
   inbox: Inbox,
   message: Message,
   requestId: string,
-  asker: Asker,
+  caller: Caller,
 ): Promise<Handled> {
   const { messageId, replayOf, ...said } = message;
   const receipt = (messageId ?? replayOf) ? readReceipt(context.settings.paths.cache, said.chat, requestId) : undefined;
-  // The log's copy of a text has its secrets masked, so a replay cannot vouch for the original.
+  // A replay's text comes from the log with its secrets masked, so it would hash differently. Keep the old digest.
   const digest = messageId ? digestOf(said.text) : receipt?.digest;
   if (receipt?.digest && receipt.digest !== digest) {
     throw new Refusal('conflict', 'this message_id was already used for a different text');
@@ -60,18 +61,18 @@ async function answerOnce(
   // The first try is logged under the request's own id, and each later one under a new id.
   const deliveryId = receipt || replayOf ? randomId() : requestId;
   const accepted: Accepted = { ...said, requestId, digest, deliveryId, job: inbox.job, ts: context.now() };
-  if (receipt?.reply !== undefined) return repeatReply(context, accepted, receipt.reply, receipt.unsent, asker);
+  if (receipt?.reply !== undefined) return repeatReply(context, accepted, receipt.reply, receipt.unsent, caller);
 
-  const respondInTurn = respond(context, inbox, accepted, asker);
+  const respondInTurn = prepareResponse(context, inbox, accepted, caller);
   const work = async (): Promise<Handled> => {
-    const handled = await settle(context, accepted, await respondInTurn(), asker);
-    leaveOnceSent(context, accepted, handled, asker);
+    const handled = await settle(context, accepted, await respondInTurn(), caller);
+    leaveOnceSent(context, accepted, handled, caller);
     return handled;
   };
   return inbox.queue.run(said.chat, (mustWait) => enterInbox(context, accepted, mustWait), work);
 }
 
-/** An owner is told the cause of a refusal or a failure, since they can mend it. A guest never is. */
+/** An owner chat is told the cause of a refusal or a failure, since the owner can fix it. A guest never is. */
 function withNotice(context: Context, message: Message, handled: Handled): Handled {
   const { body, delivery } = handled;
   if (body.ok || message.wantsReply === false || !ownChatOf(context, message)) return handled;
@@ -79,25 +80,25 @@ function withNotice(context: Context, message: Message, handled: Handled): Handl
 }
 
 /**
- * A webhook message's whole path: the gate, the check for a duplicate, the inbox, the chat's line, the response and
- * the log. Without a `bridge`, the reply goes by the outbox.
+ * Takes a message through the gate, the duplicate check, the inbox, its chat's queue, the answer and the log. Without a
+ * `bridge`, the reply is put in the outbox.
  */
 export async function deliverMessage(
   context: Context,
   inbox: Inbox,
   message: Message,
-  bridge?: Bridge,
+  bridge?: Connection,
 ): Promise<Handled> {
   const { chat, messageId, replayOf } = message;
-  const asker: Asker = { bridge, started: Date.now() };
+  const caller: Caller = { bridge, started: Date.now() };
   const requestId = replayOf ?? (messageId ? digestOf(chatIdentity(chat) + messageId) : randomId());
   let handled: Handled;
   try {
     screen(context, message);
-    handled = await inbox.oneAtATime(requestId, () => answerOnce(context, inbox, message, requestId, asker));
+    handled = await inbox.oneAtATime(requestId, () => answerOnce(context, inbox, message, requestId, caller));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    handled = await refuse(context, { chat, text: message.text, id: randomId() }, error, asker);
+    handled = await refuse(context, { chat, text: message.text, id: randomId() }, error, caller);
   }
   return withNotice(context, message, handled);
 }

@@ -11,8 +11,8 @@ import { masked } from '../../base/secrets.ts';
 import { type Chat, chatFingerprint } from '../../chats/chat.ts';
 import { inboxFolder } from '../webhook.ts';
 
-// A message has a file here from when it is accepted until its reply has left. The file names the process that
-// is seeing to it, so one whose owner is dead was cut off.
+// A message has a file here from when it is accepted until its reply has been sent. The file names the process that is
+// handling it, so if that process is dead, the message was interrupted.
 
 const entrySchema = v.object({
   chat: v.object({ channel: v.string(), chatId: v.string() }),
@@ -26,10 +26,10 @@ const entrySchema = v.object({
   digest: v.optional(v.string()),
   /** The id that this try has in the log. */
   deliveryId: v.string(),
-  /** Marks its engine's processes. */
+  /** The job name on its engine's processes, so that they can be killed if the owner dies. */
   job: v.string(),
   ts: v.number(),
-  /** Orders the messages of one millisecond. */
+  /** Breaks ties between messages with the same `ts`. */
   place: v.number(),
   owner: identitySchema,
 });
@@ -58,8 +58,8 @@ function readEntries(context: Context): Entry[] {
 }
 
 /**
- * Puts a message on disk as this process's to answer. Refuses one that another process is answering. Only one that
- * must wait is flushed here: any other is about to be flushed as its chat's turn.
+ * Stores a message, with this process as its owner. Refuses one that another live process owns. It is fsynced only if
+ * it must wait, since otherwise it is about to be fsynced as a turn of its chat.
  */
 export function enterInbox(context: Context, message: Accepted, mustWait: boolean): Promise<void> {
   const hide = (text: string | undefined): string | undefined => text && masked(text, context.settings.secrets);
@@ -81,11 +81,11 @@ export function leaveInbox(context: Context, message: Accepted): void {
   ifPresent(() => unlinkSync(entryPath(context, message)));
 }
 
-/** Makes the messages of dead owners this process's own, and gives them in the order that they came. */
+/** Takes ownership of the messages whose owners are dead, and returns them in arrival order. */
 export async function adoptOrphans(context: Context): Promise<Accepted[]> {
   const orphans = (): Entry[] => {
     const entries = readEntries(context);
-    // Nearly always they have one owner, and on macOS each look starts `ps`.
+    // Check each owner only once: there is usually just one, and on macOS each check runs `ps`.
     const owners = new Map(entries.map(({ owner }) => [`${owner.pid} ${owner.start}`, owner]));
     const dead = [...owners.values()].filter((owner) => !isAlive(owner));
     return entries.filter(({ owner }) => dead.some(({ pid, start }) => pid === owner.pid && start === owner.start));

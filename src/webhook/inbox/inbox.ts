@@ -3,7 +3,7 @@ import { randomId } from '../../base/text.ts';
 import { ChatAllowance } from './chat-allowance.ts';
 import { MessageQueue, type QueueLimits } from './message-queue.ts';
 
-/** What the messages that one process takes have in common. */
+/** The state that all the messages handled by one process share. */
 export class Inbox {
   readonly queue: MessageQueue;
   readonly allowance: ChatAllowance;
@@ -21,7 +21,7 @@ export class Inbox {
     this.allowance = new ChatAllowance(context);
   }
 
-  /** A message that comes again while it is being answered waits for that try, and then finds its receipt. */
+  /** A retry that arrives during the first attempt waits for it to end, and then finds its receipt. */
   async oneAtATime<T>(requestId: string, attempt: () => Promise<T>): Promise<T> {
     while (this.#underWay.has(requestId)) await this.#underWay.get(requestId)?.catch(() => {});
     const result = attempt().finally(() => this.#underWay.delete(requestId));

@@ -7,7 +7,7 @@ export function questionOf({ chat, text, sender, title, group, requestId }: Acce
   return { chat, text, sender, title, group, requestId };
 }
 
-/** Stores a message as its chat's turn, unless it is there, and calls no engine. Gives any reply that it has. */
+/** Stores a message as a turn, unless it already is one, without calling an engine. Returns any stored reply to it. */
 export async function keepMessage(context: Context, message: Accepted): Promise<{ id?: string; reply?: string }> {
   return context.settings.sessions.enabled ? storeQuestion(context, questionOf(message)) : {};
 }

@@ -8,19 +8,19 @@ export type QueueLimits = Pick<WebhookSettings, 'maxParallel' | 'maxQueue' | 'ma
 
 /** One chat's messages go in order, and different chats side by side. No one chat can fill it. */
 export class MessageQueue {
-  /** Engines take turns in here, so that only so many run at once. */
+  /** Limits how many engines run at once. */
   readonly inSlot: LimitFunction;
-  readonly #lines = new KeyedQueue();
+  readonly #chats = new KeyedQueue();
   #held = 0;
 
   constructor(private readonly limits: QueueLimits) {
     this.inSlot = pLimit(limits.maxParallel);
   }
 
-  /** Takes a place in the chat's line, or refuses. `arrive` runs at once, and `work` when its turn has come. */
+  /** Queues `work` behind the chat's earlier messages, or refuses if the queue is full. `arrive` runs at once. */
   async run<T>(chat: Chat, arrive: (mustWait: boolean) => Promise<void>, work: () => Promise<T>): Promise<T> {
     const identity = chatIdentity(chat);
-    const ahead = this.#lines.lengthOf(identity);
+    const ahead = this.#chats.lengthOf(identity);
     if (ahead >= this.limits.maxChatQueue) throw new Refusal('busy', 'too many messages are waiting in this chat');
     if (this.#held >= this.limits.maxQueue) throw new Refusal('busy', 'too many messages are waiting');
     this.#held++;
@@ -28,11 +28,11 @@ export class MessageQueue {
       const arrived = arrive(ahead > 0 || this.#held > this.limits.maxParallel);
       const inTurn = async (): Promise<T> => {
         await arrived;
-        // The reply to the message ahead goes out before this one's work can delay it.
+        // Yield once, so that the previous message's response is sent before this one's work starts.
         if (ahead > 0) await new Promise(setImmediate);
         return work();
       };
-      const [, result] = await Promise.all([arrived, this.#lines.run(identity, inTurn)]);
+      const [, result] = await Promise.all([arrived, this.#chats.run(identity, inTurn)]);
       return result;
     } finally {
       this.#held--;

@@ -8,14 +8,14 @@ import { breather } from '../../base/wait.ts';
 import { type Chat, chatFingerprint } from '../../chats/chat.ts';
 import { WEBHOOK_LIMITS } from '../webhook.ts';
 
-// One small file for each message that may come again, so that finding it costs the same however many there are.
+// A receipt is one file per message that may be retried, so that a lookup does not slow down as they accumulate.
 
 const receiptSchema = v.object({
   /** A hash of the text, which tells a retry from another message under the same id. */
   digest: v.optional(v.string()),
   /** Absent while every try has failed. */
   reply: v.optional(v.string()),
-  /** The reply is known not to have left, so a replay is to send it. */
+  /** The reply is known not to have been sent, so a replay must send it. */
   unsent: v.optional(v.boolean()),
 });
 
@@ -67,7 +67,7 @@ export async function sweepReceipts(
   }
 }
 
-/** Those of one chat or of all, or only the ones written `before` a time. Gives how many went. */
+/** Removes the receipts of one chat, or of all, that were written `before` a time. Returns how many. */
 export function removeReceipts(cache: string, chat: Chat | undefined, before = Number.POSITIVE_INFINITY): number {
   const folder = receiptsFolder(cache);
   const prefix = chat ? `${chatFingerprint(chat)}.` : '';

@@ -4,10 +4,10 @@ import { PERHAPS_UNSENT } from '../webhook.ts';
 import { type Accepted, leaveInbox } from './inbox-store.ts';
 import { keepMessage, keepUnanswered } from './keep-message.ts';
 import { readReceipt } from './receipts.ts';
-import { type Asker, fail, NO_REPLY_WANTED, settle } from './settle.ts';
+import { type Caller, fail, NO_REPLY_WANTED, settle } from './settle.ts';
 
 async function rescue(context: Context, message: Accepted): Promise<void> {
-  const nobody: Asker = { started: Date.now() };
+  const nobody: Caller = { started: Date.now() };
   const stored = await keepMessage(context, message);
   const reply = stored.reply ?? readReceipt(context.settings.paths.cache, message.chat, message.requestId)?.reply;
   if (message.wantsReply === false) {
@@ -22,7 +22,7 @@ async function rescue(context: Context, message: Accepted): Promise<void> {
   leaveInbox(context, message);
 }
 
-/** Ends the engines of messages that were cut off, stores each in its chat, and logs it as one to replay. */
+/** Kills the engines of interrupted messages, stores each message in its chat, and logs it as failed, for a replay. */
 export async function rescueMessages(context: Context, orphans: Accepted[]): Promise<void> {
   await Promise.all([...new Set(orphans.map(({ job }) => job))].map((job) => endJob(job)));
   // One chat that cannot be written must not hold up the others.

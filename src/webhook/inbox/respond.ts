@@ -12,19 +12,19 @@ import { webhookSettings } from '../webhook-settings.ts';
 import type { Inbox } from './inbox.ts';
 import type { Accepted } from './inbox-store.ts';
 import { keepMessage, keepUnanswered, questionOf } from './keep-message.ts';
-import { type Asker, NO_REPLY_WANTED, type Response } from './settle.ts';
+import { type Caller, NO_REPLY_WANTED, type Resolution } from './settle.ts';
 
 const PAUSED = 'the chat is paused';
-const PAUSE_LOOK_MS = 200;
+const PAUSE_POLL_MS = 200;
 
-/** A pause ends the engine's work, which frees the chat's line for the messages that the person is to see. */
+/** Pausing the chat aborts the engine, so that the messages queued behind this one reach the person at once. */
 function askAgent(
   context: Context,
   inbox: Inbox,
   message: Accepted,
   wasPaused: () => boolean,
   tools?: ToolAccess,
-): Promise<Response> {
+): Promise<Resolution> {
   const { timeout } = webhookSettings(context.settings);
   return withDeadline({ late: undefined, signal: inbox.signal }, async ({ signal, abort }) => {
     let paused = false;
@@ -32,7 +32,7 @@ function askAgent(
       paused ||= wasPaused();
       return !paused;
     };
-    const looks = setInterval(() => stillWanted() || abort(new Error(PAUSED)), PAUSE_LOOK_MS);
+    const poll = setInterval(() => stillWanted() || abort(new Error(PAUSED)), PAUSE_POLL_MS);
     const how = {
       timeout,
       patience: timeout,
@@ -41,18 +41,18 @@ function askAgent(
       keepWithoutEngine: true,
       job: `${message.job}.${message.deliveryId}`,
     };
-    // Once the reply is being stored, a pause comes too late to call it back.
-    const lastLook = (): boolean => {
-      clearInterval(looks);
+    // Called just before the reply is stored. A pause after that is too late to stop it.
+    const finalCheck = (): boolean => {
+      clearInterval(poll);
       return stillWanted();
     };
     try {
-      const answer = await answerScreened(context, { ...questionOf(message), ...how, stillWanted: lastLook });
+      const answer = await answerScreened(context, { ...questionOf(message), ...how, stillWanted: finalCheck });
       if (!paused) return { answer };
     } catch (error) {
       if (!paused) throw error;
     } finally {
-      clearInterval(looks);
+      clearInterval(poll);
     }
     await keepUnanswered(context, message, 'the chat was paused before the answer was ready');
     return { unasked: PAUSED };
@@ -64,16 +64,16 @@ async function route(
   context: Context,
   inbox: Inbox,
   message: Accepted,
-  asker: Asker,
+  caller: Caller,
   wasPaused: () => boolean,
-): Promise<Response> {
+): Promise<Resolution> {
   await recordActivity(context, `webhook.${message.chat.channel}`, 'webhook');
   const unasked = message.wantsReply === false ? NO_REPLY_WANTED : wasPaused() && PAUSED;
   if (unasked) {
     await keepMessage(context, message);
     return { unasked };
   }
-  const overLimit = asker.bridge && inbox.allowance.spend(context, message.chat);
+  const overLimit = caller.bridge && inbox.allowance.spend(context, message.chat);
   if (overLimit) {
     await keepUnanswered(context, message, overLimit.message);
     return { overLimit };
@@ -82,7 +82,7 @@ async function route(
   const own = ownChatOf(context, questionOf(message));
   const command = own && readCommand(message.text);
   if (own && command) {
-    const reply = await (await import('./obey.ts')).obey(context, own, command, message);
+    const reply = await (await import('./owner-command.ts')).runOwnerCommand(context, own, command, message);
     return { answer: { ok: true, reply, silent: false } };
   }
   const tools = own && {
@@ -93,11 +93,16 @@ async function route(
   return inbox.queue.inSlot(() => askAgent(context, inbox, message, wasPaused, tools));
 }
 
-/** Gives the function that responds once the message's turn has come. A pause counts from now. It never throws. */
-export function respond(context: Context, inbox: Inbox, message: Accepted, asker: Asker): () => Promise<Response> {
+/** Starts watching for a pause, and returns the function to call when the message's turn comes. That never throws. */
+export function prepareResponse(
+  context: Context,
+  inbox: Inbox,
+  message: Accepted,
+  caller: Caller,
+): () => Promise<Resolution> {
   const wasPaused = watchPause(context, message.chat);
   return () =>
-    route(context, inbox, message, asker, wasPaused).catch(async (cause): Promise<Response> => {
+    route(context, inbox, message, caller, wasPaused).catch(async (cause): Promise<Resolution> => {
       const error = explainInFull(cause);
       // If the chat cannot be written, the log still gets the whole text.
       await keepUnanswered(context, message, error).catch(() => {});

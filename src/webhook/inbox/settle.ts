@@ -9,7 +9,7 @@ import type { OverLimit } from './chat-allowance.ts';
 import type { Accepted } from './inbox-store.ts';
 import { type Receipt, writeReceipt } from './receipts.ts';
 
-// The end of a message's path: its receipt, its line in the log, and what the bridge is told.
+// The last steps for a message: its receipt, its log entry, and the response to the bridge.
 
 export const HUNG_UP = 'the bridge hung up before the reply went out';
 export const NO_REPLY_WANTED = 'the bridge asked for no reply';
@@ -18,22 +18,22 @@ export const NO_REPLY_WANTED = 'the bridge asked for no reply';
 const REFUSAL_STATUS: Partial<Record<RefusalCode, number>> = { conflict: 409, busy: 429 };
 
 /** The connection that a message came by. */
-export interface Bridge {
+export interface Connection {
   isConnected(): boolean;
   /** Calls back once the whole response has been handed to the network, or cannot be. */
   afterResponse(then: (wentOut: boolean) => Promise<void>): void;
 }
 
 /** Who waits for the result. */
-export interface Asker {
-  /** Absent when the person replays a message, or when it was cut off. */
-  bridge?: Bridge;
+export interface Caller {
+  /** Absent for a replay, and for a message that is being recovered after a crash. */
+  bridge?: Connection;
   /** In epoch milliseconds. */
   started: number;
 }
 
 /** `unasked` says why a message was stored with no answer. */
-export type Response = { answer: Answer } | { unasked: string } | { overLimit: OverLimit };
+export type Resolution = { answer: Answer } | { unasked: string } | { overLimit: OverLimit };
 
 export interface Handled {
   delivery: Delivery;
@@ -42,14 +42,14 @@ export interface Handled {
   retryAfter?: number;
 }
 
-type Ruling = Pick<Delivery, 'outcome' | 'detail' | 'reply_went'>;
+type VerdictFields = Pick<Delivery, 'outcome' | 'detail' | 'reply_went'>;
 
 const answerOf = (reply: string): Answer => ({ ok: true, reply, silent: !isSendable(reply) });
 
 /** What the log says of a message, whatever its verdict. */
-type About = Omit<NewDelivery, 'outcome' | 'status' | 'ms'>;
+type LogFields = Omit<NewDelivery, 'outcome' | 'status' | 'ms'>;
 
-function logged({ chat, text, sender, group, requestId, deliveryId: id }: Accepted): About {
+function logFields({ chat, text, sender, group, requestId, deliveryId: id }: Accepted): LogFields {
   return { id, chat, text, sender, group, replay_of: id === requestId ? undefined : requestId };
 }
 
@@ -66,11 +66,11 @@ async function conclude(
   context: Context,
   message: Accepted,
   answer: Answer,
-  verdict: Ruling,
-  asker: Asker,
+  verdict: VerdictFields,
+  caller: Caller,
 ): Promise<Handled> {
-  const ms = Date.now() - asker.started;
-  const delivery = await recordDelivery(context, { ...logged(message), ...verdict, status: 200, ms });
+  const ms = Date.now() - caller.started;
+  const delivery = await recordDelivery(context, { ...logFields(message), ...verdict, status: 200, ms });
   const names = { source: message.chat.channel, chat_id: message.chat.chatId, delivery_id: delivery.id };
   return {
     delivery,
@@ -78,22 +78,22 @@ async function conclude(
   };
 }
 
-/** Only a message that may come again needs a receipt. The reply is due whether or not it can be written. */
-async function remember(context: Context, message: Accepted, receipt: Omit<Receipt, 'digest'>): Promise<void> {
+/** Only a message that may be retried needs a receipt. Failing to write one must not hold back the reply. */
+async function saveReceipt(context: Context, message: Accepted, receipt: Omit<Receipt, 'digest'>): Promise<void> {
   const { chat, digest, requestId, deliveryId } = message;
   const mayComeAgain = digest || deliveryId !== requestId || receipt.unsent;
   if (!mayComeAgain) return;
   await writeReceipt(context.settings.paths.cache, chat, requestId, { ...receipt, digest }).catch(() => {});
 }
 
-export async function refuse(context: Context, about: About, refusal: Refusal, asker: Asker): Promise<Handled> {
+export async function refuse(context: Context, about: LogFields, refusal: Refusal, caller: Caller): Promise<Handled> {
   const blocked = refusal.code === 'blocked';
   const delivery = await recordDelivery(context, {
     ...about,
     outcome: blocked ? 'blocked' : 'rejected',
     status: REFUSAL_STATUS[refusal.code] ?? 403,
     detail: blocked ? refusal.message : explainInFull(refusal),
-    ms: Date.now() - asker.started,
+    ms: Date.now() - caller.started,
   });
   return { delivery, body: { ok: false, error: refusal.message, delivery_id: delivery.id } };
 }
@@ -103,41 +103,47 @@ export async function fail(
   context: Context,
   message: Accepted,
   error: string,
-  asker: Asker,
+  caller: Caller,
   reply?: string,
 ): Promise<Handled> {
-  await remember(context, message, { reply, unsent: reply === undefined ? undefined : true });
-  return conclude(context, message, { ok: false, error, exitCode: 1 }, { outcome: 'failed', detail: error }, asker);
+  await saveReceipt(context, message, { reply, unsent: reply === undefined ? undefined : true });
+  return conclude(context, message, { ok: false, error, exitCode: 1 }, { outcome: 'failed', detail: error }, caller);
 }
 
-/** No bridge waits for a replay, so its reply goes by the outbox. One that reaches nobody is kept for a replay. */
-async function passOn(context: Context, message: Accepted, reply: string, asker: Asker): Promise<Handled> {
-  if (asker.bridge?.isConnected() === false && isSendable(reply)) return fail(context, message, HUNG_UP, asker, reply);
+/** A replay has no bridge, so its reply goes to the outbox. If it cannot be handed over, it is kept for a replay. */
+async function handOverReply(context: Context, message: Accepted, reply: string, caller: Caller): Promise<Handled> {
+  if (caller.bridge?.isConnected() === false && isSendable(reply))
+    return fail(context, message, HUNG_UP, caller, reply);
   try {
-    if (!asker.bridge) await queueOutgoing(context, message.chat, { key: message.requestId, text: reply });
+    if (!caller.bridge) await queueOutgoing(context, message.chat, { key: message.requestId, text: reply });
   } catch (error) {
-    return fail(context, message, explainInFull(error), asker, reply);
+    return fail(context, message, explainInFull(error), caller, reply);
   }
-  await remember(context, message, { reply });
-  const reply_went = asker.bridge ? 'bridge' : 'outbox';
-  const verdict: Ruling = isSendable(reply) ? { outcome: 'answered', reply_went } : { outcome: 'silent' };
-  return conclude(context, message, answerOf(reply), verdict, asker);
+  await saveReceipt(context, message, { reply });
+  const reply_went = caller.bridge ? 'bridge' : 'outbox';
+  const verdict: VerdictFields = isSendable(reply) ? { outcome: 'answered', reply_went } : { outcome: 'silent' };
+  return conclude(context, message, answerOf(reply), verdict, caller);
 }
 
-export async function settle(context: Context, message: Accepted, response: Response, asker: Asker): Promise<Handled> {
-  if ('overLimit' in response) {
-    await remember(context, message, {});
-    const refused = await refuse(context, logged(message), response.overLimit, asker);
-    return { ...refused, retryAfter: response.overLimit.retryAfter };
+export async function settle(
+  context: Context,
+  message: Accepted,
+  resolution: Resolution,
+  caller: Caller,
+): Promise<Handled> {
+  if ('overLimit' in resolution) {
+    await saveReceipt(context, message, {});
+    const refused = await refuse(context, logFields(message), resolution.overLimit, caller);
+    return { ...refused, retryAfter: resolution.overLimit.retryAfter };
   }
-  if ('unasked' in response) {
-    await remember(context, message, { reply: '' });
-    return conclude(context, message, answerOf(''), { outcome: 'silent', detail: response.unasked }, asker);
+  if ('unasked' in resolution) {
+    await saveReceipt(context, message, { reply: '' });
+    return conclude(context, message, answerOf(''), { outcome: 'silent', detail: resolution.unasked }, caller);
   }
-  const { answer } = response;
-  if (answer.ok) return passOn(context, message, answer.reply, asker);
-  await remember(context, message, {});
-  return conclude(context, message, answer, { outcome: 'failed', detail: answer.error }, asker);
+  const { answer } = resolution;
+  if (answer.ok) return handOverReply(context, message, answer.reply, caller);
+  await saveReceipt(context, message, {});
+  return conclude(context, message, answer, { outcome: 'failed', detail: answer.error }, caller);
 }
 
 /** Answers from a receipt. A reply reaches its chat by the bridge's retry or by the outbox, never by both. */
@@ -146,12 +152,14 @@ export async function repeatReply(
   message: Accepted,
   reply: string,
   unsent: boolean | undefined,
-  asker: Asker,
+  caller: Caller,
 ): Promise<Handled> {
-  const isCarried = asker.bridge?.isConnected();
-  if (unsent && !isCarried) return passOn(context, message, reply, asker);
-  const leftToOutbox = isCarried && !(await takeFromOutbox(context, message.chat, message.requestId));
-  if (unsent) await remember(context, message, { reply });
-  const reply_went = isCarried && isSendable(reply) ? (leftToOutbox ? 'outbox' : 'bridge') : undefined;
-  return conclude(context, message, answerOf(leftToOutbox ? '' : reply), { outcome: 'duplicate', reply_went }, asker);
+  const isConnected = caller.bridge?.isConnected();
+  if (unsent && !isConnected) return handOverReply(context, message, reply, caller);
+  // If the outbox has already offered the reply to a bridge, this response must not carry it too.
+  const leftToOutbox = isConnected && !(await takeFromOutbox(context, message.chat, message.requestId));
+  if (unsent) await saveReceipt(context, message, { reply });
+  const verdict: VerdictFields = { outcome: 'duplicate' };
+  if (isConnected && isSendable(reply)) verdict.reply_went = leftToOutbox ? 'outbox' : 'bridge';
+  return conclude(context, message, answerOf(leftToOutbox ? '' : reply), verdict, caller);
 }

@@ -2,8 +2,8 @@ import { Refusal } from '../../../base/refusal.ts';
 import { oneLine, pythonBoolean } from '../../../base/text.ts';
 import { localStamp } from '../../../base/time.ts';
 import { chatOf } from '../../../chats/chat.ts';
-import { readDeliveries } from '../../../webhook/read-deliveries.ts';
 import { type Delivery, type DeliveryResult, VERDICTS } from '../../../webhook/webhook.ts';
+import { readDeliveries } from '../../../webhook/webhook-log.ts';
 import { webhookStatus } from '../../../webhook/webhook-status.ts';
 import type { Call } from '../../call.ts';
 import { type Exit, type Group, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
@@ -122,7 +122,7 @@ export const webhook: Group = {
         if (outcome !== undefined && !VERDICTS.some((known) => known === outcome)) {
           throw new Refusal('usage', `"${outcome}" is not an outcome`, `Use one of ${VERDICTS.join(', ')}.`);
         }
-        const all = readDeliveries(call.context, Number.POSITIVE_INFINITY);
+        const all = readDeliveries(call.context);
         const matching = all.filter((delivery) => outcome === undefined || delivery.outcome === outcome);
         const shown = matching.slice(0, call.limit(20));
         if (call.has('json')) printJson(shown);
@@ -142,7 +142,7 @@ export const webhook: Group = {
       examples: ['arka webhook test "Are you there?"'],
       personOnly: true,
       async run(call): Promise<Exit> {
-        const { sendTestMessage, TEST_CHAT } = await import('../../../webhook/send-test.ts');
+        const { sendTestMessage, TEST_CHAT } = await import('../../../webhook/call-server.ts');
         const chat = chatOf(call.option('channel') ?? TEST_CHAT.channel, call.option('chat-id') ?? TEST_CHAT.chatId);
         const text = await textOrStdin(call.optionalArg('TEXT') ?? 'Hello. This is a test message.');
         return report(call, await sendTestMessage(call.context, text, chat));

@@ -56,7 +56,7 @@ export function testWebhook(store: Store): void {
     verb: 'send',
     fields: { text: textField('Hello') },
     submit: async ({ text }) => {
-      const { sendTestMessage } = await import('../../../webhook/send-test.ts');
+      const { sendTestMessage } = await import('../../../webhook/call-server.ts');
       store.perform(() => awaitDelivery(store, sendTestMessage(store.context, text || 'Hello')));
       return 'Waiting for the reply to the test message';
     },

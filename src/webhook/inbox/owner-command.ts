@@ -8,8 +8,13 @@ import type { Accepted } from './inbox-store.ts';
 import { questionOf } from './keep-message.ts';
 import { writeReceipt } from './receipts.ts';
 
-/** Runs an owner's command at most once. A refusal is its reply, since the owner is the one who can mend it. */
-export async function obey(context: Context, own: OwnChat, command: ChatCommand, message: Accepted): Promise<string> {
+/** Runs an owner's slash command at most once. A refusal becomes the reply, since the owner can act on it. */
+export async function runOwnerCommand(
+  context: Context,
+  own: OwnChat,
+  command: ChatCommand,
+  message: Accepted,
+): Promise<string> {
   const { paths, secrets } = context.settings;
   // Should this process be killed, a retry or a replay finds this reply and does not run the command again.
   const cutOff = `/${command.name} was cut off, and may or may not have been done. See /status.`;
