@@ -86,7 +86,7 @@ test('without a terminal it prints one plain snapshot', async () => {
   home.copyPythonHome();
   const text = await home.arka('tui');
   expect(text).toMatch(/^arka .* 6 sessions/);
-  expect(text).toMatch(/Sessions \(6\)\n +CHAT +TURNS +LAST\n +cli:default +Three commits .* 3/);
+  expect(text).toMatch(/Sessions \(6\)\n +CHAT +LATEST +TURNS +LAST\n +cli:default +Three commits .* 3/);
   for (const title of ['Sub-agents', 'Routines', 'Webhook', 'Processes']) expect(text).toContain(`\n${title} (`);
   expect(text).not.toContain('\x1b');
   expect(home.has('cache/dashboard-marks.json')).toBe(false);

@@ -127,3 +127,16 @@ test('a read-only dashboard reviews, and changes nothing', async () => {
     Array(4).fill(true),
   );
 });
+
+test('after an apply, the review says where the files that were left out are kept', async () => {
+  const { home, commit, isolated } = project();
+  commit('First', { 'a.txt': LINES });
+  await isolated(`${EDIT}; echo new > .env`);
+  const screen = await openDashboard(home, { columns: 80, rows: 24 });
+  screen.press('2');
+  await selectedRow(screen, '+2 −1');
+  screen.press('A', 'y');
+  await screen.waitFor('v finds what was left out');
+  screen.press('v');
+  await screen.waitFor(/what was left out is in[\s\S]*left-out/);
+});

@@ -20,8 +20,7 @@ function printDone(verb: string, { id, changes }: Run, where = ''): void {
 }
 
 async function keptNote({ context }: Call, { id }: Run): Promise<string | undefined> {
-  const kept = (await import('../../../runs/isolation/copy/left-out.ts')).keptLeftOut(context, id);
-  return kept && `Until the run is resumed or deleted, what was left out is in ${kept}`;
+  return (await import('../../../runs/isolation/copy/left-out.ts')).leftOutNote(context, id);
 }
 
 export const CHANGES_COMMANDS: Command[] = [

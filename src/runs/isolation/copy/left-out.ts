@@ -28,9 +28,10 @@ function folderBytes(folder: string): number {
 const leftOutFolder = ({ settings }: Context, id: string): string =>
   join(changesFolder(settings.paths.subagents, id), 'left-out');
 
-/** Where an apply put what it left out, if there was any. */
-export function keptLeftOut(context: Context, id: string): string | undefined {
-  return existsSync(leftOutFolder(context, id)) ? leftOutFolder(context, id) : undefined;
+/** Says where an apply put what it left out, if there was any. */
+export function leftOutNote(context: Context, id: string): string | undefined {
+  const kept = leftOutFolder(context, id);
+  return existsSync(kept) ? `Until the run is resumed or deleted, what was left out is in ${kept}` : undefined;
 }
 
 /** Moves the files, each given as `PATH (REASON)`, out of the copy. False if one could not be moved. */

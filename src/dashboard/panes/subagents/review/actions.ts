@@ -62,7 +62,12 @@ async function applyRun(store: Store, run: Run, how: Apply): Promise<string> {
     throw error instanceof ApplyConflict ? conflictRefusal(store, error.files) : error;
   });
   const where = how.branch === undefined ? `is applied to ${projectOf(run)}` : `is on the branch ${how.branch}`;
-  return done(store, run, changed(store, run, `${where}: ${sizeOf(applied)}`));
+  const { leftOutNote } = await import('../../../../runs/isolation/copy/left-out.ts');
+  const hasLeftOut = how.branch === undefined && leftOutNote(store.context, run.id);
+  const words = hasLeftOut
+    ? `is applied. ${keyOfBinding(store.keymap, 'review')} finds what was left out`
+    : `${where}: ${sizeOf(applied)}`;
+  return done(store, run, changed(store, run, words));
 }
 
 /** From the review it needs no confirmation, and is refused if the changes are no longer those on screen. */

@@ -83,7 +83,7 @@ export function reviewPage(selection: Selection, look: PageLook, review: Review 
   const { theme, width } = look;
   const run = selectedRun(selection);
   if (!run) return plainPage('Review', width, ['This sub-agent is gone.']);
-  const { changes, problem } = review ?? {};
+  const { changes, kept, problem } = review ?? {};
   const page = { title: `Review ${shortId(run.id)}`, rests: 'start' } as const;
   const task = theme.bold(fit(safeLine(run.task), width));
   if (!changes || changes.files.length + changes.leftOut.length === 0) {
@@ -94,7 +94,10 @@ export function reviewPage(selection: Selection, look: PageLook, review: Review 
     ...page,
     ...rememberFor(changes, [width, theme, run], () => ({
       head: [task, fit(summary(run, changes, look), width)],
-      blocks: changeBlocks(changes, look),
+      blocks: [
+        fixedBlock('kept', kept ? wrap(theme.muted(safeText(kept)), width) : []),
+        ...changeBlocks(changes, look),
+      ],
     })),
   };
 }

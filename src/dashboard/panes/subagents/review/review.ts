@@ -11,6 +11,8 @@ const stampOf = ({ id, attempt, phase, changes }: Run): string => `${id} ${attem
 /** A run's changes, which git works out while the page is already open. */
 export class Review {
   changes: RunChanges | undefined;
+  /** Says where an apply put the files that it left out. */
+  kept: string | undefined;
   problem: string | undefined;
   readonly stamp: string;
 
@@ -22,6 +24,8 @@ export class Review {
   async #load({ id }: Run, { context, redraw }: Reading): Promise<void> {
     try {
       const { readChanges } = await import('../../../../runs/isolation/changes.ts');
+      const { leftOutNote } = await import('../../../../runs/isolation/copy/left-out.ts');
+      this.kept = leftOutNote(context, id);
       this.changes = await readChanges(context, id);
     } catch (error) {
       this.problem = explainInFull(error, '\n');
