@@ -19,7 +19,7 @@ async function upgradeChats(context: Context): Promise<void> {
   const { cache, subagents } = context.settings.paths;
   const done = join(cache, '.results-hidden');
   if (existsSync(done) || !existsSync(join(subagents, '.open-runs'))) return;
-  await (await import('../chats/hide-old-results.ts')).hideOldResults(context);
+  await (await import('../chats/upkeep/hide-old-results.ts')).hideOldResults(context);
   writeFileSync(done, '', { mode: PRIVATE_FILE });
 }
 

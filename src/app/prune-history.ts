@@ -1,5 +1,5 @@
 import type { Context } from '../base/context.ts';
-import { type Pruned, type PruneOrder, pruneSessions } from '../chats/prune-sessions.ts';
+import { type Pruned, type PruneOrder, pruneSessions } from '../chats/upkeep/prune-sessions.ts';
 import { pruneDeliveries } from '../webhook/record-delivery.ts';
 
 /** Erases old turns, and the webhook's log lines of that age, which quote them. */

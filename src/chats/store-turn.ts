@@ -4,12 +4,12 @@ import { masked } from '../base/secrets.ts';
 import { recordActivity } from '../heartbeat/record-activity.ts';
 import { changeChat } from './change-chat.ts';
 import type { Chat } from './chat.ts';
-import { eraseExpired } from './deleted-chats.ts';
 import type { OpenChat } from './history/open-chat.ts';
 import type { WholeSession } from './history/take-in.ts';
 import { isCurrent } from './history/timeline.ts';
 import { isIdle, type Session } from './session.ts';
 import { type Author, isSilentTurn, makeTurn, type Role, type StoredTurn, type Turn } from './turn.ts';
+import { eraseExpired } from './upkeep/deleted-chats.ts';
 
 export interface NewTurn extends Pick<Turn, 'turn_id' | 'sender' | 'run_id' | 'request_id' | 'private' | 'outgoing'> {
   role: Role;

@@ -3,17 +3,17 @@ import { keptAsideNote } from '../base/files/damage.ts';
 import { firstChars, plural } from '../base/text.ts';
 import type { Chat } from '../chats/chat.ts';
 import { CONTEXT_CHARS } from '../chats/chat-context.ts';
-import { restoreSession } from '../chats/deleted-chats.ts';
 import { listSessions, sessionRow, sessionStatus } from '../chats/list-sessions.ts';
 import { pushTurn } from '../chats/push-turn.ts';
 import { readContext } from '../chats/read-session.ts';
-import { resetSession, undoReset } from '../chats/reset-session.ts';
 import { gatherHits, searchSessions } from '../chats/search/search-sessions.ts';
-import { sessionMarkdown } from '../chats/session-markdown.ts';
-import { setSession } from '../chats/set-session.ts';
 import { isSilence, SILENCE_TOKENS } from '../chats/silence.ts';
-import { readTranscript, readWholeTranscript } from '../chats/transcript.ts';
+import { sessionMarkdown } from '../chats/transcript/session-markdown.ts';
+import { readTranscript, readWholeTranscript } from '../chats/transcript/transcript.ts';
 import { roleOf } from '../chats/turn.ts';
+import { restoreSession } from '../chats/upkeep/deleted-chats.ts';
+import { resetSession, undoReset } from '../chats/upkeep/reset-session.ts';
+import { setSession } from '../chats/upkeep/set-session.ts';
 import {
   type ArgsOf,
   chatFrom,

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { chatOf } from '../../src/chats/chat.ts';
 import { pushTurn } from '../../src/chats/push-turn.ts';
 import { readContext, readSession } from '../../src/chats/read-session.ts';
-import { resetSession } from '../../src/chats/reset-session.ts';
+import { resetSession } from '../../src/chats/upkeep/reset-session.ts';
 import { makeHome, PYTHON_HOME } from '../helpers/home.ts';
 
 const chat = chatOf('cli', 'a');

@@ -5,7 +5,7 @@ import { chatOf } from '../../src/chats/chat.ts';
 import { TranscriptPager } from '../../src/chats/history/pager.ts';
 import { timeline } from '../../src/chats/history/timeline.ts';
 import { readHistory } from '../../src/chats/read-session.ts';
-import { resetSession, undoReset } from '../../src/chats/reset-session.ts';
+import { resetSession, undoReset } from '../../src/chats/upkeep/reset-session.ts';
 import { makeHome } from '../helpers/home.ts';
 
 const chat = chatOf('sms', '1');

@@ -6,11 +6,11 @@ import { previewPrompt } from '../../src/chats/answer/preview-prompt.ts';
 import { changeChat } from '../../src/chats/change-chat.ts';
 import { chatOf } from '../../src/chats/chat.ts';
 import { readContext, readSession } from '../../src/chats/read-session.ts';
-import { resetSession } from '../../src/chats/reset-session.ts';
-import { sessionMarkdown } from '../../src/chats/session-markdown.ts';
 import { storeTurn } from '../../src/chats/store-turn.ts';
-import { readWholeTranscript } from '../../src/chats/transcript.ts';
+import { sessionMarkdown } from '../../src/chats/transcript/session-markdown.ts';
+import { readWholeTranscript } from '../../src/chats/transcript/transcript.ts';
 import { makeTurn } from '../../src/chats/turn.ts';
+import { resetSession } from '../../src/chats/upkeep/reset-session.ts';
 import { makeHome, untilFile } from '../helpers/home.ts';
 import { type Script, startProvider } from '../helpers/provider.ts';
 

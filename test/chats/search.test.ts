@@ -17,13 +17,13 @@ import { amendTurn } from '../../src/chats/amend-turn.ts';
 import { changeChat } from '../../src/chats/change-chat.ts';
 import { chatOf } from '../../src/chats/chat.ts';
 import { historyPath } from '../../src/chats/history/history-file.ts';
-import { resetSession } from '../../src/chats/reset-session.ts';
 import { buildIndex } from '../../src/chats/search/build-index.ts';
 import { indexFolder, readyFolder } from '../../src/chats/search/index-folder.ts';
 import { readIndex } from '../../src/chats/search/search-index.ts';
 import { gatherHits, searchSessions } from '../../src/chats/search/search-sessions.ts';
 import { storeTurn } from '../../src/chats/store-turn.ts';
-import { readWholeTranscript } from '../../src/chats/transcript.ts';
+import { readWholeTranscript } from '../../src/chats/transcript/transcript.ts';
+import { resetSession } from '../../src/chats/upkeep/reset-session.ts';
 import { makeHome } from '../helpers/home.ts';
 import { pythonPush } from '../helpers/python.ts';
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { chatOf } from '../../src/chats/chat.ts';
 import { pushTurn } from '../../src/chats/push-turn.ts';
 import { readSession } from '../../src/chats/read-session.ts';
-import { readWholeTranscript } from '../../src/chats/transcript.ts';
+import { readWholeTranscript } from '../../src/chats/transcript/transcript.ts';
 import { type Home, makeHome, untilFile } from '../helpers/home.ts';
 import { runsOf, untilAtRest } from './at-rest.ts';
 import { PATIENCE } from './scale.ts';

@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
 import { AnswerText } from '../../../src/agents/engines/model/wire/answer-text.ts';
 import { harmless, oneLine, trimOutput } from '../../../src/base/text.ts';
-import { sessionMarkdown } from '../../../src/chats/session-markdown.ts';
 import { defuse } from '../../../src/chats/speakers.ts';
+import { sessionMarkdown } from '../../../src/chats/transcript/session-markdown.ts';
 import { type KeyFlags, keysFromInput } from '../../../src/dashboard/input/keys.ts';
 import { MouseReports } from '../../../src/dashboard/input/mouse-reports.ts';
 import { diffPieces } from '../../../src/dashboard/text/diff-pieces.ts';

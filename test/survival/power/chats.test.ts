@@ -5,7 +5,7 @@ import { offerOutgoing } from '../../../src/chats/outbox/hand-over.ts';
 import { readOutbox } from '../../../src/chats/outbox/outbox-store.ts';
 import { readPauses } from '../../../src/chats/pause.ts';
 import { pushTurn } from '../../../src/chats/push-turn.ts';
-import { momentsOf, readWholeTranscript } from '../../../src/chats/transcript.ts';
+import { momentsOf, readWholeTranscript } from '../../../src/chats/transcript/transcript.ts';
 import { deliverMessage } from '../../../src/webhook/inbox/deliver-message.ts';
 import { Inbox } from '../../../src/webhook/inbox/inbox.ts';
 import { type Home, makeHome } from '../../helpers/home.ts';

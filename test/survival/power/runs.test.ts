@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { usageReport } from '../../../src/agents/usage/report.ts';
 import { chatOf } from '../../../src/chats/chat.ts';
-import { readWholeTranscript } from '../../../src/chats/transcript.ts';
+import { readWholeTranscript } from '../../../src/chats/transcript/transcript.ts';
 import { makeHome, untilFile } from '../../helpers/home.ts';
 import { startProvider } from '../../helpers/provider.ts';
 import { runsOf, untilAtRest, workersOf } from '../at-rest.ts';

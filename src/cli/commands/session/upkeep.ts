@@ -21,7 +21,7 @@ export const UPKEEP_COMMANDS: Command[] = [
       if (Object.values(given).every((value) => value === undefined)) {
         throw new Refusal('usage', 'nothing to set', 'Give --title, --agent or --model.');
       }
-      const { setSession } = await import('../../../chats/set-session.ts');
+      const { setSession } = await import('../../../chats/upkeep/set-session.ts');
       const { title, agent, model } = await setSession(call.context, chatIn(call), given);
       print(
         `Set ${chatLabel(chatIn(call))}`,
@@ -83,7 +83,7 @@ export const UPKEEP_COMMANDS: Command[] = [
     args: CHAT,
     examples: ['arka session restore telegram 987654321'],
     async run(call): Promise<Exit> {
-      const { restoreSession } = await import('../../../chats/deleted-chats.ts');
+      const { restoreSession } = await import('../../../chats/upkeep/deleted-chats.ts');
       const { turns } = await restoreSession(call.context, chatIn(call));
       print(`Restored ${plural(turns, 'turn')} to ${chatLabel(chatIn(call))}`);
     },

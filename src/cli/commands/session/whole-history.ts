@@ -2,7 +2,7 @@ import type { Damage } from '../../../base/files/damage.ts';
 import { Refusal } from '../../../base/refusal.ts';
 import { plural } from '../../../base/text.ts';
 import { turnLine } from '../../../chats/speakers.ts';
-import { readWholeTranscript } from '../../../chats/transcript.ts';
+import { readWholeTranscript } from '../../../chats/transcript/transcript.ts';
 import { type Command, type Exit, JSON_OPTION, LIST_OPTIONS } from '../../command.ts';
 import { print, printJson, stdout, warn, warnDamaged } from '../../output.ts';
 import { CHAT, chatIn, nameOf, pointToNamesake } from './chat-arguments.ts';
@@ -45,7 +45,7 @@ export const WHOLE_HISTORY_COMMANDS: Command[] = [
         throw new Refusal('not_found', `No turns in session ${transcript.key}.`, 'See `arka session list`.');
       }
       if (format === 'json') printJson(transcript);
-      else print((await import('../../../chats/session-markdown.ts')).sessionMarkdown(transcript));
+      else print((await import('../../../chats/transcript/session-markdown.ts')).sessionMarkdown(transcript));
     },
   },
 ];

@@ -27,7 +27,7 @@ export async function editChat(store: Store): Promise<void> {
       model: optionalLine("The agent's own", 'Model', before.model),
     },
     submit: async ({ title, agent, model }) => {
-      const { setSession } = await import('../../../chats/set-session.ts');
+      const { setSession } = await import('../../../chats/upkeep/set-session.ts');
       // What was left alone is not written: a bridge may have changed the title, or the agent's file may be broken.
       const answerer = agent !== before.agent || model !== before.model ? { agent, model } : {};
       await setSession(store.context, chat, { ...answerer, ...(title !== before.title && { title }) });
@@ -45,7 +45,7 @@ export function exportChat(store: Store): void {
     verb: 'export',
     fields: { file: lineField('A .md or .json file', 'File', sharedFile(chat).replace(/json$/, 'md')) },
     submit: async ({ file }) => {
-      const { exportToFile } = await import('../../../chats/export-session.ts');
+      const { exportToFile } = await import('../../../chats/transcript/export-session.ts');
       const { path, turns } = exportToFile(store.context, chat, file);
       return `Exported ${plural(turns, 'turn')} to ${basename(path)}, in ${dirname(path)}`;
     },

@@ -1,14 +1,14 @@
-import type { Context } from '../base/context.ts';
-import type { Damage } from '../base/files/damage.ts';
-import { changeChat } from './change-chat.ts';
-import type { Chat } from './chat.ts';
+import type { Context } from '../../base/context.ts';
+import type { Damage } from '../../base/files/damage.ts';
+import { changeChat } from '../change-chat.ts';
+import type { Chat } from '../chat.ts';
+import { type History, isTurn } from '../history/entries.ts';
+import type { WholeSession } from '../history/take-in.ts';
+import { type Moment, timeline } from '../history/timeline.ts';
+import { listSessions } from '../list-sessions.ts';
+import { readHistory } from '../read-session.ts';
+import { withoutIndex } from '../search/index-folder.ts';
 import { eraseExpired, pruneDeleted } from './deleted-chats.ts';
-import { type History, isTurn } from './history/entries.ts';
-import type { WholeSession } from './history/take-in.ts';
-import { type Moment, timeline } from './history/timeline.ts';
-import { listSessions } from './list-sessions.ts';
-import { readHistory } from './read-session.ts';
-import { withoutIndex } from './search/index-folder.ts';
 
 export interface PruneOrder {
   /** In seconds. */

@@ -1,7 +1,7 @@
-import type { Context } from '../base/context.ts';
-import { screenText } from '../gates/screen-text.ts';
-import { changeChat } from './change-chat.ts';
-import type { Chat } from './chat.ts';
+import type { Context } from '../../base/context.ts';
+import { screenText } from '../../gates/screen-text.ts';
+import { changeChat } from '../change-chat.ts';
+import type { Chat } from '../chat.ts';
 
 /** Stores an empty chat, unless there is one of that name. Says whether it did. */
 export async function createSession(context: Context, chat: Chat): Promise<boolean> {

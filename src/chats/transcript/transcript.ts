@@ -1,10 +1,10 @@
-import type { Context } from '../base/context.ts';
-import type { Chat } from './chat.ts';
-import { isTurn } from './history/entries.ts';
-import { currentTurns, type Moment, newest, timeline } from './history/timeline.ts';
-import { readHistory } from './read-session.ts';
-import type { Session } from './session.ts';
-import type { StoredTurn } from './turn.ts';
+import type { Context } from '../../base/context.ts';
+import type { Chat } from '../chat.ts';
+import { isTurn } from '../history/entries.ts';
+import { currentTurns, type Moment, newest, timeline } from '../history/timeline.ts';
+import { readHistory } from '../read-session.ts';
+import type { Session } from '../session.ts';
+import type { StoredTurn } from '../turn.ts';
 
 export interface Transcript extends Pick<Session, 'key' | 'channel' | 'chat_id' | 'title'> {
   turns: StoredTurn[];

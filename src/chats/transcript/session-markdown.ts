@@ -1,9 +1,9 @@
-import { localStamp } from '../base/time.ts';
-import { isTurn } from './history/entries.ts';
-import type { Moment } from './history/timeline.ts';
-import { defuse, senderName } from './speakers.ts';
+import { localStamp } from '../../base/time.ts';
+import { isTurn } from '../history/entries.ts';
+import type { Moment } from '../history/timeline.ts';
+import { defuse, senderName } from '../speakers.ts';
+import { isSilentTurn, type Turn } from '../turn.ts';
 import { momentsOf, type Transcript } from './transcript.ts';
-import { isSilentTurn, type Turn } from './turn.ts';
 
 const CLOSED_FENCE = /^```\w*\n(?:(?! *```).*\n)*```$/gm;
 /** A heading, a rule, a fence left open, or HTML: each could end the turn or swallow the next. */

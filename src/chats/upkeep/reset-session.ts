@@ -1,8 +1,8 @@
-import type { Context } from '../base/context.ts';
-import { Refusal } from '../base/refusal.ts';
-import { type ChatChange, changeChat } from './change-chat.ts';
-import type { Chat } from './chat.ts';
-import { readSession } from './read-session.ts';
+import type { Context } from '../../base/context.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { type ChatChange, changeChat } from '../change-chat.ts';
+import type { Chat } from '../chat.ts';
+import { readSession } from '../read-session.ts';
 
 export function resetSession(context: Context, chat: Chat): Promise<ChatChange<void>> {
   return changeChat(context, chat, (open) => open.reset('manual'));

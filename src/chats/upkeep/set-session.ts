@@ -1,10 +1,10 @@
-import { resolveAgent } from '../agents/resolve-agent.ts';
-import type { Context } from '../base/context.ts';
-import { Refusal } from '../base/refusal.ts';
-import { changeChat } from './change-chat.ts';
-import type { Chat } from './chat.ts';
-import { admitTitle } from './push-turn.ts';
-import type { Session } from './session.ts';
+import { resolveAgent } from '../../agents/resolve-agent.ts';
+import type { Context } from '../../base/context.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { changeChat } from '../change-chat.ts';
+import type { Chat } from '../chat.ts';
+import { admitTitle } from '../push-turn.ts';
+import type { Session } from '../session.ts';
 
 /** One that is absent stays as it is, and an empty one is cleared. */
 export type ChatSettings = Partial<Record<'title' | 'agent' | 'model', string>>;

@@ -1,12 +1,12 @@
-import { chatStanding } from '../agents/chat-standing.ts';
-import type { Context } from '../base/context.ts';
-import { namesIn } from '../base/files/files.ts';
-import { changeChat } from './change-chat.ts';
-import { isTurn } from './history/entries.ts';
-import { timeline } from './history/timeline.ts';
-import { sessionChat } from './session.ts';
-import { readSessionFile } from './session-store.ts';
-import type { Turn } from './turn.ts';
+import { chatStanding } from '../../agents/chat-standing.ts';
+import type { Context } from '../../base/context.ts';
+import { namesIn } from '../../base/files/files.ts';
+import { changeChat } from '../change-chat.ts';
+import { isTurn } from '../history/entries.ts';
+import { timeline } from '../history/timeline.ts';
+import { sessionChat } from '../session.ts';
+import { readSessionFile } from '../session-store.ts';
+import type { Turn } from '../turn.ts';
 
 const isUnsentResult = (turn: Turn): boolean => Boolean(turn.run_id) && turn.private === undefined && !turn.outgoing;
 

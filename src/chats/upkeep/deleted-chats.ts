@@ -1,15 +1,15 @@
 import { existsSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Context } from '../base/context.ts';
-import { erase, ifPresent, makeFolder, namesIn } from '../base/files/files.ts';
-import { type Lock, withLock } from '../base/files/lock.ts';
-import { Refusal } from '../base/refusal.ts';
-import { changeChat } from './change-chat.ts';
-import { type Chat, chatFingerprint, chatLabel } from './chat.ts';
-import { isTurn } from './history/entries.ts';
-import { type Moment, timeline } from './history/timeline.ts';
-import { readHistory } from './read-session.ts';
-import type { Session } from './session.ts';
+import type { Context } from '../../base/context.ts';
+import { erase, ifPresent, makeFolder, namesIn } from '../../base/files/files.ts';
+import { type Lock, withLock } from '../../base/files/lock.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { changeChat } from '../change-chat.ts';
+import { type Chat, chatFingerprint, chatLabel } from '../chat.ts';
+import { isTurn } from '../history/entries.ts';
+import { type Moment, timeline } from '../history/timeline.ts';
+import { readHistory } from '../read-session.ts';
+import type { Session } from '../session.ts';
 
 // A chat that a program deletes is kept out of sight for a week, in case the person did not want that.
 

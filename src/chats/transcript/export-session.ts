@@ -1,10 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Context } from '../base/context.ts';
-import { PRIVATE_FILE } from '../base/files/files.ts';
-import { Refusal } from '../base/refusal.ts';
-import { expandPath } from '../base/settings/paths.ts';
-import type { Chat } from './chat.ts';
+import type { Context } from '../../base/context.ts';
+import { PRIVATE_FILE } from '../../base/files/files.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { expandPath } from '../../base/settings/paths.ts';
+import type { Chat } from '../chat.ts';
 import { sessionMarkdown } from './session-markdown.ts';
 import { readWholeTranscript } from './transcript.ts';
 
