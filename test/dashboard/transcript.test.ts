@@ -41,10 +41,10 @@ test('pages back past resets to the first turn, and takes the resets back one af
 
 test('a search goes to the newest hit in all history, and from hit to hit', async () => {
   const home = makeHome();
-  await storeLongChat(home, { 2: `${'filler\n'.repeat(900)}first zeppelin`, 900: 'second zeppelin' });
+  await storeLongChat(home, { 2: `${'filler\n'.repeat(900)}first zeppelin`, 900: 'second Zéppelin' });
   const screen = await openDashboard(home);
   screen.type('/zeppelin\r');
-  await screen.waitFor(/▸ user.*\n.*second zeppelin/);
+  await screen.waitFor(/▸ user.*\n.*second Zéppelin/);
   screen.press('[');
   expect(await screen.waitFor('Hit 1 of 2')).toContain('first zeppelin');
 });
