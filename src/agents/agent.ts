@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 
 const programSchema = {
-  /** The variable or the agent file that names the program. Failures call it by this. */
+  /** The variable or the agent file that names the program. Error messages refer to it by this. */
   source: v.string(),
   /** Left out when it holds a key. It is then read from `source` each time that it runs. */
   command: v.optional(v.string()),
@@ -31,7 +31,7 @@ export const agentSchema = v.object({
   instructions: v.optional(v.string()),
   /** The person's long-term notes, in their own chats. */
   memory: v.optional(v.string()),
-  /** Set when it reads a stranger's text: it gets no tools, and a program starts in an empty folder. */
+  /** Set when it answers a guest: it gets no tools, and a program starts in an empty folder. */
   guest: v.optional(v.boolean()),
   /** The servers of mcp.json whose tools it has. */
   mcp: v.optional(v.array(v.string())),
@@ -59,7 +59,7 @@ export function takesMessages({ engine }: Agent): boolean {
   return engine.kind === 'model' || engine.kind === 'acp';
 }
 
-/** Whether grants and approvals mean anything to it. A plain program does as it likes. */
+/** Whether it obeys grants and asks for approvals. A plain program cannot be restricted. */
 export function asksPermission({ engine }: Agent): boolean {
   return engine.kind === 'model' || engine.kind === 'acp';
 }

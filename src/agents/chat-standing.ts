@@ -6,14 +6,14 @@ export interface ChatName {
   readonly chatId: string;
 }
 
-/** Whose words a chat holds: the terminal's, the person's own through a bridge, or anybody's. */
+/** Who writes in a chat: the person at the terminal, the person through a bridge, or anybody. */
 export type Standing = 'cli' | 'owner' | 'guest';
 
 /** Ids may hold spaces and colons, so a space ends an entry only where a channel's name follows. */
 const BETWEEN_ENTRIES = /[,;\n]|(?<![:\s])\s+(?=[a-z][\w-]*:)/i;
 const WRAPPING = /^[\s"'[]+|[\s"'\]]+$/g;
 
-/** `channel:id` as a chat. A channel's letter case means nothing, and an id's does. */
+/** Parses `channel:id`. The channel is case-insensitive, and the id is not. */
 export function readChatName(text: string): ChatName | undefined {
   const [, channel = '', chatId = ''] = /^([^:]*):(.*)$/s.exec(text) ?? [];
   const name = { channel: channel.trim().toLowerCase(), chatId: chatId.trim() };
@@ -32,7 +32,7 @@ export function ownerChats({ variables }: Settings): ChatName[] {
   });
 }
 
-/** Compares real ids. Python Arka's key would let `Анна` pass for `Иван`. */
+/** Compares real ids. Python Arka's key is `____` for both `Анна` and `Иван`, so one could pass for the other. */
 export function chatStanding(settings: Settings, chat: ChatName): Standing {
   const channel = chat.channel.trim().toLowerCase();
   if (channel === 'cli') return 'cli';

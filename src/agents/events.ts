@@ -9,18 +9,18 @@ export interface UsageEvent {
   /** How many requests the counts cover, for a coding agent's turn. */
   requests?: number;
   provider?: string;
-  /** The one that answered, in its provider's words: after a fallback or an alias, not the one that was asked for. */
+  /** The model that answered, as its provider names it. After a fallback or an alias, it differs from the request's. */
   model?: string;
   /** Whether it ran on the user's own hardware. */
   local?: boolean;
-  /** In US dollars, as a coding agent gave it. It adds to the earlier ones, and no price is looked up beside it. */
+  /** In US dollars, as reported by a coding agent. It adds to earlier events' costs, and replaces any price lookup. */
   cost?: number;
 }
 
 /** What an engine reports as it works. */
 export type EngineEvent =
   | { type: 'text'; text: string }
-  /** The text so far ends with this, which has turned out to be no part of the answer. */
+  /** Takes back this text from the end of the answer, since it turned out to be reasoning. */
   | { type: 'retract'; text: string }
   | { type: 'stderr'; text: string }
   | { type: 'tool_call'; id: string; name: string; summary: string }

@@ -50,6 +50,8 @@ export async function viewAgent(settings: Settings, name: string): Promise<Agent
   }
 }
 
-export function listAgents(settings: Settings): Promise<AgentView[]> {
-  return Promise.all(agentNames(settings).map((name) => viewAgent(settings, name)));
+/** Without their instructions, which may be long. */
+export async function listAgents(settings: Settings): Promise<AgentView[]> {
+  const views = await Promise.all(agentNames(settings).map((name) => viewAgent(settings, name)));
+  return views.map(({ instructions: _instructions, ...view }) => view);
 }

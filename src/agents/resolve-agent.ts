@@ -1,4 +1,4 @@
-import { Refusal } from '../base/refusal.ts';
+import { isRefusal, Refusal } from '../base/refusal.ts';
 import { masked } from '../base/secrets.ts';
 import { expandPath } from '../base/settings/paths.ts';
 import type { Settings } from '../base/settings/settings.ts';
@@ -32,13 +32,14 @@ interface Source {
   /** What a failure calls the model's setting. */
   setting?: string;
   reason: string;
-  /** Whether a program named here was meant for strangers too. */
+  /** Whether a program named here may answer guests. */
   forGuests: boolean;
 }
 
-/** A file of the same name adds to a known agent. */
+/** A file with the name of a known coding agent, such as claude.md, extends that agent unless it names an engine. */
 async function agentNamed(settings: Settings, name: string): Promise<AgentFile | undefined> {
-  const [found, known] = [await fileNamed(settings, name), knownAgentNamed(name)];
+  const found = await fileNamed(settings, name);
+  const known = knownAgentNamed(name);
   const file = found && usable(found);
   if (!known || file?.command || file?.acp || file?.model) return file;
   const bare = { name: known.name, path: '', chats: [], mcp: [], allow: [], instructions: '', notes: [] };
@@ -52,40 +53,46 @@ export async function requireAgent(settings: Settings, name: string): Promise<Ag
   throw new Refusal('not_found', `no agent named "${name}"`, `There are: ${[...names].join(', ')}.`);
 }
 
-/** Its file may be gone since `session set` named it, which calls for another way out than a mistyped name does. */
+/** The file may have been deleted since `session set` named it, which needs a different hint from a typo. */
 async function agentSetForChat(settings: Settings, name: string | undefined): Promise<AgentFile | undefined> {
   if (!name) return undefined;
   return requireAgent(settings, name).catch((error) => {
-    if (!(error instanceof Refusal) || error.code !== 'not_found') throw error;
+    if (!isRefusal(error, 'not_found')) throw error;
     const hint = 'Choose another with `arka session set CHANNEL CHAT_ID --agent NAME`, or "" for the usual one.';
     throw new Refusal('not_found', `this chat is set to the agent "${name}", whose file is gone`, hint);
   });
 }
 
-function sourcesOf(settings: Settings, { chosen, stored, chat }: AgentQuery): Source[] {
-  const named = (name: string | undefined): Source['file'] => {
-    return async () => (name ? requireAgent(settings, name) : undefined);
+/** In order of precedence. Once an agent is named, lower sources' files are not read, so a broken one does no harm. */
+function sourcesOf(settings: Settings, { chosen = {}, stored, chat }: AgentQuery): Source[] {
+  const byOption: Source = {
+    file: async () => (chosen.agent ? requireAgent(settings, chosen.agent) : undefined),
+    model: chosen.model?.trim() || undefined,
+    setting: '--model',
+    reason: 'it was named',
+    forGuests: false,
   };
-  const claiming = async (): Promise<AgentFile | undefined> => {
-    const file = chat && (await fileOfChat(settings, chat));
-    return file && agentNamed(settings, file.name);
+  const byChat: Source = {
+    file: () => agentSetForChat(settings, chosen.agent ? undefined : stored?.agent),
+    model: stored?.model?.trim() || undefined,
+    setting: 'session set --model',
+    reason: 'it is set for the chat',
+    forGuests: true,
   };
-  const model = (names: AgentNames | undefined): string | undefined => names?.model?.trim() || undefined;
-  const [byOption, byChat, byPattern, byDefault]: [Source, Source, Source, Source] = [
-    { file: named(chosen?.agent), model: model(chosen), setting: '--model', reason: 'it was named', forGuests: false },
-    {
-      file: () => agentSetForChat(settings, stored?.agent),
-      model: model(stored),
-      setting: 'session set --model',
-      reason: 'it is set for the chat',
-      forGuests: true,
+  const byPattern: Source = {
+    file: async () => {
+      const file = chat && (await fileOfChat(settings, chat));
+      return file && agentNamed(settings, file.name);
     },
-    { file: claiming, reason: 'its chats include this one', forGuests: true },
-    { file: named('default'), reason: 'it is the default', forGuests: false },
-  ];
-  // Once an agent is named, those further down are not read, and so cannot be in its way.
-  if (chosen?.agent) return [byOption, { ...byChat, file: named(undefined) }, byDefault];
-  return stored?.agent ? [byOption, byChat, byDefault] : [byOption, byChat, byPattern, byDefault];
+    reason: 'its chats include this one',
+    forGuests: true,
+  };
+  const byDefault: Source = {
+    file: () => agentNamed(settings, 'default'),
+    reason: 'it is the default',
+    forGuests: false,
+  };
+  return chosen.agent || stored?.agent ? [byOption, byChat, byDefault] : [byOption, byChat, byPattern, byDefault];
 }
 
 function refuseSecretModel({ secrets }: Settings, model = ''): void {
@@ -94,8 +101,8 @@ function refuseSecretModel({ secrets }: Settings, model = ''): void {
 }
 
 /**
- * Decides what answers. The first file that is found gives the instructions, and the first engine answers. It loads no
- * model library: that waits until the agent runs.
+ * Decides what answers. The instructions come from the first source that has a file, and the engine from the first that
+ * names one. No model library is loaded until the agent runs.
  */
 export async function resolveAgent(settings: Settings, query: AgentQuery): Promise<Agent> {
   const standing = query.chat && chatStanding(settings, query.chat);
@@ -105,10 +112,11 @@ export async function resolveAgent(settings: Settings, query: AgentQuery): Promi
   for (const { model, setting = '', reason, forGuests, ...source } of sourcesOf(settings, query)) {
     if (file && engine) break;
     let found = await source.file();
-    if (guest && (found?.command || found?.acp) && !(forGuests && standing === 'guest')) found = undefined;
+    const mayRunProgram = !guest || (forGuests && standing === 'guest');
+    if (!mayRunProgram && (found?.command || found?.acp)) found = undefined;
     file ??= found;
     if (!engine) refuseSecretModel(settings, model ?? found?.model);
-    // A model that is named together with a coding agent is one of that agent's.
+    // A model named together with a coding agent is passed on to that agent, not called directly.
     if (model && !found?.acp) engine ??= await engineOfModel(settings, { value: model, variable: setting });
     if (found) engine ??= await engineOfFile(settings, { ...found, model: model ?? found.model }, reason);
   }

@@ -20,7 +20,7 @@ function wideCost(code: number): number {
   // Chinese, Japanese and Korean; then each half of an emoji.
   if (code >= 0x3000 && code < 0xd800) return 1;
   if (code >= 0xd800 && code < 0xe000) return 1.25;
-  // Rarer scripts and symbols are spelt in bytes.
+  // Rarer scripts and symbols are tokenised byte by byte.
   return 2.25;
 }
 
@@ -28,7 +28,7 @@ function costOf(code: number, kind: number, before: number): number {
   if (kind === WIDE) return wideCost(code);
   if (kind === SPACE) return 0.12;
   if (kind === MARK) return before === DIGIT ? 1.2 : 0.6;
-  // A change of kind inside a word starts a token, which is what makes hashes and base64 dear.
+  // A change of character class inside a word starts a new token, which is what makes hashes and base64 expensive.
   if (kind === DIGIT) return before === DIGIT ? 0.4 : 1.3;
   if (before === DIGIT) return 1;
   if (kind === UPPER) return before === LOWER ? 1.2 : 0.45;

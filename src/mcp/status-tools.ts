@@ -80,6 +80,6 @@ export const backgroundTool: McpTool = {
       note(damageNote([damage]));
       return servers;
     },
-    agents: async ({ context }) => (await listAgents(context.settings)).map(({ instructions: _text, ...view }) => view),
+    agents: ({ context }) => listAgents(context.settings),
   } satisfies Record<string, Handler<object>>,
 };

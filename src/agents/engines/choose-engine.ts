@@ -23,7 +23,7 @@ function storable(settings: Settings, command: string): string | undefined {
   return publicCommand([command], settings.secrets).includes(MASK) ? undefined : command;
 }
 
-/** The model that is named, or else the one that the variables give. Without one, `reason` may say why. */
+/** The named model, or else the one that the variables select. If there is none, `reason` may say why. */
 async function findModel(settings: Settings, named?: Setting): Promise<{ found?: ChosenEngine; reason: string }> {
   const { chooseModel, labelOf } = await import('./model/choose-model.ts');
   const { candidates, fallsBack, reason } = await chooseModel(settings, named);
@@ -44,7 +44,7 @@ export async function engineOfModel(settings: Settings, named: Setting): Promise
   throw new Refusal('no_engine', `the model ${named.value} cannot be used${reason && ` (${reason})`}`, hint);
 }
 
-/** Undefined when the file leaves the choice to what comes after it. */
+/** Undefined when the file names no engine, so that the next source decides. */
 export async function engineOfFile(
   settings: Settings,
   { name, path, command, acp, model }: AgentFile,
@@ -62,7 +62,7 @@ export async function engineOfFile(
     return { label: (known ?? knownAgentIn(acp))?.name ?? name, reason, engine };
   }
   if (!model) return undefined;
-  // A file that was written for Claude Code should also work for someone with another provider.
+  // Without an Anthropic key, `model: sonnet` is skipped instead of refused, so that Claude Code's files still work.
   const value = SHORT_NAMES.get(model.toLowerCase());
   const chosen = value
     ? (await findModel(settings, { value, variable: path })).found
@@ -70,7 +70,7 @@ export async function engineOfFile(
   return chosen && { ...chosen, reason };
 }
 
-/** The first engine that the variables set up. AGENT_COMMAND has the person's powers, so no guest reaches it. */
+/** The first engine that the variables set up. AGENT_COMMAND runs with the person's access, so guests never get it. */
 export async function engineOfVariables(
   settings: Settings,
   work: 'answer' | 'subagent' | 'guest',
@@ -88,7 +88,8 @@ export async function engineOfVariables(
     const why = 'no model is set up, and fish has a function named agent';
     return { label: 'fish agent', reason: why, engine: { kind: 'fish' } };
   }
-  const [absent, file] = [reason && ` (${reason})`, `${settings.paths.config}/.env`];
+  const absent = reason && ` (${reason})`;
+  const file = `${settings.paths.config}/.env`;
   if (work === 'guest') {
     const withheld = settings.variables.text('AGENT_COMMAND') ? ", and AGENT_COMMAND never gets a guest's text" : '';
     const hint = `In ${file}, set WEBHOOK_COMMAND or ${SOME_KEYS}. If the chat is your own, list it in OWNER_CHATS.`;

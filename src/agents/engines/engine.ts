@@ -5,7 +5,7 @@ import type { EngineEvent, Message } from '../events.ts';
 import type { ToolAccess } from '../tools/tool.ts';
 import type { Meter } from '../usage/meter.ts';
 
-/** What a model is told of a chat. It is never stored, so that what the chat forgets is forgotten everywhere. */
+/** The part of a prompt that comes from the chat. It is never stored, so erased turns survive nowhere. */
 export interface Background {
   /** What was said before, oldest first. */
   history: Message[];
@@ -15,17 +15,17 @@ export interface Background {
 
 export interface EngineRequest extends Background {
   message: string;
-  /** Chooses from the chat again, within this many tokens, for a model whose window has turned out too small. */
+  /** Rebuilds the background within this many tokens, for a model whose window has turned out too small. */
   refit?(tokens: number): Promise<Background>;
   /** The history and the message as one text, for engines that take only that. */
   prompt: string;
-  /** The agent's own, which `runAgent` fills in. They take the place of the usual opening of a system message. */
+  /** The agent's instructions, filled in by `runAgent`. They replace the default opening of the system message. */
   instructions?: string;
   /** What the chat adds to a model's system message. A program gets only `prompt`. */
   guidance?: string;
   /**
-   * The file where a model keeps its real messages from one attempt to the next. Once there are any, they take the
-   * place of `history` from the index `from` on, where the task is.
+   * The file that keeps a model's messages, with tool calls, between attempts. If it has any, they replace `history`
+   * from the index `from`, which is where the task is.
    */
   transcript?: { path: string; from: number };
   /** Where the work was started. Programs run here, and tools stay inside it. */
@@ -36,9 +36,9 @@ export interface EngineRequest extends Background {
   emit(event: EngineEvent): void;
   /** Every call to a model goes through it. */
   meter: Meter;
-  /** Settles when the work may spend more. */
+  /** Resolves when the budget allows another call. */
   withinBudget?(): Promise<void>;
-  /** Absent for a stranger's text, which gets no tools. */
+  /** Absent for a guest, who gets no tools. */
   tools?: ToolAccess;
   /** A coding agent's session to carry on in, and what it has cost. If it loads, it gets only `message`. */
   session?: { id: string; cost: number };
@@ -61,7 +61,7 @@ export class EngineFailure extends Error {
 
 const CAUSE_CHARS = 300;
 
-/** `: line`, for the end of a failure. A line that needs cutting is left out, as the cut might hide a key from the mask. */
+/** `: line`, to append to an error. A long line is dropped instead of cut, since a cut key would escape masking. */
 export function quotedCause(line: string): string {
   const text = oneLine(stripVTControlCharacters(line));
   return text && text.length <= CAUSE_CHARS ? `: ${text}` : '';

@@ -13,7 +13,7 @@ const CALL_AGENT = 'read --null --local task; agent "$task"';
 export const FISH_AGENT = { name: 'the fish function agent', file: 'fish', args: ['-c', CALL_AGENT] };
 
 export async function hasAgentFunction({ env, paths }: Settings): Promise<boolean> {
-  // Starting fish would make this folder in the home of someone who has never used it.
+  // Starting fish would create this folder for someone who has never used fish.
   if (!existsSync(join(env.XDG_CONFIG_HOME ?? join(paths.home, '.config'), 'fish'))) return false;
   const probe = { file: 'fish', args: ['-c', 'functions --query agent'], cwd: '/', env, job: randomId() };
   const code = await withDeadline({ seconds: PROBE_SECONDS, late: 'no answer' }, ({ signal }) =>

@@ -1,16 +1,9 @@
-import { masked, StreamMask } from '../../base/secrets.ts';
-import type { ApprovalRequest } from '../../gates/approval.ts';
+import { maskedDeep, StreamMask } from '../../base/secrets.ts';
 import type { EngineEvent } from '../events.ts';
 
 type Emit = (event: EngineEvent) => void;
 
-export function maskFields<T extends EngineEvent | ApprovalRequest>(value: T, secrets: readonly string[]): T {
-  return JSON.parse(JSON.stringify(value), (key, field) =>
-    typeof field === 'string' && key !== 'type' ? masked(field, secrets) : field,
-  );
-}
-
-/** Passes events on without secrets, also one that is split over two pieces of text. Call `flush` after the last. */
+/** Masks secrets in events, even one that is split across two pieces of text. Call `flush` after the last event. */
 export function maskEvents(secrets: readonly string[], passOn: Emit): { emit: Emit; flush(): void } {
   const streams = { text: new StreamMask(secrets), stderr: new StreamMask(secrets) };
   const emitText = (type: keyof typeof streams, text: string): void => {
@@ -24,7 +17,7 @@ export function maskEvents(secrets: readonly string[], passOn: Emit): { emit: Em
       emitText(event.type, streams[event.type].push(event.text));
     } else {
       flush();
-      passOn(maskFields(event, secrets));
+      passOn(maskedDeep(event, secrets, ['type']));
     }
   };
   return { emit, flush };

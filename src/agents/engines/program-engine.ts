@@ -1,11 +1,11 @@
 import { runProgram } from '../../base/processes/run-program.ts';
 import { EngineFailure, type EngineRequest, quotedCause } from './engine.ts';
-import type { Room } from './room.ts';
+import type { ProgramSetup } from './program-setup.ts';
 
 const STDERR_KEPT = 2000;
 
 /** `name` is what a failure calls it. */
-export type Program = { name: string; file: string; args: string[] } & Room;
+export type Program = { name: string; file: string; args: string[] } & ProgramSetup;
 
 export type ProgramRequest = Pick<EngineRequest, 'job' | 'signal' | 'instructions' | 'prompt' | 'emit'>;
 

@@ -1,6 +1,6 @@
 import { isAbsolute, parse } from 'node:path';
 import { explainInFull } from '../../base/refusal.ts';
-import { masked } from '../../base/secrets.ts';
+import { masked, maskedDeep } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Agent, EngineOf } from '../agent.ts';
 import { fileNamed, usable } from '../files/agent-store.ts';
@@ -8,10 +8,10 @@ import type { ToolAccess } from '../tools/tool.ts';
 import { Meter, type Spender } from '../usage/meter.ts';
 import { EngineFailure, type EngineRequest, exitCodeOf, wasTooLong } from './engine.ts';
 import { FISH_AGENT } from './fish-engine.ts';
-import { maskEvents, maskFields } from './mask-events.ts';
+import { maskEvents } from './mask-events.ts';
 import type { Program } from './program-engine.ts';
-import { inRoom, type Room } from './room.ts';
-import { answerWhereQuickest } from './runner/runner.ts';
+import { type ProgramSetup, withProgramSetup } from './program-setup.ts';
+import { answerWithProgramOrRunner } from './runner/runner.ts';
 
 type AgentRequest = Omit<EngineRequest, 'meter'> & { spender: Spender };
 
@@ -35,39 +35,42 @@ async function dispatch(settings: Settings, agent: Agent, request: EngineRequest
     ]);
     return runModel(settings, restoreChoice(settings, engine, agent.reason), request);
   }
-  return inRoom(settings, agent, request.cwd, async (room) => {
-    // What a program spends is not known, and the record says so.
-    const answerWith = (program: Omit<Program, keyof Room>): Promise<void> =>
-      request.meter.record({ provider: engine.kind }, () => answerWhereQuickest({ ...program, ...room }, request));
+  return withProgramSetup(settings, agent, request.cwd, async (setup) => {
+    // A program's usage is unknown, but the call is still recorded.
+    const answerWith = (program: Omit<Program, keyof ProgramSetup>): Promise<void> =>
+      request.meter.record({ provider: engine.kind }, () =>
+        answerWithProgramOrRunner({ ...program, ...setup }, request),
+      );
     if (engine.kind === 'fish') return answerWith(FISH_AGENT);
     const command = await commandOf(settings, engine);
     if (engine.kind === 'command') return answerWith({ name: engine.source, file: '/bin/sh', args: ['-c', command] });
     const { runAcp } = await import('./acp/run-acp.ts');
-    return runAcp(settings, { name: agent.label, command, model: engine.model, room }, request);
+    return runAcp(settings, { name: agent.label, command, model: engine.model, setup }, request);
   });
 }
 
-/**
- * Has an agent answer, as `text` events. No key or token is in anything that it emits, asks or throws. Throws only
- * EngineFailure, when there is no whole answer; after an abort, only once the engine has stopped.
- */
-export function runAgent(settings: Settings, agent: Agent, request: AgentRequest): Promise<void> {
-  const { mcp, guest } = agent;
-  const access = guest ? undefined : request.tools;
-  const tools = access && { ...access, mcp: [...new Set([...(mcp ?? []), ...(access.mcp ?? [])])] };
-  return runMasked(settings, agent, { ...request, ...toldTo(agent, request.guidance), tools });
+/** Adds the agent's MCP servers, and masks secrets in approval requests. A guest gets no tools at all. */
+function toolsFor({ secrets }: Settings, agent: Agent, access: ToolAccess | undefined): ToolAccess | undefined {
+  if (!access || agent.guest) return undefined;
+  const { approve } = access;
+  return {
+    ...access,
+    mcp: [...new Set([...(agent.mcp ?? []), ...(access.mcp ?? [])])],
+    approve: approve && ((asked): ReturnType<typeof approve> => approve(maskedDeep(asked, secrets))),
+  };
 }
 
-async function runMasked(settings: Settings, agent: Agent, request: AgentRequest): Promise<void> {
+/**
+ * Has an agent answer, as `text` events. Secrets are masked in its events, approval requests and errors. It throws only
+ * EngineFailure, and after an abort only once the engine has stopped.
+ */
+export async function runAgent(settings: Settings, agent: Agent, request: AgentRequest): Promise<void> {
   const { secrets } = settings;
   const { emit, flush } = maskEvents(secrets, request.emit);
-  const approve = request.tools?.approve;
-  const tools: ToolAccess | undefined = request.tools && {
-    ...request.tools,
-    approve: approve && ((asked) => approve(maskFields(asked, secrets))),
-  };
+  const tools = toolsFor(settings, agent, request.tools);
   try {
-    await dispatch(settings, agent, { ...request, emit, tools, meter: new Meter(settings, request.spender, emit) });
+    const meter = new Meter(settings, request.spender, emit);
+    await dispatch(settings, agent, { ...request, ...instructionsFor(agent, request.guidance), emit, tools, meter });
   } catch (error) {
     const cause = request.signal.aborted ? request.signal.reason : error;
     throw new EngineFailure(masked(explainInFull(cause), secrets), exitCodeOf(cause), wasTooLong(cause));
@@ -77,11 +80,11 @@ async function runMasked(settings: Settings, agent: Agent, request: AgentRequest
 }
 
 /** What an agent is told before any turn. `guidance` is what the chat adds. */
-export function toldTo(agent: Agent, guidance?: string): Pick<EngineRequest, 'instructions' | 'guidance'> {
+export function instructionsFor(agent: Agent, guidance?: string): Pick<EngineRequest, 'instructions' | 'guidance'> {
   const memory = agent.memory && `What the person has asked you to remember:\n${agent.memory}`;
   const joined = (...texts: (string | undefined)[]): string | undefined =>
     texts.filter(Boolean).join('\n\n') || undefined;
-  // A model with no instructions of its own keeps the usual ones beside the notes.
+  // For a model the notes go in `guidance`, since `instructions` would replace the default system message.
   return agent.engine.kind === 'model'
     ? { instructions: agent.instructions, guidance: joined(memory, guidance) }
     : { instructions: joined(agent.instructions, memory) };

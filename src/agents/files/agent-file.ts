@@ -17,7 +17,7 @@ export interface AgentFile {
   /** In seconds. */
   timeout?: number;
   instructions: string;
-  /** What was passed over, such as another program's fields. */
+  /** Warnings about what was ignored, such as another program's fields. */
   notes: string[];
   fault?: undefined;
 }
@@ -25,7 +25,7 @@ export interface AgentFile {
 export interface BrokenFile {
   name: string;
   path: string;
-  /** As many as could be made out, so that they fail instead of going to another agent. */
+  /** The patterns that could be salvaged, so that those chats fail instead of going to another agent. */
   chats: string[];
   /** `PATH:LINE: cause`. */
   fault: string;

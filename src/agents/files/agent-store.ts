@@ -9,9 +9,9 @@ import { type AgentFile, type BrokenFile, matchesPattern } from './agent-file.ts
 import { glanceAtChats } from './glance-at-chats.ts';
 
 interface Entry {
-  /** Changes with every edit, so that a message costs one `stat` a file. */
+  /** Changes with every edit. While it is the same, a message costs only one `stat` per file. */
   version: string;
-  /** Whether it is worth parsing to see if it answers the chat with this label. */
+  /** A cheap prefilter: false means that the file cannot claim the chat with this label. */
   mayAnswer(label: string): boolean;
   parsed(): Promise<AgentFile | BrokenFile>;
 }
@@ -49,7 +49,7 @@ function entryAt([name, path]: [string, string]): Entry {
   try {
     return readEntry(name, path);
   } catch (error) {
-    // Nothing tells which chats an unreadable file answers, so none may go to another agent.
+    // An unreadable file might claim any chat, so all of them fail instead of going to the wrong agent.
     const broken = { name, path, chats: ['*:*'], fault: `${path}:1: ${explainInFull(error)}` };
     return { version: '', mayAnswer: () => true, parsed: async () => broken };
   }
@@ -64,7 +64,7 @@ export function readAgentFiles(settings: Settings): Promise<(AgentFile | BrokenF
   return Promise.all(agentPaths(settings).map((place) => entryAt(place).parsed()));
 }
 
-/** Names are only ever compared with the folder's, in any letter case. None becomes a path. */
+/** Case-insensitive. The name is compared with the folder's listing and never joined into a path. */
 export async function fileNamed(settings: Settings, name: string): Promise<AgentFile | BrokenFile | undefined> {
   const place = agentPaths(settings).find(([saved]) => saved.toLowerCase() === name.toLowerCase());
   return place && entryAt(place).parsed();

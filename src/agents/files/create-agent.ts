@@ -18,7 +18,7 @@ const TEMPLATE = `---
 ---
 `;
 
-/** Writes a file to fill in, which changes nothing until it is. Gives its path. */
+/** Writes a template in which every field is commented out, and returns its path. */
 export async function createAgent(settings: Settings, name: string): Promise<string> {
   if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,63}$/u.test(name) || name.toLowerCase() === 'readme') {
     throw new Refusal('invalid', `"${name}" cannot name an agent`, 'Use up to 64 letters, digits, - and _.');

@@ -1,6 +1,6 @@
 import { chatPattern } from './agent-file.ts';
 
-// What can be told of an agent file's `chats` without parsing its YAML.
+// Reads an agent file's `chats` field without the YAML parser, which is slow to load and rejects broken files.
 
 const CHATS_LABEL = /^[\s"']{0,40}chats["' \t]*:/gim;
 const CHATS_FIELD = /^[ \t]*["']?chats["']?[ \t]*:(.*(?:\r?\n(?:[ \t#\]]|-(?!--)|(?=\r?\n)).*)*)/im;
@@ -8,7 +8,7 @@ const CHATS_FIELD = /^[ \t]*["']?chats["']?[ \t]*:(.*(?:\r?\n(?:[ \t#\]]|-(?!--)
 const MISLEADING = /[\\!&]|(?:^|[\s[,])\*\w|#.*[,"']/;
 const ODD_SPACING = /\u00a0|\r(?!\n)/;
 
-/** Reads the `chats` of a file that is no YAML. If none can be made out, it may have meant any. */
+/** The `chats` of a file that is not valid YAML. If the field is there but unreadable, it claims every chat. */
 export function salvageChats(source: string): string[] {
   const written = CHATS_FIELD.exec(source)?.[1];
   if (written === undefined) return [];
@@ -17,7 +17,7 @@ export function salvageChats(source: string): string[] {
   return patterns.length > 0 || written.includes('[]') ? patterns.map(chatPattern) : ['*:*'];
 }
 
-/** Gives a test that is false only for chats that the file cannot answer: each pattern has a word that theirs lacks. */
+/** Returns a prefilter. It is false only if every pattern has a word that the chat's label lacks. */
 export function glanceAtChats(source: string): (label: string) => boolean {
   const fields = source.match(CHATS_LABEL)?.length ?? 0;
   if (fields === 0) return () => false;

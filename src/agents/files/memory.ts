@@ -5,7 +5,7 @@ import { fileRefusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { lastChars } from '../../base/text.ts';
 
-/** It goes out with every message, so only its newest notes do. */
+/** The notes are sent with every message, so only the newest this many characters are used. */
 const MEMORY_CHARS = 16_000;
 
 /** Python Arka's long-term notes about the person. */

@@ -7,7 +7,7 @@ import { parseGrants } from '../../gates/approval.ts';
 import { type AgentFile, type BrokenFile, chatPattern } from './agent-file.ts';
 import { salvageChats } from './glance-at-chats.ts';
 
-/** An editor may have curled the quotes, which YAML then takes for part of the value. */
+/** An editor may have inserted smart quotes, which YAML treats as part of the value. */
 const uncurled = (value: string): string => value.trim().replace(/^[“„‘«](.*)[”“’»]$/, '$1');
 
 function text(value: unknown): string {
@@ -60,7 +60,7 @@ const READERS = {
 const FIELDS = Object.keys(READERS) as (keyof typeof READERS)[];
 
 function ignoredNote(field: string): string {
-  // `mode` is OpenCode's own, and no slip for `model`.
+  // `mode` is a real field of OpenCode's, not a typo for `model`.
   const meant = field !== 'mode' && FIELDS.find((known) => distance(known, field.toLowerCase()) === 1);
   return `${field} is ignored${meant ? `. Did you mean ${meant}?` : ''}`;
 }

@@ -1,6 +1,6 @@
 import type { Agent } from '../../agents/agent.ts';
 import { withInstructions } from '../../agents/engines/program-engine.ts';
-import { toldTo } from '../../agents/engines/run-engine.ts';
+import { instructionsFor } from '../../agents/engines/run-engine.ts';
 import { estimateTokens } from '../../agents/tokens.ts';
 import type { Context } from '../../base/context.ts';
 import type { Prompt } from '../prompt/build-prompt.ts';
@@ -25,7 +25,7 @@ async function openingOf(
   { asker, group }: Question,
   given: Prompt['request'],
 ): Promise<string> {
-  const told = toldTo(agent, given.guidance);
+  const told = instructionsFor(agent, given.guidance);
   if (agent.engine.kind !== 'model') return withInstructions(told.instructions, '').trimEnd();
   const [{ systemPrompt }, { agentWindow }, { ASSUMED_WINDOW }] = await Promise.all([
     import('../../agents/engines/model/system-prompt.ts'),

@@ -33,7 +33,7 @@ export const agents: Group = {
       async run(call): Promise<Exit> {
         if (call.has('names')) return print(agentNames(call.context.settings));
         const views = await listAgents(call.context.settings);
-        if (call.has('json')) return printJson(views.map(({ instructions: _text, ...view }) => view));
+        if (call.has('json')) return printJson(views);
         print(`Agents (${views.length}):`, table(views.map(listRow)));
         print(!views.some(({ path }) => path) && 'Make one of your own with `arka agents new NAME`.');
       },

@@ -81,7 +81,7 @@ export function textField(fields: Fields, ...names: string[]): string | undefine
   for (const name of names) {
     const value = (Object.hasOwn(fields, name) ? fields[name] : undefined) ?? '';
     if (typeof value !== 'string') throw new BadRequest(400, `${name} must be a string or a number`);
-    if (value.trim() !== '') return value.replace(/\p{Surrogate}/gu, '\ufffd');
+    if (value.trim() !== '') return value.toWellFormed();
   }
   return undefined;
 }

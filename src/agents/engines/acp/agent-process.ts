@@ -5,7 +5,7 @@ import { shellExitCode } from '../../../base/processes/run-program.ts';
 import { randomId } from '../../../base/text.ts';
 import { waitUntil } from '../../../base/wait.ts';
 import { quotedCause } from '../engine.ts';
-import type { Room } from '../room.ts';
+import type { ProgramSetup } from '../program-setup.ts';
 
 const STDERR_KEPT = 8000;
 /** The time that it gets to save its session after its stdin has closed. */
@@ -19,7 +19,7 @@ export class AgentProcess {
   readonly #job: string;
   #stderr = '';
 
-  constructor(command: string, { cwd, env }: Room, job: string) {
+  constructor(command: string, { cwd, env }: ProgramSetup, job: string) {
     this.#job = `${job}.${randomId()}`;
     const options = { cwd, env: { ...env, [JOB_VARIABLE]: `${this.#job}.` }, detached: true };
     const child = spawn('/bin/sh', ['-c', command], options);

@@ -3,7 +3,7 @@ import { explain } from '../../../base/refusal.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
 import { waitUntil } from '../../../base/wait.ts';
 import { EngineFailure, type EngineRequest, quotedCause } from '../engine.ts';
-import type { Room } from '../room.ts';
+import type { ProgramSetup } from '../program-setup.ts';
 import { AgentProcess } from './agent-process.ts';
 import type { Conversation } from './conversation.ts';
 import { installLine, knownAgentIn, type Partner } from './known-agents.ts';
@@ -45,13 +45,13 @@ async function failureOf(error: unknown, partner: Partner, program: AgentProcess
 /** Runs an agent that speaks the Agent Client Protocol. Nothing that it started outlives this call. */
 export async function runAcp(
   settings: Settings,
-  { name, command, model, room }: { name: string; command: string; model?: string; room: Room },
+  { name, command, model, setup }: { name: string; command: string; model?: string; setup: ProgramSetup },
   given: EngineRequest,
 ): Promise<void> {
   given.signal.throwIfAborted();
   const known = knownAgentIn(command);
   const partner = { name, known, model };
-  const program = new AgentProcess(command, { ...room, env: { ...room.env, ...known?.askingEnv } }, given.job);
+  const program = new AgentProcess(command, { ...setup, env: { ...setup.env, ...known?.askingEnv } }, given.job);
   const late = new EngineFailure(`${name} did not start in ${START_SECONDS} s`);
   let conversation: Conversation | undefined;
   let wire: Wire | undefined;
@@ -66,7 +66,7 @@ export async function runAcp(
       });
       // The SDK loads while the agent starts.
       const { Conversation } = await import('./conversation.ts');
-      const talk = new Conversation(settings, partner, { ...given, cwd: room.cwd, signal }, wire.stream);
+      const talk = new Conversation(settings, partner, { ...given, cwd: setup.cwd, signal }, wire.stream);
       conversation = talk;
       const prompt = await unlessStopped(talk.open());
       // The deadline is only for starting.

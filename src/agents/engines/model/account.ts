@@ -3,7 +3,7 @@ import { isSet } from '../../../base/settings/env-files.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
 import { keyVariablesOf, type Provider, variableOf } from './providers.ts';
 
-/** A value with the variable that set it, or that would, so that an error can name what to change. */
+/** A value and the variable that sets it, so that an error can name what to change. */
 export interface Setting {
   value: string;
   variable: string;
@@ -34,6 +34,7 @@ export function distinct(settings: Setting[]): Setting[] {
   return settings.filter(({ value }, index) => settings.findIndex((other) => other.value === value) === index);
 }
 
+/** From `X_API_KEY`, `X_API_KEYS`, then `X_API_KEY_1`, `X_API_KEY_2` and so on. */
 function keysOf(settings: Settings, provider: Provider): Setting[] {
   const names = keyVariablesOf(provider).flatMap((name) => {
     const numbered = Object.keys(settings.env).filter((other) => other.replace(/_\d+$/, '_') === `${name}_`);
@@ -51,7 +52,7 @@ function addressOf(provider: Provider, { value, variable }: Setting): string {
     throw new Refusal('invalid', `${variable} is not an http or https address`, hint);
   }
   const usual = new URL(provider.base || 'http://localhost/v1');
-  // A server listens on these, but a client cannot call them everywhere.
+  // Wildcard listen addresses cannot be connected to on every system.
   url.hostname = { '0.0.0.0': '127.0.0.1', '[::]': '[::1]' }[url.hostname] ?? url.hostname;
   const hasPort = /:\d+(\/|$)/.test(value);
   if (bare && !hasPort && provider.local) url.port = usual.port;
@@ -64,7 +65,7 @@ function addressOf(provider: Provider, { value, variable }: Setting): string {
   return url.origin + path + (addVersion ? usual.pathname : '');
 }
 
-/** Kept, since the webhook would otherwise read every provider's variables for each message. */
+/** Cached, since the webhook would otherwise read every provider's variables for each message. */
 const accounts = new WeakMap<Settings, Map<Provider, Account>>();
 
 export function accountOf(settings: Settings, provider: Provider): Account {

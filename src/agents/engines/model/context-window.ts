@@ -3,13 +3,13 @@ import type { Candidate } from './choose-model.ts';
 import { isLocal, speaksOllama } from './place.ts';
 import { ollamaWindow, servedWindow } from './served-models.ts';
 
-/** Assumed of a model that nothing describes, until an overflow says otherwise. */
+/** Assumed for an unknown model, until an overflow error shows otherwise. */
 export const ASSUMED_WINDOW = 128_000;
-/** Every model takes this many tokens, so a shorter prompt is sent without finding out more. */
+/** Every model takes at least this many tokens, so a shorter prompt needs no lookup. */
 export const SMALLEST_WINDOW = 2048;
-/** A server can be restarted with another window under a webhook that runs for weeks. */
+/** Lookups expire, since a model server can be restarted with another window while the webhook keeps running. */
 const KEPT_SECONDS = 300;
-/** Longer, as it takes a refused request to learn it again. */
+/** A window from an overflow error is kept longer, since learning it again costs a failed request. */
 const STATED_KEPT_SECONDS = 3600;
 
 const known = new Map<string, { window: Promise<number | undefined>; until: number }>();

@@ -1,7 +1,7 @@
 import type { LanguageModelV3Message, LanguageModelV3Prompt, LanguageModelV3ToolResultPart } from '@ai-sdk/provider';
 import type { Message } from '../../events.ts';
 
-/** Stands between a tool's result and a message that the person sent meanwhile. */
+/** A filler assistant turn between a tool result and a user message, for providers that demand alternation. */
 export const AFTER_TOOLS = 'I have the results.';
 const CACHE_MARK = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
@@ -13,10 +13,10 @@ export type ModelTurn = Exclude<LanguageModelV3Message, { role: 'system' }> & {
 export type AssistantPart = Extract<ModelTurn, { role: 'assistant' }>['content'][number];
 
 export function textTurn(role: 'user' | 'assistant', text: string): ModelTurn {
-  return { role, content: [{ type: 'text', text: text.replace(/\p{Surrogate}/gu, '\uFFFD') }] };
+  return { role, content: [{ type: 'text', text: text.toWellFormed() }] };
 }
 
-/** A turn of any other role is passed on as the user's, marked: stored text never gets a system prompt's authority. */
+/** Any role but `assistant` becomes a labelled user turn, so stored text never gets a system prompt's authority. */
 export function turnsOf(messages: Message[]): ModelTurn[] {
   return messages
     .filter(({ text }) => text.trim() !== '')
@@ -40,16 +40,20 @@ export function textIn({ content }: ModelTurn, type: 'text' | 'reasoning' = 'tex
   return content.map((part) => (part.type === type ? part.text : '')).join('');
 }
 
-/** A turn in words, for a model that is given no tools and so no calls or results either. */
-export function inWords(turn: ModelTurn): Message {
+/** A turn as plain text, for a model that is given no tools and so cannot be sent tool calls or results. */
+export function asPlainText(turn: ModelTurn): Message {
   const lines = turn.content.flatMap((part) => {
     if (part.type === 'tool-call') return `(Called ${part.toolName} with ${JSON.stringify(part.input)})`;
-    return part.type === 'tool-result' ? outputOf(part) : part.type === 'text' ? part.text : [];
+    if (part.type === 'tool-result') return outputOf(part);
+    return part.type === 'text' ? part.text : [];
   });
   return { role: turn.role, text: lines.join('\n') };
 }
 
-/** Strips what only another model understands, and gives its calls ids of the one shape that every provider takes. */
+/**
+ * Adapts other models' turns for `reader`: drops their reasoning and signatures, and renames their tool calls to nine
+ * alphanumerics, the one id format that every provider accepts.
+ */
 function forReader(turns: ModelTurn[], reader: string | undefined): ModelTurn[] {
   let renamed: string[] = [];
   let count = 0;
@@ -98,13 +102,14 @@ export function promptOf(
   turns: ModelTurn[],
   to: { reader?: string; tools: boolean },
 ): LanguageModelV3Prompt {
-  const sent = to.tools ? forReader(turns, to.reader) : turnsOf(turns.map(inWords));
+  const sent = to.tools ? forReader(turns, to.reader) : turnsOf(turns.map(asPlainText));
   return [{ role: 'system', content: system }, ...alternating(sent)];
 }
 
 /**
- * Claude caches only up to a mark, and takes four: the instructions, the end of the chat's earlier turns, and where the
- * request before and this one end. A question without tools gets no next step, so its own end is not worth the fee.
+ * Claude caches only up to a breakpoint, and allows four. We mark the system message, the end of the chat's history,
+ * and the ends of the previous request and this one. Without tools there is no next step, so the last two would only
+ * add the cache-write fee.
  */
 export function withCacheMarks(prompt: LanguageModelV3Prompt, tools: boolean): LanguageModelV3Prompt {
   const question = prompt.findLastIndex(({ role }) => role === 'user');

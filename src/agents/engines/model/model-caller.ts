@@ -16,12 +16,13 @@ import { Fault, faultOf } from './wire/fault.ts';
 import { type Step, type StepRequest, streamStep } from './wire/stream-step.ts';
 
 const RETRY_MS = [500, 2000];
+const TEMPORARY: Fault['kind'][] = ['rate', 'passing', 'idle'];
 const LONGEST_WAIT_MS = 60_000;
 const IDLE_SECONDS = 120;
-/** These cost nothing, even when they come inside a stream, as OpenAI's do. */
-const TURNED_DOWN: Fault['kind'][] = ['down', 'key', 'credit', 'rate', 'model', 'long'];
+/** Failures that are not billed, even when they arrive inside a 200 stream, as OpenAI's do. */
+const UNBILLED: Fault['kind'][] = ['down', 'key', 'credit', 'rate', 'model', 'long'];
 
-/** What a model is asked to go on from. */
+/** The input for a model's next step. */
 export interface Conversation {
   system: SystemPrompt;
   tools: LanguageModelV3FunctionTool[];
@@ -33,14 +34,14 @@ export interface Conversation {
 
 export type Listener = Pick<StepRequest, 'signal' | 'voice' | 'emit'> & { meter: Meter };
 
-/** Gets one run's steps from a model, through retries, other keys and other models. It stays with what last worked. */
+/** Calls a model for each step, with retries, key rotation and fallback models. It stays with what last worked. */
 export class ModelCaller {
   #candidates: Candidate[];
-  /** A key that is refused is dropped, and one that is only busy goes to the back. */
+  /** Keys by provider. A rejected key is dropped, and a rate-limited one goes to the back. */
   readonly #keys = new Map<string, Setting[]>();
-  /** What a model has turned down, and is not sent again. */
+  /** The models that have rejected tools, or their own reasoning, and are not sent those again. */
   readonly #refuses = { tools: new Set<Candidate>(), reasoning: new Set<Candidate>() };
-  /** Whether the current step has shown text, after which no second try may add to it. */
+  /** Whether the current step has streamed any text. After that, a retry would repeat it. */
   #spoke = false;
 
   constructor(
@@ -60,12 +61,12 @@ export class ModelCaller {
     this.#spoke = false;
     const faults: Fault[] = [];
     for (let candidate = this.#candidates[0]; candidate; candidate = this.#candidates[0]) {
-      const result = await this.#insist(candidate, conversation);
+      const result = await this.#callWithRetries(candidate, conversation);
       if (!(result instanceof Fault)) return result;
       if (this.#spoke) throw new EngineFailure(result.message);
-      // Of several models that are missing, the user chose the first.
+      // If several models are missing, report only the first, which is the one that the user chose.
       if (this.choice.fallsBack || result.kind !== 'model' || faults.length === 0) faults.push(result);
-      this.#candidates = this.#after(candidate, result);
+      this.#candidates = this.#candidatesAfter(candidate, result);
       const [next] = this.#candidates;
       if (next) this.#note(result, `Trying ${labelOf(next)}.`);
     }
@@ -73,57 +74,69 @@ export class ModelCaller {
     throw new EngineFailure(faults.map(({ message }) => message).reduce(sentences), 1, wasTooLong);
   }
 
-  #after(failed: Candidate, { kind }: Fault): Candidate[] {
+  #candidatesAfter(failed: Candidate, { kind }: Fault): Candidate[] {
     const rest = this.#candidates.slice(1);
     if (!this.choice.fallsBack) return kind === 'model' ? rest : [];
     const wholeProvider = kind === 'key' || kind === 'credit' || kind === 'down';
     return rest.filter(({ account }) => !wholeProvider || account.provider !== failed.account.provider);
   }
 
-  async #insist(candidate: Candidate, conversation: Conversation): Promise<Step | Fault> {
-    const { provider } = candidate.account;
-    const keys = this.#keys.get(provider.slug) ?? [...candidate.account.keys];
-    this.#keys.set(provider.slug, keys);
-    const waits = [...RETRY_MS];
-    let untried = keys.length - 1;
+  /** Calls one model until it answers, or fails in a way that no retry can help. */
+  async #callWithRetries(candidate: Candidate, conversation: Conversation): Promise<Step | Fault> {
+    const keys = this.#keysOf(candidate);
+    let untriedKeys = keys.length - 1;
+    let retries = 0;
     let idleSeconds = this.settings.variables.seconds('MODEL_IDLE_SECONDS', isLocal(candidate) ? 0 : IDLE_SECONDS);
+    const asFault = (error: unknown): Fault => {
+      this.listener.signal.throwIfAborted();
+      return faultOf(error, candidate, keys[0], this.settings.secrets);
+    };
     for (;;) {
       const turns = await conversation.turnsFor(candidate);
-      const fault = await this.#request(candidate, keys[0], { ...conversation, turns, idleSeconds }).catch(
-        (error: unknown) => {
-          this.listener.signal.throwIfAborted();
-          return faultOf(error, candidate, keys[0], this.settings.secrets);
-        },
-      );
-      if (!(fault instanceof Fault)) return fault;
-      const { kind, stated } = fault;
+      const result = await this.#request(candidate, keys[0], { ...conversation, turns, idleSeconds }).catch(asFault);
+      if (!(result instanceof Fault)) return result;
+      const { kind, stated } = result;
+
       if (kind === 'long' && (await conversation.overflowed(candidate, stated.window))) {
         if (this.#spoke) this.#retract();
-      } else if (this.#spoke) {
-        return fault;
-      } else if (
-        (kind === 'reasoning' || (kind === 'tools' && conversation.tools.length > 0)) &&
-        !this.#refuses[kind].has(candidate)
-      ) {
-        this.#refuses[kind].add(candidate);
-        const text = `${labelOf(candidate)} cannot use tools, so it answers without them.`;
-        if (kind === 'tools') this.listener.emit({ type: 'note', text });
-      } else if (keys.length > 1 && (kind === 'key' || kind === 'credit' || (kind === 'rate' && untried > 0))) {
-        untried--;
+        continue;
+      }
+      if (this.#spoke) return result;
+      if (this.#dropRejectedFeature(candidate, result, conversation)) continue;
+      if (keys.length > 1 && (kind === 'key' || kind === 'credit' || (kind === 'rate' && untriedKeys > 0))) {
+        untriedKeys--;
         const failed = keys.splice(0, 1);
         if (kind === 'rate') keys.push(...failed);
-        this.#note(fault, 'Trying the next key.');
-      } else if ((kind === 'rate' || kind === 'passing' || kind === 'idle') && waits.length > 0) {
-        const wait = stated.waitMs ?? waits[0] ?? 0;
-        waits.shift();
-        // Some models think in silence, and would be cut off at the same place again.
-        if (kind === 'idle') idleSeconds *= 2;
-        const seconds = Number((wait / 1000).toFixed(1));
-        if (wait > LONGEST_WAIT_MS) return new Fault(kind, sentences(fault.message, `Try again in ${seconds} s.`));
-        this.#note(fault, `Trying again in ${seconds} s.`);
-        await delay(wait, undefined, { signal: this.listener.signal });
-      } else return fault;
+        this.#note(result, 'Trying the next key.');
+        continue;
+      }
+
+      const usualWait = RETRY_MS[retries++];
+      if (!TEMPORARY.includes(kind) || usualWait === undefined) return result;
+      const wait = stated.waitMs ?? usualWait;
+      const seconds = Number((wait / 1000).toFixed(1));
+      if (wait > LONGEST_WAIT_MS) return new Fault(kind, sentences(result.message, `Try again in ${seconds} s.`));
+      // Some models think without streaming anything, and would time out at the same point again.
+      if (kind === 'idle') idleSeconds *= 2;
+      this.#note(result, `Trying again in ${seconds} s.`);
+      await delay(wait, undefined, { signal: this.listener.signal });
     }
+  }
+
+  #keysOf({ account }: Candidate): Setting[] {
+    const keys = this.#keys.get(account.provider.slug) ?? [...account.keys];
+    this.#keys.set(account.provider.slug, keys);
+    return keys;
+  }
+
+  /** Stops sending tools or reasoning to a model that has just rejected them. False if that changes nothing. */
+  #dropRejectedFeature(candidate: Candidate, { kind }: Fault, { tools }: Conversation): boolean {
+    if (kind !== 'reasoning' && kind !== 'tools') return false;
+    if (this.#refuses[kind].has(candidate) || (kind === 'tools' && tools.length === 0)) return false;
+    this.#refuses[kind].add(candidate);
+    const text = `${labelOf(candidate)} cannot use tools, so it answers without them.`;
+    if (kind === 'tools') this.listener.emit({ type: 'note', text });
+    return true;
   }
 
   async #request(
@@ -168,7 +181,7 @@ export class ModelCaller {
         };
         return streamStep(this.settings, { ...request, emit }).catch((error: unknown) => {
           const { kind } = faultOf(error, candidate, undefined, []);
-          if (error instanceof Rejection || (TURNED_DOWN.includes(kind) && !this.#spoke)) call.refused();
+          if (error instanceof Rejection || (UNBILLED.includes(kind) && !this.#spoke)) call.refused();
           throw error;
         });
       },

@@ -3,7 +3,7 @@ import type { Voice } from './wire/answer-text.ts';
 
 /** Emits the steps' texts as one answer, with one blank line between two steps. */
 export class Paragraphs implements Voice {
-  /** How the earlier steps ended. */
+  /** The last two characters of the earlier steps' text. */
   #tail = '';
   #step = '';
 
@@ -15,7 +15,8 @@ export class Paragraphs implements Voice {
   }
 
   say(piece: string): void {
-    const gap = this.#tail && '\n\n'.slice(this.#tail.length - this.#tail.replace(/\n+$/, '').length);
+    const newlines = this.#tail.length - this.#tail.replace(/\n+$/, '').length;
+    const gap = this.#tail && '\n'.repeat(2 - newlines);
     const text = this.#step ? piece : gap + piece.replace(/^\s*\n/, '');
     this.#step += text;
     if (text) this.emit({ type: 'text', text });

@@ -4,11 +4,11 @@ import type { Candidate } from './choose-model.ts';
 
 const OWN_NETWORK =
   /^((10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+|\[f[cd].*|[^.:]+|.*\.(local|lan|internal|home\.arpa))$/;
-/** Nobody runs these at home, so a server that takes a key for one is a gateway. */
+/** These cannot be self-hosted, so a local server that takes a key for one is a gateway to a paid provider. */
 const CLOSED_MODEL = /(^|\/)(gpt-\d|o\d|claude-|gemini-|grok-)/;
 const OLLAMA_CLOUD_MODEL = /[:-]cloud$/;
 
-/** Also when it is set up as an OpenAI server: through that protocol it would cut a long prompt and say nothing. */
+/** True also for Ollama set up as an OpenAI server, since over that protocol it silently truncates long prompts. */
 export function speaksOllama({ provider, base }: Account): boolean {
   return provider.slug === 'ollama' || (provider.slug === 'openai' && base.value.endsWith(':11434/v1'));
 }

@@ -8,7 +8,7 @@ export interface Provider {
   base: string;
   /** Empty for a server that is asked what it has. */
   model: string;
-  /** The tokens that `model` takes, which spares most people the loading of a catalogue. */
+  /** The context window of `model`, so that most users never need the price catalogue loaded for it. */
   window?: number;
   /** A server of the user's own, which needs no key. */
   local?: boolean;
@@ -88,7 +88,7 @@ export const PROVIDERS: readonly Provider[] = [
   local('exo', 52415),
 ];
 
-/** Python Arka has these. A setting that names one is passed over. */
+/** Providers that only Python Arka supports. A setting that names one is skipped. */
 export const UNSUPPORTED: readonly string[] = ['azure', 'bedrock', 'perplexity'];
 
 export function providerNamed(name: string): Provider | undefined {

@@ -5,14 +5,14 @@ const WARN_AT = 3;
 const STOP_AT = 8;
 const WARNING = '\n[You have made this call before, with the same result. Do something else, or say what stops you.]';
 
-/** Notices a model that goes round in circles: the same calls with the same results, and nothing new in between. */
+/** Detects a model that is looping: the same calls with the same results, and nothing new in between. */
 export class Repeats {
   readonly #seen = new Set<string>();
   /** How often each known call has come since the last new one. */
   readonly #counts = new Map<string, number>();
   #stuckOn: string | undefined;
 
-  /** Takes in one call, and gives what to add to its output. */
+  /** Records a call, and returns a warning to append to its output, or an empty string. */
   add(name: string, input: unknown, output: string): string {
     const mark = fingerprint(JSON.stringify([name, input, output]));
     if (!this.#seen.has(mark)) this.progress();

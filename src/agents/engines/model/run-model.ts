@@ -16,7 +16,7 @@ import { systemPrompt } from './system-prompt.ts';
 import type { ToolCall } from './wire/assistant-turn.ts';
 
 const CALLS_PER_STEP = 20;
-/** Low for prose and code, so that a tool can stop at a good place before its output has to be cut. */
+/** An underestimate, so that a tool stops at a sensible boundary before its output has to be cut by tokens. */
 const CHARS_PER_TOKEN = 2.5;
 
 function declared({ name, description, schema }: Tool): LanguageModelV3FunctionTool {
@@ -69,13 +69,13 @@ class Work {
         request.emit({ type: 'context', used: inputTokens || memory.size(candidate), window });
       }
       memory.add(said);
-      await this.#run(calls, candidate);
+      await this.#runTools(calls, candidate);
       answered = calls.length === 0;
     }
   }
 
   /** Each result is stored as it comes, so that a kill costs only the call that is under way. */
-  async #run(calls: ToolCall[], candidate: Candidate): Promise<void> {
+  async #runTools(calls: ToolCall[], candidate: Candidate): Promise<void> {
     const { toolbox, memory } = this;
     for (const [index, call] of calls.entries()) {
       const { toolName, input } = call;

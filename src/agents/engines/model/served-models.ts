@@ -5,7 +5,7 @@ import type { Account } from './account.ts';
 
 const PROBE_SECONDS = 1.5;
 const MOST_CHARS = 4_000_000;
-/** Ollama's own default, on most machines, is 4,096, which one file fills. More than this strains a laptop's memory. */
+/** Ollama's default is usually 4,096, which one file fills. More than this strains a laptop's memory. */
 const OLLAMA_WINDOW = 16_384;
 const NOT_FOR_CHAT = /embed|bge-|minilm|rerank|bert|llava|vision|moondream|minicpm-v|\dvl\b|-vl\b|whisper/i;
 
@@ -33,21 +33,22 @@ const modelList = v.object({
   ),
 });
 
-/** Where Ollama's own protocol is, beside the OpenAI one that the account's address names. */
+/** The URL of Ollama's native API. The account's address is that of its OpenAI-compatible one. */
 export function ollamaAddress({ base }: Account, path: string): string {
   return base.value.replace(/\/v\d\w*$/, `/api/${path}`);
 }
 
-/** What a server says, or undefined if it does not answer in time and in that shape. */
-async function ask<T>(
+/** A GET, or a POST of `json`. Undefined unless the server answers in time and matches `schema`. */
+async function probe<T>(
   settings: Settings,
   { keys }: Account,
-  { address, about }: { address: string; about?: object },
+  { address, json }: { address: string; json?: object },
   schema: v.GenericSchema<unknown, T>,
 ): Promise<T | undefined> {
   const { bearer, send, textOf } = await import('./wire/http.ts');
   return withDeadline({ seconds: PROBE_SECONDS, late: undefined }, async ({ signal }) => {
-    const [method, body] = about ? (['POST', JSON.stringify(about)] as const) : (['GET'] as const);
+    const method = json ? 'POST' : 'GET';
+    const body = json && JSON.stringify(json);
     const incoming = await send(settings, address, { method, body, headers: bearer(keys[0]?.value), signal });
     return v.parse(schema, JSON.parse(await textOf(incoming, MOST_CHARS)));
   }).catch(() => undefined);
@@ -62,20 +63,20 @@ function isLocalChatModel({ name, remote_host, capabilities }: v.InferOutput<typ
 /** The chat models that a local server has, or undefined if it does not answer as one. */
 export async function servedModels(settings: Settings, account: Account): Promise<string[] | undefined> {
   if (account.provider.slug === 'ollama') {
-    const list = await ask(settings, account, { address: ollamaAddress(account, 'tags') }, ollamaList);
+    const list = await probe(settings, account, { address: ollamaAddress(account, 'tags') }, ollamaList);
     return list?.models.filter(isLocalChatModel).map(({ name }) => name);
   }
-  const list = await ask(settings, account, { address: `${account.base.value}/models` }, modelList);
+  const list = await probe(settings, account, { address: `${account.base.value}/models` }, modelList);
   return list?.data.map(({ id }) => id).filter((name) => !NOT_FOR_CHAT.test(name));
 }
 
 export async function servedWindow(settings: Settings, account: Account, model: string): Promise<number | undefined> {
-  const list = await ask(settings, account, { address: `${account.base.value}/models` }, modelList);
+  const list = await probe(settings, account, { address: `${account.base.value}/models` }, modelList);
   const served = list?.data.find(({ id }) => id === model);
   return served?.max_model_len ?? served?.meta?.n_ctx ?? served?.context_length;
 }
 
-/** The window to ask Ollama for. It reloads a model whenever that changes, so one that is loaded larger stays so. */
+/** The `num_ctx` to request. Ollama reloads a model when that changes, so a larger one already loaded is kept. */
 export async function ollamaWindow(
   settings: Settings,
   account: Account,
@@ -83,8 +84,8 @@ export async function ollamaWindow(
   local: boolean,
 ): Promise<number> {
   const [details, running] = await Promise.all([
-    ask(settings, account, { address: ollamaAddress(account, 'show'), about: { model } }, ollamaDetails),
-    ask(settings, account, { address: ollamaAddress(account, 'ps') }, ollamaList),
+    probe(settings, account, { address: ollamaAddress(account, 'show'), json: { model } }, ollamaDetails),
+    probe(settings, account, { address: ollamaAddress(account, 'ps') }, ollamaList),
   ]);
   const trained = Number(details?.model_info[`${details.model_info['general.architecture']}.context_length`]);
   if (trained && !local) return trained;

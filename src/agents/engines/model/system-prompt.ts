@@ -15,13 +15,13 @@ const TOOL_RULES = [
   'Your last message is the result, so make it complete on its own.',
 ];
 
-/** Made once for a piece of work, and with no clock in it, so that each request extends the one before. */
+/** Built once per request, with no time of day in it, so that the provider's prompt cache stays valid across steps. */
 export interface SystemPrompt {
   withTools: string;
   withoutTools: string;
 }
 
-/** The folder's notes for agents, read under the file tools' rules, so that a link leads to nothing private. */
+/** The folder's AGENTS.md or CLAUDE.md. Read under the file tools' rules, so that a symlink cannot expose a secret. */
 async function folderNotes(
   settings: Settings,
   { cwd, emit, tools }: Pick<EngineRequest, 'cwd' | 'emit' | 'tools'>,
@@ -30,11 +30,8 @@ async function folderNotes(
   const names = readdirSync(cwd).sort();
   const found = NOTES_FILES.flatMap((wanted) => names.filter((name) => name.toLowerCase() === wanted));
   if (found.length === 0) return [];
-  const workspace = new (await import('../../tools/files/workspace.ts')).Workspace(
-    cwd,
-    settings.paths,
-    tools?.isolation,
-  );
+  const { Workspace } = await import('../../tools/files/workspace.ts');
+  const workspace = new Workspace(cwd, settings.paths, tools?.isolation);
   for (const name of found) {
     let whole = '';
     try {
@@ -54,7 +51,7 @@ async function folderNotes(
   return [];
 }
 
-/** Only a model that has the file tools is told of the machine. A stranger learns nothing of it, not even its date. */
+/** Only a model with the file tools is told about the machine. A guest's is told nothing of it. */
 export async function systemPrompt(
   settings: Settings,
   request: Omit<EngineRequest, 'meter'>,

@@ -1,13 +1,13 @@
-import { type ChildProcess, fork } from 'node:child_process';
+import { type ChildProcess, fork, type StdioOptions } from 'node:child_process';
 import { endJob } from '../../../base/processes/process-tree.ts';
 import { EngineFailure } from '../engine.ts';
 import { answerWithProgram, type Program, type ProgramRequest } from '../program-engine.ts';
 import type { Order, Report } from './serve-runner.ts';
 
-// Starting a program stops Node's one thread for a millisecond or two, which is a third of a webhook's request. So a
-// busy server has a *runner*, a small process of its own, start its programs. A quiet one saves that memory.
+// spawn() blocks the event loop for a millisecond or two, which is a third of a webhook request. So a busy server hands
+// its spawning to a *runner*, a small child process. A quiet server has none, to save the memory.
 
-/** So many programs within one period make a server busy, and it stays so down to a quarter of that. */
+/** A server is busy once it starts this many programs in one period, and until that falls below a quarter. */
 const BUSY = { programs: 40, periodMs: 2000 };
 
 class Runner {
@@ -17,9 +17,9 @@ class Runner {
   #hasStarted = false;
 
   constructor(arka: string) {
-    // Detached, it outlasts a Ctrl-C, as the answers that are under way must.
-    const stdio = ['ignore', 'ignore', 'ignore', 'ipc'] as const;
-    this.#child = fork(arka, ['worker', 'runner'], { cwd: '/', execArgv: [], detached: true, stdio: [...stdio] });
+    // Detached, so that Ctrl-C in the server's terminal does not kill the answers in progress.
+    const stdio: StdioOptions = ['ignore', 'ignore', 'ignore', 'ipc'];
+    this.#child = fork(arka, ['worker', 'runner'], { cwd: '/', execArgv: [], detached: true, stdio });
     const lost = (): void => {
       const failure = { message: 'the process that ran the engine has ended', exitCode: 1 };
       for (const listener of this.#listeners.values()) listener({ failure });
@@ -39,7 +39,7 @@ class Runner {
     return this.#hasStarted && this.isAlive;
   }
 
-  /** Unless it has work. */
+  /** Lets the runner exit, unless it has work. */
   dismiss(): void {
     if (this.isAlive && this.#listeners.size === 0) this.#child.disconnect();
   }
@@ -80,8 +80,8 @@ export function allowRunner(arka: string): () => void {
   };
 }
 
-/** As `answerWithProgram`, but by the runner while this process is a busy server. */
-export function answerWhereQuickest(program: Program, request: ProgramRequest): Promise<void> {
+/** Like `answerWithProgram`, but through the runner while this process is a busy server. */
+export function answerWithProgramOrRunner(program: Program, request: ProgramRequest): Promise<void> {
   if (server && ++server.programs === BUSY.programs && !server.runner?.isAlive) server.runner = new Runner(server.arka);
   return server?.runner?.isReady ? server.runner.answer(program, request) : answerWithProgram(program, request);
 }

@@ -3,20 +3,20 @@ import { explainInFull } from '../../../base/refusal.ts';
 import { exitCodeOf } from '../engine.ts';
 import { answerWithProgram, type Program, type ProgramRequest } from '../program-engine.ts';
 
-/** One without `work` aborts the earlier order of that id. */
+/** A message from the server. Without `work`, it aborts the earlier order with that id. */
 export interface Order {
   id: number;
   work?: { program: Program } & Omit<ProgramRequest, 'signal' | 'emit'>;
 }
 
-/** One without `text` is the last of its id. */
+/** A message to the server. Without `text`, it is the last for its id. */
 export interface Report {
   id: number;
   text?: string;
   failure?: { message: string; exitCode: number };
 }
 
-/** The whole life of a runner. If its server is killed, it ends the programs that are left. */
+/** The runner's main function. If its server dies, it kills the programs that are still running. */
 export function serveRunner(): void {
   process.title = 'arka worker runner';
   keepHeapSmall();

@@ -1,14 +1,14 @@
 import { cutToTokens, estimateTokens } from '../../../tokens.ts';
-import { inWords, type ModelTurn, outputOf, textIn, textTurn } from '../conversation.ts';
+import { asPlainText, type ModelTurn, outputOf, textIn, textTurn } from '../conversation.ts';
 import { isClaude } from '../place.ts';
 
-// The ways to make turns shorter. None changes a turn in place, and none parts a call from its result.
+// Ways to shorten a list of turns. None mutates a turn, or separates a tool call from its result.
 
 const CLEARED = '[This output was removed to make room. The call did run.]';
 const GO_ON = 'Go on from there. Do not repeat finished work.';
-/** What a chat template puts around a turn. */
+/** The overhead of a chat template for each turn. */
 const FRAME_TOKENS = 8;
-/** An output this short says more than the mark that would replace it. */
+/** An output this short is kept, since the placeholder would save next to nothing. */
 const SHORT_OUTPUT_TOKENS = 40;
 
 const sizes = new WeakMap<ModelTurn, number>();
@@ -16,14 +16,16 @@ const sizes = new WeakMap<ModelTurn, number>();
 export function tokensIn(turns: ModelTurn[]): number {
   let sum = 0;
   for (const turn of turns) {
-    const size = sizes.get(turn) ?? FRAME_TOKENS + estimateTokens(inWords(turn).text + textIn(turn, 'reasoning'));
+    const size = sizes.get(turn) ?? FRAME_TOKENS + estimateTokens(asPlainText(turn).text + textIn(turn, 'reasoning'));
     sizes.set(turn, size);
     sum += size;
   }
   return sum;
 }
 
-/** Where the newest whole steps that fit in `tokens` begin. The newest of all counts whatever its size. */
+/**
+ * The index at which the newest whole steps that fit in `tokens` begin. The last step is included whatever its size.
+ */
 export function recentStart(turns: ModelTurn[], tokens: number): number {
   let start = turns.length;
   let size = 0;
@@ -67,7 +69,7 @@ export function summarised(older: ModelTurn[], summary: string, tokensForMessage
   ];
 }
 
-/** Claude refuses its own thinking once anything before it has changed. A turn with no `by` is sent without any. */
-export function unbound(turns: ModelTurn[]): ModelTurn[] {
+/** Claude rejects its signed thinking once anything before it has changed. Clearing `by` keeps it from being sent. */
+export function withoutClaudeReasoning(turns: ModelTurn[]): ModelTurn[] {
   return turns.map((turn) => (turn.by && isClaude(turn.by) ? { ...turn, by: undefined } : turn));
 }

@@ -1,24 +1,24 @@
 import { LogWriter, readLog } from '../../../../base/files/event-log.ts';
-import { masked, StreamMask } from '../../../../base/secrets.ts';
+import { maskedDeep, StreamMask } from '../../../../base/secrets.ts';
 import { type ModelTurn, resultTurn, textTurn } from '../conversation.ts';
 
 const CUT_OFF =
   'The run was stopped during this call. It may have happened in full, in part or not at all: check before you repeat it.';
 const NEVER_RUN = 'Not run: the run was stopped before this call.';
 
-/** One line of the file. A kill can tear only the last. */
+/** One line of the file. */
 type Entry =
   | { turn: ModelTurn }
-  /** Takes the place of all before it, once older turns are shortened. */
+  /** Replaces all earlier entries. Written when older turns have been shortened. */
   | { turns: ModelTurn[] }
-  /** A piece of a turn that is not whole yet. Null takes back the pieces so far. */
+  /** A streamed piece of an unfinished turn. Null discards the pieces so far. */
   | { draft: string | null };
 
 function isTurn(turn: ModelTurn | undefined): boolean {
   return ['user', 'assistant', 'tool'].includes(turn?.role ?? '') && Array.isArray(turn?.content);
 }
 
-/** Gives each call one result, right after it, whatever a kill or a damaged line left out. */
+/** Ensures that each tool call is followed by exactly one result, even if a kill or a damaged line lost it. */
 function withEveryResult(stored: ModelTurn[]): ModelTurn[] {
   const turns: ModelTurn[] = [];
   let waiting: { toolCallId: string; toolName: string }[] = [];
@@ -66,9 +66,7 @@ export class TranscriptWriter {
 
   add(entry: { turn: ModelTurn } | { turns: ModelTurn[] } | { draft: null }): void {
     this.#draft.flush();
-    const hide = (_name: string, value: unknown): unknown =>
-      typeof value === 'string' ? masked(value, this.secrets) : value;
-    this.#log.append(JSON.parse(JSON.stringify(entry, hide)));
+    this.#log.append(maskedDeep(entry, this.secrets));
   }
 
   draft(piece: string): void {

@@ -7,19 +7,27 @@ import { ASSUMED_WINDOW, contextWindow, rememberWindow, SMALLEST_WINDOW, windowS
 import { type ModelTurn, turnsOf } from '../conversation.ts';
 import type { Conversation } from '../model-caller.ts';
 import type { SystemPrompt } from '../system-prompt.ts';
-import { recentStart, summarised, tokensIn, unbound, withOutputsCut, withoutOutputs } from './shorten.ts';
+import {
+  recentStart,
+  summarised,
+  tokensIn,
+  withOutputsCut,
+  withoutClaudeReasoning,
+  withoutOutputs,
+} from './shorten.ts';
 import { summarise } from './summarise.ts';
 import { readTranscript, TranscriptWriter } from './transcript.ts';
 
 /**
- * Shares of the room, which is what the window has left beside the instructions, the tools and the task.
- * Nothing is touched below `full`, and then much goes at once, so that a provider's cache holds for many steps.
+ * Fractions of the room, which is the window less the system message, the tools and the task. Nothing is shortened
+ * below `full`. Then it is cut down to `enough` at once, so that the provider's prompt cache stays valid for many
+ * steps.
  */
 const SHARE = { full: 0.8, enough: 0.5, output: 0.3, recent: 0.2, summary: 0.1, messages: 0.1 };
 const MOST_SUMMARY_TOKENS = 4000;
 const LEAST_OUTPUT_TOKENS = 100;
 const LEAST_CHAT_TOKENS = 200;
-/** Each overflow shows that the estimate was too low, by this much at least. */
+/** After an overflow, assume that the prompt was at least this much over the window. */
 const OVERFLOW_MARGIN = 1.15;
 
 function chatTurns({ history, preface = '' }: Background): ModelTurn[] {
@@ -32,7 +40,7 @@ export class WorkingMemory implements Conversation {
   readonly #task: ModelTurn;
   #steps: ModelTurn[];
   readonly #fixed: number;
-  /** For each model, its real tokens to one estimated, as its counts and overflows have shown. Never below 1. */
+  /** For each model, the ratio of real to estimated tokens, learnt from its usage counts and overflows. At least 1. */
   readonly #scales = new Map<Candidate, number>();
   readonly transcript: TranscriptWriter | undefined;
 
@@ -45,7 +53,7 @@ export class WorkingMemory implements Conversation {
     const { history, preface, message, transcript } = request;
     const from = transcript?.from ?? history.length;
     const stored = transcript ? readTranscript(transcript.path) : [];
-    const earlier = stored[0]?.role === 'user' ? unbound(stored) : turnsOf(history.slice(from));
+    const earlier = stored[0]?.role === 'user' ? withoutClaudeReasoning(stored) : turnsOf(history.slice(from));
     const asked = turnsOf([{ role: 'user', text: message.trim() ? message : '(no text)' }]);
     [this.#task, ...this.#steps] = [...earlier, ...asked] as [ModelTurn, ...ModelTurn[]];
     this.#chat = chatTurns({ history: history.slice(0, from), preface });
@@ -59,7 +67,7 @@ export class WorkingMemory implements Conversation {
     this.transcript?.add({ turn });
   }
 
-  /** Takes in a provider's count of the prompt that was just sent. */
+  /** Calibrates the estimate with the provider's token count for the prompt that was just sent. */
   measured(candidate: Candidate, tokens: number | undefined): void {
     this.#scaleTo(candidate, (tokens ?? 0) / (this.#fixed + this.#used()));
   }
@@ -111,24 +119,26 @@ export class WorkingMemory implements Conversation {
     const isOver = (share: number): boolean => this.#used() > room * share;
     if (!isOver(SHARE.full)) return;
     const done: string[] = [];
-    const tried = async (what: string, shorten: () => void | Promise<void>): Promise<void> => {
+    const attempt = async (what: string, shorten: () => void | Promise<void>): Promise<void> => {
       const before = this.#used();
       if (isOver(SHARE.enough)) await shorten();
       if (this.#used() < before) done.push(what);
     };
-    await tried('old tool output is left out', () => this.#clearOutputs(room));
-    await tried('older steps are summarised', () => this.#summarise(candidate, room));
-    await tried('less of the chat is sent', async () => {
-      const tokens = room * SHARE.enough - tokensIn(this.#steps);
-      const refitted = tokens >= LEAST_CHAT_TOKENS && (await this.request.refit?.(tokens));
-      if (refitted) this.#chat = chatTurns(refitted);
-      if (isOver(SHARE.enough)) this.#chat = this.#chat.slice(recentStart(this.#chat, tokens));
-      if (isOver(SHARE.full)) this.#chat = [];
-    });
+    await attempt('old tool output is left out', () => this.#clearOutputs(room));
+    await attempt('older steps are summarised', () => this.#summarise(candidate, room));
+    await attempt('less of the chat is sent', () => this.#shortenChat(room));
     if (done.length === 0) return;
-    this.#steps = unbound(this.#steps);
+    this.#steps = withoutClaudeReasoning(this.#steps);
     this.#store();
     this.request.emit({ type: 'note', text: `The context was full, so ${done.join(', and ')}.` });
+  }
+
+  async #shortenChat(room: number): Promise<void> {
+    const tokens = room * SHARE.enough - tokensIn(this.#steps);
+    const refitted = tokens >= LEAST_CHAT_TOKENS && (await this.request.refit?.(tokens));
+    if (refitted) this.#chat = chatTurns(refitted);
+    if (this.#used() > room * SHARE.enough) this.#chat = this.#chat.slice(recentStart(this.#chat, tokens));
+    if (this.#used() > room * SHARE.full) this.#chat = [];
   }
 
   #clearOutputs(room: number): void {

@@ -10,13 +10,13 @@ import { AGENT_KEYS } from './engine-variables.ts';
 import { accountOf } from './model/account.ts';
 import { PROVIDERS } from './model/providers.ts';
 
-/** Where a program starts, and with what. */
-export interface Room {
+/** The working folder and environment for an engine's program. */
+export interface ProgramSetup {
   cwd: string;
   env: Env;
 }
 
-/** What any program needs to run and to reach its provider. A list of what to keep, as no list of secrets is whole. */
+/** What any program needs to run and reach its provider. An allow-list, since no list of secrets is complete. */
 const BASICS =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\w+|XDG_\w+_HOME|(HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/i;
 
@@ -33,12 +33,12 @@ function guestEnv(settings: Settings): Env {
   return Object.fromEntries([...basics, ...keys]);
 }
 
-/** The person's program works in their folder with their variables. A guest's gets a folder that lasts one answer. */
-export async function inRoom<T>(
+/** The person's program gets their folder and environment. A guest's gets a minimal one, and a temporary folder. */
+export async function withProgramSetup<T>(
   settings: Settings,
   { guest }: Agent,
   cwd: string,
-  work: (room: Room) => Promise<T>,
+  work: (setup: ProgramSetup) => Promise<T>,
 ): Promise<T> {
   if (!guest) {
     requireFolder(cwd);
