@@ -1,3 +1,5 @@
+import { isAscii } from 'node:buffer';
+
 // Search ignores case, accents and Unicode composition. The text is not normalised. Instead the pattern lists each
 // letter's spellings, so that match offsets refer to the original text.
 
@@ -76,12 +78,15 @@ const HINT_LETTERS = 16;
 
 /**
  * A prefilter for raw JSON bytes read as Latin-1, which is cheaper than decoding UTF-8. It matches everything that
- * `searchPattern` would, with some false positives.
+ * `searchPattern` would, with some false positives. Bytes that are all ASCII get a pattern that is several times faster.
  */
-export function searchHint(query: string): RegExp {
+export function searchHint(query: string): (bytes: Buffer) => RegExp {
   const bytesOf = (char: string): string =>
     Buffer.from(JSON.stringify(char).slice(1, -1)).toString('hex').replace(/../g, '\\x$&');
-  const spell: Spell = (chars) => `(?:${chars.map(bytesOf).join('|')})(?:${OPTIONAL_MARK_BYTES})*`;
+  const anyOf: Spell = (chars) => `(?:${chars.map(bytesOf).join('|') || '(?!)'})`;
   const longest = query.split(/\s+/).reduce((a, b) => (b.length > a.length ? b : a));
-  return new RegExp(wordSource(longest, spell, HINT_LETTERS));
+  const hintBy = (spell: Spell): RegExp => new RegExp(wordSource(longest, spell, HINT_LETTERS));
+  const forAscii = hintBy((chars) => anyOf(chars.filter((char) => char < '\x80')));
+  const forAny = hintBy((chars) => `${anyOf(chars)}(?:${OPTIONAL_MARK_BYTES})*`);
+  return (bytes) => (isAscii(bytes) ? forAscii : forAny);
 }

@@ -3,7 +3,10 @@ import { expect, test } from 'vitest';
 import { searchHint, searchPattern } from '../../src/base/search-pattern.ts';
 import { indexWords } from '../../src/chats/search/words.ts';
 
-const hinted = (query, text) => searchHint(query).test(Buffer.from(JSON.stringify(text)).toString('latin1'));
+function hinted(query, text) {
+  const bytes = Buffer.from(JSON.stringify(text));
+  return searchHint(query)(bytes).test(bytes.toString('latin1'));
+}
 const listed = (query, text) => indexWords(query).every((word) => indexWords(text).some((own) => own.includes(word)));
 
 test.each([

@@ -43,7 +43,7 @@ interface SearchOptions {
 interface Search extends SearchOptions {
   folder: string;
   pattern: RegExp;
-  hint: RegExp;
+  hint(bytes: Buffer): RegExp;
   unindexedBytes: number;
 }
 
@@ -72,7 +72,7 @@ function* hitsInChat(search: Search, file: string, indexed?: IndexedChat): Gener
     const matches: Match[] = [];
     turnsBefore += known?.isRuledOut
       ? known.turns
-      : scanPiece(bytes, hint, (turn, place) => {
+      : scanPiece(bytes, hint(bytes), (turn, place) => {
           if (!turnHolds(turn, pattern)) return;
           amended ??= amendmentsIn(history);
           matches.push(matchOf({ ...turn, ...amended.get(turn.turn_id) }, turnsBefore + place, pattern));

@@ -7,14 +7,8 @@ const WORD = /[^\s\0-/:-@[-`{-\x7f]+/g;
 
 function inPairs(run: string): string {
   const chars = [...run];
-  return ` ${
-    chars.length === 1
-      ? run
-      : chars
-          .slice(1)
-          .map((char, at) => chars[at] + char)
-          .join(' ')
-  } `;
+  const pairs = chars.slice(1).map((char, at) => chars[at] + char);
+  return ` ${pairs.join(' ') || run} `;
 }
 
 /** The words that the index lists. If a text holds a query, each of the query's words lies within one of the text's. */
