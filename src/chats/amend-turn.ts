@@ -6,7 +6,7 @@ import { timeline } from './history/timeline.ts';
 import { readHistory } from './read-session.ts';
 import type { StoredTurn } from './turn.ts';
 
-/** Looks back through the whole history, so it is quick for a recent turn. */
+/** Scans the history from the newest turn back. */
 export function findTurn(context: Context, chat: Chat, turnId: string): StoredTurn | undefined {
   for (const moment of timeline(readHistory(context, chat).history)) {
     if (isTurn(moment) && moment.turn_id === turnId) return moment;

@@ -6,7 +6,7 @@ import { KeyedQueue } from '../base/keyed-queue.ts';
 import { type Chat, refuseSecretName, sharedFile } from './chat.ts';
 import { bytesOf, HistoryWriter, historyPath, textOf } from './history/history-file.ts';
 import { OpenChat } from './history/open-chat.ts';
-import { takeIn, type WholeSession } from './history/take-in.ts';
+import { reconcile, type WholeSession } from './history/reconcile.ts';
 import { windowOnly, withoutCopiedTail } from './history/window-only.ts';
 import { emptySession } from './session.ts';
 import { locateSession } from './session-store.ts';
@@ -18,12 +18,15 @@ export interface ChatChange<T> {
   keptAside?: string;
 }
 
-/** A lock is won in no order, and turns that one process is given one after another must stay so. */
+/** The lock is not FIFO, so this keeps one process's writes to a chat in the order that they were made. */
 const writers = new KeyedQueue();
 
 type Save = (session: WholeSession) => void;
 
-/** A window that claims none of the history file is right for the old file and the new, so a crash between is safe. */
+/**
+ * Replaces the history file. Meanwhile the window is saved with `size` 0, which is valid for both the old file and the
+ * new one, so a crash at any point is safe.
+ */
 function rewrite(lock: Lock, writer: HistoryWriter, save: Save, old: WholeSession, next: WholeSession): WholeSession {
   save(old);
   writer.flush(old.history);
@@ -40,7 +43,7 @@ async function commit(writer: HistoryWriter, session: WholeSession, save: () => 
   try {
     writer.copy(session.history);
   } catch {
-    // The change is stored, in the window. The next writer makes the copy, or is refused with the cause.
+    // The change is already committed in the window. The next writer retries the copy, and reports it if it fails.
   }
 }
 
@@ -62,15 +65,15 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
       const now = context.now();
       const found = value ?? emptySession(chat, key, now);
       const stored = keepsHistory ? found : withoutCopiedTail(writer, found);
-      const old = takeIn(writer.path, stored, sessions.maxTurns, keepsHistory ? writer : undefined);
+      const old = reconcile(writer.path, stored, sessions.maxTurns, keepsHistory ? writer : undefined);
       const open = new OpenChat(old, !value, now, writer.path, sessions.maxTurns);
       const result = change(open);
       if (open.session === old) return { result, session: old };
 
       const path = join(paths.sessions, file);
       const keptAside = damage && lock.keepAside(path);
-      const names = { channel: chat.channel, chat_id: chat.chatId };
-      const owned = { ...names, owner: names };
+      const owner = { channel: chat.channel, chat_id: chat.chatId };
+      const owned = { ...owner, owner };
       const textFor = (session: WholeSession): string => rememberedJsonText(path, { ...session, ...owned });
       const save: Save = (session) => lock.write(path, textFor(session));
       let session: WholeSession = { ...open.session, ...owned };

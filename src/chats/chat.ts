@@ -18,7 +18,7 @@ export function chatOf(channel: string | undefined, chatId: string | undefined):
   return chat;
 }
 
-/** A chat's name is in file names, lists and logs, where no mask could hide a key. */
+/** A chat's name appears in file names, lists and logs, where a key could not be masked. */
 export function refuseSecretName({ channel, chatId }: Chat, secrets: readonly string[]): void {
   if (masked(channel, secrets) === channel && masked(chatId, secrets) === chatId) return;
   throw new Refusal('invalid', 'the channel or chat id holds a key or token', 'Nothing was stored. Use another name.');
@@ -44,7 +44,7 @@ export function sharedFile(chat: Chat): string {
   return `${fileSafe(chatKey(chat))}.json`;
 }
 
-/** The key and file name that a chat takes: Python Arka's if it can, else the ones with a suffix. */
+/** The two names that a chat may be stored under: Python Arka's, or a suffixed one if another chat has taken that. */
 export function chatNames(chat: Chat): Record<'shared' | 'own', { key: string; file: string }> {
   const key = chatKey(chat);
   const suffix = `~${chatFingerprint(chat)}`;

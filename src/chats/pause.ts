@@ -8,8 +8,8 @@ import { readJson, updateJson } from '../base/files/json-file.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Chat, chatFingerprint } from './chat.ts';
 
-// A pause is a file of its own, so that neither a reset nor Python Arka's rewriting of the chat can lift it.
-// It stays after the pause has ended: an answer that began before it must still be held back.
+// A pause has a file of its own, so that neither a reset nor a rewrite by Python Arka can lift it. The file stays after
+// the pause ends, so that an answer which began before the pause can still tell that there was one.
 
 const pauseSchema = v.object({ channel: v.string(), chat_id: v.string(), paused: v.boolean(), since: v.number() });
 
@@ -40,7 +40,7 @@ export function watchPause(context: Context, chat: Chat): () => boolean {
   return () => before.paused || readPause(context, chat).since !== before.since;
 }
 
-/** A damaged file counts as a pause too, but does not say whose. */
+/** A damaged file also pauses its chat, but cannot be listed under `paused`, since the chat's name is unreadable. */
 export function readPauses(context: Context): { paused: PausedChat[]; damaged: Damage[] } {
   const folder = pausesFolder(context);
   const files = namesIn(folder, '.json').map((name) => readJson(join(folder, name), pauseSchema));

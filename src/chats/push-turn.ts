@@ -16,7 +16,7 @@ export interface Push {
   title?: string;
 }
 
-/** A title as it is stored. It and the chat's name head every context, so both are screened. */
+/** A title as it is stored. It and the chat's name appear in prompts, so both go through the gate. */
 export function admitTitle(context: Context, chat: Chat, title = ''): string {
   const stored = firstChars(oneLine(masked(title, context.settings.secrets)), TITLE_CHARS);
   screenText(context, `${stored}\n${chat.channel} / ${chat.chatId}`);

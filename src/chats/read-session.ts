@@ -5,7 +5,7 @@ import { type Chat, chatNames } from './chat.ts';
 import { type ChatContext, contextOf, NO_CONTEXT } from './chat-context.ts';
 import type { History } from './history/entries.ts';
 import { historyPath } from './history/history-file.ts';
-import { takeIn, type WholeSession } from './history/take-in.ts';
+import { reconcile, type WholeSession } from './history/reconcile.ts';
 import { emptySession, sessionChat } from './session.ts';
 import { locateSession, readSessionFile } from './session-store.ts';
 
@@ -15,7 +15,7 @@ export function readHistory(context: Context, chat: Chat): { session: WholeSessi
   const { value, damage, key } = locateSession(paths.sessions, chat);
   if (damage) throw damageRefusal(damage);
   const path = historyPath(paths.sessions, chat);
-  const session = takeIn(path, value ?? emptySession(chat, key, 0), sessions.maxTurns);
+  const session = reconcile(path, value ?? emptySession(chat, key, 0), sessions.maxTurns);
   return { session, history: { ...session.history, path } };
 }
 

@@ -21,7 +21,7 @@ export function readSessionFile(folder: string, file: string): Loaded<Session> {
   return original ? { damage: { path, reason: `it is a copy of ${original}` } } : { value: session };
 }
 
-/** A sync conflict or a duplicate leaves a second file for a chat. Listed as a chat, it would stand for the first. */
+/** If `file` is a stray copy of a chat's file, as after a sync conflict, the name of the real one. */
 function originalOf(folder: string, file: string, chat: Chat): string | undefined {
   if (file.toLowerCase() === sharedFile(chat).toLowerCase()) return undefined;
   const names = Object.values(chatNames(chat)).map((each) => each.file);
@@ -39,7 +39,8 @@ export function locateSession(folder: string, chat: Chat, rereads?: number): Loc
   if (suffixed.value || suffixed.damage) return { ...own, ...suffixed };
   const { value, damage } = readJson(join(folder, shared.file), sessionSchema, rereads);
   if (!value) return { ...shared, damage };
-  // Python Arka's reset of a new chat leaves an empty file that is named by the key alone: `+1555` as `_1555`.
+  // Python Arka's reset of a new chat leaves an empty file whose id comes from the lossy key: `_1555` for `+1555`. Such
+  // a file, like one with no id at all, belongs to the first chat that asks for it.
   const onlyReset =
     value.reset_at && value.turns.length === 0 && !value.undo && shared.key.endsWith(`:${value.chat_id}`);
   const nameless = !value.owner && (!value.chat_id || onlyReset) && (value.key ?? shared.key) === shared.key;
@@ -49,18 +50,22 @@ export function locateSession(folder: string, chat: Chat, rereads?: number): Loc
 }
 
 /** Removes a chat's files and the damaged copies kept beside them. Gives its key, or undefined if it had none. */
-export function removeSession(folder: string, chat: Chat, first?: (lock: Lock) => void): Promise<string | undefined> {
+export function removeSession(
+  folder: string,
+  chat: Chat,
+  beforeRemoving?: (lock: Lock) => void,
+): Promise<string | undefined> {
   return withLock(join(folder, sharedFile(chat)), (lock) => {
     const { value, damage, file, key } = locateSession(folder, chat, WRITER_REREADS);
     const paths = [historyPath(folder, chat)].filter(existsSync);
     if (value || damage) paths.push(join(folder, file));
     if (paths.length === 0) return undefined;
-    first?.(lock);
+    beforeRemoving?.(lock);
     for (const name of namesIn(folder)) {
       if (name.startsWith(`${file}.damaged-`) || name === pendingPath(file))
         rmSync(join(folder, name), { force: true });
     }
-    // The window goes last, so that a delete which is cut short leaves a chat to see and delete again.
+    // The window is removed last, so that an interrupted delete leaves a chat that can be deleted again.
     for (const path of paths) lock.remove(path);
     return key;
   });

@@ -7,7 +7,7 @@ import { isReply, isSilentTurn, turnSchema } from './turn.ts';
 
 const LAST_LINE_CHARS = 80;
 
-/** A number too long for JSON.parse has lost digits. It counts as absent, and the key tells the name instead. */
+/** JSON.parse loses digits of a very large number. Such an id counts as absent, and is taken from the key instead. */
 const exactDigits = (id: number): string | undefined => (Number.isSafeInteger(id) ? String(id) : undefined);
 const idSchema = v.nullish(v.union([v.string(), v.pipe(v.number(), v.transform(exactDigits))]));
 
@@ -24,10 +24,10 @@ export const sessionSchema = v.looseObject({
   reset_at: v.nullish(v.number()),
   /** When a prune last erased turns. */
   pruned_at: v.optional(v.number()),
-  /** Whose file this is. Python Arka sets `chat_id` to that of any chat that has the same file name. */
+  /** The chat that this file belongs to. Python Arka overwrites `chat_id` when another chat maps to the same file. */
   owner: v.optional(v.object({ channel: v.string(), chat_id: v.string() })),
   history: v.optional(markSchema),
-  /** Stands in prompts for the shared turns up to `through`, a turn's id. */
+  /** In prompts, it replaces the shared turns up to the turn id `through`. */
   summary: v.optional(v.object({ text: v.string(), through: v.string() })),
   /** The worker that last set out to write a summary, and how many turns there were. */
   summarising: v.optional(v.object({ ...identitySchema.entries, turns: v.number() })),
@@ -37,9 +37,9 @@ export const sessionSchema = v.looseObject({
   agent: v.optional(v.string()),
   model: v.optional(v.string()),
   group: v.optional(v.boolean()),
-  /** Where the first release kept what a reset had cleared. */
+  /** Where 0.1.0 kept the turns that a reset had cleared. */
   undo: v.optional(v.object({ reset_at: v.number(), turns: v.array(turnSchema) })),
-  /** Results already taken from sub-agents. It outlives the turns, so a result never arrives twice. */
+  /** The sub-agent results already posted here. It outlives their turns, so that none is posted twice. */
   deliveries: v.optional(v.array(v.string())),
   /** Why the newest message got no reply. An error is never a turn. */
   unanswered: v.optional(v.object({ ts: v.number(), reason: v.string(), by_person: v.optional(v.boolean()) })),
@@ -54,13 +54,13 @@ export interface SessionSummary {
   chat: Chat;
   title: string;
   turns: number;
-  /** All below the last reset. `turns` stops at the window's size, as Python Arka's count does. */
+  /** All turns since the last reset. `turns` is capped at the window's size, like Python Arka's count. */
   current: number;
   lastActivity: number;
   /** How the last turn starts. */
   lastLine: string;
   lastIsPrivate: boolean;
-  /** The name of who last wrote from the chat's network, unless it is a group. */
+  /** The display name of the last sender, unless it is a group. */
   sender: string | undefined;
   /** The last shared turn is a sender's. */
   senderWaits: boolean;
@@ -91,7 +91,7 @@ function asOwned(session: Session): Session {
   return { ...session, ...owner, turns: session.turns.map((turn) => (turn.turn_id ? turn : { ...turn, withheld })) };
 }
 
-/** A file's content as it now stands, given that Python Arka changes it without knowing our fields. */
+/** A stored file as a session, allowing for changes by Python Arka, which does not know our fields. */
 export function sessionFrom(stored: StoredSession, file: string): Session {
   const session = asOwned(withNames(stored, file));
   const { unanswered, reset_at, turns } = session;
@@ -124,13 +124,16 @@ export function isIdle(session: Session, idleMinutes: number, now: number): bool
 /** How many turns an undo would bring back. */
 export function undoableCount({ history, undo, reset_at }: Session): number {
   if (!history) return undo?.turns.length ?? 0;
-  return (reset_at !== history.reset_at && history.current) || history.undoable;
+  const wasResetByPython = reset_at !== history.reset_at;
+  return wasResetByPython && history.current > 0 ? history.current : history.undoable;
 }
 
 /** Private turns are not in the window, but count as if they were. */
 export function summarize(session: Session, maxTurns: number): SessionSummary {
   const mark = session.reset_at === session.history?.reset_at ? session.history : undefined;
-  const [shared, entry] = [session.turns.at(-1), entryOf(mark?.tail.at(-1) ?? '{}')];
+  const shared = session.turns.at(-1);
+  const entry = entryOf(mark?.tail.at(-1) ?? '{}');
+  // The history's last turn may be a private one. But a turn with no id is Python Arka's, and newer still.
   const last = entry && isTurn(entry) && (!shared || shared.turn_id) ? entry : shared;
   return {
     key: session.key,
@@ -139,7 +142,7 @@ export function summarize(session: Session, maxTurns: number): SessionSummary {
     turns: Math.max(session.turns.length, Math.min(mark?.current ?? 0, maxTurns)),
     current: mark ? mark.current + session.turns.filter(({ turn_id }) => !turn_id).length : session.turns.length,
     lastActivity: session.last_activity,
-    // A copy, as a slice would keep its whole text alive.
+    // Copied, since V8 would keep the whole text alive for a slice of it.
     lastLine: Buffer.from(firstChars(last?.text ?? '', LAST_LINE_CHARS)).toString(),
     lastIsPrivate: last?.private ?? false,
     sender: session.group ? undefined : session.turns.findLast(({ sender }) => sender)?.sender,

@@ -1,7 +1,7 @@
 import type { Turn } from './turn.ts';
 
-// Wherever turns are laid out as text, a line that starts with a label says who speaks. A line inside a turn that
-// could pass for a label gets a backslash before it.
+// When turns are rendered as text, a label at the start of a line says who speaks. To stop a guest from forging one,
+// any line inside a turn that looks like a label is escaped with a backslash.
 
 const LINE = /[^\n\v\f\r\x85\u2028\u2029]+/g;
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{M}]/gu;
@@ -10,7 +10,7 @@ const SPEAKER = '(?:user|assistant|system|human|developer|tool|channel|session)'
 const LABELS = [
   /^[\s*_>#]*[[【〔⟦].*[\]】〕⟧]/u,
   new RegExp(`^[^\\p{L}\\p{N}]*${SPEAKER}[\\s*_]*(?:[:∶꞉(·>|]|$)`, 'iu'),
-  // In capitals, whatever the alphabet: some have letters that look like ours.
+  // Any capitalised label with non-ASCII letters, which may be homoglyphs of USER or SYSTEM.
   /^[\s*_>#]*(?=\p{Lu}*[^\0-\x7f])\p{Lu}{4,9} ?[:(]/u,
 ];
 
@@ -23,7 +23,7 @@ export function defuse(text: string): string {
   return text.replace(LINE, (line) => (looksLikeLabel(line) ? `\\${line}` : line));
 }
 
-/** The person's own text goes on byte for byte. */
+/** The person's own text is trusted, and left unchanged. */
 export function wordsOf({ author, text }: Pick<Turn, 'author' | 'text'>): string {
   return author === 'person' ? text : defuse(text);
 }

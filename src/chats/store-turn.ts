@@ -5,7 +5,7 @@ import { recordActivity } from '../heartbeat/record-activity.ts';
 import { changeChat } from './change-chat.ts';
 import type { Chat } from './chat.ts';
 import type { OpenChat } from './history/open-chat.ts';
-import type { WholeSession } from './history/take-in.ts';
+import type { WholeSession } from './history/reconcile.ts';
 import { isCurrent } from './history/timeline.ts';
 import { isIdle, type Session } from './session.ts';
 import { type Author, isSilentTurn, makeTurn, type Role, type StoredTurn, type Turn } from './turn.ts';
@@ -20,7 +20,7 @@ export interface NewTurn extends Pick<Turn, 'turn_id' | 'sender' | 'run_id' | 'r
 }
 
 export interface TurnWrite {
-  /** Absent when the write was called off. */
+  /** Absent when `prepare` cancelled the write. */
   turn?: StoredTurn;
   session: WholeSession;
   /** The new name of a damaged file that stood in the chat's place. */
@@ -28,8 +28,8 @@ export interface TurnWrite {
 }
 
 /**
- * Appends a turn, with no gate. `prepare` sees the session under the lock, and may change its fields or, by returning
- * undefined, call the write off.
+ * Appends a turn, with no gate. `prepare` sees the session under the lock, and may change its fields, or return
+ * undefined to cancel the write.
  */
 export async function storeTurn(
   context: Context,
@@ -47,8 +47,11 @@ export async function storeTurn(
     // However long a reply took, the chat was not idle.
     if (!answers && isIdle(before, sessions.idleMinutes, open.now)) open.reset('idle');
     const prepared = prepare(open.session, open);
-    open.session = prepared ? { ...prepared, turns: open.session.turns, history: open.session.history } : before;
-    if (!prepared) return undefined;
+    if (!prepared) {
+      open.session = before;
+      return undefined;
+    }
+    open.session = { ...prepared, turns: open.session.turns, history: open.session.history };
     const withheld = answers && !isCurrent(open.history, answers) ? 'answers turns that were reset' : undefined;
     const { unanswered } = open.session;
     const added = open.add({
@@ -57,7 +60,7 @@ export async function storeTurn(
       ...makeTurn(given.role, text, open.now),
       withheld,
     });
-    // A reply to the person's own question does nothing for a guest who waits.
+    // `add` has cleared `unanswered`, but a reply to the person's own question does not answer a waiting guest.
     const answersPerson = answers && !given.request_id;
     if (unanswered && answersPerson && isGuestChat) open.session = { ...open.session, unanswered };
     return added;

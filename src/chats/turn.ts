@@ -34,7 +34,7 @@ export const turnSchema = v.looseObject({
   run_id: v.optional(v.string()),
   /** The webhook request that this turn came with, or answers. */
   request_id: v.optional(v.string()),
-  /** Only the person and their `ask`s see it. False once the person has sent it. */
+  /** Only the person, and the prompts of their own questions, see it. False once the person has sent it. */
   private: v.optional(v.boolean()),
   /** The person chose to have it sent to the chat's network. */
   outgoing: v.optional(v.boolean()),
@@ -55,10 +55,11 @@ export function makeTurn(role: Role, text: string, now: number): Turn {
   return { role, text, ts: now, when: localStamp(now) };
 }
 
-/** Who wrote a turn that does not say. Bridges push their users' words, so a user is a stranger. */
+/** The author of a turn that names none. Bridges push their users' words, so `user` is assumed to be a guest. */
 export function usualAuthor({ role, run_id }: Pick<Turn, 'role' | 'run_id'>): Author {
   if (run_id) return 'run';
-  return role === 'assistant' ? 'agent' : role === 'system' ? 'person' : 'sender';
+  if (role === 'assistant') return 'agent';
+  return role === 'system' ? 'person' : 'sender';
 }
 
 /** Python Arka builds guests' prompts from the window, so only these turns may be in it. */
@@ -66,12 +67,14 @@ export function isShared(turn: Turn): boolean {
   return !turn.private && !turn.withheld;
 }
 
-/** An unmarked result counts too in a guest chat: it is from before marks, or from when the chat was the person's own. */
+/**
+ * In a guest chat, a run's result with no flag is private too: it is from 0.1.0, or from when the chat was an own chat.
+ */
 export function isPrivateIn(turn: Turn, isGuestChat: boolean): boolean {
   return turn.private ?? (isGuestChat && !!turn.run_id && !turn.outgoing);
 }
 
-/** Whether the chat's last question has a reply with this turn. */
+/** Whether this turn counts as a reply to the chat's last question. */
 export function isReply(turn: Turn): boolean {
   return turn.role === 'assistant' && isShared(turn) && (!turn.run_id || turn.outgoing === true);
 }

@@ -1,5 +1,5 @@
 import type { Context } from '../base/context.ts';
-import { findFish } from '../base/processes/programs.ts';
+import { findProgram } from '../base/processes/programs.ts';
 import { Refusal } from '../base/refusal.ts';
 import { longerThan, plural } from '../base/text.ts';
 import { objectionTo } from '../gates/action-gate.ts';
@@ -36,7 +36,7 @@ export function admitAction(context: Context, action: string): Work {
     admitTask(context, task);
     return { task };
   }
-  const fish = findFish(context.settings.env);
+  const fish = findProgram('fish', context.settings.env);
   if (fish) return { fish, command: action };
   throw new Refusal('disabled', 'its action is a fish command, and fish is not on PATH', 'Install fish.');
 }

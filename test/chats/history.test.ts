@@ -13,7 +13,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deleteSession } from '../../src/app/delete-session.ts';
-import { chatOf } from '../../src/chats/chat.ts';
+import { chatFingerprint, chatOf } from '../../src/chats/chat.ts';
 import { historyPath } from '../../src/chats/history/history-file.ts';
 import { readMemory } from '../../src/chats/prompt/memory.ts';
 import { pushTurn } from '../../src/chats/push-turn.ts';
@@ -217,6 +217,24 @@ test('prune reaches a chat that a program deleted, so a restore cannot bring old
   expect(onDisk(home)).not.toContain('ancient');
   await home.arka('session', 'restore', 'cli', 'a');
   expect(whole(context)).toEqual(['recent']);
+});
+
+test("a damaged copy of a deleted chat is named, and does not stop the other chats' prune", async () => {
+  const home = makeHome();
+  const context = home.context();
+  await push(context, 'gone');
+  await push(context, 'old', chatOf('cli', 'b'));
+  await deleteSession(context, chat, { restorable: true });
+  const copy = join(home.sessions, '.deleted', `${chatFingerprint(chat)}.deleted`);
+  truncateSync(copy, 40);
+  const named = expect.stringContaining(copy);
+  expect(await home.run(['session', 'prune', '--older-than', '0s'])).toMatchObject({
+    code: 0,
+    stdout: 'Erased 1 turn from 1 chat\n',
+    stderr: named,
+  });
+  expect(await home.run(['session', 'restore', 'cli', 'a'])).toMatchObject({ code: 1, stderr: named });
+  expect(await home.run(['doctor'])).toMatchObject({ stdout: named });
 });
 
 test("a program's delete can be taken back for a week, and the person's erases that copy too", async () => {

@@ -20,7 +20,3 @@ export function findProgram(name: string, env: Env): string | undefined {
   const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute);
   return folders.map((folder) => join(folder, name)).find(isProgram);
 }
-
-export function findFish(env: Env): string | undefined {
-  return findProgram('fish', env);
-}

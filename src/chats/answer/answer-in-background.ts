@@ -20,14 +20,14 @@ export async function answerInBackground(
   if (!settings.sessions.enabled) {
     throw new Refusal('disabled', 'sessions disabled', 'Set MESSAGE_SESSIONS=1, or use `arka ask`.');
   }
-  const isPrivate = !(shared ?? chatStanding(settings, chat) !== 'guest');
+  const isPrivate = shared === undefined ? chatStanding(settings, chat) === 'guest' : !shared;
   const question: Question = { chat, text, asker: 'person', private: isPrivate, shared, tools: { allow: [] } };
   screenQuestion(context, question);
   const timeout = (await agentFor(context, question)).timeout ?? settings.subagents.timeout;
   await startJob(context, { kind: 'answer', name: chatFingerprint(chat) }, async () => ({ ...question, timeout }));
 }
 
-/** The worker's side. */
+/** What the worker runs. */
 export async function answerOrder(context: Context, { order, terminated }: Job<Question>): Promise<void> {
   if (order) await answerScreened(context, { ...order, signal: terminated, keepWithoutEngine: true });
 }

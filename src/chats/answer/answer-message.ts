@@ -36,12 +36,12 @@ export function agentFor({ settings }: Context, { chat, asker, chosen, group }: 
 }
 
 export function promptFor(context: Context, agent: Agent, question: Question, memory?: Memory): Promise<Prompt> {
-  // The person always wants an answer.
+  // Group guidance lets the agent stay silent, which the person never wants.
   const group = !question.asker && (question.group ?? memory?.session.group);
   return buildPrompt(context, { agent, memory, message: saidIn(question), group });
 }
 
-/** Waits for the chat to be free, until the question is cancelled or out of patience. */
+/** Runs `answer` once no other answer is in progress in the chat. Gives up on a cancel, or after `patience` seconds. */
 function whenFree(
   context: Context,
   { chat, signal, patience = PATIENCE_SECONDS, onEvent }: Question,
@@ -56,7 +56,7 @@ function whenFree(
   });
 }
 
-async function exchange(
+async function answerAndStore(
   context: Context,
   agent: Agent | Refusal,
   question: Question,
@@ -64,7 +64,7 @@ async function exchange(
 ): Promise<Answer> {
   const { chat, asker, requestId: request_id } = question;
   const { id, reply } = await storeQuestion(context, question);
-  // A power cut came between storing the reply and writing its receipt.
+  // Already answered: a crash came between storing the reply and writing its receipt.
   if (reply !== undefined) return { ok: true, reply, silent: isSilence(reply) };
   const failed = async (answer: Answer & { ok: false }): Promise<Answer> => {
     await noteUnanswered(context, chat, answer.error, { id, byPerson: asker === 'person' });
@@ -82,22 +82,24 @@ async function exchange(
     question.onEvent?.(event);
   };
   const answer = await generateReply(context, agent, prompt, { ...question, onEvent });
-  // What a tool found on the person's machine is not for a guest.
-  const isAside = usedTool && asker === 'person' && memory.isGuestChat;
-  if (isAside && !question.private && id) await amendTurn(context, chat, id, { private: true });
+  // A tool may have read the person's files, so in a guest chat the whole exchange becomes private.
+  const isToolPrivate = usedTool && asker === 'person' && memory.isGuestChat;
+  if (isToolPrivate && !question.private && id) await amendTurn(context, chat, id, { private: true });
   if (!answer.ok) return failed(answer);
   if (question.stillWanted?.() === false) return answer;
 
-  // A reply may repeat whatever its prompt held. The question is the person's own words, and stays as they asked it.
-  const isPrivate = question.private || isAside || prompt.holdsPrivate || undefined;
-  if (isPrivate && !question.private) question.onEvent?.({ type: 'note', text: isAside ? USED_TOOL : SAW_PRIVATE });
+  // A reply may quote any private turn in its prompt, so it becomes private too. The question does not.
+  const isPrivate = question.private || isToolPrivate || prompt.holdsPrivate || undefined;
+  if (isPrivate && !question.private)
+    question.onEvent?.({ type: 'note', text: isToolPrivate ? USED_TOOL : SAW_PRIVATE });
   const said = { role: 'assistant', text: answer.reply, request_id, answers: id, private: isPrivate } as const;
   const { session, turn } = await storeTurn(context, chat, said, (session) =>
     session.unanswered?.by_person ? { ...session, unanswered: undefined } : session,
   );
   const { budget, summariseThrough: through } = prompt;
   if (through && !turn?.withheld) {
-    await (await import('../prompt/summarise.ts')).startSummary(context, session, { chat, agent, budget, through });
+    const { startSummary } = await import('../prompt/summarise.ts');
+    await startSummary(context, session, { chat, agent, budget, through });
   }
   return answer;
 }
@@ -108,7 +110,7 @@ export async function answerMessage(context: Context, question: Question): Promi
 }
 
 /** DAILY_BUDGET never stops the person's own question. */
-async function agentWithRoom(context: Context, question: Question): Promise<Agent> {
+async function agentWithinBudget(context: Context, question: Question): Promise<Agent> {
   const agent = await agentFor(context, question);
   if (!question.asker) await requireDailyRoom(context.settings, agent, context.now(), 'not answered');
   return agent;
@@ -116,12 +118,12 @@ async function agentWithRoom(context: Context, question: Question): Promise<Agen
 
 /** Stores a question that has passed the gate, has its agent answer it, and stores the reply, silent or not. */
 export async function answerScreened(context: Context, question: Question): Promise<Answer> {
-  const agent = await agentWithRoom(context, question).catch((error): Refusal => {
+  const agent = await agentWithinBudget(context, question).catch((error): Refusal => {
     if (question.keepWithoutEngine && error instanceof Refusal) return error;
     throw error;
   });
   if (context.settings.sessions.enabled) {
-    return whenFree(context, question, (draft) => exchange(context, agent, question, draft));
+    return whenFree(context, question, (draft) => answerAndStore(context, agent, question, draft));
   }
   if (agent instanceof Refusal) return { ok: false, error: explainInFull(agent), exitCode: 1 };
   return generateReply(context, agent, await promptFor(context, agent, question), question);

@@ -15,13 +15,13 @@ import { isAlive, thisProcess } from '../../base/processes/process-identity.ts';
 import { sleep } from '../../base/wait.ts';
 import { type Chat, chatFingerprint } from '../chat.ts';
 
-// Answers within one chat go in order, across processes. Each takes a ticket: a file named by chat, time and owner.
-// The oldest ticket is renamed from `.wait` to `.draft`, and the reply streams into it for dashboards to show.
-// An answer may take minutes, so a ticket counts for as long as its owner lives and keeps touching it.
+// Answers within one chat run in order, across processes. Each takes a ticket: a file named by chat, time and owner. It
+// ends in `.wait` while it queues and in `.draft` while it answers, and the reply streams into it for dashboards to
+// show. An answer may take minutes, so a ticket is valid for as long as its owner lives and updates its mtime.
 
 const POLL_MS = 15;
 const TOUCH_MS = 1000;
-/** A ticket that is not touched for this long has an owner that is suspended. */
+/** If a ticket's mtime stands still for this long, its owner is taken to be suspended. */
 const SUSPENDED_SECONDS = 5;
 const SAY_AFTER_SECONDS = 1;
 
@@ -55,7 +55,7 @@ interface Waiter {
   say(note: string): void;
 }
 
-/** Gives a function to call, again and again, with the tickets ahead. It removes those of suspended owners. */
+/** Returns a function to call on each poll with the tickets ahead. It removes those whose owners are suspended. */
 function watchAhead(folder: string, { say }: Waiter): (ahead: string[]) => void {
   const seen = new Map<string, { touched: number | undefined; since: number }>();
   const started = process.uptime();
@@ -79,7 +79,7 @@ function watchAhead(folder: string, { say }: Waiter): (ahead: string[]) => void 
   };
 }
 
-/** Runs `answer` once every earlier answer in the chat has ended. It gets a function that extends the draft. */
+/** Runs `answer` once every earlier answer in the chat has ended. It is passed a function that appends to the draft. */
 export async function inTurn<T>(
   sessionsFolder: string,
   chat: Chat,
@@ -89,8 +89,8 @@ export async function inTurn<T>(
   const folder = queueFolder(sessionsFolder);
   const { pid, start } = thisProcess();
   const name = `${chatFingerprint(chat)}.${Date.now()}.${pid}.${start}.${String(ticketsIssued++).padStart(9, '0')}`;
-  const [waiting, drafting] = [`${name}.wait`, `${name}.draft`];
-  const open = (ticket: string): number => inFolder(folder, () => openSync(join(folder, ticket), 'a', PRIVATE_FILE));
+  const waiting = `${name}.wait`;
+  const drafting = `${name}.draft`;
   let current = drafting;
   const move = (to: string): void => {
     ifPresent(() => renameSync(join(folder, current), join(folder, to)));
@@ -105,8 +105,8 @@ export async function inTurn<T>(
     return ahead.length > 0;
   };
 
-  // Claiming first and looking second is what keeps two answers from both going ahead.
-  const descriptor = open(drafting);
+  // Create the `.draft` first and check for rivals after, so that two answers can never both see none.
+  const descriptor = inFolder(folder, () => openSync(join(folder, drafting), 'a', PRIVATE_FILE));
   const touching = setInterval(() => futimesSync(descriptor, new Date(), new Date()), TOUCH_MS);
   try {
     while (blocked()) {

@@ -17,7 +17,7 @@ import { type Answer, type Question, TIMED_OUT } from './question.ts';
 /** A local model has no idle limit, and one that never ends would hold up its chat for good. */
 const MODEL_SECONDS = 15 * 60;
 
-/** The clock stands still while the person decides. */
+/** Adds the agent's grants, and pauses the deadline while the person decides on an approval. */
 function accessFor(agent: Agent, tools: ToolAccess | undefined, deadline: Deadline): ToolAccess | undefined {
   if (!tools) return undefined;
   const { allow, approve } = tools;
@@ -28,7 +28,7 @@ function accessFor(agent: Agent, tools: ToolAccess | undefined, deadline: Deadli
   };
 }
 
-/** Gathers a reply, and keeps it back for as long as it may turn out to be a silence token. */
+/** Collects a reply, and holds back its streaming for as long as it may turn out to be a silence token. */
 class Reply {
   text = '';
   #shown = false;
@@ -44,7 +44,7 @@ class Reply {
     else if (piece.trim() !== '' && !mayBecomeSilence(this.text)) this.#showAll();
   }
 
-  /** What came so far was the model's reasoning. */
+  /** Removes `text` from the end, since it turned out to be reasoning. */
   retract(text: string): void {
     this.text = this.text.slice(0, this.text.length - text.length);
     this.#shown &&= this.text.trim() !== '';

@@ -13,7 +13,7 @@ export interface PromptPreview {
   agent: string;
   budget: number;
   tokens: number;
-  /** `all` counts those below the last reset that this reader may be told. */
+  /** `all` counts the turns since the last reset that this asker's prompts may hold. */
   turns: { all: number; recent: number; recalled: number };
   parts: { name: string; text: string; tokens: number }[];
 }
@@ -41,7 +41,7 @@ async function openingOf(
   return tools ? system.withTools : system.withoutTools;
 }
 
-/** What a question would be sent with, from the code that sends it. It stores nothing and calls no engine. */
+/** The prompt that a question would get, built by the same code as a real one. Stores nothing and calls no engine. */
 export async function previewPrompt(context: Context, question: Question): Promise<PromptPreview> {
   const agent = await agentFor(context, question);
   const { enabled } = context.settings.sessions;

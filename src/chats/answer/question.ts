@@ -8,38 +8,38 @@ export const TIMED_OUT = 'Request timed out.';
 export interface Question {
   chat: Chat;
   text: string;
-  /** Absent for a webhook's message, whose answer is told no private turn. */
+  /** Absent for a webhook message, whose prompt never holds a private turn. */
   asker?: 'person';
   /** From `--agent` and `--model`. */
   chosen?: AgentNames;
-  /** An aside of the person's: the question and its reply are both private. */
+  /** Makes both the question and its reply private. */
   private?: boolean;
-  /** The person wants a reply that the chat's bot will know of, so the agent is told no private turn. */
+  /** Leaves private turns out of the prompt, so that the reply can be shared with the chat. */
   shared?: boolean;
-  /** What a bridge says of the message, already screened. */
+  /** Metadata from the bridge, which has already passed the gate. */
   sender?: string;
   title?: string;
   group?: boolean;
-  /** Absent for a stranger's text. */
+  /** Absent for a guest. */
   tools?: ToolAccess;
   /** Seconds that the engine may take, counted from when the chat is free. */
   timeout?: number;
   /** Seconds to wait for another process to finish its answer in this chat. */
   patience?: number;
-  /** With nothing that may answer, store the message and fail, where otherwise it would be refused. */
+  /** If no agent can answer, store the message and return a failure instead of throwing. */
   keepWithoutEngine?: boolean;
   signal?: AbortSignal;
-  /** Marks both turns. Asked again under the same id, the message is not stored a second time. */
+  /** Stored on both turns. A retry with the same id does not store the message again. */
   requestId?: string;
   /** Marks the engine's processes, so that they can be found if this one is killed. */
   job?: string;
-  /** Asked once the reply is whole. One that is no longer wanted is not stored. */
+  /** Called once the reply is complete. If it returns false, the reply is not stored. */
   stillWanted?(): boolean;
-  /** Gets the reply as it comes, but no piece of a silence token, and the engine's other events. */
+  /** Receives the streamed reply, except any silence token, and the engine's other events. */
   onEvent?(event: EngineEvent): void;
 }
 
-/** Who asks in a chat as a rule: the person in the terminal's chats, and a bridge in all others. */
+/** Who normally asks in a chat: the person in the `cli` channel, and a bridge in all others. */
 export function usualAsker({ channel }: Chat): Question['asker'] {
   return channel.toLowerCase() === 'cli' ? 'person' : undefined;
 }

@@ -10,8 +10,8 @@ import { storeTurn } from '../store-turn.ts';
 import type { StoredTurn } from '../turn.ts';
 import type { Question } from './question.ts';
 
-/** How far back a request is looked for. Every message pays for this, and the webhook's receipts reach further. */
-const RECURS_WITHIN = 1000;
+/** How many history lines are searched for a request id. Every message pays for this; receipts cover older retries. */
+const LINES_SEARCHED = 1000;
 
 function turnsOfRequest(history: History, requestId: string): StoredTurn[] {
   const turns: StoredTurn[] = [];
@@ -19,7 +19,7 @@ function turnsOfRequest(history: History, requestId: string): StoredTurn[] {
   for (const line of linesBackwards(history)) {
     const entry = line.includes(requestId) ? entryOf(line) : undefined;
     if (entry && isTurn(entry) && entry.request_id === requestId) turns.push(entry);
-    if (++looked === RECURS_WITHIN || turns.at(-1)?.role === 'user') break;
+    if (++looked === LINES_SEARCHED || turns.at(-1)?.role === 'user') break;
   }
   return turns;
 }
@@ -28,7 +28,7 @@ export function saidIn({ text, asker, sender }: Question): Said & { role: 'user'
   return { role: 'user', text, author: asker ?? 'sender', sender };
 }
 
-/** Stores a question, unless the chat has it under its request id. Gives its turn's id, and any reply that it has. */
+/** Stores a question, unless its request id is already in the chat. Returns its turn id, and any reply that it has. */
 export async function storeQuestion(context: Context, question: Question): Promise<{ id?: string; reply?: string }> {
   const { chat, title, group, sender, requestId: request_id } = question;
   const hidden = (text: string | undefined): string | undefined => text && masked(text, context.settings.secrets);
@@ -45,7 +45,7 @@ export async function storeQuestion(context: Context, question: Question): Promi
   return { id: (turn ?? earlier.at(-1))?.turn_id, reply: reply?.text };
 }
 
-/** `question` is the turn that failed. After a reset it is nobody's concern. */
+/** Records why a question got no reply. Does nothing if the chat has been reset since it was asked. */
 export async function noteUnanswered(
   context: Context,
   chat: Chat,
@@ -55,7 +55,7 @@ export async function noteUnanswered(
   await changeChat(context, chat, (open) => {
     const { session } = open;
     if (open.isNew || (question.id && !isCurrent(open.history, question.id))) return;
-    // A sender who still waits matters more than an aside that failed.
+    // The person's own failed question must not hide that a guest is still unanswered.
     if (question.byPerson && session.unanswered && !session.unanswered.by_person) return;
     open.session = { ...session, unanswered: { ts: open.now, reason, by_person: question.byPerson || undefined } };
   });

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { StoredTurn, Turn } from '../turn.ts';
 
-/** The line that a reset draws. Nothing above it reaches a prompt. */
+/** Marks a reset. No turn before it is put in a prompt. */
 export interface Reset {
   event: 'reset';
   reason: string;
@@ -10,7 +10,7 @@ export interface Reset {
 
 export type Amendment = Pick<Turn, 'private' | 'outgoing'>;
 
-/** A history is only added to, so a change of mind is an entry too. An undo takes back the last reset that stands. */
+/** A history is append-only, so changes are entries too. An undo cancels the latest reset that is still in force. */
 export type Entry = StoredTurn | Reset | { event: 'undo' } | { event: 'amend'; of: string; set: Amendment };
 
 export function isTurn(entry: Entry): entry is StoredTurn {
@@ -20,11 +20,12 @@ export function isTurn(entry: Entry): entry is StoredTurn {
 /** How every turn's line starts, and no other. */
 export const TURN_LINE = '{"turn_id"';
 
+/** Puts `turn_id` first, so that a turn's line starts with TURN_LINE. */
 export function lineOf(entry: Entry): string {
   return JSON.stringify(isTurn(entry) ? Object.assign({ turn_id: '' }, entry) : entry);
 }
 
-/** Undefined for a line that a bad disk or an editor has spoilt. The lines around it still count. */
+/** Undefined for a corrupt line. The lines around it are still good. */
 export function entryOf(line: string): Entry | undefined {
   try {
     const entry = JSON.parse(line);
@@ -37,15 +38,15 @@ export function entryOf(line: string): Entry | undefined {
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 
-/** What a chat's window says of its history, which is the first `size` bytes of the history file and then `tail`. */
+/** The `history` field of a chat's window. The history is the first `size` bytes of the history file, then `tail`. */
 export const markSchema = v.object({
   size: count,
   tail: v.array(v.string()),
   turns: count,
-  /** The turns below the last reset, and those between it and the one before. */
+  /** The number of turns since the last reset, and between that reset and the one before. */
   current: count,
   undoable: count,
-  /** The window's own `reset_at` as we left it. Any other value is a reset by Python Arka. */
+  /** A copy of the window's `reset_at`. If the two differ, Python Arka has reset the chat since our last write. */
   reset_at: v.nullish(v.number()),
 });
 

@@ -1,7 +1,7 @@
 import { type Amendment, entryOf, type History, isTurn } from './entries.ts';
 import { chunksForwards } from './history-file.ts';
 
-/** How every line that is no turn starts. Node finds it ten times as fast as the whole of `{"event"`. */
+/** How every line that is not a turn starts. Buffer.indexOf finds it ten times faster than the full `{"event"`. */
 export const EVENT_LINE = '{"ev';
 
 export interface Line {

@@ -4,9 +4,9 @@ import { flushPath, ifPresent, inFolder, PRIVATE_FILE, withFile } from '../../ba
 import { type Chat, chatFingerprint } from '../chat.ts';
 import type { History } from './entries.ts';
 
-// The rename of a chat's window is the only commit. New entries go into it as its `tail`, and are then copied to
-// their place in the history file. That copy is the same bytes at the same offset whoever makes it, so it may be torn,
-// lost, late or repeated. Once the tail is long, the file is flushed and the window lets go of it.
+// The atomic rename of a chat's window is the only commit. New entries are stored in the window's `tail`, and then
+// copied to their offset in the history file. That copy is idempotent, so it may be partial, lost, late or repeated.
+// Once the tail is long, the history file is fsynced and the tail is dropped from the window.
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 64 * 1024;
@@ -61,7 +61,7 @@ export function historyBefore({ path, size, tail }: History, offset: number): Hi
   return { path, size: Math.min(size, offset), tail: tail.filter(fits) };
 }
 
-/** The history from an offset on, as pieces of whole lines, oldest first. Each piece is overwritten by the next. */
+/** The history from an offset, in chunks of whole lines, oldest first. The buffer is reused for each chunk. */
 export function* chunksForwards({ path, size, tail }: History, from = 0): Generator<Buffer> {
   let buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES));
   for (let start = from; start < size; ) {
@@ -76,8 +76,8 @@ export function* chunksForwards({ path, size, tail }: History, from = 0): Genera
 }
 
 /**
- * Made before the window is read. A writer that is paused, and wakes after a delete or a prune, then writes to a file
- * that no longer has a name.
+ * Construct it before reading the window. If this process is then suspended across a delete or a prune, its late write
+ * goes to the old, unlinked file and does no harm.
  */
 export class HistoryWriter {
   #descriptor: number | undefined;
@@ -96,7 +96,7 @@ export class HistoryWriter {
     return this.#descriptor;
   }
 
-  /** Only for a tail that the window has committed. Gives the offset where it ends. */
+  /** Writes a tail that the window has already committed. Returns the offset where it ends. */
   copy({ size, tail }: Pick<History, 'size' | 'tail'>): number {
     const bytes = Buffer.from(textOf(tail));
     for (let done = 0; done < bytes.length; ) {
@@ -105,7 +105,7 @@ export class HistoryWriter {
     return size + bytes.length;
   }
 
-  /** Puts the tail on disk for good, and gives the mark that no longer needs it. */
+  /** Copies and fsyncs the tail, and returns the mark without it. */
   flush<Mark extends Pick<History, 'size' | 'tail'>>(mark: Mark): Mark {
     const size = this.copy(mark);
     fsyncSync(this.open());

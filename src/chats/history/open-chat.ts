@@ -1,7 +1,7 @@
 import { randomId } from '../../base/text.ts';
 import { isReply, isShared, type StoredTurn, type Turn, usualAuthor } from '../turn.ts';
 import { type Amendment, type Entry, type History, isTurn, lineOf } from './entries.ts';
-import { NO_SUMMARY, type WholeSession, withReset, withTurns } from './take-in.ts';
+import { NO_SUMMARY, type WholeSession, withReset, withTurns } from './reconcile.ts';
 import { countsOf, type Moment, windowOf } from './timeline.ts';
 
 /** A chat under its lock. All that is done to it is stored in one write, or not at all. */
@@ -61,7 +61,7 @@ export class OpenChat {
     this.#recount();
   }
 
-  /** The one change that is not an addition. `moments` are oldest first. */
+  /** Rewrites the whole history from `moments`, oldest first. A reset that follows no turn is dropped. */
   replaceHistory(moments: Moment[]): void {
     const tail = moments.filter((each, at) => isTurn(each) || isTurn(moments[at - 1] ?? each)).map(lineOf);
     this.session = { ...this.session, history: { ...this.session.history, size: 0, tail } };

@@ -9,14 +9,14 @@ const TURNS_HELD = 3 * PAGE_TURNS;
 
 const lengthOf = ({ size, tail }: History): number => size + bytesOf(tail);
 
-/** Holds a stretch of a history, and slides along it. It opens at the end, and holds as little wherever it is. */
+/** A sliding view of up to three pages of a history, which starts at its end. */
 export class TranscriptPager {
-  /** Oldest first. The array is replaced whenever the stretch changes. */
+  /** Oldest first. The array is replaced whenever the view changes. */
   moments: Moment[] = [];
   atEnd = true;
   #from = 0;
   #turnOffsets: number[] = [];
-  /** The events from an offset to the end. One far below the stretch may amend a turn in it, or undo its reset. */
+  /** The events from an offset to the end. One long after the view may amend a turn in it, or undo its reset. */
   #events: { from: number; lines: Line[] } | undefined;
 
   constructor(private history: History) {
@@ -28,41 +28,42 @@ export class TranscriptPager {
   }
 
   toStart(): void {
-    this.#hold(0);
+    this.#load(0);
   }
 
   toEnd(): void {
-    this.#hold(this.#pageBefore(lengthOf(this.history)));
+    this.#load(this.#pageBefore(lengthOf(this.history)));
   }
 
   earlier(): void {
-    if (!this.atStart) this.#hold(this.#pageBefore(this.#from));
+    if (!this.atStart) this.#load(this.#pageBefore(this.#from));
   }
 
   later(): void {
-    if (!this.atEnd) this.#hold(this.#turnOffsets[PAGE_TURNS] ?? this.#from);
+    if (!this.atEnd) this.#load(this.#turnOffsets[PAGE_TURNS] ?? this.#from);
   }
 
-  /** Brings a turn into the stretch, and says whether the history has it. */
+  /** Moves the view to a turn. False if the history does not have it. */
   toTurn(turnId: string): boolean {
     const isHeld = (): boolean => this.moments.some((moment) => isTurn(moment) && moment.turn_id === turnId);
     if (isHeld()) return true;
     const [line] = linesStarting(this.history, 0, `${TURN_LINE}:${JSON.stringify(turnId)}`);
-    if (line) this.#hold(this.#pageBefore(line.at));
+    if (line) this.#load(this.#pageBefore(line.at));
     return isHeld();
   }
 
-  /** Takes in a change to the chat. It stays where it is, unless it is to follow the end or turns were erased. */
+  /** Applies a change to the chat. The view stays where it is, unless `toEnd` is set or turns were erased. */
   follow(history: History, toEnd: boolean): void {
     const wasErased = lengthOf(history) < lengthOf(this.history);
     this.history = history;
     this.#events = undefined;
     if (toEnd || wasErased) this.toEnd();
-    else this.#hold(this.#from);
+    else this.#load(this.#from);
   }
 
   #pageBefore(offset: number): number {
-    let [from, turns] = [offset, 0];
+    let from = offset;
+    let turns = 0;
     for (const line of linesBackwards(historyBefore(this.history, offset))) {
       if (line.startsWith(TURN_LINE) && ++turns > PAGE_TURNS) return Math.max(0, from);
       from -= Buffer.byteLength(line) + 1;
@@ -79,7 +80,7 @@ export class TranscriptPager {
     return this.#events.lines.flatMap(({ at, text }) => (at >= offset ? text : []));
   }
 
-  #hold(from: number): void {
+  #load(from: number): void {
     const lines: string[] = [];
     let end: number | undefined;
     this.#turnOffsets = [];
@@ -90,9 +91,11 @@ export class TranscriptPager {
       }
       lines.push(text);
     }
-    const below = end === undefined ? [] : this.#eventsFrom(end).reverse();
-    const resetsBelow = [...momentsIn(below)].length;
-    this.moments = [...momentsIn([...below, ...lines.reverse()])].slice(resetsBelow).reverse();
-    [this.#from, this.atEnd] = [from, end === undefined];
+    // Later events go first, so that their undos and amendments apply. Their own resets are then cut off.
+    const later = end === undefined ? [] : this.#eventsFrom(end).reverse();
+    const laterResets = [...momentsIn(later)].length;
+    this.moments = [...momentsIn([...later, ...lines.reverse()])].slice(laterResets).reverse();
+    this.#from = from;
+    this.atEnd = end === undefined;
   }
 }

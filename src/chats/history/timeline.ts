@@ -5,7 +5,7 @@ import { linesBackwards } from './history-file.ts';
 /** What a transcript shows. */
 export type Moment = StoredTurn | Reset;
 
-/** The turns as they now stand and the resets that were not undone, newest first. */
+/** The turns with their amendments applied, and the resets that were not undone, newest first. */
 export function timeline(history: History): Generator<Moment> {
   return momentsIn(linesBackwards(history));
 }
@@ -25,7 +25,7 @@ export function* momentsIn(lines: Iterable<string>): Generator<Moment> {
   }
 }
 
-/** The turns below the last reset, newest first. */
+/** The turns since the last reset, newest first. */
 export function* currentTurns(history: History): Generator<StoredTurn> {
   for (const moment of timeline(history)) {
     if (!isTurn(moment)) return;
@@ -33,7 +33,7 @@ export function* currentTurns(history: History): Generator<StoredTurn> {
   }
 }
 
-/** The first `limit` that pass, turned round so that the oldest comes first. */
+/** The newest `limit` items that pass, oldest first. */
 export function newest<T>(newestFirst: Iterable<T>, limit: number, passes: (item: T) => boolean = () => true): T[] {
   const items: T[] = [];
   for (const item of newestFirst) if (passes(item) && items.push(item) >= limit) break;

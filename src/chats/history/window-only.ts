@@ -4,7 +4,9 @@ import { isTurn, lineOf, type Mark } from './entries.ts';
 import { bytesOf, type HistoryWriter } from './history-file.ts';
 import { countsOf, type Moment, timeline } from './timeline.ts';
 
-/** The tail is about to be trimmed, so entries that were copied while the history was on must leave it first. */
+/**
+ * For a chat written with history on and now with it off: flushes the tail, which `windowOnly` would otherwise trim.
+ */
 export function withoutCopiedTail(writer: HistoryWriter, session: Session): Session {
   const { history } = session;
   const fileSize = statSync(writer.path, { throwIfNoEntry: false })?.size;
@@ -13,16 +15,21 @@ export function withoutCopiedTail(writer: HistoryWriter, session: Session): Sess
 }
 
 /**
- * With MESSAGE_SESSION_HISTORY=0 the tail never leaves the window's file. It keeps a window's worth of turns, and as
- * many from before the last reset for `undo`. What an earlier history file holds is left as it is.
+ * With MESSAGE_SESSION_HISTORY=0, entries stay in the tail and are never copied to a file. This trims the tail to
+ * `maxTurns` turns, and as many from before the last reset, for `undo`. An existing history file is left as it is.
  */
 export function windowOnly(path: string, mark: Mark, maxTurns: number): Mark {
   const kept: Moment[] = [];
-  let [resets, room] = [0, maxTurns];
+  let resets = 0;
+  let turns = 0;
   for (const moment of timeline({ path, size: 0, tail: mark.tail })) {
-    if (!isTurn(moment)) [resets, room] = [resets + 1, maxTurns];
-    if (resets > 1) break;
-    if (!isTurn(moment) || room-- > 0) kept.push(moment);
+    if (isTurn(moment)) {
+      if (++turns <= maxTurns) kept.push(moment);
+      continue;
+    }
+    if (++resets > 1) break;
+    kept.push(moment);
+    turns = 0;
   }
   // Undos and amendments may be about entries in the file, so with a file only turns are dropped.
   const ids = new Set(kept.filter(isTurn).map((turn) => turn.turn_id));

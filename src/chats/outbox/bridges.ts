@@ -7,7 +7,7 @@ import { outboxFolder } from './outbox-store.ts';
 import { OUTBOX_LIMITS } from './outgoing.ts';
 
 const MOST_BRIDGES = 50;
-/** A busy bridge fetches many times a second, and not each is worth a write. */
+/** A busy bridge fetches many times a second, so the time is rewritten at most this often. */
 const PRECISION_SECONDS = 5;
 
 const bridgesSchema = v.array(v.object({ channel: v.string(), fetched: v.number() }));
@@ -28,7 +28,7 @@ function lastFetch(context: Context, channel: string): number | undefined {
   return readBridges(context).find((bridge) => bridge.channel === channel.toLowerCase())?.fetched;
 }
 
-/** Whether a bridge's last fetch is longer ago than it could have been waiting. */
+/** Whether a bridge has been silent for longer than a long poll could explain. */
 export function isAway(fetched: number | undefined, now: number): boolean {
   return now - (fetched ?? 0) > 2 * OUTBOX_LIMITS.fetchSeconds;
 }
@@ -38,7 +38,8 @@ export function isBridgeAway(context: Context, channel: string): boolean {
 }
 
 export async function noteFetch(context: Context, source: string): Promise<void> {
-  const [channel, fetched] = [masked(source, context.settings.secrets).toLowerCase(), context.now()];
+  const channel = masked(source, context.settings.secrets).toLowerCase();
+  const fetched = context.now();
   if (Math.abs(fetched - (lastFetch(context, channel) ?? 0)) < PRECISION_SECONDS) return;
   await updateJson(bridgesPath(context), bridgesSchema, (bridges = []) =>
     [{ channel, fetched }, ...bridges.filter((bridge) => bridge.channel !== channel)].slice(0, MOST_BRIDGES),

@@ -10,7 +10,7 @@ import { isWithBridge, type Outgoing, outgoingChat, whyStuck } from './outgoing.
 const BATCH = 100;
 const ERROR_CHARS = 300;
 
-/** While a bridge holds a message, the rest of its chat stays back: that one may have to be offered again first. */
+/** While one of a chat's messages is unacknowledged, its others wait, so that a redelivery cannot reorder them. */
 function dueMessages(context: Context, channel: string): Outgoing[] {
   const now = context.now();
   const own = readOutbox(context).messages.filter((each) => each.channel.toLowerCase() === channel.toLowerCase());
@@ -31,14 +31,14 @@ export async function offerOutgoing(context: Context, channel: string): Promise<
   );
 }
 
-/** Records that messages were sent or, with `error`, could not be. Ids that no longer wait are passed over. */
+/** Records that messages were sent or, with `error`, could not be. Ids that are no longer waiting are ignored. */
 export function acknowledgeOutgoing(context: Context, ids: readonly string[], error?: string): Promise<void> {
   const wanted = new Set(ids);
   const cause = error && firstChars(oneLine(masked(error, context.settings.secrets)), ERROR_CHARS);
   return changeOutbox(context, (outbox) => {
     for (const message of outbox.waiting().filter(({ id }) => wanted.has(id))) {
       if (!cause) outbox.end(message, 'sent');
-      // With no attempt, the person has queued it anew, and this is a repeat of the old failure.
+      // With 0 attempts it has been queued again since, and this is a late repeat of the old failure.
       else if (message.attempt > 0) outbox.put({ ...message, error: cause });
     }
   });

@@ -11,11 +11,11 @@ import { plural } from '../../base/text.ts';
 import { type Chat, chatFingerprint, chatIdentity } from '../chat.ts';
 import { type Ending, OUTBOX_LIMITS, type Outgoing, outgoingChat, outgoingSchema } from './outgoing.ts';
 
-// A waiting message is `waiting/PLACE.ID.BYTES.json`, so the names alone tell the order of sending and the room left.
-// One that has ended leaves an empty `ended/CHAT/ID.sent` or `ID.dropped`. That mark is written first and wins, so a
-// crash never offers it again.
+// A waiting message is `waiting/SEQUENCE.ID.BYTES.json`, so a listing alone gives the order and the total size. One
+// that has ended leaves an empty marker, `ended/CHAT/ID.sent` or `ID.dropped`. The marker is written before the message
+// is removed and takes precedence, so a crash cannot cause a second send.
 
-const PLACE_DIGITS = 12;
+const SEQUENCE_DIGITS = 12;
 const WAITING_NAME = /^\d+\.[0-9a-f]+(?:\.(\d+))?\.json$/;
 const ENDINGS: Ending[] = ['sent', 'dropped'];
 
@@ -80,12 +80,12 @@ export function readOutbox(context: Context): { messages: Outgoing[]; damaged: D
 
 export function requireRoom(context: Context, text: string): void {
   const names = waitingNames(context);
-  const sizeOf = (name: string): number =>
-    Number(
-      WAITING_NAME.exec(name)?.[1] ??
-        statSync(join(waitingFolder(context), name), { throwIfNoEntry: false })?.size ??
-        0,
-    );
+  const sizeOf = (name: string): number => {
+    const inName = WAITING_NAME.exec(name)?.[1];
+    return inName
+      ? Number(inName)
+      : (statSync(join(waitingFolder(context), name), { throwIfNoEntry: false })?.size ?? 0);
+  };
   const bytes = names.reduce((sum, name) => sum + sizeOf(name), Buffer.byteLength(text));
   if (names.length < OUTBOX_LIMITS.messages && bytes <= OUTBOX_LIMITS.bytes) return;
   const size = `${plural(OUTBOX_LIMITS.messages, 'message')} or ${mebibytes(OUTBOX_LIMITS.bytes)}`;
@@ -95,7 +95,7 @@ export function requireRoom(context: Context, text: string): void {
 
 /** The changes that the holder of the outbox's lock may make. */
 export interface OutboxWriter {
-  /** The waiting messages. It also clears away any that a crash left beside the mark of their end. */
+  /** The waiting messages. Also removes any that a crash left behind after its marker was written. */
   waiting(): Outgoing[];
   /** Replaces a waiting message, or puts a new one last. */
   put(message: Outgoing): void;
@@ -106,8 +106,8 @@ function writerWith(context: Context, lock: Lock): OutboxWriter {
   const folder = waitingFolder(context);
   const names = waitingNames(context);
   const newName = ({ id, text }: Outgoing): string => {
-    const place = names.reduce((last, name) => Math.max(last, Number.parseInt(name, 10)), 0) + 1;
-    const name = `${String(place).padStart(PLACE_DIGITS, '0')}.${id}.${Buffer.byteLength(text)}.json`;
+    const sequence = names.reduce((last, name) => Math.max(last, Number.parseInt(name, 10)), 0) + 1;
+    const name = `${String(sequence).padStart(SEQUENCE_DIGITS, '0')}.${id}.${Buffer.byteLength(text)}.json`;
     names.push(name);
     return name;
   };

@@ -35,7 +35,7 @@ export type Ending = 'sent' | 'dropped';
 
 export type OutgoingState = 'queued' | 'failed' | Ending;
 
-/** One key in one chat always gives one id, which is what keeps a message from being queued twice. */
+/** The id is derived from the key and the chat, which is what keeps a message from being queued twice. */
 export function outgoingId(chat: Chat, key: string): string {
   return fingerprint(key + chatIdentity(chat));
 }

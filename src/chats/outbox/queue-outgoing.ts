@@ -37,8 +37,8 @@ export async function queueOutgoing(
 }
 
 /**
- * For a reply that is about to reach its bridge by another way. Takes it out of the outbox if it waits there.
- * False means that the outbox has it on its way or sent already, so that the other way must stay silent.
+ * For a reply that is about to go out in an HTTP response: marks any copy in the outbox as sent. False if a bridge may
+ * already have fetched that copy, in which case the response must not carry the reply too.
  */
 export async function takeFromOutbox(context: Context, chat: Chat, key: string): Promise<boolean> {
   if (!stateOfKey(context, chat, key)) return true;

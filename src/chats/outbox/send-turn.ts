@@ -19,9 +19,8 @@ export async function storeOnce(context: Context, chat: Chat, key: string, turn:
 }
 
 /**
- * Stores a turn and queues it, each exactly once however often it is called with this key for this chat. After a
- * crash, call it again. A silence token is stored and not sent. It has no gate, and refuses when the outbox is full.
- * Gives the id in the outbox.
+ * Stores a turn and queues it. It is idempotent for a key and a chat, so after a crash just call it again. A silence
+ * token is stored but not sent. It applies no gate, and refuses when the outbox is full. Returns the outbox id.
  */
 export async function sendOnce(
   context: Context,
@@ -60,7 +59,7 @@ export async function sendStoredTurn(context: Context, chat: Chat, turnId: strin
   refuseSilence(turn.text);
   const key = keyOf(turn);
   const queued = await queueOutgoing(context, chat, { key, text: turn.text, again: true });
-  // Only now: a guest's prompt must not get a private turn that a full outbox has refused.
+  // Shared only after queueing, so that a private turn stays private if the outbox is full.
   if (turn.private || !turn.outgoing) await amendTurn(context, chat, turnId, { private: false, outgoing: true });
   if (!queued) throw new Refusal('conflict', `that turn is already ${stateOfKey(context, chat, key)}`);
   return outgoingId(chat, key);

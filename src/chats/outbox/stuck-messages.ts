@@ -3,7 +3,7 @@ import { Refusal } from '../../base/refusal.ts';
 import { changeOutbox, readOutbox } from './outbox-store.ts';
 import { isWithBridge, type Outgoing, whyStuck } from './outgoing.ts';
 
-/** The waiting message with this id, or whose id starts so. */
+/** The waiting message with this id or id prefix. */
 function waitingMessage(context: Context, id: string): Outgoing {
   const wanted = id.trim().toLowerCase();
   const [message, other] = readOutbox(context).messages.filter((each) => wanted !== '' && each.id.startsWith(wanted));

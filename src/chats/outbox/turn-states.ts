@@ -4,15 +4,12 @@ import type { StoredTurn } from '../turn.ts';
 import { readEndings, readOutbox } from './outbox-store.ts';
 import { type Outgoing, type OutgoingState, outgoingChat, outgoingId, waitingState } from './outgoing.ts';
 
-/** A reply goes by its request, so that a replay, the bridge's retry and the person cannot each send it. */
+/** A reply is keyed by its request id, so that a replay, a bridge's retry and the person cannot each send it. */
 export function keyOf({ role, request_id, turn_id }: StoredTurn): string {
   return (role === 'assistant' && request_id) || turn_id;
 }
 
-/**
- * Reads the outbox once, for a transcript, unless the caller has its `messages`. The function gives undefined for a
- * turn that was never to be sent.
- */
+/** Returns a lookup of each turn's state in the outbox, which is undefined for a turn that was never to be sent. */
 export function outgoingStates(
   context: Context,
   chat: Chat,
@@ -25,7 +22,8 @@ export function outgoingStates(
   ]);
   return (turn) => {
     const mayBeThere = states.size > 0 && (turn.outgoing || (turn.role === 'assistant' && turn.request_id));
-    // A crash may have come between storing an outgoing turn and queueing it.
-    return (mayBeThere && states.get(outgoingId(chat, keyOf(turn)))) || (turn.outgoing ? 'failed' : undefined);
+    const state = mayBeThere ? states.get(outgoingId(chat, keyOf(turn))) : undefined;
+    // An outgoing turn with no state means a crash between storing it and queueing it.
+    return state ?? (turn.outgoing ? 'failed' : undefined);
   };
 }

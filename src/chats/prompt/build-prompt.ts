@@ -15,7 +15,7 @@ const SUMMARY_STEP = 0.3;
 /** The headings, the date, and the usual system message. */
 const FRAME_TOKENS = 100;
 
-/** What the headings of a program's prompt are, as Python Arka words them. */
+/** The headings in a program's prompt, in Python Arka's wording. */
 const HEADINGS = {
   answer: { context: '[Session continuity]', message: '[Message]' },
   subagent: { context: '[Sub-agent context]', message: '[Task]' },
@@ -37,7 +37,7 @@ export interface Prompt {
   budget: number;
   recent: StoredTurn[];
   recalled: StoredTurn[];
-  /** Whether any of those is private. The summary never is. */
+  /** Whether any recent or recalled turn is private. The summary never is. */
   holdsPrivate: boolean;
   /** The last turn that a new summary should cover, when one is due. */
   summariseThrough?: string;
@@ -78,7 +78,8 @@ function forModel(context: Context, order: PromptOrder, { summary, ...chosen }: 
   const messages = asMessages([...chosen.recent, message], !!memory?.isGuestChat);
   const said = messages.pop()?.text ?? '';
   const recent = joined(...messages.map(({ role, text }) => turnLine({ role, text, author: 'person' })));
-  const [date, recalled] = [dateText(context.now()), recalledText(chosen.recalled)];
+  const date = dateText(context.now());
+  const recalled = recalledText(chosen.recalled);
   const heading = recalled && HEADINGS[work].message;
   const parts = partsOf({ summary, recent, date, recalled, message: joined(heading, said) });
   const request = {
@@ -91,7 +92,7 @@ function forModel(context: Context, order: PromptOrder, { summary, ...chosen }: 
   return { ...chosen, request, parts };
 }
 
-/** It stays as Python Arka words it, with no date, until there are dates to compare. */
+/** Keeps Python Arka's format. Today's date is added only with recalled turns, which carry dates. */
 function forProgram(context: Context, order: PromptOrder, { summary: _none, ...chosen }: Chosen): Prompt {
   const { memory, message, work = 'answer' } = order;
   const history = asMessages([...chosen.recent, message], false);
@@ -107,7 +108,7 @@ function forProgram(context: Context, order: PromptOrder, { summary: _none, ...c
   return { ...chosen, request, parts };
 }
 
-/** The prompt for `ask`, the webhook and attached sub-agents. What changes from one to the next comes last. */
+/** The prompt for `ask`, the webhook and a chat's sub-agents. The parts that change go last, for prompt caching. */
 export async function buildPrompt(context: Context, order: PromptOrder): Promise<Prompt> {
   const { agent, memory, message } = order;
   const all = (memory?.turns ?? []).map(sized);

@@ -4,7 +4,7 @@ import type { Turn } from '../turn.ts';
 // Shares of the budget, for a chat that has outgrown it.
 const LONGEST_TURN = 0.2;
 const RECENT = 0.12;
-/** The recent turns grow by this much before their start moves, so that providers can cache them meanwhile. */
+/** The start of the recent turns moves in steps of this size, so that the provider's prompt cache holds in between. */
 const STEP = 0.12;
 
 const TOKENS_PER_LABEL = 5;
@@ -23,7 +23,7 @@ export function sized<T extends Turn>(turn: T): Sized<T> {
   return { turn, tokens: estimateTokens(turn.text) + estimateTokens(turn.sender ?? '') + TOKENS_PER_LABEL };
 }
 
-/** Parts turns into those that go in as they are and the older ones. Nothing is cut while all fit in `room`. */
+/** Splits turns into the recent ones, which are all sent, and the older ones. Nothing is cut if all fit in `room`. */
 export function splitTurns<T extends Turn>(
   whole: Sized<T>[],
   budget: number,
@@ -50,8 +50,8 @@ export function splitTurns<T extends Turn>(
 }
 
 /**
- * The older turns that best match a message, in their order. Room that is left goes to the newest of those that no
- * summary covers, which start at `uncovered`.
+ * The older turns that best match a message, in chat order. Any room left goes to the newest turns that the summary
+ * does not cover, which start at the index `uncovered`.
  */
 export async function recallTurns<T extends Turn>(
   older: Sized<T>[],

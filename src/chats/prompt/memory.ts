@@ -16,12 +16,12 @@ const ALWAYS_FITS = 1000;
 /** What a prompt may draw on. */
 export interface Memory {
   session: Session;
-  /** Below the last reset, oldest first. */
+  /** Since the last reset, oldest first. */
   turns: StoredTurn[];
   isGuestChat: boolean;
 }
 
-/** The one place that decides which turns a reader may be told. Only the person's own work sees private ones. */
+/** The one place that decides which turns a prompt may hold. Only the person's own requests see private ones. */
 export function readMemory(context: Context, chat: Chat, seesPrivate: boolean): Memory {
   const { session, history } = readHistory(context, chat);
   const isGuestChat = chatStanding(context.settings, chat) === 'guest';

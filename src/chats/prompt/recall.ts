@@ -2,12 +2,12 @@ import MiniSearch from 'minisearch';
 import type { Turn } from '../turn.ts';
 import { termsOf } from './terms.ts';
 
-/** The share in a match of the turns from six before it to seven after. An answer seldom repeats its question. */
+/** A match also scores the six turns before it and the seven after, since an answer seldom repeats its question. */
 const SPREAD = [0.03, 0.05, 0.08, 0.12, 0.2, 0.35, 1, 0.5, 0.3, 0.2, 0.12, 0.08, 0.05, 0.03];
 const MATCH_AT = SPREAD.indexOf(1);
-/** For the turns of someone whom the message names. */
+/** The boost for turns whose sender is named in the message. */
 const NAMED_BOOST = 2.5;
-/** For a name inside a turn, which is mostly a greeting. */
+/** The weight of a sender's name within a turn's text, where it is usually just a greeting. */
 const NAME_WEIGHT = 0.15;
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
@@ -15,15 +15,18 @@ const MONTHS = 'january february march april may june july august september octo
 /** So that "in May 2026" finds what was said then. */
 const monthOf = ({ when = '' }: Turn): string => `${MONTHS[Number(when.slice(5, 7)) - 1] ?? ''} ${when.slice(0, 4)}`;
 
-function remembered<T>(compute: (text: string) => T): (text: string) => T {
+function memoised<T>(compute: (text: string) => T): (text: string) => T {
   const known = new Map<string, T>();
-  return (text) => known.get(text) ?? (known.set(text, compute(text)).get(text) as T);
+  return (text) => {
+    if (!known.has(text)) known.set(text, compute(text));
+    return known.get(text) as T;
+  };
 }
 
 /** How well each turn matches a message, by BM25 and by its neighbours. Zero is no match. */
 export function relevance(turns: Turn[], message: string): Float64Array {
   const terms = termsOf(message);
-  const inLabel = remembered(terms.within);
+  const inLabel = memoised(terms.within);
   const names = new Set([...new Set(turns.map(({ sender = '' }) => sender))].flatMap(inLabel));
   const index = new MiniSearch<{ id: number; terms?: string }>({
     fields: ['terms'],
@@ -35,7 +38,7 @@ export function relevance(turns: Turn[], message: string): Float64Array {
   }
   const scores = new Float64Array(turns.length + SPREAD.length);
   const boostTerm = (term: string): number => (names.has(term) ? NAME_WEIGHT : 1);
-  // Only a turn's matching words are indexed, so its length there says nothing.
+  // Only matching words are indexed, so document length is meaningless: `b: 0` turns its normalisation off.
   for (const hit of index.search(terms.all.join(' '), { boostTerm, bm25: { k: 1.2, b: 0, d: 0.5 } })) {
     // The library multiplies by the number of terms found, which lets several common words outrank a rare one.
     const score = hit.score / hit.queryTerms.length;

@@ -9,7 +9,7 @@ import { isAlive } from '../../base/processes/process-identity.ts';
 import { randomId } from '../../base/text.ts';
 import { changeChat } from '../change-chat.ts';
 import { type Chat, chatFingerprint } from '../chat.ts';
-import type { WholeSession } from '../history/take-in.ts';
+import type { WholeSession } from '../history/reconcile.ts';
 import { isCurrent } from '../history/timeline.ts';
 import type { Session } from '../session.ts';
 import { locateSession } from '../session-store.ts';
@@ -23,7 +23,7 @@ import { datedLines, summaryText } from './wording.ts';
 const TIMEOUT_SECONDS = 300;
 /** After a failure, this many turns go by before the next try. */
 const RETRY_TURNS = 8;
-/** Of a long history that never had a summary, only the newest part is paid for. Recall still reaches the rest. */
+/** Bounds the cost for a long history with no summary: only its newest part is summarised. Recall reaches the rest. */
 const MOST_REQUESTS = 4;
 
 export interface SummaryOrder {
@@ -34,7 +34,7 @@ export interface SummaryOrder {
   through: string;
 }
 
-/** Has a worker write the summary, unless one is at it. It never fails: the chat goes on without. */
+/** Starts a worker to write the summary, unless one is running. Never throws, since the chat works without one. */
 export async function startSummary(context: Context, session: WholeSession, order: SummaryOrder): Promise<void> {
   const { summarising: last, history } = session;
   if (last && (isAlive(last) || Math.abs(history.turns - last.turns) < RETRY_TURNS)) return;
@@ -46,7 +46,7 @@ export async function startSummary(context: Context, session: WholeSession, orde
   }).catch(() => {});
 }
 
-/** Runs of turns that each fit one request, oldest first. */
+/** Consecutive turns in batches that each fit one request, oldest first. */
 function batchesOf(turns: StoredTurn[], budget: number): StoredTurn[][] {
   const batches: StoredTurn[][] = [];
   let room = 0;
@@ -63,7 +63,7 @@ function batchesOf(turns: StoredTurn[], budget: number): StoredTurn[][] {
   return batches;
 }
 
-async function rewritten(
+async function updatedSummary(
   context: Context,
   { agent, budget, chat }: SummaryOrder,
   text: string,
@@ -94,7 +94,7 @@ async function rewritten(
   return cutToTokens(summary.trim(), tokens);
 }
 
-/** A reset, a prune or a delete takes the claim away. What it cleared must neither be sent on nor come back. */
+/** A reset, prune or delete clears `summarising`. The worker must then neither send nor store the cleared turns. */
 const hasClaim = (session: Session | undefined): boolean => session?.summarising?.pid === process.pid;
 
 /** Guests' prompts hold the summary too, so it is made of shared turns alone. */
@@ -107,7 +107,12 @@ async function summariseChat(context: Context, order: SummaryOrder, terminated: 
   const batches = batchesOf(turns.slice(covered, after(order.through)), order.budget);
   for (const batch of batches) {
     if (!hasClaim(locateSession(context.settings.paths.sessions, order.chat).value)) return;
-    text = await rewritten(context, order, `${summaryText(text)}\n\n[Turns]\n${datedLines(batch)}`.trim(), terminated);
+    text = await updatedSummary(
+      context,
+      order,
+      `${summaryText(text)}\n\n[Turns]\n${datedLines(batch)}`.trim(),
+      terminated,
+    );
     if (text === '' || isSilence(text)) return;
   }
   if (!text || batches.length === 0) return;
@@ -118,7 +123,7 @@ async function summariseChat(context: Context, order: SummaryOrder, terminated: 
   });
 }
 
-/** The worker's side. After a "too long" it tries with half as much, or with less if a window was stated. */
+/** What the worker runs. If a request is too long, it retries with at most half the budget. */
 export async function writeSummary(context: Context, job: Job<SummaryOrder>): Promise<void> {
   const { order, terminated } = job;
   if (!order) return;

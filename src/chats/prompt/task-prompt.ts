@@ -2,7 +2,7 @@ import type { Agent } from '../../agents/agent.ts';
 import { chatStanding } from '../../agents/chat-standing.ts';
 import type { Background, EngineRequest } from '../../agents/engines/engine.ts';
 import type { Context } from '../../base/context.ts';
-import { Refusal } from '../../base/refusal.ts';
+import { isRefusal } from '../../base/refusal.ts';
 import type { Chat } from '../chat.ts';
 import { buildPrompt } from './build-prompt.ts';
 import { type Memory, readMemory } from './memory.ts';
@@ -26,13 +26,13 @@ function memoryOf(context: Context, chat: Chat, sends?: boolean): Memory | undef
   try {
     return readMemory(context, chat, !sends && chatStanding(context.settings, chat) === 'guest');
   } catch (error) {
-    // A damaged chat has nothing to tell. Posting the result will keep its file aside.
-    if (error instanceof Refusal && error.code === 'damaged') return undefined;
+    // Run without context. The damaged file is backed up when the result is posted.
+    if (isRefusal(error, 'damaged')) return undefined;
     throw error;
   }
 }
 
-/** A sub-agent's task, with what its chat has to say. Its own results are left out, as it has them from its log. */
+/** A sub-agent's task, with context from its chat. Its own earlier results are left out, as its log supplies them. */
 export async function taskPrompt(
   context: Context,
   { chat, agent, task, runId, sends }: TaskOrder,

@@ -14,7 +14,7 @@ const COMMON = new Set(
 const RUNS_ON =
   /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}\p{sc=Arab}\p{sc=Hebr}]/u;
 const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu;
-/** The article and what is joined to it; then plurals and possessives. Three letters always stay. */
+/** Arabic and Hebrew affixes: the article, then plurals and possessives. At least three letters are kept. */
 const SEMITIC_PREFIX = /^(?:[وبفك]?ال|لل|ה)(?=...)/;
 const SEMITIC_SUFFIX = /(?<=...)(?:ت?(?:ها|هم|كم|نا|ي|ك|ه)|ات|ون|ين|ة|ים|ות)$/;
 
@@ -30,7 +30,7 @@ function wordsIn(text: string): string[] {
   return words.flatMap((word) => [...segmenter.segment(word)].map(({ segment }) => segment));
 }
 
-/** What the forms of a word start with. Outside English, endings are guessed by length. */
+/** The prefix that a word's inflections share. Outside English, endings are guessed by length. */
 function rootOf(word: string): string {
   if (/\d/.test(word)) return word;
   if (/\p{sc=Hang}/u.test(word)) return word.slice(0, Math.max(2, word.length - 2));
@@ -44,7 +44,7 @@ function rootOf(word: string): string {
 
 export interface Terms {
   all: string[];
-  /** Those that a text holds, once for each time that it does. */
+  /** Every occurrence of those terms in a text. */
   within(text: string): string[];
 }
 

@@ -10,7 +10,7 @@ export const GROUP_GUIDANCE =
 
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
-/** The day alone: a stranger learns nothing of the machine's clock. */
+/** The date without the time, so that a guest learns nothing of the machine's clock. */
 export function dateText(now: number): string {
   return `[Today is ${WEEKDAYS[new Date(now * 1000).getDay()]} ${localStamp(now).slice(0, 10)}]`;
 }
@@ -35,7 +35,10 @@ function labelOf(turn: Said, inGuestChat: boolean): string | undefined {
   return inGuestChat && turn.author === 'person' ? 'operator' : senderName(turn);
 }
 
-/** Turns as a model is given them. The engine puts `[system]` before that role's, and joins neighbours into one. */
+/**
+ * Turns as a model's messages. The engine labels system turns and merges neighbours into one user message, so a user
+ * turn that follows a labelled one needs a label too.
+ */
 export function asMessages(turns: Said[], inGuestChat: boolean): Message[] {
   return turns.map((turn, at) => {
     if (turn.role === 'assistant') return { role: turn.role, text: turn.text };

@@ -7,7 +7,7 @@ import { namesIn } from '../../base/files/files.ts';
 import type { Job } from '../../base/processes/background-job.ts';
 import { breather } from '../../base/wait.ts';
 import { chunksForwards, historyPath } from '../history/history-file.ts';
-import { takeIn } from '../history/take-in.ts';
+import { reconcile } from '../history/reconcile.ts';
 import { sessionChat } from '../session.ts';
 import { readSessionFile } from '../session-store.ts';
 import { indexFolder, readyFolder, stampOf } from './index-folder.ts';
@@ -21,7 +21,10 @@ const PART_ENTRIES = 8_000_000;
 const EVERY_LINE = /^/;
 const LOWEST_PRIORITY = 19;
 
-/** Two writes within one tick of a file system's clock leave one stamp, so a fresh one is replaced by one that fits no file. */
+/**
+ * A file written within the current clock tick could change again and keep its ctime, so it gets -1, which never
+ * matches.
+ */
 function settledStamp(path: string): number {
   const [now, stamp] = [Date.now(), stampOf(path)];
   const tickMs = stamp % 1000 === 0 ? 2000 : 20;
@@ -45,7 +48,7 @@ class PartBuilder {
     return this.#entries > PART_ENTRIES || this.piecesByWord.size > PART_WORDS;
   }
 
-  /** Each file is stamped before it is read. A damaged chat is left out, so that each search meets it and says so. */
+  /** Each ctime is taken before the file is read. A damaged chat is left out, so that every search reports it. */
   addChat(folder: string, file: string): void {
     const windowStamp = settledStamp(join(folder, file));
     const session = readSessionFile(folder, file).value;
@@ -57,17 +60,16 @@ class PartBuilder {
     windowStamps.push(windowStamp);
     historyStamps.push(settledStamp(path));
     firstPieces.push(checksums.length);
-    for (const bytes of chunksForwards({ ...takeIn(path, session, 1).history, path })) this.#addPiece(bytes);
+    for (const bytes of chunksForwards({ ...reconcile(path, session, 1).history, path })) this.#addPiece(bytes);
   }
 
   #addPiece(bytes: Buffer): void {
     const piece = this.columns.checksums.push(crc32(bytes)) - 1;
     let said = '';
-    this.columns.turnCounts.push(
-      scanPiece(bytes, EVERY_LINE, ({ text, sender }) => {
-        said += `${sender ?? ''} ${text} `;
-      }),
-    );
+    const turns = scanPiece(bytes, EVERY_LINE, ({ text, sender }) => {
+      said += `${sender ?? ''} ${text} `;
+    });
+    this.columns.turnCounts.push(turns);
     for (const word of indexWords(said)) {
       const pieces = this.piecesByWord.get(word);
       if (pieces?.at(-1) === piece) continue;
@@ -80,7 +82,8 @@ class PartBuilder {
 
 /** Fails, and leaves nothing, if the folder `name` is erased meanwhile. */
 export async function buildIndex(context: Context, name: string, stop?: AbortSignal): Promise<void> {
-  const [folder, building] = [context.settings.paths.sessions, join(indexFolder(context), name)];
+  const folder = context.settings.paths.sessions;
+  const building = join(indexFolder(context), name);
   const files = namesIn(folder, '.json');
   const breathe = breather();
   let part = new PartBuilder();

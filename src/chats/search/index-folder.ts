@@ -5,28 +5,31 @@ import { erase, makeFolder, namesIn } from '../../base/files/files.ts';
 import { modifiedAt } from '../../base/files/newest-first.ts';
 import { randomId } from '../../base/text.ts';
 
-// The index only tells a search what it need not read, and only of bytes that are as they were. So no writer keeps it
-// up to date. A worker builds it anew in a folder of its own, and renames that to `ready`. Erasing the index takes that
-// folder too, so that a worker cannot bring back words that it read before.
+// The index only lets a search skip pieces of history that are unchanged, so writers need not keep it up to date. A
+// worker builds it in a new folder, and renames that to `ready`. Erasing the index removes that folder too, so a build
+// in progress cannot bring back erased words.
 
-/** A build that has written nothing for this long has died. Nor does one follow another sooner. */
+/** A build that has written nothing for this long is taken to be dead. It is also the least time between builds. */
 const BUILD_SECONDS = 120;
 
 export const indexFolder = ({ settings }: Context): string => join(settings.paths.sessions, '.search');
 export const readyFolder = (context: Context): string => join(indexFolder(context), 'ready');
 
-/** Changes with every write to a file, and no program can set it back. 0 for a file that is not there. */
+/** A file's ctime, which changes on every write and, unlike its mtime, cannot be set back. 0 if it is missing. */
 export function stampOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
 }
 
-/** Erases turns, and with them the index, which lists their words: first in case of a crash, then of a new build. */
+/**
+ * The index lists the words of erased turns, so remove it too: before, in case of a crash, and after, in case of a new
+ * build.
+ */
 export async function withoutIndex<T>(context: Context, eraseTurns: () => Promise<T>): Promise<T> {
   erase(indexFolder(context));
   return eraseTurns().finally(() => erase(indexFolder(context)));
 }
 
-/** Has a worker build the index, unless one is at it or has just been. */
+/** Starts a worker to build the index, unless one is running or has just finished. */
 export async function startIndexing(context: Context): Promise<void> {
   // The index would keep the words of turns that have left the window.
   if (!context.settings.variables.flag('MESSAGE_SESSION_HISTORY', true)) return;

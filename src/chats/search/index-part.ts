@@ -1,15 +1,15 @@
 import { fstatSync, fsyncSync, futimesSync, readSync, writeFileSync } from 'node:fs';
 import { withFile } from '../../base/files/files.ts';
 
-// One file of the index is a row of sections, each after its length: the format, the columns, a line `WORD START COUNT`
-// for each word, and the numbers of the pieces that have each word, where START and COUNT find them.
+// An index file is a series of length-prefixed sections: the format, the columns, a line `WORD START COUNT` for each
+// word, and an array of piece numbers. START and COUNT select the pieces that contain the word from that array.
 
-/** A part gets this as its time once it is whole, so one that was cut short or edited is not used. */
+/** A finished part gets this fixed mtime, so a truncated or edited one is recognised and ignored. */
 const SEAL_SECONDS = 1_000_000_000;
 /** Change the number whenever a text's words or this layout change. */
 const FORMAT = `2 ${process.versions.unicode}`;
 const NUMBER_BYTES = Uint32Array.BYTES_PER_ELEMENT;
-/** A word that lies within more words than this would rule out next to nothing. */
+/** A query word that is a substring of more indexed words than this would rule out next to nothing. */
 const MOST_MATCHES = 2000;
 const [NEWLINE, SPACE] = [0x0a, 0x20];
 
@@ -24,7 +24,8 @@ export type Columns<Numbers = number[]> = Record<(typeof NAME_COLUMNS)[number], 
 
 export function writePart(path: string, columns: Columns, piecesByWord: Map<string, number[]>): void {
   const numbers = new Uint32Array([...piecesByWord.values()].reduce((sum, { length }) => sum + length, 0));
-  let [lines, start] = ['', 0];
+  let lines = '';
+  let start = 0;
   for (const [word, pieces] of piecesByWord) {
     lines += `${word} ${start} ${pieces.length}\n`;
     numbers.set(pieces, start);
@@ -50,14 +51,13 @@ export function writePart(path: string, columns: Columns, piecesByWord: Map<stri
 function rangesOf(lines: Buffer, word: Buffer): number[][] | undefined {
   const ranges: number[][] = [];
   for (let at = lines.indexOf(word); at >= 0; ) {
-    const [wordEnd, end] = [lines.indexOf(SPACE, lines.lastIndexOf(NEWLINE, at) + 1), lines.indexOf(NEWLINE, at)];
-    if (at < wordEnd)
-      ranges.push(
-        lines
-          .toString('latin1', wordEnd + 1, end)
-          .split(' ')
-          .map(Number),
-      );
+    const wordEnd = lines.indexOf(SPACE, lines.lastIndexOf(NEWLINE, at) + 1);
+    const end = lines.indexOf(NEWLINE, at);
+    // Digits may have matched in START or COUNT instead.
+    if (at < wordEnd) {
+      const numbers = lines.toString('latin1', wordEnd + 1, end);
+      ranges.push(numbers.split(' ').map(Number));
+    }
     if (ranges.length > MOST_MATCHES) return undefined;
     at = lines.indexOf(word, end);
   }

@@ -19,13 +19,16 @@ export function turnHolds({ text, sender }: Turn, pattern: RegExp): boolean {
 export function matchOf(found: StoredTurn, turn: number, pattern: RegExp): Match {
   const { turn_id, role, text, when, sender } = found;
   const at = Math.max(0, text.search(pattern));
-  const [from, to] = [Math.max(0, at - EXCERPT_BEFORE), at + EXCERPT_AFTER];
+  const from = Math.max(0, at - EXCERPT_BEFORE);
+  const to = at + EXCERPT_AFTER;
   const words = oneLine(text.slice(from, to).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, ''));
   const excerpt = `${from > 0 ? '…' : ''}${words}${to < text.length ? '…' : ''}`;
   return { turn, turn_id, role, when, sender, private: found.private || undefined, excerpt };
 }
 
-/** Counts the turns in a piece of a history, and tells of each whose line has the hint. Only those are parsed. */
+/**
+ * Returns the number of turns in a piece of history. Only lines that match `hint` are parsed and passed to `onTurn`.
+ */
 export function scanPiece(bytes: Buffer, hint: RegExp, onTurn: (turn: StoredTurn, place: number) => void): number {
   const piece = bytes.toString('latin1');
   const first = piece.search(hint);

@@ -38,7 +38,8 @@ export class IndexedChat {
 
   /** Undefined unless these bytes are still the history's `nth` piece. */
   piece(nth: number, bytes: Buffer): { isRuledOut: boolean; turns: number } | undefined {
-    const [piece, { checksums, ruledOut, turnCounts }] = [this.#first + nth, this.part];
+    const piece = this.#first + nth;
+    const { checksums, ruledOut, turnCounts } = this.part;
     if (piece >= this.#end || checksums[piece] !== crc32(bytes)) return undefined;
     return { isRuledOut: ruledOut[piece] === 1, turns: turnCounts[piece] as number };
   }
@@ -55,7 +56,7 @@ export function readIndex(context: Context, query: string): Map<string, IndexedC
       part?.windows.forEach((file, at) => void chats.set(file, new IndexedChat(part, at)));
     }
   } catch {
-    // It is being replaced, or is spoilt. The chats that are missing are read instead.
+    // The index is being replaced, or is corrupt. Chats that are missing from it are searched directly.
   }
   return chats;
 }

@@ -11,14 +11,15 @@ import type { Chat } from '../chat.ts';
 import type { Amendment } from '../history/entries.ts';
 import { amendmentsIn } from '../history/find-lines.ts';
 import { chunksForwards, historyPath } from '../history/history-file.ts';
-import { takeIn } from '../history/take-in.ts';
+import { reconcile } from '../history/reconcile.ts';
 import { type Session, sessionChat } from '../session.ts';
 import { readSessionFile } from '../session-store.ts';
+import type { StoredTurn } from '../turn.ts';
 import { stampOf, startIndexing } from './index-folder.ts';
 import { type Match, matchOf, scanPiece, turnHolds } from './matches.ts';
 import { type IndexedChat, readIndex } from './search-index.ts';
 
-/** A search that has read this much that the index lacks has it built anew. Opening a chat costs as much as 32 KiB. */
+/** A search that reads this much unindexed data starts a rebuild. Opening a chat counts as CHAT_BYTES. */
 const WORTH_INDEXING_BYTES = 8 * 1024 * 1024;
 const CHAT_BYTES = 32 * 1024;
 
@@ -47,12 +48,12 @@ interface Search extends SearchOptions {
   unindexedBytes: number;
 }
 
-/** A chat with no history yet is all in its window. Looking there costs far less than taking it in. */
+/** A chat with no history yet is all in its window, which is much cheaper to check than to reconcile. */
 function mayHold({ history, turns, undo }: Session, path: string, pattern: RegExp): boolean {
   return !!history || [...turns, ...(undo?.turns ?? [])].some((turn) => turnHolds(turn, pattern)) || existsSync(path);
 }
 
-/** Gives something after each piece of the history, hit or not, so that the caller can pause. */
+/** Yields after each piece of the history, with undefined for no hit, so that the caller can pause. */
 function* hitsInChat(search: Search, file: string, indexed?: IndexedChat): Generator<SearchHit | undefined> {
   const { folder, pattern, hint } = search;
   if (!indexed?.hasWindow(stampOf(`${folder}/${file}`))) search.unindexedBytes += CHAT_BYTES;
@@ -63,25 +64,25 @@ function* hitsInChat(search: Search, file: string, indexed?: IndexedChat): Gener
   const chat = sessionChat(session);
   const path = historyPath(folder, chat);
   if (!mayHold(session, path, pattern)) return;
-  const history = { ...takeIn(path, session, 1).history, path };
+  const history = { ...reconcile(path, session, 1).history, path };
   let amended: Map<string, Amendment> | undefined;
-  let [nth, turnsBefore] = [0, 0];
+  let nth = 0;
+  let turnsBefore = 0;
   for (const bytes of chunksForwards(history)) {
     const known = indexed?.piece(nth++, bytes);
     if (!known) search.unindexedBytes += bytes.length;
     const matches: Match[] = [];
-    turnsBefore += known?.isRuledOut
-      ? known.turns
-      : scanPiece(bytes, hint(bytes), (turn, place) => {
-          if (!turnHolds(turn, pattern)) return;
-          amended ??= amendmentsIn(history);
-          matches.push(matchOf({ ...turn, ...amended.get(turn.turn_id) }, turnsBefore + place, pattern));
-        });
+    const collect = (turn: StoredTurn, place: number): void => {
+      if (!turnHolds(turn, pattern)) return;
+      amended ??= amendmentsIn(history);
+      matches.push(matchOf({ ...turn, ...amended.get(turn.turn_id) }, turnsBefore + place, pattern));
+    };
+    turnsBefore += known?.isRuledOut ? known.turns : scanPiece(bytes, hint(bytes), collect);
     yield matches.length > 0 ? { key: session.key, file, chat, matches } : undefined;
   }
 }
 
-/** The chats that the index rules out are checked last, so that no hit waits for a look at all their files. */
+/** Chats that the index rules out are checked last, so that hits do not wait for a stat of each of their files. */
 function* hitsInAll(search: Search, index: Map<string, IndexedChat>): Generator<SearchHit | undefined> {
   const { folder } = search;
   const files: { name: string; changed?: number }[] = search.files?.map((name) => ({ name })) ?? jsonFilesByAge(folder);

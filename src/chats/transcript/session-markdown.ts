@@ -24,7 +24,7 @@ function heading(turn: Turn): string {
   return `## ${[role, ...notes].filter(Boolean).join(' · ')}`;
 }
 
-/** A text with a structure of its own is quoted whole, so that all of it stays under its heading. */
+/** A text with Markdown structure of its own is put in a block quote, so that it all stays under its heading. */
 function body({ text, role }: Turn): string {
   const defused = defuse(text);
   if (!STRUCTURE.test(defused.replace(CLOSED_FENCE, ''))) return defused;

@@ -1,6 +1,6 @@
 import type { Context } from '../../base/context.ts';
 import type { Chat } from '../chat.ts';
-import { isTurn } from '../history/entries.ts';
+import { isTurn, type Reset } from '../history/entries.ts';
 import { currentTurns, type Moment, newest, timeline } from '../history/timeline.ts';
 import { readHistory } from '../read-session.ts';
 import type { Session } from '../session.ts';
@@ -9,11 +9,11 @@ import type { StoredTurn } from '../turn.ts';
 export interface Transcript extends Pick<Session, 'key' | 'channel' | 'chat_id' | 'title'> {
   turns: StoredTurn[];
   turn_count: number;
-  /** Where resets fell: each after that many of `turns`. Absent if none did. */
+  /** Each reset comes after the first `after` of `turns`. Absent if there are none. */
   resets?: { after: number; reason: string; ts: number }[];
 }
 
-/** The newest `limit` turns below the last reset. */
+/** The newest `limit` turns since the last reset. */
 export function readTranscript(context: Context, chat: Chat, limit: number): Transcript {
   const { session, history } = readHistory(context, chat);
   const { key, channel, chat_id, title } = session;
@@ -30,15 +30,17 @@ export function readWholeTranscript(
 ): Transcript {
   const { session, history } = readHistory(context, chat);
   const turns: StoredTurn[] = [];
-  const lines: NonNullable<Transcript['resets']> = [];
-  let passed = 0;
+  const found: { newerTurns: number; reset: Reset }[] = [];
+  let skipped = 0;
   for (const moment of timeline(history)) {
     if (turns.length === limit) break;
-    if (passed < skip) passed += Number(isTurn(moment));
+    if (skipped < skip) skipped += Number(isTurn(moment));
     else if (isTurn(moment)) turns.push(moment);
-    else lines.push({ after: turns.length, reason: moment.reason, ts: moment.ts });
+    else found.push({ newerTurns: turns.length, reset: moment });
   }
-  const resets = lines.reverse().map((line) => ({ ...line, after: turns.length - line.after }));
+  const resets = found
+    .reverse()
+    .map(({ newerTurns, reset: { reason, ts } }) => ({ after: turns.length - newerTurns, reason, ts }));
   const { key, channel, chat_id, title } = session;
   const whole = { key, channel, chat_id, title, turns: turns.reverse(), turn_count: session.history.turns };
   return resets.length > 0 ? { ...whole, resets } : whole;
@@ -46,6 +48,9 @@ export function readWholeTranscript(
 
 /** A transcript's turns with its resets among them. */
 export function momentsOf({ turns, resets = [] }: Transcript): Moment[] {
-  const lines = new Map(resets.map(({ after, reason, ts }) => [after, { event: 'reset' as const, reason, ts }]));
-  return [lines.get(0) ?? [], turns.flatMap((turn, at) => [turn, lines.get(at + 1) ?? []].flat())].flat();
+  const resetsAfter = new Map(
+    resets.map(({ after, reason, ts }) => [after, [{ event: 'reset' as const, reason, ts }]]),
+  );
+  const at = (count: number): Reset[] => resetsAfter.get(count) ?? [];
+  return [...at(0), ...turns.flatMap((turn, index) => [turn, ...at(index + 1)])];
 }

@@ -11,8 +11,8 @@ import type { Turn } from '../turn.ts';
 const isUnsentResult = (turn: Turn): boolean => Boolean(turn.run_id) && turn.private === undefined && !turn.outgoing;
 
 /**
- * The first release put sub-agents' results in guests' windows, from which Python Arka's webhook and `session context`
- * build prompts. This makes them private, as today's are.
+ * 0.1.0 put sub-agents' results in guest chats' windows, from which Python Arka's webhook and `session context` build
+ * prompts. This makes them private, as new ones are.
  */
 export async function hideOldResults(context: Context): Promise<void> {
   const folder = context.settings.paths.sessions;

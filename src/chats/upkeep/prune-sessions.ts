@@ -3,7 +3,7 @@ import type { Damage } from '../../base/files/damage.ts';
 import { changeChat } from '../change-chat.ts';
 import type { Chat } from '../chat.ts';
 import { type History, isTurn } from '../history/entries.ts';
-import type { WholeSession } from '../history/take-in.ts';
+import type { WholeSession } from '../history/reconcile.ts';
 import { type Moment, timeline } from '../history/timeline.ts';
 import { listSessions } from '../list-sessions.ts';
 import { readHistory } from '../read-session.ts';
@@ -57,10 +57,11 @@ export async function pruneSessions(
     : listSessions(context, Number.POSITIVE_INFINITY);
   if (!dryRun) eraseExpired(context);
   // Otherwise a restore would bring back what was erased.
-  const counts = await pruneDeleted(context, before, { chat, dryRun });
+  const { counts, damaged: copies } = await pruneDeleted(context, before, { chat, dryRun });
   const pruneAll = async (): Promise<void> => {
     for (const item of items) counts.push(await pruneChat(context, item.chat, before, dryRun));
   };
   await (dryRun ? pruneAll() : withoutIndex(context, pruneAll));
-  return { turns: counts.reduce((sum, erased) => sum + erased, 0), chats: counts.filter(Boolean).length, damaged };
+  const turns = counts.reduce((sum, erased) => sum + erased, 0);
+  return { turns, chats: counts.filter(Boolean).length, damaged: [...damaged, ...copies] };
 }

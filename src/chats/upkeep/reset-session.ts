@@ -8,9 +8,9 @@ export function resetSession(context: Context, chat: Chat): Promise<ChatChange<v
   return changeChat(context, chat, (open) => open.reset('manual'));
 }
 
-/** Takes back the last reset that stands, so that the turns above its line count again. */
+/** Cancels the latest reset that is still in force, so that the turns before it count again. */
 export async function undoReset(context: Context, chat: Chat): Promise<{ key: string; turns: number }> {
-  // A damaged chat is refused as such, not as one with nothing to undo.
+  // Throws for a damaged chat, which `changeChat` would treat as an empty one with nothing to undo.
   readSession(context, chat);
   const { session, result } = await changeChat(context, chat, (open) => {
     const { key, history } = open.session;

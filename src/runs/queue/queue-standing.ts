@@ -4,6 +4,7 @@ import { recordOf } from '../record/convert-record.ts';
 import type { RunRecord } from '../record/run-record.ts';
 import { runUsage } from '../record/run-usage.ts';
 import type { Run } from '../run.ts';
+import { type ListedRun, runRow } from '../run.ts';
 import { checkDependencies } from './dependencies.ts';
 import { queuePlaces } from './open-runs.ts';
 
@@ -30,4 +31,10 @@ export function queueStandings(context: Context): (run: Run) => QueueStanding | 
 export function runReport(context: Context, run: Run): RunRecord & { usage?: Figures } {
   const used = run.started ? runUsage(context, run.id) : undefined;
   return { ...recordOf(run), ...queueStandings(context)(run), usage: used && figuresOf(used) };
+}
+
+/** Runs as commands and MCP list them. */
+export function runRows(context: Context, runs: Run[]): (ListedRun & QueueStanding & Pick<Run, 'changes'>)[] {
+  const standingOf = queueStandings(context);
+  return runs.map((run) => ({ ...runRow(run), ...standingOf(run), changes: run.changes }));
 }

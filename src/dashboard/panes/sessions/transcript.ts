@@ -5,7 +5,7 @@ import type { PromptPreview } from '../../../chats/answer/preview-prompt.ts';
 import type { Chat } from '../../../chats/chat.ts';
 import { type History, isTurn } from '../../../chats/history/entries.ts';
 import { TranscriptPager } from '../../../chats/history/pager.ts';
-import type { WholeSession } from '../../../chats/history/take-in.ts';
+import type { WholeSession } from '../../../chats/history/reconcile.ts';
 import type { OutgoingState } from '../../../chats/outbox/outgoing.ts';
 import { stateOfKey } from '../../../chats/outbox/queue-outgoing.ts';
 import { keyOf, outgoingStates } from '../../../chats/outbox/turn-states.ts';
