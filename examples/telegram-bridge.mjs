@@ -2,8 +2,8 @@
 //
 //   TELEGRAM_TOKEN=… WEBHOOK_TOKEN=… node telegram-bridge.mjs
 //
-// It prints a link, and serves the first chat that opens it. To serve others, list all of them in TELEGRAM_CHATS, where
-// * means anyone. The id of any other chat that writes is printed.
+// It prints a link, and serves the first chat that opens it. To serve others, list them in TELEGRAM_CHATS, where *
+// means anyone. The id of any other chat that writes is printed.
 // A forum's topic is a chat of its own in Arka: CHAT/TOPIC.
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
@@ -29,7 +29,7 @@ const LONGEST_PAUSE_SECONDS = 60;
 const PAIRED_PATH = `${TELEGRAM_STATE_DIR}/${Number.parseInt(TELEGRAM_TOKEN, 10)}.chat`;
 const PAIRING_CODE = randomUUID();
 
-let served = TELEGRAM_CHATS.trim() || (existsSync(PAIRED_PATH) ? readFileSync(PAIRED_PATH, 'utf8').trim() : '');
+let served = `${TELEGRAM_CHATS} ${existsSync(PAIRED_PATH) ? readFileSync(PAIRED_PATH, 'utf8') : ''}`.trim();
 const isServed = (id) => served.split(/[\s,]+/).some((listed) => listed === '*' || listed === String(id));
 
 function quit(reason) {
@@ -123,7 +123,8 @@ async function receive() {
     const { chat, is_topic_message, message_thread_id } = message;
     const said = textOf(message);
     if (!served && said === `/start ${PAIRING_CODE}`) return pair(String(chat.id));
-    if (!isServed(chat.id)) return console.error(`Ignored chat ${chat.id}. To serve it, add it to TELEGRAM_CHATS.`);
+    if (!isServed(chat.id))
+      return console.error(`Ignored chat ${chat.id}. To serve it, add it to TELEGRAM_CHATS and restart.`);
     if (!said) return;
     backlog.updates.set(updateId, message);
     const chatId = is_topic_message ? `${chat.id}/${message_thread_id}` : String(chat.id);

@@ -7,15 +7,17 @@ import { withLock } from '../base/files/lock.ts';
 import { type Delivery, WEBHOOK_LIMITS } from './webhook.ts';
 
 // Unauthorised requests have a log of their own, so that a flood of them cannot rotate real deliveries away.
+// Failures and retries are copied to a third, so that a busy minute cannot rotate away what waits for a replay.
 
 const LINE_BYTES_GUESS = 256;
 const TROUBLE = /"outcome":"(?:failed|blocked|rejected)"|"replay_of":/;
 
-function logPaths({ settings }: Context): Record<'deliveries' | 'strangers', string> {
+function logPaths({ settings }: Context): Record<'deliveries' | 'strangers' | 'failures', string> {
   const { cache } = settings.paths;
   return {
     deliveries: join(cache, 'arka_webhook.deliveries.jsonl'),
     strangers: join(cache, 'arka_webhook.unauthorised.jsonl'),
+    failures: join(cache, 'arka_webhook.failed.jsonl'),
   };
 }
 
@@ -42,8 +44,11 @@ function newestInLog(path: string, limit: number): Delivery[] {
 
 /** Newest first. */
 export function readDeliveries(context: Context, limit = Number.POSITIVE_INFINITY): Delivery[] {
-  const { deliveries, strangers } = logPaths(context);
-  const all = newestInLog(deliveries, limit);
+  const { deliveries, strangers, failures } = logPaths(context);
+  const recent = newestInLog(deliveries, limit);
+  const ids = new Set(recent.map(({ id }) => id));
+  const all =
+    recent.length < limit ? recent.concat(newestInLog(failures, limit).filter(({ id }) => !ids.has(id))) : recent;
   // Merged without sorting: the log's order says which attempt was last, even if the clock has jumped.
   for (const stranger of newestInLog(strangers, limit).reverse()) {
     const place = all.findIndex(({ ts }) => ts <= stranger.ts);
@@ -57,22 +62,23 @@ export function readDeliveries(context: Context, limit = Number.POSITIVE_INFINIT
  * so lines are filtered by a regex before they are parsed.
  */
 export function troubledDeliveries(context: Context): Delivery[] {
-  return logParts(logPaths(context).deliveries).flatMap((part) => {
+  const { deliveries, failures } = logPaths(context);
+  const troubles = [deliveries, failures].flatMap(logParts).flatMap((part) => {
     const lines = ifPresent(() => readFileSync(part, 'utf8'))?.split('\n') ?? [];
-    return entriesIn<Delivery>(lines.filter((line) => TROUBLE.test(line))).reverse();
+    return lines.filter((line) => TROUBLE.test(line)).reverse();
   });
+  return entriesIn<Delivery>([...new Set(troubles)]);
 }
 
-export function appendDelivery(context: Context, delivery: Delivery): Promise<void> {
-  const { deliveries, strangers } = logPaths(context);
-  return delivery.outcome === 'unauthorised'
-    ? appendToLog(strangers, lineOf(delivery), WEBHOOK_LIMITS.strangerLogBytes)
-    : appendToLog(deliveries, lineOf(delivery), WEBHOOK_LIMITS.logBytes);
+export async function appendDelivery(context: Context, delivery: Delivery): Promise<void> {
+  const { deliveries, strangers, failures } = logPaths(context);
+  const line = lineOf(delivery);
+  if (delivery.outcome === 'unauthorised') return appendToLog(strangers, line, WEBHOOK_LIMITS.strangerLogBytes);
+  await appendToLog(deliveries, line, WEBHOOK_LIMITS.logBytes);
+  if (delivery.outcome === 'failed' || delivery.replay_of) await appendToLog(failures, line, WEBHOOK_LIMITS.logBytes);
 }
 
-/** Returns how many lines were removed. */
-export async function removeDeliveries(context: Context, matches: (delivery: Delivery) => boolean): Promise<number> {
-  const path = logPaths(context).deliveries;
+async function removeFrom(path: string, matches: (delivery: Delivery) => boolean): Promise<number> {
   if (logParts(path).every((part) => logSize(part) === 0)) return 0;
   return withLock(path, (lock) => {
     let removed = 0;
@@ -84,4 +90,10 @@ export async function removeDeliveries(context: Context, matches: (delivery: Del
     }
     return removed;
   });
+}
+
+/** Returns how many lines were removed. */
+export async function removeDeliveries(context: Context, matches: (delivery: Delivery) => boolean): Promise<number> {
+  const { deliveries, failures } = logPaths(context);
+  return (await removeFrom(failures, matches)) + (await removeFrom(deliveries, matches));
 }

@@ -35,6 +35,13 @@ export interface Delivery {
 
 /** The `detail` of a message whose server was killed between storing its reply and knowing that it had left. */
 export const PERHAPS_UNSENT = 'the webhook stopped, and the reply may not have gone out';
+export const INTERRUPTED = 'the webhook stopped before it had answered';
+export const HUNG_UP = 'the bridge hung up before the reply went out';
+
+/** False if the connection was lost first. Then no bridge is known to have seen the `status`. */
+export function gotResponse({ detail }: Delivery): boolean {
+  return detail !== PERHAPS_UNSENT && detail !== INTERRUPTED && detail !== HUNG_UP;
+}
 
 export const WEBHOOK_LIMITS = {
   bodyBytes: 1024 * 1024,

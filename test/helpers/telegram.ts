@@ -45,6 +45,7 @@ export async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: 
   onTestFinished(() => telegram.close().closeAllConnections());
   const TELEGRAM_API = `http://127.0.0.1:${telegram.address().port}`;
   const env = { TELEGRAM_API, TELEGRAM_TOKEN: 'bot-token', TELEGRAM_CHATS, WEBHOOK_URL: url };
-  const start = () => home.start([], { program: resolve('examples/telegram-bridge.mjs'), env });
+  const start = (more = {}) =>
+    home.start([], { program: resolve('examples/telegram-bridge.mjs'), env: { ...env, ...more } });
   return { sent, write, start, unconfirmed: () => updates.length, ...start() };
 }

@@ -100,7 +100,7 @@ test('a voice message shows in its chat, and a long text is cut between lines or
     .toContain('[voice, which cannot be shown here]');
 });
 
-test('with no chats listed, it serves only the one that opens its link, also after a restart', async () => {
+test('with no chats listed, it serves only the one that opens its link, and still does when others are listed', async () => {
   const home = webhookHome({ WEBHOOK_COMMAND: 'tee -a "$HOME/asked" | tail -n 1 | grep -oE "one|two"' });
   const bridge = await bridgeFor(home, [direct(666, 'hello'), direct(666, '/start guess')], '');
   await expect.poll(() => bridge.output.stderr.match(/Ignored chat 666/g)).toHaveLength(2);
@@ -111,7 +111,7 @@ test('with no chats listed, it serves only the one that opens its link, also aft
   await expect.poll(bridge.unconfirmed).toBe(0);
   bridge.child.kill('SIGTERM');
   await bridge.done;
-  const again = bridge.start();
+  const again = bridge.start({ TELEGRAM_CHATS: '43' });
   for (const each of [direct(666, 'me too'), direct(42, 'two')]) bridge.write(each);
   await expect
     .poll(() => bridge.sent)

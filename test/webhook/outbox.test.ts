@@ -174,3 +174,20 @@ test('a damaged message is named, and holds up no other', async () => {
   expect(concernTexts(home)).toEqual(['Damaged: 1.abc.json']);
   expect((await home.run(['doctor'])).stdout).toContain('1.abc.json is damaged');
 });
+
+test('Needs you says that a bridge is away once messages have waited two minutes for it', async () => {
+  const home = webhookHome();
+  await sendAsPerson(home.context(), { channel: 'slack', chatId: '1' }, 'just now');
+  for (const ago of [130, 0]) await sendAsPerson(later(home, -ago), SMS, 'hello');
+  expect(concernTexts(home)).toEqual(['No sms bridge is fetching: 2 messages queued']);
+  await (await serve(home)).fetchOutbox('sms');
+  await expect.poll(() => concernTexts(home)).toEqual([]);
+});
+
+test('`session send` does not take CHANNEL:CHAT_ID for a new channel', async () => {
+  const home = webhookHome();
+  expect((await home.run(['session', 'send', 'sms:1', 'Your', 'bike'])).stderr).toContain('"sms:1" is not a channel');
+  expect((await home.json('webhook', 'outbox')).messages).toEqual([]);
+  await home.arka('session', 'push', 'slack:team', '1', 'user', 'hi');
+  expect(await home.json('session', 'send', 'slack:team', '1', 'hello')).toMatchObject({ state: 'queued' });
+});

@@ -1,5 +1,6 @@
-import { withCommas } from '../../base/text.ts';
+import { plural, withCommas } from '../../base/text.ts';
 import { chatFingerprint, chatIdentity, chatLabel } from '../../chats/chat.ts';
+import { isAway } from '../../chats/outbox/bridges.ts';
 import { mayHaveGoneOut, type Outgoing, outgoingChat, whyStuck } from '../../chats/outbox/outgoing.ts';
 import type { PausedChat } from '../../chats/pause.ts';
 import { type Delivery, PERHAPS_UNSENT, requestIdOf } from '../../webhook/webhook.ts';
@@ -11,6 +12,8 @@ export type ChatConcern = { id: string; text: string; ts: number } & (
   /** `delivery` is the latest of `count` that one rule refused in one chat. */
   | { kind: 'refused'; delivery: Delivery; count: number }
   | { kind: 'unsent'; message: Outgoing; why: string }
+  /** Messages are queued for a channel whose bridge does not fetch. */
+  | { kind: 'bridge' }
   /** `waiting` means that the sender's last message has had no reply. */
   | ({ kind: 'paused'; waiting: boolean } & PausedChat)
 );
@@ -58,6 +61,19 @@ function unsent(message: Outgoing, now: number): ChatConcern | [] {
   return { kind: 'unsent', message, why, id: `unsent:${message.id}:${message.ts}`, text, ts: message.ts };
 }
 
+/** One for each channel. A bridge that only restarts is back before a message has waited this long. */
+function absentBridges({ outbox, bridges }: Overview, now: number): ChatConcern[] {
+  const waiting = outbox.filter((message) => whyStuck(message, now) === undefined);
+  return [...new Set(waiting.map(({ channel }) => channel.toLowerCase()))].flatMap((channel) => {
+    const times = waiting.filter((message) => message.channel.toLowerCase() === channel).map(({ ts }) => ts);
+    const ts = Math.min(...times);
+    const fetched = bridges.find((bridge) => bridge.channel === channel)?.fetched;
+    if (!isAway(ts, now) || !isAway(fetched, now)) return [];
+    const text = `No ${channel} bridge is fetching: ${plural(times.length, 'message')} queued`;
+    return { kind: 'bridge', id: `bridge:${channel}:${ts}`, text, ts };
+  });
+}
+
 function paused({ chat, since }: PausedChat, { sessions }: Overview): ChatConcern {
   const identity = chatIdentity(chat);
   const session = sessions.find(
@@ -74,6 +90,7 @@ export function chatConcerns(overview: Overview, now: number, since: number): Ch
     ...unanswered(overview, since),
     ...refused(overview.troubles, since),
     ...overview.outbox.flatMap((message) => unsent(message, now)),
+    ...absentBridges(overview, now),
     ...overview.paused.map((pause) => paused(pause, overview)),
   ];
 }

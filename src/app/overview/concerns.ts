@@ -35,6 +35,7 @@ const URGENCY: Concern['kind'][] = [
   'fault',
   'webhook',
   'scheduler',
+  'bridge',
   'paused',
   'unposted',
   'unsent',

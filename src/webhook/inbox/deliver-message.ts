@@ -7,13 +7,13 @@ import { screenQuestion } from '../../chats/answer/answer-message.ts';
 import { chatIdentity } from '../../chats/chat.ts';
 import { screenText } from '../../gates/screen-text.ts';
 import { ownChatOf } from '../../owner/own-chat.ts';
-import type { InboundMessage } from '../webhook.ts';
+import { HUNG_UP, type InboundMessage } from '../webhook.ts';
 import { webhookSettings } from '../webhook-settings.ts';
 import type { Inbox } from './inbox.ts';
 import { type Accepted, enterInbox, leaveInbox } from './inbox-store.ts';
 import { readReceipt } from './receipts.ts';
 import { prepareResponse } from './respond.ts';
-import { type Caller, type Connection, fail, type Handled, HUNG_UP, refuse, repeatReply, settle } from './settle.ts';
+import { type Caller, type Connection, fail, type Handled, refuse, repeatReply, settle } from './settle.ts';
 
 export type Message = InboundMessage & { replayOf?: string };
 

@@ -1,6 +1,6 @@
 import type { Context } from '../../base/context.ts';
 import { endJob } from '../../base/processes/process-tree.ts';
-import { PERHAPS_UNSENT } from '../webhook.ts';
+import { INTERRUPTED, PERHAPS_UNSENT } from '../webhook.ts';
 import { type Accepted, leaveInbox } from './inbox-store.ts';
 import { keepMessage, keepUnanswered } from './keep-message.ts';
 import { readReceipt } from './receipts.ts';
@@ -13,9 +13,8 @@ async function rescue(context: Context, message: Accepted): Promise<void> {
   if (message.wantsReply === false) {
     await settle(context, message, { unasked: NO_REPLY_WANTED }, nobody);
   } else if (reply === undefined) {
-    const reason = 'the webhook stopped before it had answered';
-    await keepUnanswered(context, message, reason);
-    await fail(context, message, reason, nobody);
+    await keepUnanswered(context, message, INTERRUPTED);
+    await fail(context, message, INTERRUPTED, nobody);
   } else {
     await fail(context, message, PERHAPS_UNSENT, nobody, reply);
   }

@@ -4,14 +4,13 @@ import { explainInFull, type Refusal, type RefusalCode } from '../../base/refusa
 import { type Answer, answerReport, TIMED_OUT } from '../../chats/answer/question.ts';
 import { isSendable, queueOutgoing, takeFromOutbox } from '../../chats/outbox/queue-outgoing.ts';
 import { type NewDelivery, recordDelivery } from '../record-delivery.ts';
-import type { Delivery, WebhookReply } from '../webhook.ts';
+import { type Delivery, HUNG_UP, type WebhookReply } from '../webhook.ts';
 import type { OverLimit } from './chat-allowance.ts';
 import type { Accepted } from './inbox-store.ts';
 import { type Receipt, writeReceipt } from './receipts.ts';
 
 // The last steps for a message: its receipt, its log entry, and the response to the bridge.
 
-export const HUNG_UP = 'the bridge hung up before the reply went out';
 export const NO_REPLY_WANTED = 'the bridge asked for no reply';
 
 /** Python Arka answers 403 to an empty message and to a long one, as it does to a blocked one. */

@@ -1,12 +1,23 @@
 import { Refusal } from '../../../base/refusal.ts';
 import { type Chat, chatLabel } from '../../../chats/chat.ts';
+import { readSession } from '../../../chats/read-session.ts';
 import type { Call } from '../../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
 import { textOrStdin } from '../../input.ts';
 import { print, printJson, warn } from '../../output.ts';
 import { CHAT, chatIn } from './chat-arguments.ts';
 
+const isUnknown = (call: Call, chat: Chat): boolean => readSession(call.context, chat).history.turns === 0;
+
 async function send(call: Call, chat: Chat): Promise<string> {
+  // Lists show CHANNEL:CHAT_ID. Typed like that, it would make the text's first word the id of a new chat.
+  if (chat.channel.includes(':') && isUnknown(call, chat)) {
+    throw new Refusal(
+      'usage',
+      `"${chat.channel}" is not a channel`,
+      'Put a space between the channel and the chat id.',
+    );
+  }
   const { sendAsPerson, sendStoredTurn } = await import('../../../chats/outbox/send-turn.ts');
   const [text, turnId] = [call.optionalArg('TEXT'), call.option('turn')];
   if (text !== undefined && turnId === undefined) return sendAsPerson(call.context, chat, await textOrStdin(text));

@@ -2,7 +2,7 @@ import { Refusal } from '../../../base/refusal.ts';
 import { oneLine, pythonBoolean } from '../../../base/text.ts';
 import { localStamp } from '../../../base/time.ts';
 import { chatOf } from '../../../chats/chat.ts';
-import { type Delivery, type DeliveryResult, VERDICTS } from '../../../webhook/webhook.ts';
+import { type Delivery, type DeliveryResult, gotResponse, VERDICTS } from '../../../webhook/webhook.ts';
 import { readDeliveries } from '../../../webhook/webhook-log.ts';
 import { webhookStatus } from '../../../webhook/webhook-status.ts';
 import type { Call } from '../../call.ts';
@@ -18,7 +18,9 @@ const STOP_WORDS = {
   not_running: 'The webhook is not running.',
 };
 
-function deliveryLine({ ts, id, outcome, status, ms, channel, chat_id, detail, text, replay_of }: Delivery): string {
+function deliveryLine(delivery: Delivery): string {
+  const { ts, id, outcome, ms, channel, chat_id, detail, text, replay_of } = delivery;
+  const status = gotResponse(delivery) ? delivery.status : '  -';
   const about = [channel && `${channel}:${chat_id}`, detail ?? text, replay_of && `(repeats ${replay_of})`];
   const columns = [localStamp(ts, ' '), id.slice(0, 10), outcome.padEnd(12), status, `${ms} ms`.padStart(8)];
   return [...columns, ...about.flatMap((part) => (part ? oneLine(part) : []))].join('  ');

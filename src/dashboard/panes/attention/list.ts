@@ -58,6 +58,7 @@ export const concernList: PaneList<Concern> = {
     overview.routines,
     overview.deliveries,
     overview.outbox,
+    overview.bridges,
     overview.paused,
     overview.damaged,
     overview.webhook,

@@ -26,6 +26,8 @@ function advicePage(concern: Concern, { overview, theme, width, key }: PageLook)
           `${safeLine(concern.folder)} holds sub-agents, routines or history, but Arka uses ${safeLine(overview.settings.cache)}.`,
           `${key('fix')} merges them into the folder in use, and overwrites nothing.`,
         ];
+      case 'bridge':
+        return ['They go out once the webhook and the bridge both run. `arka webhook outbox` lists them.'];
       case 'fault':
         return ['The dashboard shows what it last read, and tries again every few seconds.'];
       default:

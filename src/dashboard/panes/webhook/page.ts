@@ -1,6 +1,6 @@
 import { plural } from '../../../base/text.ts';
 import { localStamp } from '../../../base/time.ts';
-import type { Delivery } from '../../../webhook/webhook.ts';
+import { type Delivery, gotResponse, PERHAPS_UNSENT } from '../../../webhook/webhook.ts';
 import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
 import { facts, safeLine } from '../../text/format.ts';
 import { proseBlocks } from '../../text/prose.ts';
@@ -33,9 +33,10 @@ export function webhookPage(delivery: Delivery | undefined, look: PageLook, repl
       `${theme.code('arka webhook init')} prints a curl example.`,
     ]);
   }
+  const meaning = delivery.detail === PERHAPS_UNSENT ? 'The reply may have gone out.' : MEANINGS[delivery.outcome];
   const again = delivery.outcome === 'failed' && `${key(replay)} replays it.`;
   const page = plainPage(`Request ${safeLine(delivery.id)}`, width, [
-    `${outcomeLabel(delivery, theme)}  ${MEANINGS[delivery.outcome] ?? ''}`,
+    `${outcomeLabel(delivery, theme)}  ${meaning ?? ''}`,
     again,
     '',
     facts(theme, width, [
@@ -43,7 +44,7 @@ export function webhookPage(delivery: Delivery | undefined, look: PageLook, repl
       ['Reply', delivery.reply_went && REPLY_WAYS[delivery.reply_went]],
       ['Chat', deliveryChat(delivery)],
       ['When', localStamp(delivery.ts, ' ')],
-      ['Status', `HTTP ${Number(delivery.status)} after ${took(delivery.ms)}`],
+      ['Status', gotResponse(delivery) && `HTTP ${Number(delivery.status)} after ${took(delivery.ms)}`],
       ['Count', delivery.count !== undefined && plural(delivery.count, 'request')],
     ]),
     '',
