@@ -4,7 +4,7 @@ import { masked } from '../base/secrets.ts';
 import type { Settings } from '../base/settings/settings.ts';
 import { KNOWN_AGENTS } from './engines/acp/known-agents.ts';
 import type { AgentFile } from './files/agent-file.ts';
-import { agentPaths, fileNamed } from './files/agent-store.ts';
+import { agentPaths, fileNamed, fileOfChat } from './files/agent-store.ts';
 import { requireAgent, resolveAgent } from './resolve-agent.ts';
 
 export interface AgentView extends Omit<Partial<AgentFile>, 'fault'> {
@@ -21,6 +21,14 @@ export function agentNames(settings: Settings): string[] {
   const saved = agentPaths(settings).map(([name]) => name);
   const isSaved = (name: string): boolean => saved.some((each) => each.toLowerCase() === name);
   return [...saved, ...KNOWN_AGENTS.map(({ name }) => name).filter((name) => !isSaved(name))];
+}
+
+async function notesOn(settings: Settings, { name, chats, notes }: AgentFile): Promise<string[]> {
+  const winners = await Promise.all(chats.map((pattern) => fileOfChat(settings, pattern)));
+  const lost = winners.flatMap((winner, at) =>
+    winner && winner.name !== name ? `${chats[at]} goes to ${winner.name}, which lists it too` : [],
+  );
+  return [...notes, ...lost];
 }
 
 export async function viewAgent(settings: Settings, name: string): Promise<AgentView> {
@@ -40,6 +48,7 @@ export async function viewAgent(settings: Settings, name: string): Promise<Agent
     model: file.model && hidden(file.model),
     allow: file.allow.map(hidden),
     instructions: hidden(file.instructions),
+    notes: await notesOn(settings, file),
     broken: false,
   };
   try {

@@ -81,7 +81,7 @@ function sourcesOf(settings: Settings, { chosen = {}, stored, chat }: AgentQuery
   };
   const byPattern: Source = {
     file: async () => {
-      const file = chat && (await fileOfChat(settings, chat));
+      const file = chat && (await fileOfChat(settings, `${chat.channel.toLowerCase()}:${chat.chatId}`));
       return file && agentNamed(settings, file.name);
     },
     reason: 'its chats include this one',

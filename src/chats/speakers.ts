@@ -35,6 +35,11 @@ export function senderName({ sender }: Pick<Turn, 'sender'>): string | undefined
   return sender ? JSON.stringify(sender) : undefined;
 }
 
+/** Whether the person wrote a turn that a reader would take for the agent's, or for that of a bot's user. */
+export function standsIn({ author, role }: Said, channel: string): boolean {
+  return author === 'person' && (role === 'assistant' || (role === 'user' && channel.toLowerCase() !== 'cli'));
+}
+
 /** `USER: text`, or `USER ("Ann"): text`. */
 export function turnLine(turn: Said): string {
   const notes = [senderName(turn), turn.withheld ?? (turn.private && 'private')].filter(Boolean).join(', ');

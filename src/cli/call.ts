@@ -70,6 +70,7 @@ export class Call {
       else this.#add(name, this.#optionValue(name, inline, rest));
       if (command.passesOn && this.words.length > 0) this.#takeAll(rest);
     }
+    this.#splitChatLabel();
     this.#checkWordCount();
   }
 
@@ -145,6 +146,13 @@ export class Call {
     const value = inline ?? (/^--[a-z]/.test(rest.at(-1) ?? '') ? undefined : rest.pop());
     if (value === undefined) throw new Refusal('usage', `--${name} needs a value: --${name} ${option.value}`);
     return value;
+  }
+
+  /** Lists print a chat as `channel:id`. With more words it would be unclear, as a channel too may hold a colon. */
+  #splitChatLabel(): void {
+    if (this.words.length !== 1) return;
+    const parts = /^([^:]+):(.+)$/s.exec(this.arg('CHANNEL'));
+    if (parts) this.words.splice(0, 1, ...parts.slice(1));
   }
 
   #checkWordCount(): void {

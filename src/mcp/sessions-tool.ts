@@ -28,16 +28,22 @@ import {
   textField,
 } from './tool.ts';
 
+/** A result goes into a model's context, and clients drop the connection at a message of some megabytes. */
+const MOST_EXPORTED = 2000;
+const MOST_MATCHES = 50;
+
 const fields = {
   channel: textField('Such as cli, telegram or slack. Needed by every action on one chat'),
   chat_id: idField('The chat within the channel (default "default")'),
   text: textField('push: the turn. silence_check: the reply to check. search: the words to find'),
   role: textField('push: user (default), assistant or system'),
   title: textField('push, set: a title for the chat'),
-  limit: numberField('list, search: chats (default 20, at most 200). resume: turns (default 12, at most 100)'),
+  limit: numberField(
+    'list, search: chats (default 20, at most 200). resume: turns (default 12, at most 100). export: turns (at most 2000)',
+  ),
   limit_chars: numberField('context: about how many characters (default 3000, at least 200)'),
   all: flagField('resume: look past resets too'),
-  skip: numberField('resume: leave out this many of the newest turns, to page back through the whole history'),
+  skip: numberField('resume, export: leave out this many of the newest turns, to page back through the whole history'),
   json: flagField('export: JSON in place of Markdown'),
 };
 
@@ -92,11 +98,24 @@ const actions: Record<string, Handler<Args>> = {
     const found = searchSessions(context, need('text'), { onDamage: (damage) => note(damageNote([damage])) });
     const { chats, cut } = await gatherHits(found, limit);
     note(cut && `Showing the first ${plural(limit, 'chat')}.`);
-    return chats;
+    return chats.map((chat) => {
+      const { key, matches } = chat;
+      note(matches.length > MOST_MATCHES && `Showing the newest ${MOST_MATCHES} of ${matches.length} hits in ${key}.`);
+      return { ...chat, matches: matches.slice(-MOST_MATCHES) };
+    });
   },
   export(call): unknown {
-    const transcript = readWholeTranscript(call.context, chatIn(call));
-    return call.args.json ? transcript : sessionMarkdown(transcript);
+    const { limit, skip = 0, json } = call.args;
+    const transcript = readWholeTranscript(
+      call.context,
+      chatIn(call),
+      limitOf(limit, MOST_EXPORTED, MOST_EXPORTED),
+      skip,
+    );
+    const given = Math.max(0, Math.ceil(skip)) + transcript.turns.length;
+    const left = transcript.turn_count - given;
+    call.note(left > 0 && `For the ${plural(left, 'turn')} before these, export again with skip ${given}.`);
+    return json ? transcript : sessionMarkdown(transcript);
   },
 };
 

@@ -77,6 +77,34 @@ test.each([
   expect((await resolve('slack:family')).name).toBe('default');
 });
 
+const SUPPORT = file('model: xai:support\nchats: ["slack:support*"]', 'Le café.');
+
+test.each([
+  ['Latin-1', Buffer.from(SUPPORT, 'latin1'), 'not UTF-8'],
+  ['UTF-16', Buffer.from(`\ufeff${SUPPORT.replaceAll('\n', '\r\n')}`, 'utf16le'), 'not UTF-8'],
+  ['a heading first', `# Support\n${SUPPORT}`, 'should come first'],
+  ['no opening ---', SUPPORT.slice(4), 'should come first'],
+  ['autocorrected dashes', SUPPORT.replaceAll('---', '—'), 'should come first'],
+])('a file with %s fails its own chats, and no others', async (_how, text, fault) => {
+  const { resolve } = homeWith({ support: text, default: 'Usual.\nmodel: a word in the text' });
+  await expect(resolve('slack:support-de')).rejects.toThrow(fault);
+  expect((await resolve('slack:family')).name).toBe('default');
+});
+
+test('a file whose chats cannot be made out fails them all, and `doctor` names it once', async () => {
+  const { home, resolve } = homeWith({ ivan: Buffer.from(`\ufeff${file('chats: sms:вика')}`, 'utf16le') });
+  await expect(resolve('sms:вика')).rejects.toThrow('not UTF-8');
+  expect((await home.run(['doctor'])).stdout).toContain('1 problem to fix');
+});
+
+test('a backup copy takes no chats from the original, and says so', async () => {
+  const { home, resolve } = homeWith({ support: SUPPORT, 'support copy': SUPPORT, 'old-support': SUPPORT });
+  expect((await resolve('slack:support-de')).name).toBe('support');
+  const notes = async (name) => (await home.json('agents', 'show', name)).notes;
+  expect(await notes('support')).toEqual([]);
+  expect(await notes('old-support')).toEqual(['slack:support* goes to support, which lists it too']);
+});
+
 test('curled quotes, and a description that runs on into examples, are read as they were meant', async () => {
   const examples = 'description: Use when asked. Examples:\n\n<example>\nContext: a shop\nuser: "hi"\n</example>';
   const { resolve } = homeWith({ desk: file(`${examples}\nmodel: “xai:desk”\nchats: [“slack:a”, ‘sms:*’]`) });

@@ -34,6 +34,16 @@ test('an empty home says so, and reading writes nothing', async () => {
   expect(readdirSync(home.root)).toEqual([]);
 });
 
+test('a chat can be named as lists print it', async () => {
+  const home = makeHome();
+  await home.arka('session', 'push', 'matrix', '@me:example.org', 'user', 'hello');
+  await home.arka('session', 'push', 'a:b', 'c', 'user', 'other');
+  expect(await home.arka('session', 'export', 'matrix:@me:example.org')).toContain('hello');
+  expect(await home.arka('session', 'export', 'a:b', 'c')).toContain('other');
+  expect(await home.arka('session', 'prune', 'matrix:@me:example.org', '--older-than=9d')).toContain('Erased 0');
+  expect((await home.run(['session', 'export', 'matrix:'])).stderr).toContain('missing CHAT_ID');
+});
+
 test('words that start with a dash are values', async () => {
   const home = makeHome();
   await home.arka('session', 'push', 'telegram', '-1001234567890', 'user', '- buy milk');

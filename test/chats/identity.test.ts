@@ -109,3 +109,15 @@ test("a terminal's list shows real ids, and a pipe's Python Arka's keys", async 
   await terminal.waitFor(/sms:Иван .*\nsms:team_room .*\nsms:team room /);
   expect(await home.arka('session', 'list')).toMatch(/^sms:____ .*\nsms:team_room~\w+ .*\nsms:team_room /);
 });
+
+test("an export and a terminal tell the person's question from a sender's", async () => {
+  const home = makeHome({ AGENT_COMMAND: 'echo Yes' });
+  await home.arka('session', 'push', 'sms', 'a', 'user', 'A refund, please');
+  await home.arka('ask', '--channel=sms', '--chat-id=a', 'Is it due?');
+  const headings = (await home.arka('session', 'export', 'sms:a')).match(/^## .*/gm);
+  expect(headings.map((heading) => heading.endsWith('written by you'))).toEqual([false, true, false]);
+  const args = [ARKA, 'session', 'resume', 'sms:a'];
+  const terminal = openTerminal({ command: process.execPath, args, env: home.env, cwd: home.root });
+  await terminal.waitFor(/\] USER: A refund.*\n.*\] \(you\) USER: Is it due/);
+  expect(await home.arka('session', 'resume', 'sms:a')).toContain('] USER: Is it due?');
+});

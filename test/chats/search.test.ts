@@ -52,6 +52,17 @@ async function index(home) {
   await buildIndex(home.context(), 'next');
 }
 
+test('a hit shows a short turn whole, and of a long one the part around it', async () => {
+  const context = makeHome().context();
+  const brief = 'My daughter Wilhelmina is very allergic to cashews.';
+  for (const text of [brief, `${'x'.repeat(200)} cashews ${'y'.repeat(200)}`])
+    await storeTurn(context, short, { role: 'user', text });
+  expect((await found(context, 'cashews'))[0].matches.map(({ excerpt }) => excerpt)).toEqual([
+    brief,
+    `…${'x'.repeat(29)} cashews ${'y'.repeat(82)}…`,
+  ]);
+});
+
 test('a search finds a name, ignores accents, and marks the turns that are private now', async () => {
   const home = makeHome();
   const context = home.context();

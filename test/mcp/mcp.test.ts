@@ -118,6 +118,30 @@ test('a piped client of the 2024 protocol is answered, and the server then ends'
   ]);
 });
 
+test('a long chat is exported in pages, and a search gives its newest hits', async () => {
+  const { home, client } = await connect();
+  const turns = Array.from({ length: 2050 }, (_, at) => ({ role: 'user', text: `turn ${at}`, ts: at + 1 }));
+  home.write(
+    'config/message-sessions/cli_a.json',
+    JSON.stringify({ key: 'cli:a', channel: 'cli', chat_id: 'a', turns }),
+  );
+  const call = async (args) => {
+    const { content } = await client.callTool({
+      name: 'arka_sessions',
+      arguments: { channel: 'cli', chat_id: 'a', json: true, ...args },
+    });
+    return [JSON.parse(content[0].text), content[1]?.text];
+  };
+  const [newer, note] = await call({ action: 'export' });
+  expect(note).toBe('For the 50 turns before these, export again with skip 2000.');
+  const [older, lastNote] = await call({ action: 'export', skip: 2000 });
+  expect([...older.turns, ...newer.turns]).toMatchObject(turns);
+  expect(lastNote).toBeUndefined();
+  const [[{ matches }], cut] = await call({ action: 'search', text: 'turn' });
+  expect([matches.length, matches.at(-1).turn]).toEqual([50, 2049]);
+  expect(cut).toContain('of 2050 hits in cli:a');
+});
+
 test('sessions', async () => {
   const { home, tool } = await connect();
   const { text, json, error } = tool('arka_sessions');

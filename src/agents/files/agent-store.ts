@@ -1,12 +1,11 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, readText } from '../../base/files/files.ts';
 import { LIMITS } from '../../base/limits.ts';
-import { explainInFull, Refusal } from '../../base/refusal.ts';
+import { explainInFull, isRefusal, Refusal } from '../../base/refusal.ts';
 import type { Settings } from '../../base/settings/settings.ts';
-import type { ChatName } from '../chat-standing.ts';
 import { type AgentFile, type BrokenFile, matchesPattern } from './agent-file.ts';
-import { glanceAtChats } from './glance-at-chats.ts';
+import { glanceAtChats, salvageChats } from './glance-at-chats.ts';
 
 interface Entry {
   /** Changes with every edit. While it is the same, a message costs only one `stat` per file. */
@@ -45,12 +44,19 @@ function readEntry(name: string, path: string): Entry {
   return entry;
 }
 
+/** The `chats` of a file in Latin-1 or UTF-16, if they are in ASCII, which can be made out in either. */
+function chatsInOtherEncoding(path: string): string[] | undefined {
+  const chats = salvageChats(readFileSync(path, 'latin1').replaceAll('\0', ''));
+  return /^[ -~]*$/.test(chats.join('')) ? chats : undefined;
+}
+
 function entryAt([name, path]: [string, string]): Entry {
   try {
     return readEntry(name, path);
   } catch (error) {
     // An unreadable file might claim any chat, so all of them fail instead of going to the wrong agent.
-    const broken = { name, path, chats: ['*:*'], fault: `${path}:1: ${explainInFull(error)}` };
+    const chats = (isRefusal(error, 'invalid') && chatsInOtherEncoding(path)) || ['*:*'];
+    const broken = { name, path, chats, fault: `${path}:1: ${explainInFull(error)}` };
     return { version: '', mayAnswer: () => true, parsed: async () => broken };
   }
 }
@@ -70,11 +76,11 @@ export async function fileNamed(settings: Settings, name: string): Promise<Agent
   return place && entryAt(place).parsed();
 }
 
-/** The file whose `chats` names the chat most closely. */
-export async function fileOfChat(settings: Settings, chat: ChatName): Promise<AgentFile | BrokenFile | undefined> {
-  const label = `${chat.channel.toLowerCase()}:${chat.chatId}`;
+/** The file whose `chats` names `channel:id` most closely. In a tie the shorter name wins, so that a backup copy loses. */
+export async function fileOfChat(settings: Settings, label: string): Promise<AgentFile | BrokenFile | undefined> {
+  const places = agentPaths(settings).sort(([a], [b]) => a.length - b.length);
   let best: { file: AgentFile | BrokenFile; closeness: number } | undefined;
-  for (const entry of agentPaths(settings).map(entryAt)) {
+  for (const entry of places.map(entryAt)) {
     if (!entry.mayAnswer(label)) continue;
     const file = await entry.parsed();
     for (const pattern of file.chats.filter((each) => matchesPattern(each, label))) {

@@ -65,10 +65,17 @@ function ignoredNote(field: string): string {
   return `${field} is ignored${meant ? `. Did you mean ${meant}?` : ''}`;
 }
 
+/** Fields under a heading, or a `---` that is missing or was autocorrected, would otherwise pass for instructions. */
+function refuseStrayFields(source: string): void {
+  if (!/^(chats|model):/m.test(source) || !/^[-–—]+\s*$/m.test(source)) return;
+  throw new Refusal('invalid', 'its fields should come first, between two lines of ---');
+}
+
 export function parseAgentFile(name: string, path: string, source: string): AgentFile | BrokenFile {
   let place = { line: 1, field: '' };
   try {
     const { fields, body, lineOf } = readFrontMatter(source, (word) => Object.hasOwn(READERS, word));
+    if (Object.keys(fields).length === 0) refuseStrayFields(source);
     const file: AgentFile = { name, path, chats: [], mcp: [], allow: [], instructions: body, notes: [] };
     for (const [written, value] of Object.entries(fields)) {
       const field = FIELDS.find((known) => known === written.toLowerCase());

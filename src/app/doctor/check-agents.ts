@@ -64,8 +64,10 @@ export async function checkEngines({ settings }: Context): Promise<AgentReport &
         await requirePrices(settings, agent, 'DAILY_BUDGET').catch(report);
       return { label, reason: name && name !== label ? `the agent ${name}: ${reason}` : reason };
     } catch (error) {
-      if (query.asker === 'person') report(error);
-      return { label: null, reason: explain(error).message };
+      const reason = explain(error).message;
+      // A broken file has a finding of its own, and its fix is not in .env.
+      if (query.asker === 'person' && !/^the agent .+ is broken: /.test(reason)) report(error);
+      return { label: null, reason };
     }
   };
   const [subagent, ask, guests] = await Promise.all([

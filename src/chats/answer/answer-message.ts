@@ -21,7 +21,8 @@ import { noteUnanswered, saidIn, storeQuestion } from './store-exchange.ts';
 
 const PATIENCE_SECONDS = 15 * 60;
 const USED_TOOL = 'This question and its reply are private, as a tool was used.';
-const SAW_PRIVATE = 'This reply is private, as the agent was told private turns. Ask with --shared to leave those out.';
+const SAW_PRIVATE =
+  'This reply is private, as the agent was told private turns, but your question is not. Ask with --private to hide both, or --shared to share both.';
 
 export function screenQuestion(context: Context, { chat, text }: Question): void {
   admitTurn(context, text, 'query');

@@ -3,7 +3,7 @@ import { entryOf, isTurn, TURN_LINE } from '../history/entries.ts';
 import type { StoredTurn, Turn } from '../turn.ts';
 
 const EXCERPT_BEFORE = 30;
-const EXCERPT_AFTER = 90;
+const EXCERPT_CHARS = 120;
 
 export interface Match extends Pick<StoredTurn, 'turn_id' | 'role' | 'when' | 'sender' | 'private'> {
   /** Its place in the whole history, from 0. */
@@ -19,8 +19,8 @@ export function turnHolds({ text, sender }: Turn, pattern: RegExp): boolean {
 export function matchOf(found: StoredTurn, turn: number, pattern: RegExp): Match {
   const { turn_id, role, text, when, sender } = found;
   const at = Math.max(0, text.search(pattern));
-  const from = Math.max(0, at - EXCERPT_BEFORE);
-  const to = at + EXCERPT_AFTER;
+  const from = Math.max(0, Math.min(at - EXCERPT_BEFORE, text.length - EXCERPT_CHARS));
+  const to = from + EXCERPT_CHARS;
   const words = oneLine(text.slice(from, to).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, ''));
   const excerpt = `${from > 0 ? '…' : ''}${words}${to < text.length ? '…' : ''}`;
   return { turn, turn_id, role, when, sender, private: found.private || undefined, excerpt };

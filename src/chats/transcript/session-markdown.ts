@@ -1,7 +1,7 @@
 import { localStamp } from '../../base/time.ts';
 import { isTurn } from '../history/entries.ts';
 import type { Moment } from '../history/timeline.ts';
-import { defuse, senderName } from '../speakers.ts';
+import { defuse, senderName, standsIn } from '../speakers.ts';
 import { isSilentTurn, type Turn } from '../turn.ts';
 import { momentsOf, type Transcript } from './transcript.ts';
 
@@ -11,13 +11,13 @@ const STRUCTURE = /^[\s>*+-]{0,8}(?:#{1,2}(?:\s|$)|[-=_*]+[ \t]*$|```|~~~)|<[a-z
 
 const plain = (text: string): string => text.replace(/[<[*`]/g, '\\$&');
 
-function heading(turn: Turn): string {
+function heading(turn: Turn, channel: string): string {
   const role = turn.role.charAt(0).toUpperCase() + turn.role.slice(1);
   const notes = [
     plain(senderName(turn) ?? ''),
     turn.when?.replace('T', ' '),
     turn.run_id && `sub-agent ${turn.run_id}`,
-    turn.author === 'person' && turn.role === 'assistant' && 'written by you',
+    standsIn(turn, channel) && 'written by you',
     turn.withheld ?? (turn.private && 'private'),
     isSilentTurn(turn) && 'silent',
   ];
@@ -32,12 +32,12 @@ function body({ text, role }: Turn): string {
   return `> ${inert.replace(/\r\n?|\n/g, '\n> ')}`;
 }
 
-function section(moment: Moment): string {
-  if (isTurn(moment)) return `${heading(moment)}\n\n${body(moment)}`;
+function section(moment: Moment, channel: string): string {
+  if (isTurn(moment)) return `${heading(moment, channel)}\n\n${body(moment)}`;
   return `## Reset · ${localStamp(moment.ts, ' ')} · ${moment.reason}`;
 }
 
 export function sessionMarkdown(transcript: Transcript): string {
   const title = `# ${transcript.key}${transcript.title ? ` — ${plain(transcript.title)}` : ''}`;
-  return [title, ...momentsOf(transcript).map(section)].join('\n\n');
+  return [title, ...momentsOf(transcript).map((moment) => section(moment, transcript.channel))].join('\n\n');
 }

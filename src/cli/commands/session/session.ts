@@ -9,7 +9,7 @@ import { listSessions, sessionRow, sessionStatus } from '../../../chats/list-ses
 import { pushTurn } from '../../../chats/push-turn.ts';
 import { readContext } from '../../../chats/read-session.ts';
 import { type SessionSummary, sessionChat } from '../../../chats/session.ts';
-import { turnLine } from '../../../chats/speakers.ts';
+import { standsIn, turnLine } from '../../../chats/speakers.ts';
 import { momentsOf, readTranscript, readWholeTranscript } from '../../../chats/transcript/transcript.ts';
 import { roleOf } from '../../../chats/turn.ts';
 import { createSession } from '../../../chats/upkeep/create-session.ts';
@@ -27,9 +27,11 @@ const countOf = ({ current, turns }: SessionSummary): number => (stdout.isTermin
 
 const titled = (name: string, title: string): string => (title ? `${name} — ${title}` : name);
 
-function momentLine(moment: Moment): string {
-  if (isTurn(moment)) return `[${moment.when ?? ''}] ${moment.outbox ? `(${moment.outbox}) ` : ''}${turnLine(moment)}`;
-  return `[${localStamp(moment.ts)}] --- reset (${moment.reason}) ---`;
+function momentLine(moment: Moment, channel: string): string {
+  if (!isTurn(moment)) return `[${localStamp(moment.ts)}] --- reset (${moment.reason}) ---`;
+  // A pipe gets Python Arka's line, which does not tell the person from a sender.
+  const marks = [stdout.isTerminal && standsIn(moment, channel) && 'you', moment.outbox].filter(Boolean).join(', ');
+  return `[${moment.when ?? ''}] ${marks && `(${marks}) `}${turnLine(moment)}`;
 }
 
 export const session: Group = {
@@ -97,7 +99,11 @@ export const session: Group = {
         const { key, title, turns } = transcript;
         if (call.has('json')) printJson(transcript);
         else if (turns.length === 0) print(`No turns in session ${nameOf(key, chat)}.`);
-        else print(`Session ${titled(nameOf(key, chat), title)}`, momentsOf(transcript).map(momentLine));
+        else
+          print(
+            `Session ${titled(nameOf(key, chat), title)}`,
+            momentsOf(transcript).map((moment) => momentLine(moment, chat.channel)),
+          );
         if (turns.length === 0) pointToNamesake(call);
         warnIfCut(turns.length, transcript.turn_count);
       },
