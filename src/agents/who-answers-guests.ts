@@ -3,7 +3,7 @@ import type { Settings } from '../base/settings/settings.ts';
 import { readAgentFiles } from './files/agent-store.ts';
 import { resolveAgent } from './resolve-agent.ts';
 
-/** A sentence on who answers strangers, or on what to set so that something does. */
+/** A sentence on who answers guests, or on what to set so that something does. */
 export async function whoAnswersGuests(settings: Settings): Promise<{ ok: boolean; text: string }> {
   const files = await readAgentFiles(settings).catch(() => []);
   const named = files.filter(({ chats }) => chats.length > 0).map(({ name, chats }) => `${name} (${chats.join(', ')})`);

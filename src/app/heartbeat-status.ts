@@ -59,7 +59,7 @@ export function readHeartbeat(context: Context): HeartbeatReport {
   return { heartbeat: value ?? emptyHeartbeat(), damage };
 }
 
-/** Gives the label as it was recorded. */
+/** Returns the label as it was recorded. */
 export async function pingHeartbeat(context: Context, activity: string, source: string): Promise<string> {
   const label = firstChars(oneLine(masked(activity, context.settings.secrets)), LABEL_CHARS);
   await writeBeat(context, label, source, currentCounts(context));

@@ -47,7 +47,7 @@ function spellingsOf(plain: string): string[] {
   return spellings.get(plain) ?? [];
 }
 
-/** Gives the source of a pattern for any one of these characters, with the marks that may follow it. */
+/** Returns the source of a pattern for any one of these characters, with the marks that may follow it. */
 type Spell = (chars: string[]) => string;
 
 function letterSource(letter: string, spell: Spell): string {

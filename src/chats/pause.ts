@@ -34,7 +34,7 @@ function readPause(context: Context, chat: Chat): { paused: boolean; since?: num
   return value ?? { paused: damage !== undefined };
 }
 
-/** Gives a function that says whether the chat is paused, or has been at any time since this call. */
+/** Returns a function that says whether the chat is paused, or has been at any time since this call. */
 export function watchPause(context: Context, chat: Chat): () => boolean {
   const before = readPause(context, chat);
   return () => before.paused || readPause(context, chat).since !== before.since;
@@ -52,7 +52,7 @@ export function readPauses(context: Context): { paused: PausedChat[]; damaged: D
   };
 }
 
-/** Stops the agent from answering a chat's webhook messages, or lets it again. Says whether that was a change. */
+/** Stops the agent from answering a chat's webhook messages, or lets it again. Returns whether that was a change. */
 export async function setPaused(context: Context, chat: Chat, paused: boolean): Promise<boolean> {
   if (paused && !context.settings.sessions.enabled) {
     throw new Refusal('disabled', 'sessions disabled', 'Set MESSAGE_SESSIONS=1, so that what arrives is stored.');
@@ -65,7 +65,7 @@ export async function setPaused(context: Context, chat: Chat, paused: boolean): 
   return value !== undefined;
 }
 
-/** Says whether the chat had ever been paused. */
+/** Returns whether the chat had ever been paused. */
 export function forgetPause(context: Context, chat: Chat): boolean {
   return erase(pausePath(context, chat));
 }

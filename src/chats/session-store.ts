@@ -49,7 +49,7 @@ export function locateSession(folder: string, chat: Chat, rereads?: number): Loc
   return belongsTo(session, chat) ? { ...shared, value: session } : own;
 }
 
-/** Removes a chat's files and the damaged copies kept beside them. Gives its key, or undefined if it had none. */
+/** Removes a chat's files and the damaged copies kept beside them. Returns its key, or undefined if it had none. */
 export function removeSession(
   folder: string,
   chat: Chat,

@@ -1,5 +1,6 @@
 import type { AgentNames } from '../agents/agent.ts';
 import { Refusal } from '../base/refusal.ts';
+import { parseDuration } from '../base/time.ts';
 import type { Call, Option } from './call.ts';
 
 export const AGENT_OPTIONS = {
@@ -15,4 +16,10 @@ function nameOption(call: Call, option: string): string | undefined {
 
 export function agentNamesIn(call: Call): AgentNames {
   return { agent: nameOption(call, 'agent'), model: nameOption(call, 'model') };
+}
+
+/** In seconds, which is also the unit of a bare number. */
+export function timeoutIn(call: Call): number | undefined {
+  const text = call.option('timeout');
+  return text === undefined ? undefined : parseDuration(text, 's');
 }

@@ -53,7 +53,7 @@ function decisionIn(line: string, always: boolean): Decision {
   return { approved: false, reason: (/^no?$/i.test(word) && reason) || undefined };
 }
 
-/** Shows the request and reads one line. With `always`, a yes also covers later requests. Undefined if `signal` aborts. */
+/** Shows the request and reads one line. With `always`, a yes also covers later requests. Undefined on abort. */
 export async function askForApproval(
   request: ApprovalRequest,
   { signal, always = false }: { signal?: AbortSignal; always?: boolean } = {},

@@ -1,6 +1,5 @@
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
-import { parseDuration } from '../base/time.ts';
 import { didYouMean } from './suggest.ts';
 
 export interface Option {
@@ -104,12 +103,6 @@ export class Call {
   /** Every value of an option that may be given more than once. */
   options(name: string): string[] {
     return this.#options.get(name) ?? [];
-  }
-
-  /** A length of time in seconds. A bare number counts as seconds. */
-  duration(name: string): number | undefined {
-    const text = this.option(name);
-    return text === undefined ? undefined : parseDuration(text, 's');
   }
 
   /** `--limit`, or no limit with `--all`. */

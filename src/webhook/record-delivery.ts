@@ -62,7 +62,7 @@ export async function pruneDeliveries(context: Context, before: number, chat?: C
   await removeDeliveries(context, (delivery) => delivery.ts < before && isMeant(delivery));
 }
 
-/** Removes a chat's receipts and log lines, and says whether it had any. */
+/** Removes a chat's receipts and log lines, and returns whether it had any. */
 export async function forgetDeliveries(context: Context, chat: Chat): Promise<boolean> {
   const { cache } = context.settings.paths;
   return removeReceipts(cache, chat) + (await removeDeliveries(context, isInChat(context, chat))) > 0;

@@ -9,7 +9,7 @@ function addressIn(url = ''): { host: string; port: number } | undefined {
   return host ? { host, port: Number(port) } : undefined;
 }
 
-/** A running server of ours is reported with its actual address, since the settings may have changed since it started. */
+/** A running server of ours is reported with its actual address, since the settings may have changed meanwhile. */
 export function webhookStatus(context: Context): WebhookStatus {
   const { paths } = context.settings;
   const settings = webhookSettings(context.settings);

@@ -32,7 +32,7 @@ export interface Manager {
   disable(name: ServiceName): Promise<void>;
   /** Tells the manager that a file was written or removed. */
   reload(): void;
-  /** Asks that services start at boot and outlast a logout. Gives advice if they will not. */
+  /** Asks that services start at boot and outlast a logout. Returns advice if they will not. */
   keepWithoutLogin(): string | undefined;
   logCommand(unit: Pick<Unit, 'name' | 'logPath'>): string;
 }

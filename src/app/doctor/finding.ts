@@ -18,7 +18,7 @@ export interface Finding {
   text: string;
   /** Commands to paste: the usual way out first, then others. */
   fixes: string[];
-  /** What `--fix` does about it. Gives a line that says what was done. */
+  /** What `--fix` does about it. Returns a line that says what was done. */
   repair?(): Promise<string>;
 }
 

@@ -76,7 +76,7 @@ async function copyRun(from: string, id: string, to: string, newId: string): Pro
   return true;
 }
 
-/** Moves a run into the store in use and gives its id there. A run that is at work stays, and gives undefined. */
+/** Moves a run into the store in use and returns its id there. A run that is at work stays, and returns undefined. */
 export async function moveRun(context: Context, from: string, id: string): Promise<string | undefined> {
   if (isLiveRun(context, from, id)) return undefined;
   const to = context.settings.paths.subagents;

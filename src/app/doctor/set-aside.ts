@@ -16,7 +16,7 @@ function moveAside(path: string, check: () => Damage | undefined, lockPath: stri
   });
 }
 
-/** Moves a damaged file of one of Arka's stores out of the way, whole, and gives its new name. */
+/** Moves a damaged file of one of Arka's stores out of the way, whole, and returns its new name. */
 export async function setAsideDamaged(context: Context, given: string): Promise<string> {
   const { paths } = context.settings;
   const path = resolve(given);

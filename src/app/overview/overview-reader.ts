@@ -85,7 +85,7 @@ export class OverviewReader {
     };
   }
 
-  /** A worker that is killed changes no file, so the live runs are looked at again from time to time. */
+  /** A killed worker causes no file event, so the live runs are polled. */
   readLiveRuns(): void {
     const isSame = (before: Run, after: Run): boolean =>
       before.updated === after.updated && before.status === after.status;

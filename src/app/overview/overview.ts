@@ -38,7 +38,7 @@ export interface Overview {
   outbox: readonly Outgoing[];
   bridges: readonly Bridge[];
   paused: readonly PausedChat[];
-  /** `list` is absent until the first look, and when that failed. */
+  /** `list` is absent until `ps` has first answered, and when it has failed. */
   processes: { list?: readonly ArkaProcess[]; error?: string };
   mcpServers: readonly McpServer[];
   damaged: readonly Damage[];

@@ -16,7 +16,7 @@ interface Listener {
   onError(): void;
 }
 
-/** Says which files matter, and what to read when one changes. Gives the function that stops watching. */
+/** Says which files matter, and what to read when one changes. Returns the function that stops watching. */
 export function watchOverview(reader: OverviewReader, { onDue, onReady, onError }: Listener): () => Promise<void> {
   const { context } = reader;
   const { paths } = context.settings;

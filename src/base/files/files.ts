@@ -18,7 +18,7 @@ export const PRIVATE_FILE = 0o600;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** Runs `read`, and gives undefined when the path is not there. */
+/** Runs `read`, and returns undefined when the path is not there. */
 export function ifPresent<T>(read: () => T): T | undefined {
   try {
     return read();

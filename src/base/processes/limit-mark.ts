@@ -7,7 +7,7 @@ import { fingerprint } from '../text.ts';
 
 const numberOf = (job: string): number => Number.parseInt(fingerprint(job).slice(-12), 16);
 
-/** Marks this process, and all that it starts from now on. Node cannot set a limit, so without `prlimit` it does nothing. */
+/** Marks this process and its future children. Node cannot set an rlimit, so this needs the `prlimit` program. */
 export function setLimitMark(job: string): void {
   if (process.platform !== 'linux') return;
   const { spawnSync } = process.getBuiltinModule('node:child_process');

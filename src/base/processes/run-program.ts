@@ -46,7 +46,7 @@ function start(call: ProgramCall, job: string): { child: ChildProcess; readers: 
   }
 }
 
-/** Runs a program to its end and gives its exit code. On abort, ends its whole tree and throws the abort's reason. */
+/** Runs a program to its end and returns its exit code. On abort, ends its whole tree and throws the abort's reason. */
 export async function runProgram(call: ProgramCall): Promise<number> {
   call.signal.throwIfAborted();
   const job = `${call.job}.${randomId()}`;

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import * as v from 'valibot';
-import { damageRefusal } from '../files/damage.ts';
 import { readText } from '../files/files.ts';
 import { readSettingsJson } from '../files/loose-json.ts';
 import { LIMITS } from '../limits.ts';
@@ -88,7 +87,7 @@ export function mergeEnv(processEnv: Env): MergedEnv {
   addFileIn(configFolder(env));
   const defaultsPath = join(configFolder(env), 'config.json');
   const { value, damage } = readSettingsJson(defaultsPath, defaultsSchema);
-  if (damage) throw new Refusal('damaged', damageRefusal(damage).message, 'Repair it or move it away.');
+  if (damage) throw new Refusal('damaged', `${damage.path} is damaged: ${damage.reason}`, 'Repair it or move it away.');
   add(
     Object.entries(value?.defaults ?? {}).map(([name, setting]) => [withoutPrefix(name), setting]),
     defaultsPath,

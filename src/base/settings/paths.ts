@@ -7,7 +7,7 @@ export interface Paths {
   home: string;
   config: string;
   cache: string;
-  /** The cache folder that lost to the one in use, when both exist and CACHE_DIR names neither. */
+  /** The unused cache folder, when both the usual ones exist and CACHE_DIR is not set. */
   otherCache: string | undefined;
   sessions: string;
   subagents: string;
@@ -16,7 +16,7 @@ export interface Paths {
   routineStates: string;
   /** The records of the processes that jobs have started. */
   jobs: string;
-  /** The texts of files that a tool is rewriting. */
+  /** Recovery copies of the files that a tool is rewriting in place. */
   rewrites: string;
 }
 
@@ -25,8 +25,8 @@ export function homeOf(env: Env): string {
 }
 
 /**
- * The folder that a worker or a service was started from, before it moved to `/`. The programs that it runs inherit
- * the variable but have working folders of their own, so it does not count for them. They are the ones with ARKA_JOB.
+ * The folder that a worker or a service was started from, before it changed to `/`. The programs that it runs inherit
+ * the variable too, but have real working folders, so it is ignored for them. ARKA_JOB identifies those.
  */
 export function startFolder(env: Env): string | undefined {
   return env.ARKA_JOB ? undefined : env.ARKA_START_FOLDER;

@@ -19,7 +19,7 @@ function dueMessages(context: Context, channel: string): Outgoing[] {
   return own.filter((each) => !held.has(chatOf(each)) && whyStuck(each, now) === undefined).slice(0, BATCH);
 }
 
-/** Gives a channel's bridge what is to be sent, and notes the attempt. */
+/** Returns the messages that a channel's bridge should send, and records the attempt. */
 export async function offerOutgoing(context: Context, channel: string): Promise<Outgoing[]> {
   if (dueMessages(context, channel).length === 0) return [];
   return changeOutbox(context, (outbox) =>

@@ -138,7 +138,7 @@ export function changeOutbox<T>(context: Context, change: (outbox: OutboxWriter)
 }
 
 /**
- * Drops what waits for a chat, and says whether the outbox had anything of it. `keepMarks` is for a chat that may be
+ * Drops what waits for a chat, and returns whether the outbox had anything of it. `keepMarks` is for a chat that may be
  * restored, whose turns must then still show how they ended.
  */
 export async function forgetOutgoing(context: Context, chat: Chat, keepMarks: boolean): Promise<boolean> {

@@ -17,7 +17,7 @@ export function isSendable(text: string): boolean {
 }
 
 /**
- * Queues a text, once for each key, and says whether this call did. A silence token is never queued.
+ * Queues a text, once for each key, and returns whether this call did. A silence token is never queued.
  * `again` also queues one that has failed or was dropped.
  */
 export async function queueOutgoing(

@@ -43,7 +43,7 @@ function refuseSilence(text: string): void {
   if (!isSendable(text)) throw new Refusal('invalid', 'a silence token is never sent', 'Say it in other words.');
 }
 
-/** Sends the person's own words, as the assistant's turn. Gives the id in the outbox. */
+/** Sends the person's own words, as the assistant's turn. Returns the id in the outbox. */
 export function sendAsPerson(context: Context, chat: Chat, text: string): Promise<string> {
   admitTurn(context, text, 'prompt');
   screenText(context, `${chat.channel} / ${chat.chatId}`);
@@ -51,7 +51,7 @@ export function sendAsPerson(context: Context, chat: Chat, text: string): Promis
   return sendOnce(context, chat, randomId(), { text, author: 'person' });
 }
 
-/** Sends a turn that the chat has. A private one is shared from then on. Gives the id in the outbox. */
+/** Sends a turn that the chat has. A private one is shared from then on. Returns the id in the outbox. */
 export async function sendStoredTurn(context: Context, chat: Chat, turnId: string): Promise<string> {
   const turn = findTurn(context, chat, turnId);
   if (!turn) throw new Refusal('not_found', `No turn ${turnId}.`, '`arka session resume --json` has each `turn_id`.');

@@ -12,7 +12,7 @@ function waitingMessage(context: Context, id: string): Outgoing {
   return message;
 }
 
-/** Gives a stuck message a fresh start. It keeps its place among its chat's. */
+/** Resets a stuck message's attempts. It keeps its position in the queue. */
 export function sendAgain(context: Context, id: string): Promise<Outgoing> {
   return changeOutbox(context, (outbox) => {
     const message = waitingMessage(context, id);

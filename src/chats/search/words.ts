@@ -1,6 +1,6 @@
 import { plainForm } from '../../base/search-pattern.ts';
 
-/** Thai, Chinese, Japanese and their neighbours, which put no space between words, and symbols. Not Korean's letters. */
+/** Symbols, and scripts with no spaces between words, such as Thai, Chinese and Japanese. Korean jamo are excluded. */
 const RUN_ON = /[^\0-\u0dff\u10a0-\u11ff\s]+/gu;
 /** ASCII's punctuation ends a word, as a space does. */
 const WORD = /[^\s\0-/:-@[-`{-\x7f]+/g;

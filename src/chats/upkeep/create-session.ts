@@ -3,7 +3,7 @@ import { screenText } from '../../gates/screen-text.ts';
 import { changeChat } from '../change-chat.ts';
 import type { Chat } from '../chat.ts';
 
-/** Stores an empty chat, unless there is one of that name. Says whether it did. */
+/** Stores an empty chat, unless there is one of that name. Returns whether it did. */
 export async function createSession(context: Context, chat: Chat): Promise<boolean> {
   screenText(context, `${chat.channel} / ${chat.chatId}`);
   const { result } = await changeChat(context, chat, (open) => {

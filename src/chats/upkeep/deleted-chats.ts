@@ -76,7 +76,7 @@ export function keepDeleted(context: Context, chat: Chat, lock: Lock): void {
   );
 }
 
-/** Says whether there was a copy. */
+/** Returns whether there was a copy. */
 export function eraseDeleted(context: Context, chat: Chat): boolean {
   return erase(pathOf(context, chat));
 }

@@ -7,7 +7,7 @@ import type { ApprovalRequest, Decision, Grant } from '../../gates/approval.ts';
 import { type OwnChat, ownChatOf } from '../../owner/own-chat.ts';
 import { type ChatCommand, readCommand } from '../../owner/read-command.ts';
 import { ownerTools } from '../../owner/tools.ts';
-import { AGENT_OPTIONS, agentNamesIn } from '../agent-options.ts';
+import { AGENT_OPTIONS, agentNamesIn, timeoutIn } from '../agent-options.ts';
 import { ALLOW_OPTION, askForApproval, canAsk, grantsIn } from '../approval-prompt.ts';
 import type { Call } from '../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../command.ts';
@@ -91,7 +91,7 @@ export const ask: Command = {
   async run(call): Promise<Exit> {
     if (call.has('private') && call.has('shared')) throw new Refusal('usage', 'give --private or --shared, not both');
     const chat = askedChat(call);
-    const timeout = call.duration('timeout');
+    const timeout = timeoutIn(call);
     const allow = grantsIn(call);
     const text = await questionText(call);
     // If the terminal closes nobody reads the reply, but it should still be stored in the chat.

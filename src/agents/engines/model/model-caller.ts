@@ -28,7 +28,7 @@ export interface Conversation {
   tools: LanguageModelV3FunctionTool[];
   /** The turns, made to fit this model. */
   turnsFor(candidate: Candidate): Promise<ModelTurn[]>;
-  /** Makes the turns shorter after an overflow, and says whether it could. */
+  /** Makes the turns shorter after an overflow, and returns whether it could. */
   overflowed(candidate: Candidate, window: number | undefined): Promise<boolean>;
 }
 

@@ -10,7 +10,7 @@ import { readResult, resultReport } from '../../../runs/read-subagent.ts';
 import type { LoggedEvent } from '../../../runs/record/run-events.ts';
 import { runUsage } from '../../../runs/record/run-usage.ts';
 import { isActive, pendingApproval, type Run } from '../../../runs/run.ts';
-import { AGENT_OPTIONS, agentNamesIn } from '../../agent-options.ts';
+import { AGENT_OPTIONS, agentNamesIn, timeoutIn } from '../../agent-options.ts';
 import { ALLOW_OPTION, grantsIn, requestLines } from '../../approval-prompt.ts';
 import type { Call } from '../../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
@@ -39,7 +39,7 @@ const RESUME_OPTIONS = { ...START_OPTIONS, budget: { ...ATTEMPT_OPTIONS.budget, 
 function attemptOptions(call: Call): AttemptOptions {
   const budget = call.option('budget');
   return {
-    timeout: call.duration('timeout'),
+    timeout: timeoutIn(call),
     budget: budget === undefined ? undefined : parseBudget(budget),
     allow: grantsIn(call),
     mcp: listIn(call, 'mcp'),
