@@ -18,7 +18,7 @@ export function screenText(context: Context, text: string, kind: 'prompt' | 'que
 
 /** What all text from outside must pass before it becomes a turn. */
 export function admitTurn(context: Context, text: string, kind: 'prompt' | 'query'): void {
-  if (text.trim() === '') throw new Refusal('invalid', 'empty');
+  if (text.trim() === '') throw new Refusal('invalid', 'empty', 'Give some text.');
   if (longerThan(text, LIMITS.turnChars)) {
     throw new Refusal('too_large', 'text too long', `A turn may have up to ${plural(LIMITS.turnChars, 'character')}.`);
   }

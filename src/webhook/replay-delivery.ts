@@ -1,13 +1,16 @@
 import type { Context } from '../base/context.ts';
 import { readService } from '../base/processes/service-file.ts';
 import { Refusal } from '../base/refusal.ts';
-import { chatOf } from '../chats/chat.ts';
+import { type Chat, chatOf } from '../chats/chat.ts';
 import { watchPause } from '../chats/pause.ts';
+import { summarize } from '../chats/session.ts';
+import { locateSession } from '../chats/session-store.ts';
 import { callServer } from './call-server.ts';
 import { deliverMessage, type Message } from './inbox/deliver-message.ts';
 import { Inbox } from './inbox/inbox.ts';
-import { type DeliveryResult, requestIdOf } from './webhook.ts';
-import { readDeliveries } from './webhook-log.ts';
+import { unansweredIn } from './unanswered.ts';
+import { type Delivery, type DeliveryResult, PERHAPS_UNSENT, requestIdOf } from './webhook.ts';
+import { readDeliveries, troubledDeliveries } from './webhook-log.ts';
 import { webhookSettings } from './webhook-settings.ts';
 
 /** The message of a failed delivery, named by its id or the start of it. */
@@ -47,4 +50,16 @@ export async function replayDelivery(context: Context, id: string, signal?: Abor
   const { delivery, body } = await deliverMessage(context, inbox, message);
   const { outcome, ms, detail, reply_went } = delivery;
   return { id: delivery.id, outcome, output: (body.ok && body.output) || '', ms, detail, reply_went };
+}
+
+/** The unanswered messages, oldest first, without those of paused chats and those whose reply may have arrived. */
+export function replayable(context: Context): Delivery[] {
+  const { paths, sessions } = context.settings;
+  const repliedAt = (chat: Chat): number | undefined => {
+    const session = locateSession(paths.sessions, chat).value;
+    return session && summarize(session, sessions.maxTurns).repliedAt;
+  };
+  return unansweredIn(troubledDeliveries(context), repliedAt).filter(
+    ({ channel, chat_id, detail }) => detail !== PERHAPS_UNSENT && !watchPause(context, chatOf(channel, chat_id))(),
+  );
 }

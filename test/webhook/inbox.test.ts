@@ -106,6 +106,20 @@ test.each(['hangs up', 'is outlived by the server'])(
   },
 );
 
+test('replay --all takes what is unanswered in order, and stops at a failure', async () => {
+  const home = webhookHome({ AGENT_COMMAND: `[ -e "$HOME/mended" ] || exit 1; ${ECHO}` });
+  const { post, fetchOutbox } = await serve(home);
+  for (const [chat_id, text] of ['1a', '2b', '1c', '3d', '4e']) await post({ source: 'sms', chat_id, text });
+  await home.arka('session', 'pause', 'sms', '3');
+  await home.arka('session', 'send', 'sms', '4', 'by hand');
+  expect(await home.run(['webhook', 'replay', '--all'])).toMatchObject({ code: 1, stdout: 'Replayed 0 of 3.\n' });
+  home.write('mended', '');
+  expect(await home.run(['webhook', 'replay', '--all'])).toMatchObject({ code: 0, stdout: 'Replayed 3 of 3.\n' });
+  expect((await fetchOutbox('sms')).map(({ text }) => text)).toEqual(['by hand', 're: a', 're: b', 're: c']);
+  expect((await home.run(['webhook', 'replay', '--all'])).stdout).toBe('Nothing to replay.\n');
+  expect((await home.run(['session', 'pause', 'sms', '9'])).stderr).toContain('Nobody has written');
+});
+
 test('"reply": false stores the turn once, with its sender, and calls no engine', async () => {
   const home = webhookHome();
   const { post } = await serve(home);

@@ -3,7 +3,8 @@ import { chatFingerprint, chatIdentity, chatLabel } from '../../chats/chat.ts';
 import { isAway } from '../../chats/outbox/bridges.ts';
 import { mayHaveGoneOut, type Outgoing, outgoingChat, whyStuck } from '../../chats/outbox/outgoing.ts';
 import type { PausedChat } from '../../chats/pause.ts';
-import { type Delivery, PERHAPS_UNSENT, requestIdOf } from '../../webhook/webhook.ts';
+import { unansweredIn } from '../../webhook/unanswered.ts';
+import { type Delivery, PERHAPS_UNSENT } from '../../webhook/webhook.ts';
 import type { Overview } from './overview.ts';
 
 /** What needs the person in the chats that bridges serve. */
@@ -18,19 +19,13 @@ export type ChatConcern = { id: string; text: string; ts: number } & (
   | ({ kind: 'paused'; waiting: boolean } & PausedChat)
 );
 
-/** The messages whose latest try failed, unless the person has replied since. The log is newest first. */
 function unanswered({ troubles, sessions }: Overview, since: number): ChatConcern[] {
   if (!troubles.some(({ outcome }) => outcome === 'failed')) return [];
   const replies = new Map(
     sessions.filter(({ repliedAt }) => repliedAt).map(({ chat, repliedAt }) => [chatIdentity(chat), repliedAt]),
   );
-  const repliedTo = ({ channel = '', chat_id: chatId = '', ts }: Delivery): boolean =>
-    (replies.get(chatIdentity({ channel, chatId })) ?? 0) > ts;
-  const tries = troubles.filter(({ outcome }) => outcome !== 'rejected');
-  const latest = new Map(tries.toReversed().map((delivery) => [requestIdOf(delivery), delivery]));
-  return [...latest.values()]
-    .filter(({ outcome, text, ts }) => outcome === 'failed' && text && ts >= since)
-    .filter((delivery) => !repliedTo(delivery))
+  return unansweredIn(troubles, (chat) => replies.get(chatIdentity(chat)))
+    .filter(({ ts }) => ts >= since)
     .map((delivery) => {
       const { id, ts, channel, chat_id, detail } = delivery;
       const text = `${detail === PERHAPS_UNSENT ? 'Perhaps no' : 'No'} reply to ${channel}:${chat_id}`;

@@ -5,7 +5,7 @@ import type { Call } from '../../call.ts';
 import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
 import { textOrStdin } from '../../input.ts';
 import { print, printJson, warn } from '../../output.ts';
-import { CHAT, chatIn } from './chat-arguments.ts';
+import { CHAT, chatIn, pointToNamesake } from './chat-arguments.ts';
 
 const isUnknown = (call: Call, chat: Chat): boolean => readSession(call.context, chat).history.turns === 0;
 
@@ -31,6 +31,9 @@ async function changePause(call: Call, paused: boolean): Promise<Exit> {
   const changed = await setPaused(call.context, chatIn(call), paused);
   if (!changed) return print(`${label} is ${paused ? 'already' : 'not'} paused.`);
   print(paused ? `Paused ${label}. What arrives is stored, and not answered.` : `Unpaused ${label}.`);
+  if (!paused || !isUnknown(call, chatIn(call))) return;
+  warn('Nobody has written in a chat of this name yet. `arka session list` shows the chats.');
+  pointToNamesake(call);
 }
 
 export const SENDING_COMMANDS: Command[] = [

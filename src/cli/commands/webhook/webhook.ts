@@ -32,6 +32,8 @@ async function sayWhoAnswers(call: Call): Promise<void> {
   warn((await whoAnswersGuests(call.context.settings)).text);
 }
 
+const succeeded = ({ outcome }: DeliveryResult): boolean => ['answered', 'silent', 'duplicate'].includes(outcome);
+
 function report(call: Call, result: DeliveryResult): Exit {
   const { outcome, output, ms, detail, reply_went } = result;
   if (call.has('json')) printJson(result);
@@ -40,7 +42,30 @@ function report(call: Call, result: DeliveryResult): Exit {
     warn(`${outcome} in ${ms} ms${detail ? `: ${detail}` : ''}`);
     warn(reply_went === 'outbox' && 'The reply is queued. `arka webhook outbox` lists it until a bridge has sent it.');
   }
-  return ['answered', 'silent', 'duplicate'].includes(outcome) ? 0 : 1;
+  return succeeded(result) ? 0 : 1;
+}
+
+async function replay(call: Call): Promise<Exit> {
+  const id = call.optionalArg('ID');
+  if (call.has('all') === (id !== undefined)) {
+    throw new Refusal('usage', 'give either ID or --all', '`arka webhook log` lists the ids.');
+  }
+  const { replayable, replayDelivery } = await import('../../../webhook/replay-delivery.ts');
+  const signal = interruptSignal();
+  if (id !== undefined) return report(call, await replayDelivery(call.context, id, signal));
+
+  const waiting = replayable(call.context);
+  const results: DeliveryResult[] = [];
+  for (const delivery of waiting) {
+    const result = await replayDelivery(call.context, delivery.id, signal);
+    results.push(result);
+    warn(oneLine(`${delivery.channel}:${delivery.chat_id}: ${result.detail ?? result.outcome}`));
+    if (!succeeded(result)) break;
+  }
+  const done = results.filter(succeeded).length;
+  if (call.has('json')) printJson(results);
+  else print(waiting.length === 0 ? 'Nothing to replay.' : `Replayed ${done} of ${waiting.length}.`);
+  return done === waiting.length ? 0 : 1;
 }
 
 export const webhook: Group = {
@@ -153,14 +178,11 @@ export const webhook: Group = {
     {
       name: 'replay',
       summary: 'Run a failed delivery again, and queue its reply in the outbox',
-      args: ['ID'],
-      options: JSON_OPTION,
+      args: ['[ID]'],
+      options: { all: { help: 'Replay the unanswered messages in order, and stop at one that fails' }, ...JSON_OPTION },
       examples: ['arka webhook replay 3f9a1c07d2'],
       personOnly: true,
-      async run(call): Promise<Exit> {
-        const { replayDelivery } = await import('../../../webhook/replay-delivery.ts');
-        return report(call, await replayDelivery(call.context, call.arg('ID'), interruptSignal()));
-      },
+      run: replay,
     },
     ...OUTBOX_COMMANDS,
   ],
