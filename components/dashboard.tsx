@@ -10,7 +10,7 @@ import { useTitle } from '../hooks/use-title.ts';
 import { handleKey } from '../src/dashboard/actions/handle-key.ts';
 import { handleMouse } from '../src/dashboard/actions/handle-mouse.ts';
 import { SMALLEST } from '../src/dashboard/scene/layout.ts';
-import { offerOf } from '../src/dashboard/scene/target.ts';
+import { clickMeaning } from '../src/dashboard/scene/target.ts';
 import type { Store } from '../src/dashboard/store/store.ts';
 import { wrap } from '../src/dashboard/text/width.ts';
 import { DetailPane } from './detail-pane.tsx';
@@ -32,8 +32,8 @@ function SceneParts({ store }: DashboardProps): ReactElement {
   const { theme, summaries, waiting, readOnly, panes, detail, dock, tour, footer } = scene;
   const ascii = store.isAscii;
   const appearance = useMemo(() => ({ theme, ascii }), [theme, ascii]);
-  const shownFor = useShownFor(() => offerOf(scene));
-  useMouse((mouse) => handleMouse(store, mouse, shownFor), { isActive: store.remembered.preferences.mouse });
+  const shownFor = useShownFor(() => clickMeaning(scene));
+  useMouse((mouse) => handleMouse(store, mouse, shownFor), { isActive: store.saved.preferences.mouse });
   useTitle(waiting > 0 ? `(${waiting}) arka` : 'arka');
 
   if (columns < SMALLEST.columns || rows < SMALLEST.rows) {

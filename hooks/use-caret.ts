@@ -14,8 +14,8 @@ export function useCaret(caret: Point | undefined): RefObject<DOMElement | null>
   useLayoutEffect(() => {
     if (!caret || !box.current) return undefined;
     const { x, y } = measureElement(box.current);
-    placeCursor?.({ column: x + caret.column, row: y + caret.row });
-    return (): void => placeCursor?.(undefined);
+    placeCursor({ column: x + caret.column, row: y + caret.row });
+    return (): void => placeCursor(undefined);
   });
   return box;
 }

@@ -10,7 +10,7 @@ export function useKeys(onKey: (key: Key) => void): void {
   const screen = useScreen();
   useInput((input, flags) => {
     for (const key of keysFromInput(input, flags)) {
-      if (key.name === 'ctrl+z') screen.suspend?.();
+      if (key.name === 'ctrl+z') screen.suspend();
       else onKey(key);
     }
   });

@@ -6,5 +6,5 @@ import { useScreen } from './use-screen.ts';
 export function useMouse(onMouse: (mouse: Mouse) => void, { isActive }: { isActive: boolean }): void {
   const { watchMouse } = useScreen();
   const listener = useEffectEvent(onMouse);
-  useLayoutEffect(() => (isActive ? watchMouse?.((mouse) => listener(mouse)) : undefined), [isActive, watchMouse]);
+  useLayoutEffect(() => (isActive ? watchMouse((mouse) => listener(mouse)) : undefined), [isActive, watchMouse]);
 }

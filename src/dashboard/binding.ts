@@ -1,6 +1,6 @@
 import type { Preferences } from '../app/preferences/schema.ts';
 import { keyLabel } from './input/keys.ts';
-import { rememberFor } from './remember.ts';
+import { memoFor } from './memo.ts';
 import type { Situation } from './situation.ts';
 import type { PaneId } from './state.ts';
 import { safeLine } from './text/format.ts';
@@ -67,19 +67,24 @@ export function belongsIn({ panes, page }: Binding, pane: PaneId): boolean {
   return panes?.includes(pane) ?? page === undefined;
 }
 
+/** The pane to switch to for a binding that does not work in `current`. */
+export function homePane(binding: Binding, current: PaneId): PaneId | undefined {
+  return belongsIn(binding, current) ? undefined : binding.panes?.[0];
+}
+
 /** The bindings that keys reach now. A page's own come first, and so win. */
-export function reachable<Target>(
+export function activeBindings<Target>(
   keymap: readonly Binding<Target>[],
   { ui, covered }: Situation,
 ): readonly Binding<Target>[] {
-  return rememberFor(keymap, [ui.page, ui.pane, covered], () => [
+  return memoFor(keymap, [ui.page, ui.pane, covered], () => [
     ...keymap.filter(({ page, alsoOn }) => (page ?? alsoOn) === ui.page),
     ...keymap.filter((binding) => (covered ? !binding.scope : belongsIn(binding, ui.pane))),
   ]);
 }
 
 /** Why a binding cannot be used now, if it cannot. */
-export function obstacle(binding: Binding, situation: Situation): string | undefined {
+export function disabledReason(binding: Binding, situation: Situation): string | undefined {
   if (binding.writes && situation.readOnly) return 'This dashboard is read-only.';
   return binding.unless?.(situation) || undefined;
 }

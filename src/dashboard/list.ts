@@ -1,12 +1,12 @@
 import type { Overview } from '../app/overview/overview.ts';
 import type { Marks, Preferences } from '../app/preferences/schema.ts';
 import { searchPattern } from '../base/search-pattern.ts';
-import { sameItems } from './remember.ts';
+import { sameItems } from './memo.ts';
 import type { PaneId, UiState } from './state.ts';
 import type { Column } from './text/cells.ts';
 import type { Theme } from './text/theme.ts';
 
-/** What is needed to put anything into words. */
+/** What the code that formats a row or a page needs, besides the item itself. */
 export interface Look {
   overview: Overview;
   marks: Marks;
@@ -14,15 +14,15 @@ export interface Look {
   theme: Theme;
   /** The key of the item whose page is on screen. */
   shown?: string;
-  /** The key of a binding, painted. It is the user's own if they have chosen one. */
+  /** The styled label of a binding's key, after the user's overrides. */
   key(binding: string): string;
 }
 
 export interface PaneColumn<Item> extends Column {
   /** The column is left out of panes that are narrower than this. */
-  needs?: number;
+  minWidth?: number;
   /** It is left out of panes that are this wide or wider. */
-  under?: number;
+  belowWidth?: number;
   cell(item: Item, look: Look): string;
 }
 
@@ -86,6 +86,10 @@ export type Lists = ReadonlyMap<PaneId, List>;
 
 export function listIn<Item = unknown>(lists: Lists, pane: PaneList<Item> | PaneId): List<Item> {
   return lists.get(typeof pane === 'string' ? pane : pane.id) as List<Item>;
+}
+
+export function selectedIn<Item>({ lists }: { lists: Lists }, pane: PaneList<Item>): Item | undefined {
+  return listIn(lists, pane).selected;
 }
 
 export function numberedPanes(lists: Lists): PaneId[] {

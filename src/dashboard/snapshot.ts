@@ -19,7 +19,7 @@ export function snapshotLines(overview: Overview, now: number): string[] {
   const lists = listsOf(PANES, { overview, marks, now, ui: FIRST_STATE, sort: 'recent' });
 
   function section({ spec: pane, items }: List): string[] {
-    const columns = pane.aside ? pane.columns.slice(0, 2) : pane.columns.filter(({ under }) => !under);
+    const columns = pane.aside ? pane.columns.slice(0, 2) : pane.columns.filter(({ belowWidth }) => !belowWidth);
     const rows = [
       columns.map(({ title }) => title),
       ...items.slice(0, ROWS).map((item) => columns.map(({ cell }) => cell(item, look))),

@@ -10,7 +10,7 @@ import { BINDINGS, PARTS } from '../../src/dashboard/parts.ts';
 import { Store } from '../../src/dashboard/store/store.ts';
 import { SGR_CODE } from '../../src/dashboard/text/sgr.ts';
 import { textWidth } from '../../src/dashboard/text/width.ts';
-import { storeChat, storeRun } from '../helpers/dashboard.ts';
+import { storeChat, storeRun, stubScreen } from '../helpers/dashboard.ts';
 import { type Home, makeHome } from '../helpers/home.ts';
 
 const plain = (frame = '') => frame.replace(SGR_CODE, '');
@@ -18,7 +18,7 @@ const newStore = (home: Home) => new Store(home.context(), { readOnly: false, as
 
 function tree(store: Store, columns: number, rows: number, quit = () => {}) {
   return (
-    <ScreenProvider value={{ columns, rows, quit, writeRaw() {}, handOver() {} }}>
+    <ScreenProvider value={stubScreen(columns, rows, quit)}>
       <Dashboard store={store} />
     </ScreenProvider>
   );

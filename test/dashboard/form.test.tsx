@@ -9,7 +9,7 @@ import { choiceField, lineField, switchField, textField } from '../../src/dashbo
 import { plainPage } from '../../src/dashboard/pages/page.ts';
 import { PARTS } from '../../src/dashboard/parts.ts';
 import { Store } from '../../src/dashboard/store/store.ts';
-import { storeChat } from '../helpers/dashboard.ts';
+import { storeChat, stubScreen } from '../helpers/dashboard.ts';
 import { makeHome } from '../helpers/home.ts';
 
 const OPTIONS = { readOnly: false, ascii: false, demo: false };
@@ -17,7 +17,7 @@ const OPTIONS = { readOnly: false, ascii: false, demo: false };
 function mount(rows: number, parts = PARTS) {
   const store = new Store(makeHome().context(), OPTIONS, parts);
   const { lastFrame, stdin, unmount } = render(
-    <ScreenProvider value={{ columns: 100, rows, quit() {}, writeRaw() {}, handOver() {} }}>
+    <ScreenProvider value={stubScreen(100, rows)}>
       <Dashboard store={store} />
     </ScreenProvider>,
   );
@@ -99,7 +99,7 @@ test('working out a scene reads nothing and marks nothing', async () => {
   store.screen = { columns: 100, rows: 24 };
   expect(store.scene.detail.viewport.lines).toContain('  hello');
   expect(store.scene).toBe(store.scene);
-  expect([read.mock.calls, store.remembered.marks.read]).toEqual([[], {}]);
+  expect([read.mock.calls, store.saved.marks.read]).toEqual([[], {}]);
   store.shown(store.scene);
-  expect(Object.keys(store.remembered.marks.read)).toHaveLength(1);
+  expect(Object.keys(store.saved.marks.read)).toHaveLength(1);
 });

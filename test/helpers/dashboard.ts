@@ -41,3 +41,10 @@ export function storeRun(home: Home, id: string, fields: object = {}) {
   const run = { id, task: `Task ${id}`, status: 'done', created: now, started: now, finished: now, exit_code: 0 };
   return home.write(`cache/subagents/${id}.json`, { ...run, ...fields });
 }
+
+/** A terminal of this size that does nothing, for a dashboard that is rendered in the test's own process. */
+export function stubScreen(columns: number, rows: number, quit = () => {}) {
+  const nothing = () => {};
+  const ignored = { writeRaw: nothing, handOver: nothing, placeCursor: nothing, setTitle: nothing, suspend: nothing };
+  return { ...ignored, columns, rows, quit, watchMouse: () => nothing };
+}

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../base/limits.ts';
 import { firstChars } from '../../base/text.ts';
-import { type Binding, belongsIn, keyOfBinding, obstacle, reachable } from '../binding.ts';
+import { activeBindings, type Binding, disabledReason, homePane, keyOfBinding } from '../binding.ts';
 import type { Key } from '../input/keys.ts';
 import { paletteMatches } from '../input/palette.ts';
 import { edited, fieldWith } from '../input/text-field.ts';
@@ -22,7 +22,7 @@ const STEPS: Record<string, number> = {
 };
 
 function take(store: Store, binding: Binding<Store>): void {
-  const reason = obstacle(binding, store.scene);
+  const reason = disabledReason(binding, store.scene);
   if (reason) store.tell(reason, 'info');
   else binding.run(store);
 }
@@ -57,7 +57,7 @@ function paletteKey(store: Store, dialog: Extract<Dialog, { kind: 'palette' }>, 
   else if (key.name !== 'enter') store.update({ dialog: { ...dialog, field: edited(dialog.field, key), index: 0 } });
   else if (binding) {
     store.update({ dialog: undefined });
-    const home = !belongsIn(binding, store.ui.pane) && binding.panes?.[0];
+    const home = homePane(binding, store.ui.pane);
     if (home) focusPane(store, home);
     // It would change an item of another pane, which the person has not seen yet.
     if (home && binding.writes && binding.unless)
@@ -76,7 +76,7 @@ export function handleKey(store: Store, key: Key): void {
   else {
     if (notice) store.update({ notice: undefined });
     if (notice?.tone === 'refused' && key.name === 'escape') return;
-    const binding = reachable(store.keymap, store.scene).find(({ keys }) => keys.includes(key.name));
+    const binding = activeBindings(store.keymap, store.scene).find(({ keys }) => keys.includes(key.name));
     if (binding) take(store, binding);
     else if (key.name === 'paste') store.tell('Nothing was pasted: open a form first.', 'info');
   }

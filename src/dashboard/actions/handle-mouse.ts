@@ -4,7 +4,7 @@ import type { Mouse } from '../input/mouse-reports.ts';
 import { listIn } from '../list.ts';
 import type { Hint } from '../scene/footer.ts';
 import { SMALLEST } from '../scene/layout.ts';
-import { offerOf, type Target, targetAt } from '../scene/target.ts';
+import { clickMeaning, type Target, targetAt } from '../scene/target.ts';
 import type { PaneId } from '../state.ts';
 import type { Store } from '../store/store.ts';
 import { handleKey } from './handle-key.ts';
@@ -16,7 +16,7 @@ const WHEEL_LINES = 3;
 /** Longer than the gap in a double click, and than a hand takes to stop a click that it has begun. */
 const SEEN_AFTER_MS = 500;
 
-/** For how many milliseconds the screen has offered the same keys for the same item: see `offerOf`. */
+/** For how many milliseconds the screen has offered the same keys for the same item: see `clickMeaning`. */
 type ShownFor = (offer: string) => number;
 
 function clickPane(store: Store, pane: PaneId, row: string | undefined): void {
@@ -42,7 +42,7 @@ function clickField(store: Store, form: Form, index: number, option: number | un
 function pressIfSeen(store: Store, name: Hint['press'], shownFor: ShownFor): void {
   const { dock } = store.scene;
   const isCutShort = name === 'y' && dock?.kind === 'confirmation' && dock.lines.length >= dock.height;
-  if (name && !isCutShort && shownFor(offerOf(store.scene)) >= SEEN_AFTER_MS) handleKey(store, { name });
+  if (name && !isCutShort && shownFor(clickMeaning(store.scene)) >= SEEN_AFTER_MS) handleKey(store, { name });
 }
 
 function click(store: Store, target: Target, shownFor: ShownFor): void {

@@ -67,7 +67,7 @@ function keysInColumns({ ui, lists }: Selection, { keymap, width, key }: PageLoo
   return {
     title: 'Keys',
     note: `${key('palette')} searches them`,
-    rests: 'start',
+    restsAt: 'start',
     // Blank lines stand in for the columns, which scroll together.
     blocks: [fixedBlock('all', new Array<string>(height).fill(''))],
     helpColumns: columns,

@@ -39,5 +39,5 @@ export type PageLook = Look & { width: number; keymap: readonly Binding[] };
 /** A page of lines that are short enough to lay out at once. Each is wrapped if it needs to be. */
 export function plainPage(title: string, width: number, lines: (string | string[] | false | undefined)[]): Page {
   const rows = lines.flat().flatMap((line) => (typeof line === 'string' ? wrap(line, width) : []));
-  return { title, rests: 'start', blocks: [fixedBlock('all', rows)] };
+  return { title, restsAt: 'start', blocks: [fixedBlock('all', rows)] };
 }

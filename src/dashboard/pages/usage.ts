@@ -5,8 +5,8 @@ import { GROUPINGS } from '../../agents/usage/sums.ts';
 import { FIGURE_TITLES, figureCells, figureCost, footnotes, rowName } from '../../agents/usage/wording.ts';
 import { explainInFull } from '../../base/refusal.ts';
 import { plural, withCommas } from '../../base/text.ts';
+import { sameItems } from '../memo.ts';
 import type { FullPage, Reading } from '../pane.ts';
-import { sameItems } from '../remember.ts';
 import type { Selection } from '../situation.ts';
 import type { Store } from '../store/store.ts';
 import type { Column, Row } from '../text/cells.ts';
@@ -99,7 +99,7 @@ function page(selection: Selection, look: PageLook, source: Source | undefined):
     title,
     note: count > rows.length ? `${rows.length} of ${withCommas(count)}` : undefined,
     head: [sum, ...wrap(footnotes(report).join(' '), width).map(theme.muted), ...chart(days, look), ''],
-    rests: 'start',
+    restsAt: 'start',
     // Blank lines stand in for the rows and their titles.
     blocks: [fixedBlock('all', new Array<string>(rows.length + 1).fill(''))],
     table: tableOf(report, width),

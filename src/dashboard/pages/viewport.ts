@@ -13,7 +13,7 @@ export interface Anchor {
 export interface Scrollable {
   blocks: Block[];
   /** Where the page rests until it is scrolled. One that rests at its end follows what is added. */
-  rests: 'start' | 'end';
+  restsAt: 'start' | 'end';
 }
 
 export interface Viewport {
@@ -43,12 +43,12 @@ function moved(blocks: Block[], [block, line]: Place, by: number): Place {
 const isBefore = (a: Place, b: Place): boolean => a[0] < b[0] || (a[0] === b[0] && a[1] < b[1]);
 
 function places(
-  { blocks, rests }: Scrollable,
+  { blocks, restsAt }: Scrollable,
   anchor: Anchor | undefined,
   height: number,
 ): { top: Place; last: Place } {
   const last = moved(blocks, [blocks.length, 0], -height);
-  if (!anchor && rests === 'end') return { top: last, last };
+  if (!anchor && restsAt === 'end') return { top: last, last };
   const index = blocks.findIndex((block) => block.key === anchor?.key);
   const top = moved(blocks, anchor && index >= 0 ? [index, anchor.line] : [0, 0], 0);
   return { top: isBefore(top, last) ? top : last, last };
@@ -81,7 +81,7 @@ export function scrolled(
 ): Anchor | undefined {
   const { top, last } = places(page, anchor, height);
   const wanted = by === 'end' ? last : moved(page.blocks, by === 'start' ? [0, 0] : top, by === 'start' ? 0 : by);
-  if (!isBefore(wanted, last) && page.rests === 'end') return undefined;
+  if (!isBefore(wanted, last) && page.restsAt === 'end') return undefined;
   const [index, line] = isBefore(wanted, last) ? wanted : last;
   return { key: page.blocks[index]?.key ?? '', line };
 }

@@ -1,4 +1,4 @@
-import { type Binding, obstacle, reachable } from '../binding.ts';
+import { activeBindings, type Binding, disabledReason } from '../binding.ts';
 import { type Form, tabbedChoice } from '../input/form.ts';
 import { keyLabel } from '../input/keys.ts';
 import type { TextField } from '../input/text-field.ts';
@@ -68,7 +68,7 @@ function hintsOf(bindings: Binding[], situation: Situation): Hint[] {
   return bindings.flatMap((binding) => {
     const [key] = binding.keys;
     const label = typeof binding.label === 'function' ? binding.label(situation) : binding.label;
-    return label && key && !obstacle(binding, situation) ? hint(key, label) : [];
+    return label && key && !disabledReason(binding, situation) ? hint(key, label) : [];
   });
 }
 
@@ -82,7 +82,7 @@ function rankOf({ id, scope }: Binding, width: number): number {
 /** The hints of the keys that work now, best first, and those that stay however little room there is. */
 function keyHints(situation: Situation, keymap: readonly Binding[], width: number): { hints: Hint[]; kept: Hint[] } {
   // Of two bindings with one key, the first gets it.
-  const here = reachable(keymap, situation).filter(
+  const here = activeBindings(keymap, situation).filter(
     (binding, _, all) => binding.label && all.find(({ keys }) => keys.includes(binding.keys[0] ?? '')) === binding,
   );
   if (situation.covered) {

@@ -1,4 +1,4 @@
-import { type Binding, belongsIn, keyOfBinding } from '../binding.ts';
+import { type Binding, homePane, keyOfBinding } from '../binding.ts';
 import type { Look } from '../list.ts';
 import type { UiState } from '../state.ts';
 
@@ -6,8 +6,8 @@ export function lookOf(inputs: Omit<Look, 'key'> & { keymap: readonly Binding[];
   const { overview, marks, now, theme, keymap, ui } = inputs;
   const keysFor = (id: string): string => {
     const binding = keymap.find((each) => each.id === id);
-    const home = binding && !belongsIn(binding, ui.pane) && binding.panes?.[0];
-    // A key of another pane means something else here, so the key that leads there comes first.
+    const home = binding && homePane(binding, ui.pane);
+    // Another pane's key means something else here, so the label starts with the key of that pane: "3 then n".
     return `${home ? `${keysFor(home)} then ` : ''}${keyOfBinding(keymap, id)}`;
   };
   return { overview, marks, now, theme, key: (id): string => theme.bold(theme.accent(keysFor(id))) };

@@ -1,5 +1,6 @@
 import { withCommas } from '../../base/text.ts';
-import { type Lists, type Look, listIn, numberedPanes } from '../list.ts';
+import type { Look } from '../list.ts';
+import { type Lists, listIn, numberedPanes } from '../list.ts';
 import type { PaneId, UiState } from '../state.ts';
 import { safeLine } from '../text/format.ts';
 import { textWidth, withoutStyles } from '../text/width.ts';

@@ -1,5 +1,6 @@
-import { type List, type Look, listIn } from '../list.ts';
-import { sameItems } from '../remember.ts';
+import type { Look } from '../list.ts';
+import { type List, listIn } from '../list.ts';
+import { sameItems } from '../memo.ts';
 import type { PaneId } from '../state.ts';
 import { type Column, listLines, type Row } from '../text/cells.ts';
 import { wrap } from '../text/width.ts';
@@ -63,7 +64,7 @@ export function paneView(id: PaneId, rect: Rect, scene: PaneInputs, before: Pane
   const top = Math.max(0, id === ui.pane ? nearest : Math.min(ui.listTops[id] ?? 0, items.length - room));
 
   const shown = pane.columns.filter(
-    ({ needs = 0, under = Number.POSITIVE_INFINITY }) => rect.width >= needs && rect.width < under,
+    ({ minWidth = 0, belowWidth = Number.POSITIVE_INFINITY }) => rect.width >= minWidth && rect.width < belowWidth,
   );
   const known = new Map(before?.rows.map((row) => [row.key, row]));
   const rows = items.slice(top, top + room).map((item) => {

@@ -1,8 +1,8 @@
 import type { Marks } from '../../app/preferences/schema.ts';
 import type { Binding } from '../binding.ts';
 import { listIn, numberedPanes } from '../list.ts';
+import { keptIfEqual } from '../memo.ts';
 import { detailOf, focusedPane, openPage, type Parts } from '../pane.ts';
-import { keptIfEqual } from '../remember.ts';
 import type { Selection, Situation } from '../situation.ts';
 import type { PaneId } from '../state.ts';
 import type { Theme } from '../text/theme.ts';

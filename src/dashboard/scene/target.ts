@@ -1,6 +1,6 @@
 import type { Point } from '../input/mouse-reports.ts';
 import { numberedPanes } from '../list.ts';
-import { rememberFor } from '../remember.ts';
+import { memoFor } from '../memo.ts';
 import type { PaneId } from '../state.ts';
 import { UNSTYLED } from '../text/theme.ts';
 import { textWidth, withoutStyles } from '../text/width.ts';
@@ -101,9 +101,9 @@ export function targetAt(scene: Scene, { columns, rows }: Size, point: Point): T
  * What a click on a key would mean, as a text to compare: the keys and their places, the item that they act on, what
  * is asked about it, and all that waits for the person, which holds each request for approval by its id.
  */
-export function offerOf({ ui, lists, footer, dock }: Scene): string {
+export function clickMeaning({ ui, lists, footer, dock }: Scene): string {
   const waiting = [...lists.values()].flatMap(({ spec, all }) =>
-    spec.aside ? rememberFor(all, [], () => all.map(spec.keyOf).join()) : [],
+    spec.aside ? memoFor(all, [], () => all.map(spec.keyOf).join()) : [],
   );
   const keys = footer.hints.map(({ key, label }) => key + label);
   const asked = dock?.kind === 'confirmation' ? dock.lines : dock?.kind;

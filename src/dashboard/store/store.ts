@@ -7,16 +7,16 @@ import type { Context } from '../../base/context.ts';
 import { explainInFull } from '../../base/refusal.ts';
 import { type Binding, keymapWith } from '../binding.ts';
 import { listsOf } from '../list.ts';
+import { memoFor } from '../memo.ts';
 import { detailOf, focusedPane, openPage, type Pane, type Parts } from '../pane.ts';
-import { rememberFor } from '../remember.ts';
 import type { Size } from '../scene/layout.ts';
 import type { Scene, SceneInputs } from '../scene/scene.ts';
 import type { Screen } from '../screen.ts';
 import type { Selection, Tour } from '../situation.ts';
 import { FIRST_STATE, type Notice, type UiState } from '../state.ts';
 import { THEMES } from '../text/theme.ts';
-import { Remembered } from './remembered.ts';
-import { Scenes } from './scenes.ts';
+import { SavedState } from './saved-state.ts';
+import { SceneCache } from './scene-cache.ts';
 import { settled } from './settle.ts';
 
 export interface DashboardOptions {
@@ -34,7 +34,7 @@ const REREAD_MS = 4000;
 
 /** All that the dashboard holds. Keys and watchers change it; React reads `scene` from it. */
 export class Store {
-  readonly remembered: Remembered;
+  readonly saved: SavedState;
   readonly openedAt: number;
   readonly live: LiveOverview;
   /** What was typed into each form before, oldest first. It is never written to disk. */
@@ -53,7 +53,7 @@ export class Store {
   readonly closing = new Promise<void>((resolve) => {
     this.#beginClosing = resolve;
   });
-  readonly #scenes = new Scenes();
+  readonly #scenes = new SceneCache();
   readonly #listeners = new Set<() => void>();
   readonly #working = new Set<Promise<unknown>>();
   readonly #marksSaver = new Pacer(SAVE_MARKS_MS, () => this.#saveMarks());
@@ -64,14 +64,14 @@ export class Store {
     readonly parts: Parts<Store>,
   ) {
     this.openedAt = context.now();
-    this.remembered = new Remembered(context);
+    this.saved = new SavedState(context);
     this.live = new LiveOverview(context, {
       readOnly: options.readOnly,
       onChange: (overview): void => this.#take(overview),
     });
     this.#overview = this.live.overview;
     this.#inputs = this.#gather(FIRST_STATE, undefined);
-    const unknown = Object.keys(this.remembered.preferences.keys).filter(
+    const unknown = Object.keys(this.saved.preferences.keys).filter(
       (id) => !parts.bindings.some((each) => each.id === id),
     );
     if (unknown.length > 0) this.tell(`dashboard.json has keys for no such action: ${unknown.join(', ')}`, 'info');
@@ -82,8 +82,8 @@ export class Store {
   }
 
   get keymap(): readonly Binding<Store>[] {
-    const { keys } = this.remembered.preferences;
-    return rememberFor(keys, [this], () => keymapWith(this.parts.bindings, keys));
+    const { keys } = this.saved.preferences;
+    return memoFor(keys, [this], () => keymapWith(this.parts.bindings, keys));
   }
 
   get pane(): Pane<Store> {
@@ -95,7 +95,7 @@ export class Store {
   }
 
   get isAscii(): boolean {
-    return this.options.ascii || this.remembered.preferences.ascii;
+    return this.options.ascii || this.saved.preferences.ascii;
   }
 
   get isClosing(): boolean {
@@ -148,7 +148,7 @@ export class Store {
   }
 
   /** Names the item that the next key is likely to select. It is read and laid out once this key's frame is drawn. */
-  expect(key: string): void {
+  prefetch(key: string): void {
     this.#likelyNext = { [this.ui.pane]: key };
   }
 
@@ -182,13 +182,13 @@ export class Store {
   }
 
   setMarks(marks: Marks): void {
-    this.remembered.mark(marks);
+    this.saved.mark(marks);
     this.#marksSaver.request();
     this.update();
   }
 
   prefer(changes: Partial<Preferences>, words: string): void {
-    this.remembered.preferences = { ...this.remembered.preferences, ...changes };
+    this.saved.preferences = { ...this.saved.preferences, ...changes };
     this.tell(words);
     if (!this.options.readOnly) this.perform(() => savePreferences(this.context, changes));
   }
@@ -209,19 +209,19 @@ export class Store {
     this.#overview = overview;
     if (Date.now() - this.#lastReread > REREAD_MS && this.#working.size === 0 && !overview.fault) {
       this.#lastReread = Date.now();
-      this.remembered.reread(this.context);
+      this.saved.reread(this.context);
     }
     this.update();
     for (const pane of this.parts.panes) pane.onOverview?.(this, before, overview);
   }
 
   #saveMarks(): void {
-    if (!this.options.readOnly) this.perform(() => this.remembered.saveMarks(this.context));
+    if (!this.options.readOnly) this.perform(() => this.saved.saveMarks(this.context));
   }
 
   #gather(wanted: UiState, previous: Partial<SceneInputs> | undefined): SceneInputs {
     const { context, parts, keymap } = this;
-    const { marks, preferences } = this.remembered;
+    const { marks, preferences } = this.saved;
     const [overview, now] = [this.#overview, context.now()];
     const lists = listsOf(parts.panes, { overview, ui: wanted, marks, sort: preferences.sort, now }, previous?.lists);
     const selection = { overview, lists, ui: settled(wanted, lists) };

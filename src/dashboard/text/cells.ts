@@ -1,4 +1,4 @@
-import { rememberFor } from '../remember.ts';
+import { memoFor } from '../memo.ts';
 import type { Theme } from './theme.ts';
 import { fit, textWidth } from './width.ts';
 
@@ -63,11 +63,9 @@ export function listLines({ columns, rows, selected, width, header }: Rows, them
   const line = (cells: readonly string[]): string =>
     slots.map((slot, index) => fitCell(cells[index] ?? '', slot)).join('');
   const inputs = [columns, slots.map(({ span }) => span).join()];
-  const titles = header
-    ? [theme.muted(rememberFor(columns, inputs, () => line(columns.map(({ title }) => title))))]
-    : [];
+  const titles = header ? [theme.muted(memoFor(columns, inputs, () => line(columns.map(({ title }) => title))))] : [];
   const lines = rows.map(({ key, cells }) => {
-    const fitted = rememberFor(cells, inputs, () => line(cells));
+    const fitted = memoFor(cells, inputs, () => line(cells));
     return key === selected ? theme.selected(fitted) : fitted;
   });
   return [...titles, ...lines];

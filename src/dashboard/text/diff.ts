@@ -1,7 +1,7 @@
 import type { Block } from '../pages/viewport.ts';
 import { type DiffLine, type DiffPiece, diffPieces, readDiffLine } from './diff-pieces.ts';
 import { safeText } from './format.ts';
-import { laidOut } from './laid-out.ts';
+import { cachedLayout } from './layout-cache.ts';
 import { colouredLines } from './syntax.ts';
 import type { Theme } from './theme.ts';
 import { textWidth, wrap } from './width.ts';
@@ -64,7 +64,7 @@ export function diffBlocks(key: string, diff: string, look: DiffLook): Block[] {
     key: `${key}/${index}`,
     lines(): string[] {
       const manner = JSON.stringify([look.width, look.margin, piece.start, piece.continues]);
-      return laidOut(piece.text, manner, look.theme, () => layOut(piece, look, look.width >= NUMBERED_FROM));
+      return cachedLayout(piece.text, manner, look.theme, () => layOut(piece, look, look.width >= NUMBERED_FROM));
     },
   }));
 }

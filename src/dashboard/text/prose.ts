@@ -1,6 +1,6 @@
 import type { Block } from '../pages/viewport.ts';
 import { safeText, withoutColours } from './format.ts';
-import { laidOut } from './laid-out.ts';
+import { cachedLayout } from './layout-cache.ts';
 import { markdownLines } from './markdown.ts';
 import { type Piece, piecesOf } from './pieces.ts';
 import type { Theme } from './theme.ts';
@@ -9,7 +9,7 @@ import { wrap } from './width.ts';
 export type ProseStyle = 'markdown' | 'plain' | 'muted';
 
 function layOut({ text, fence, gap }: Piece, style: ProseStyle, width: number, theme: Theme): string[] {
-  return laidOut(text, `${style} ${width} ${fence} ${gap}`, theme, () => {
+  return cachedLayout(text, `${style} ${width} ${fence} ${gap}`, theme, () => {
     const safe = safeText(text.replace(/\r$/, ''));
     const lines =
       style === 'markdown'

@@ -4,19 +4,18 @@ import { type Concern, isDismissible } from '../../../app/overview/concerns.ts';
 import { fingerprint, plural } from '../../../base/text.ts';
 import { settleRun } from '../../../runs/ending/settle-run.ts';
 import { releaseSubagent } from '../../../runs/steer-subagent.ts';
-import { listIn } from '../../list.ts';
+import { listIn, selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { runRoutineNow, startScheduler } from '../routines/actions.ts';
 import { openReply } from '../sessions/take-over.ts';
-import { changed, continueRun, extendRun } from '../subagents/actions.ts';
-import { giveMore } from '../subagents/budget.ts';
+import { continueRun, extendRun, giveMore, runChanged } from '../subagents/actions.ts';
 import { replayNow, startWebhook } from '../webhook/actions.ts';
 import { drop, resend } from './chats.ts';
 import { concernList } from './list.ts';
 
 function dismiss(store: Store, concerns: readonly Concern[]): void {
   const { context } = store;
-  const { marks } = store.remembered;
+  const { marks } = store.saved;
   const added = Object.fromEntries(concerns.map(({ id }) => [fingerprint(id), context.now()]));
   store.setMarks({ ...marks, dismissed: { ...marks.dismissed, ...added } });
 }
@@ -31,7 +30,7 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
     case 'failed':
       return continueRun(store, concern.run);
     case 'held':
-      return changed(store, await releaseSubagent(context, concern.run.id), 'released');
+      return runChanged(store, await releaseSubagent(context, concern.run.id), 'released');
     case 'unposted':
       await settleRun(context, concern.run.id);
       live.refresh({ runId: concern.run.id });
@@ -67,7 +66,7 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
   }
 }
 
-const selected = (store: Store): Concern => listIn(store.scene.lists, concernList).selected as Concern;
+const selected = (store: Store): Concern => selectedIn(store.scene, concernList) as Concern;
 
 export const fixSelected = (store: Store): void => store.perform(() => fix(store, selected(store)));
 

@@ -1,6 +1,6 @@
 import { isDismissible } from '../../../app/overview/concerns.ts';
 import type { BindingTable, Words } from '../../binding.ts';
-import { listIn } from '../../list.ts';
+import { listIn, selectedIn } from '../../list.ts';
 import type { Situation } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
 import { dismissAll, dismissSelected, dropSelected, fixSelected } from './actions.ts';
@@ -13,8 +13,8 @@ function notDismissible({ lists }: Situation): Words {
 
 // biome-ignore format: one binding to a line reads as the table that it is
 export const CONCERN_KEYS: BindingTable<Store> = {
-  fix: { keys: ['r'], label: ({ lists }): Words => fixOf(listIn(lists, concernList).selected), help: 'Apply the fix', writes: true, unless: ({ lists }): Words => !fixOf(listIn(lists, concernList).selected) && 'There is no one-key fix here.', run: fixSelected },
-  drop: { keys: ['x'], label: 'drop', help: 'Drop a message that could not be sent', command: 'arka webhook drop', writes: true, unless: ({ lists }): Words => listIn(lists, concernList).selected?.kind !== 'unsent' && 'Only a message that could not be sent can be dropped.', run: dropSelected },
+  fix: { keys: ['r'], label: (s): Words => fixOf(selectedIn(s, concernList)), help: 'Apply the fix', writes: true, unless: (s): Words => !fixOf(selectedIn(s, concernList)) && 'There is no one-key fix here.', run: fixSelected },
+  drop: { keys: ['x'], label: 'drop', help: 'Drop a message that could not be sent', command: 'arka webhook drop', writes: true, unless: (s): Words => selectedIn(s, concernList)?.kind !== 'unsent' && 'Only a message that could not be sent can be dropped.', run: dropSelected },
   dismiss: { keys: ['d'], label: 'dismiss', help: 'Dismiss the entry', writes: true, unless: notDismissible, run: dismissSelected },
-  'dismiss-all': { keys: ['D'], label: 'dismiss all', help: 'Dismiss all that can be', writes: true, unless: ({ lists }): Words => !listIn(lists, concernList).selected && 'Nothing needs you.', run: dismissAll },
+  'dismiss-all': { keys: ['D'], label: 'dismiss all', help: 'Dismiss all that can be', writes: true, unless: (s): Words => !selectedIn(s, concernList) && 'Nothing needs you.', run: dismissAll },
 };

@@ -2,7 +2,7 @@ import { type Concern, concernsOf } from '../../../app/overview/concerns.ts';
 import { fingerprint } from '../../../base/text.ts';
 import type { ListInputs, Look, PaneList } from '../../list.ts';
 import { age, safeLine } from '../../text/format.ts';
-import { asksAtLength } from '../subagents/request.ts';
+import { hasWideRequest } from '../subagents/request.ts';
 
 /** The one-key fix for each kind of concern that has one. An approval and a review have their own keys. */
 const FIXES: Partial<Record<Concern['kind'], string>> = {
@@ -69,14 +69,14 @@ export const concernList: PaneList<Concern> = {
     Math.floor(now),
   ],
   gather: openConcerns,
-  needsWidth: (concern) => concern.kind === 'approval' && asksAtLength(concern.run),
+  needsWidth: (concern) => concern.kind === 'approval' && hasWideRequest(concern.run),
   columns: [
     { title: '', width: 1, cell: glyph },
     { title: 'WHAT', width: 'fill', cell: ({ text }) => safeLine(text) },
     {
       title: 'FIX',
       width: 11,
-      needs: 48,
+      minWidth: 48,
       cell: fixCell,
     },
     { title: 'AGO', width: 3, align: 'right', cell: ({ ts }, { now, theme }) => (ts ? theme.muted(age(ts, now)) : '') },

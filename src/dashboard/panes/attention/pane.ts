@@ -1,4 +1,4 @@
-import { listIn } from '../../list.ts';
+import { listIn, selectedIn } from '../../list.ts';
 import type { Pane, Reading } from '../../pane.ts';
 import { type Link, onEnter, type Selection } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
@@ -21,7 +21,7 @@ function fromConcern({ lists, overview }: Selection): Link | undefined {
 }
 
 function read(selection: Selection, reading: Reading): unknown {
-  const concern = listIn(selection.lists, concernList).selected;
+  const concern = selectedIn(selection, concernList);
   return concern?.kind === 'paused'
     ? readPausedChat(selection.overview, concern, reading)
     : readLog(selection, reading);

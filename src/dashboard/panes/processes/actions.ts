@@ -1,13 +1,13 @@
 import type { ArkaProcess } from '../../../base/processes/process.ts';
 import { confirmForSelected } from '../../actions/dialogs.ts';
 import { refreshed, stopWords } from '../../actions/services.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { safeLine } from '../../text/format.ts';
 import { processList } from './list.ts';
 
 export function stopSelectedProcess(store: Store): void {
-  const process = listIn(store.scene.lists, processList).selected as ArkaProcess;
+  const process = selectedIn(store.scene, processList) as ArkaProcess;
   const whose = process.otherHome ? "another home's " : '';
   confirmForSelected(
     store,

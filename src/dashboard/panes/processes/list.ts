@@ -34,7 +34,7 @@ export const processList: PaneList<ProcessItem> = {
   isMinor: isOfOtherHome,
   columns: [
     { title: 'KIND', width: 'fill', cell: kindCell },
-    { title: 'RUN', width: 6, needs: 46, cell: ofProcess(({ runId }) => shortId(runId ?? '')) },
+    { title: 'RUN', width: 6, minWidth: 46, cell: ofProcess(({ runId }) => shortId(runId ?? '')) },
     {
       title: 'PID',
       width: 7,

@@ -1,4 +1,4 @@
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import type { Pane } from '../../pane.ts';
 import { type Link, onEnter, type Selection } from '../../situation.ts';
@@ -8,16 +8,16 @@ import { PROCESS_KEYS } from './keys.ts';
 import { isProcess, processList } from './list.ts';
 import { processPage } from './page.ts';
 
-function fromProcess({ lists }: Selection): Link | undefined {
-  const item = listIn(lists, processList).selected;
+function fromProcess(selection: Selection): Link | undefined {
+  const item = selectedIn(selection, processList);
   if (!isProcess(item) || item.otherHome) return undefined;
   if (item.runId) return toRun(item.runId);
   if (item.role === 'webhook') return { label: 'webhook', pane: 'webhook' };
   return item.role === 'scheduler' || item.role === 'routine' ? { label: 'routines', pane: 'routines' } : undefined;
 }
 
-function page({ lists }: Selection, look: PageLook): Page | undefined {
-  const item = listIn(lists, processList).selected;
+function page(selection: Selection, look: PageLook): Page | undefined {
+  const item = selectedIn(selection, processList);
   return item && processPage(item, look);
 }
 

@@ -6,7 +6,7 @@ import { confirm, confirmForSelected, openForm } from '../../actions/dialogs.ts'
 import { select } from '../../actions/navigation.ts';
 import { refreshed, stopWords } from '../../actions/services.ts';
 import { lineField, optionalLine, switchField } from '../../input/form.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { safeLine, shortId } from '../../text/format.ts';
 import { routineList } from './list.ts';
@@ -15,7 +15,7 @@ import { routineList } from './list.ts';
 const routineChanges = (): Promise<typeof import('../../../routines/change-routines.ts')> =>
   import('../../../routines/change-routines.ts');
 
-const selectedRoutine = (store: Store): Routine => listIn(store.scene.lists, routineList).selected?.routine as Routine;
+const selectedRoutine = (store: Store): Routine => selectedIn(store.scene, routineList)?.routine as Routine;
 
 const given = (text: string): string | undefined => text.trim() || undefined;
 

@@ -1,11 +1,11 @@
 import type { BindingTable, Words } from '../../binding.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Situation } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
 import { deleteRoutine, newRoutine, runSelectedRoutine, toggleRoutine, toggleScheduler } from './actions.ts';
 import { routineList } from './list.ts';
 
-const noRoutine = ({ lists }: Situation): Words => !listIn(lists, routineList).selected && 'No routine is selected.';
+const noRoutine = (situation: Situation): Words => !selectedIn(situation, routineList) && 'No routine is selected.';
 
 // biome-ignore format: one binding to a line reads as the table that it is
 export const ROUTINE_KEYS: BindingTable<Store> = {

@@ -1,8 +1,8 @@
 import { type RoutineResult, routineResults } from '../../../routines/state/past-runs.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
+import { memoFor } from '../../memo.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import type { Pane, Reading } from '../../pane.ts';
-import { rememberFor } from '../../remember.ts';
 import { type Link, onEnter, type Selection } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
 import { toRun } from '../subagents/list.ts';
@@ -11,18 +11,18 @@ import { routineList } from './list.ts';
 import { routinePage } from './page.ts';
 
 /** A view is made anew whenever its routine runs or its run changes, so the results last as long as it does. */
-function read({ lists }: Selection, { context }: Reading): RoutineResult[] | undefined {
-  const view = listIn(lists, routineList).selected;
-  return view && rememberFor(view, [], () => routineResults(context, view.routine.id));
+function read(selection: Selection, { context }: Reading): RoutineResult[] | undefined {
+  const view = selectedIn(selection, routineList);
+  return view && memoFor(view, [], () => routineResults(context, view.routine.id));
 }
 
-function page({ lists }: Selection, look: PageLook, results?: RoutineResult[]): Page | undefined {
-  const view = listIn(lists, routineList).selected;
+function page(selection: Selection, look: PageLook, results?: RoutineResult[]): Page | undefined {
+  const view = selectedIn(selection, routineList);
   return view && routinePage(view, look, results);
 }
 
-function link({ lists }: Selection): Link | undefined {
-  const id = listIn(lists, routineList).selected?.last?.runId;
+function link(selection: Selection): Link | undefined {
+  const id = selectedIn(selection, routineList)?.last?.runId;
   return onEnter(id ? toRun(id) : undefined);
 }
 

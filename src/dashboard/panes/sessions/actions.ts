@@ -9,20 +9,20 @@ import { createSession } from '../../../chats/upkeep/create-session.ts';
 import { resetSession, undoReset } from '../../../chats/upkeep/reset-session.ts';
 import { confirmForSelected, openForm } from '../../actions/dialogs.ts';
 import { select } from '../../actions/navigation.ts';
-import { after } from '../../actions/preferences.ts';
+import { nextOf } from '../../actions/preferences.ts';
 import { choiceField, lineField, textField } from '../../input/form.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
 import { chatName } from '../../text/format.ts';
 import { chatList, listedChat } from './list.ts';
 import { isGuestChat, transcriptIn } from './transcript.ts';
 
-const selectedEntry = (store: Store): ListedSession => listIn(store.scene.lists, chatList).selected as ListedSession;
+const selectedEntry = (store: Store): ListedSession => selectedIn(store.scene, chatList) as ListedSession;
 
 /** With no chat to select, a turn goes where `arka ask` would put it. */
 function target(store: Store): { chat: Chat; label: string } {
-  const chat = listIn(store.scene.lists, chatList).selected?.chat ?? defaultChat(store.context.settings);
+  const chat = selectedIn(store.scene, chatList)?.chat ?? defaultChat(store.context.settings);
   return { chat, label: chatName(chat) };
 }
 
@@ -130,6 +130,6 @@ export function deleteChat(store: Store): void {
 }
 
 export function nextSort(store: Store): void {
-  const sort = after(SORT_ORDERS, store.remembered.preferences.sort);
+  const sort = nextOf(SORT_ORDERS, store.saved.preferences.sort);
   store.prefer({ sort }, `Chats are sorted by ${sort === 'recent' ? 'activity' : sort}`);
 }

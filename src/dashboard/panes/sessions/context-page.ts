@@ -3,11 +3,11 @@ import { roughSpan } from '../../../base/time.ts';
 import type { PromptPreview } from '../../../chats/answer/preview-prompt.ts';
 import { usualAsker } from '../../../chats/answer/question.ts';
 import { idleResetAt, type Session } from '../../../chats/session.ts';
+import { memoFor } from '../../memo.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
-import { rememberFor } from '../../remember.ts';
 import { FRESH_DETAIL } from '../../state.ts';
-import { Awaited } from '../../store/awaited.ts';
+import { AsyncValue } from '../../store/async-value.ts';
 import type { Store } from '../../store/store.ts';
 import { progressBar } from '../../text/charts.ts';
 import { clockTime, dotted, facts, safeLine, safeText } from '../../text/format.ts';
@@ -20,7 +20,7 @@ export function toggleContext(store: Store): void {
   const page = store.ui.page === 'context' ? 'item' : 'context';
   // An agent's file may have been edited since the last look.
   const transcript = transcriptIn(store.scene.source);
-  if (transcript) transcript.prompt = new Awaited();
+  if (transcript) transcript.prompt = new AsyncValue();
   store.update({ ...FRESH_DETAIL, page, ...(!store.scene.detail.rect && { focus: 'detail' }) });
 }
 
@@ -84,12 +84,12 @@ export function contextPage(transcript: Transcript, look: PageLook): Page {
     ['Idle reset', idleNote(transcript.session, look)],
   ]);
   const parts = preview
-    ? rememberFor(preview, [theme, width], () => preview.parts.flatMap((part) => partBlocks(part, look)))
+    ? memoFor(preview, [theme, width], () => preview.parts.flatMap((part) => partBlocks(part, look)))
     : [];
   const closing = preview ? ['', theme.muted('Then the message itself.')] : [];
   return {
     title: `Context of ${sessionTitle(transcript.session)}`,
-    rests: 'start',
+    restsAt: 'start',
     blocks: [fixedBlock('facts', summary), ...parts, fixedBlock('closing', closing)],
   };
 }

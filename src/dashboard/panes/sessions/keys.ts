@@ -1,6 +1,6 @@
 import { usualAsker } from '../../../chats/answer/question.ts';
 import type { BindingTable, Words } from '../../binding.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Situation } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
 import { askAgent, deleteChat, newChat, nextSort, push, reset, undo } from './actions.ts';
@@ -31,7 +31,7 @@ export const SESSION_KEYS: BindingTable<Store> = {
   ask: { keys: ['a'], label: 'ask', help: 'Ask the agent in this chat', command: 'arka ask', writes: true, run: askAgent },
   'new-chat': { keys: ['n'], label: 'new', help: 'Start a new chat', command: 'arka session create', writes: true, run: newChat },
   reset: { keys: ['r'], label: 'reset', help: 'Reset the chat', command: 'arka session reset', writes: true, unless: noChat, run: reset },
-  undo: { keys: ['u'], label: 'undo reset', help: 'Undo the last reset, then the one before', command: 'arka session undo', writes: true, unless: (s): Words => noChat(s) || (!listIn(s.lists, chatList).selected?.canUndo && 'This chat has no reset to undo.'), run: undo },
+  undo: { keys: ['u'], label: 'undo reset', help: 'Undo the last reset, then the one before', command: 'arka session undo', writes: true, unless: (s): Words => noChat(s) || (!selectedIn(s, chatList)?.canUndo && 'This chat has no reset to undo.'), run: undo },
   context: { keys: ['c'], label: ({ ui }): Words => (ui.page === 'context' ? 'transcript' : 'context'), help: 'Show what the agent will be sent next', command: 'arka session prompt', unless: noChat, run: toggleContext },
   'edit-chat': { keys: ['e'], label: 'edit', help: 'Set the title, agent and model', command: 'arka session set', writes: true, unless: noChat, run: (store): void => store.perform(() => editChat(store)) },
   export: { keys: ['E'], help: 'Export the whole chat to a file', command: 'arka session export', writes: true, unless: noChat, run: exportChat },

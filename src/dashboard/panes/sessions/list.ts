@@ -4,7 +4,7 @@ import { withCommas } from '../../../base/text.ts';
 import { type Chat, chatFingerprint, chatIdentity, chatKey } from '../../../chats/chat.ts';
 import type { ListedSession } from '../../../chats/session.ts';
 import type { Look, PaneList } from '../../list.ts';
-import { rememberFor } from '../../remember.ts';
+import { memoFor } from '../../memo.ts';
 import { age, chatName, dotted, safeLine } from '../../text/format.ts';
 import { fit } from '../../text/width.ts';
 import { quotedName } from './turn-blocks.ts';
@@ -43,7 +43,7 @@ const looksUnread = (session: ListedSession, { marks, shown }: Look): boolean =>
   session.file !== shown && isUnread(session, marks);
 
 export function isPaused({ paused }: Overview, chat: Chat): boolean {
-  return rememberFor(paused, [], () => new Set(paused.map((each) => chatIdentity(each.chat)))).has(chatIdentity(chat));
+  return memoFor(paused, [], () => new Set(paused.map((each) => chatIdentity(each.chat)))).has(chatIdentity(chat));
 }
 
 function state(session: ListedSession, look: Look): [glyph: string, word: string] {
@@ -93,9 +93,9 @@ export const chatList: PaneList<ListedSession> = {
   total: ({ sessionCount }) => sessionCount,
   columns: [
     { title: '', width: 1, cell: (session, look) => state(session, look)[0] },
-    { title: 'CHAT', width: 'fill', under: WIDE, cell: nameAndState },
-    { title: 'CHAT', width: 'fit', needs: WIDE, cell: (session, look) => nameParts(session, look).join(' ') },
-    { title: 'LATEST', width: 'fill', needs: WIDE, cell: lastLine },
+    { title: 'CHAT', width: 'fill', belowWidth: WIDE, cell: nameAndState },
+    { title: 'CHAT', width: 'fit', minWidth: WIDE, cell: (session, look) => nameParts(session, look).join(' ') },
+    { title: 'LATEST', width: 'fill', minWidth: WIDE, cell: lastLine },
     { title: 'TURNS', width: 5, align: 'right', cell: ({ current }) => turnCount(current) },
     {
       title: 'LAST',

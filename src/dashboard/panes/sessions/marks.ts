@@ -1,7 +1,7 @@
 import { isTurn } from '../../../chats/history/entries.ts';
 import { timeline } from '../../../chats/history/timeline.ts';
 import type { StoredTurn } from '../../../chats/turn.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Link, Situation } from '../../situation.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
@@ -52,8 +52,8 @@ export function turnText({ scene }: Store): string | undefined {
 }
 
 export function markRead(store: Store): void {
-  const { marks } = store.remembered;
-  const chat = listIn(store.scene.lists, chatList).selected;
+  const { marks } = store.saved;
+  const chat = selectedIn(store.scene, chatList);
   if (!chat || !store.scene.source || !isUnread(chat, marks)) return;
   store.setMarks({ ...marks, read: { ...marks.read, [fingerprintOf(chat)]: chat.lastActivity } });
 }

@@ -2,9 +2,9 @@ import { plural, trimOutput, withCommas } from '../../../base/text.ts';
 import { isTurn, type Reset } from '../../../chats/history/entries.ts';
 import { type Session, sessionChat, undoableCount } from '../../../chats/session.ts';
 import { isPrivateIn } from '../../../chats/turn.ts';
+import { memoFor } from '../../memo.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
-import { rememberFor } from '../../remember.ts';
 import { chatCost } from '../../text/costs.ts';
 import { chatName, clockTime, dotted, hanging, safeLine } from '../../text/format.ts';
 import { fit, wrap } from '../../text/width.ts';
@@ -62,7 +62,7 @@ export function transcriptPage(
 ): Page {
   const { session, pager, outgoing, isGuestChat } = transcript;
   const { theme, width, now } = look;
-  const blocks = rememberFor(pager.moments, [marked, outgoing, theme, width, Math.floor(now / 60)], () =>
+  const blocks = memoFor(pager.moments, [marked, outgoing, theme, width, Math.floor(now / 60)], () =>
     pager.moments
       .flatMap((moment) => {
         if (!isTurn(moment)) return resetBlocks(moment, look);
@@ -78,7 +78,7 @@ export function transcriptPage(
     title: sessionTitle(session),
     note: [count, chatCost(look.overview, transcript.listed.chat)].filter(Boolean).join(' · '),
     head: head(transcript, look, reply),
-    rests: 'end',
+    restsAt: 'end',
     window: pager,
     blocks: pager.atEnd ? [...blocks, ...ending(transcript, look)] : blocks,
   };

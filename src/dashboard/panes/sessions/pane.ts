@@ -29,7 +29,7 @@ function onMoved(store: Store, by: number): void {
   showSearchHit(store);
   const { items, index } = listIn(store.scene.lists, chatList);
   const next = items[index + by];
-  if (next && by !== 0) store.expect(next.file);
+  if (next && by !== 0) store.prefetch(next.file);
 }
 
 export const sessionsPane: Pane<Store> = {

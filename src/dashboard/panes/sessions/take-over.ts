@@ -5,7 +5,7 @@ import { setPaused } from '../../../chats/pause.ts';
 import { isPrivateIn, isSilentTurn, type StoredTurn } from '../../../chats/turn.ts';
 import { confirmForSelected, openForm } from '../../actions/dialogs.ts';
 import { textField } from '../../input/form.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Situation } from '../../situation.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
@@ -21,9 +21,9 @@ const sending = (): Promise<typeof import('../../../chats/outbox/send-turn.ts')>
   import('../../../chats/outbox/send-turn.ts');
 
 /** The chat that is selected in Sessions, or the paused one that is selected in Needs you. */
-export function selectedChat({ ui, lists }: Situation): Chat | undefined {
-  if (ui.pane === 'sessions') return listIn(lists, chatList).selected?.chat;
-  const concern = listIn(lists, concernList).selected;
+export function selectedChat(situation: Situation): Chat | undefined {
+  if (situation.ui.pane === 'sessions') return selectedIn(situation, chatList)?.chat;
+  const concern = selectedIn(situation, concernList);
   return concern?.kind === 'paused' ? concern.chat : undefined;
 }
 

@@ -12,9 +12,9 @@ import { keyOf, outgoingStates } from '../../../chats/outbox/turn-states.ts';
 import { readHistory } from '../../../chats/read-session.ts';
 import type { ListedSession } from '../../../chats/session.ts';
 import type { StoredTurn } from '../../../chats/turn.ts';
+import { memoFor } from '../../memo.ts';
 import type { Reading } from '../../pane.ts';
-import { rememberFor } from '../../remember.ts';
-import { Awaited } from '../../store/awaited.ts';
+import { AsyncValue } from '../../store/async-value.ts';
 
 /** The selected chat's, and those of the rows beside it. */
 const TRANSCRIPTS_KEPT = 3;
@@ -30,7 +30,7 @@ export interface Transcript {
   isGuestChat: boolean;
   /** What became of each outgoing turn that the pager holds, by its id. */
   outgoing: ReadonlyMap<string, OutgoingState>;
-  prompt: Awaited<PromptPreview>;
+  prompt: AsyncValue<PromptPreview>;
 }
 
 /** By file. The last used comes last. */
@@ -48,7 +48,7 @@ export function isGuestChat({ settings }: Context, chat: Chat): boolean {
 function opened(context: Context, listed: ListedSession, before: Transcript | undefined, toEnd: boolean): Transcript {
   const { session, history } = readHistory(context, listed.chat);
   before?.pager.follow(history, toEnd);
-  const { pager, prompt } = before ?? { pager: new TranscriptPager(history), prompt: new Awaited<PromptPreview>() };
+  const { pager, prompt } = before ?? { pager: new TranscriptPager(history), prompt: new AsyncValue<PromptPreview>() };
   const isGuest = isGuestChat(context, listed.chat);
   return { listed, session, history, pager, prompt, isGuestChat: isGuest, outgoing: new Map() };
 }
@@ -61,7 +61,7 @@ function checkedFailure(context: Context, chat: Chat, turn: StoredTurn): Outgoin
 
 function outgoingOf(context: Context, overview: Overview, transcript: Transcript): Transcript['outgoing'] {
   const { listed, pager, outgoing: before } = transcript;
-  return rememberFor(pager, [pager.moments, overview], () => {
+  return memoFor(pager, [pager.moments, overview], () => {
     const stateOf = outgoingStates(context, listed.chat, overview.outbox);
     const states = new Map<string, OutgoingState>();
     for (const turn of turnsIn(transcript)) {

@@ -1,7 +1,9 @@
+import { dollars, parseBudget } from '../../../agents/usage/money.ts';
 import { firstChars, plural } from '../../../base/text.ts';
 import { clockSpan, parseDuration, roughSpan } from '../../../base/time.ts';
 import { cancelSubagent } from '../../../runs/cancel-subagent.ts';
 import { deleteSubagent, pruneSubagents } from '../../../runs/delete-subagent.ts';
+import { raiseBudget } from '../../../runs/raise-budget.ts';
 import { resumeSubagent } from '../../../runs/resume-subagent.ts';
 import { isActive, type Run, secondsLeft } from '../../../runs/run.ts';
 import { extendSubagent, sendToSubagent } from '../../../runs/steer-subagent.ts';
@@ -14,19 +16,19 @@ import { safeLine, shortId } from '../../text/format.ts';
 import { linkToChat } from './link.ts';
 import { selectedRun } from './selected-run.ts';
 
-export const current = (store: Store): Run => selectedRun(store.scene) as Run;
+export const currentRun = (store: Store): Run => selectedRun(store.scene) as Run;
 
 export const runName = (run: Run): string => `${shortId(run.id)} ("${firstChars(safeLine(run.task), 60)}")`;
 
 /** Takes in a run that an operation has just changed, and gives the words for it. */
-export function changed(store: Store, { id }: Run, words: string): string {
+export function runChanged(store: Store, { id }: Run, words: string): string {
   store.live.refresh({ runId: id });
   return `Sub-agent ${shortId(id)} ${words}`;
 }
 
 /** The same for a run that has been given an attempt, which may have to wait its turn. */
 export function startedWords(store: Store, run: Run, words: string): string {
-  return changed(store, run, run.phase === 'queued' ? 'is queued' : words);
+  return runChanged(store, run, run.phase === 'queued' ? 'is queued' : words);
 }
 
 export async function continueRun(store: Store, run: Run, message?: string): Promise<string> {
@@ -35,7 +37,7 @@ export async function continueRun(store: Store, run: Run, message?: string): Pro
 }
 
 export function resume(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   store.update({ ...FRESH_DETAIL, focus: 'detail' });
   if (isActive(run) || store.options.readOnly) return;
   const canPickUp = run.status === 'failed';
@@ -51,7 +53,7 @@ export function resume(store: Store): void {
 
 export async function extendRun(store: Store, run: Run, seconds?: number): Promise<string> {
   const extended = await extendSubagent(store.context, run.id, seconds);
-  return changed(
+  return runChanged(
     store,
     run,
     `has ${clockSpan(secondsLeft(extended, store.context.now()) ?? extended.attempt.timeout ?? 0)} left`,
@@ -59,7 +61,7 @@ export async function extendRun(store: Store, run: Run, seconds?: number): Promi
 }
 
 export function extend(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   openForm(store, {
     name: 'time',
     title: `More time for ${shortId(run.id)}`,
@@ -69,29 +71,43 @@ export function extend(store: Store): void {
   });
 }
 
+export function giveMore(store: Store, run: Run): void {
+  openForm(store, {
+    name: 'budget',
+    title: `More money for ${shortId(run.id)}`,
+    verb: 'give it',
+    fields: { amount: lineField('US dollars, such as 0.50') },
+    submit: async ({ amount }) => {
+      const { budget = 0 } = await raiseBudget(store.context, run.id, parseBudget(amount));
+      return runChanged(store, run, `has a budget of ${dollars(budget)}`);
+    },
+  });
+}
+
 export function send(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   openForm(store, {
     name: 'task',
     title: `Message ${shortId(run.id)}`,
     verb: 'send',
     fields: { text: textField('It reads this before its next step') },
-    submit: async ({ text }) => changed(store, await sendToSubagent(store.context, run.id, text), 'has your message'),
+    submit: async ({ text }) =>
+      runChanged(store, await sendToSubagent(store.context, run.id, text), 'has your message'),
   });
 }
 
 export function cancel(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   confirmForSelected(store, `Stop sub-agent ${runName(run)}? Its output so far is kept.`, async () =>
-    changed(store, await cancelSubagent(store.context, run.id), 'stopped'),
+    runChanged(store, await cancelSubagent(store.context, run.id), 'stopped'),
   );
 }
 
 export function deleteRun(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   confirmForSelected(store, `Delete sub-agent ${runName(run)} and its result? This cannot be undone.`, async () => {
     await deleteSubagent(store.context, run.id);
-    return changed(store, run, 'deleted');
+    return runChanged(store, run, 'deleted');
   });
 }
 
@@ -114,7 +130,7 @@ export function prune(store: Store): void {
 }
 
 export function toChat(store: Store): void {
-  const link = linkToChat(store.scene.overview, current(store));
-  if (link) goTo(store, isActive(current(store)) ? { ...link, turn: undefined } : link);
+  const link = linkToChat(store.scene.overview, currentRun(store));
+  if (link) goTo(store, isActive(currentRun(store)) ? { ...link, turn: undefined } : link);
   else store.tell('Its chat has no turns yet.', 'info');
 }

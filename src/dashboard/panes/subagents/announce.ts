@@ -35,6 +35,6 @@ export function announce(store: Store, before: Overview, after: Overview): void 
   // A narrow list shows no ids, so the footer names the run by its task.
   const task = fit(safeLine(run.task), TASK_COLUMNS).trimEnd();
   if (store.ui.notice?.tone !== 'refused') store.tell(`"${task}" ${what}`, 'info');
-  if (store.remembered.preferences.notify)
+  if (store.saved.preferences.notify)
     store.screen.writeRaw(`\x07\x1b]9;Arka: Sub-agent ${shortId(run.id)} ${what}\x1b\\`);
 }

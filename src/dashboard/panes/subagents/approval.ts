@@ -6,8 +6,8 @@ import { textField } from '../../input/form.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
 import { safeLine } from '../../text/format.ts';
-import { changed, current } from './actions.ts';
-import { coverOf } from './request.ts';
+import { currentRun, runChanged } from './actions.ts';
+import { grantWords } from './request.ts';
 
 /** Longer than the pause before a held key repeats. */
 const REPEAT_MS = 600;
@@ -21,11 +21,11 @@ const requestOf = (run: Run): Approval => pendingApproval(run) as Approval;
 async function decide(store: Store, run: Run, decision: Decision, words: string): Promise<string> {
   store.update({ scroll: undefined, marked: undefined });
   await answerApproval(store.context, run.id, decision, requestOf(run).id);
-  return changed(store, run, words);
+  return runChanged(store, run, words);
 }
 
 /** Whether the person can have read the request. If not, it is put before them. */
-function isRead(store: Store, { id, grant }: Approval): boolean {
+function ensureSeen(store: Store, { id, grant }: Approval): boolean {
   const { rect, viewport } = store.scene.detail;
   // A command is approved only with its start in view: harmless last lines must not stand for the whole of it.
   const { top, keys } = viewport;
@@ -47,14 +47,14 @@ function isRead(store: Store, { id, grant }: Approval): boolean {
 }
 
 export function approve(store: Store): void {
-  const run = current(store);
-  if (isRead(store, requestOf(run))) store.perform(() => decide(store, run, { approved: true }, 'may go ahead'));
+  const run = currentRun(store);
+  if (ensureSeen(store, requestOf(run))) store.perform(() => decide(store, run, { approved: true }, 'may go ahead'));
 }
 
 export function approveAlways(store: Store): void {
-  const run = current(store);
-  if (!isRead(store, requestOf(run))) return;
-  const covered = coverOf(requestOf(run).always as string);
+  const run = currentRun(store);
+  if (!ensureSeen(store, requestOf(run))) return;
+  const covered = grantWords(requestOf(run).always as string);
   const agree = (): Promise<string> =>
     decide(store, run, { approved: true, always: true }, `will not ask again for ${covered}`);
   // What it covers is said at the end of the page.
@@ -63,12 +63,12 @@ export function approveAlways(store: Store): void {
 }
 
 export function deny(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   store.perform(() => decide(store, run, { approved: false }, 'was told no'));
 }
 
 export function denyWithReason(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   openForm(store, {
     name: 'reason',
     title: `Deny: ${safeLine(requestOf(run).summary)}`,

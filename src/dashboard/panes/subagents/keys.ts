@@ -3,9 +3,8 @@ import { isActive, isAtBudget, pendingApproval, unreviewedChanges } from '../../
 import type { BindingTable, Words } from '../../binding.ts';
 import type { Situation } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
-import { cancel, current, deleteRun, extend, prune, resume, send, toChat } from './actions.ts';
+import { cancel, currentRun, deleteRun, extend, giveMore, prune, resume, send, toChat } from './actions.ts';
 import { approve, approveAlways, deny, denyWithReason } from './approval.ts';
-import { giveMore } from './budget.ts';
 import { REVIEW_KEYS } from './review/keys.ts';
 import { NO_RUN, selectedRun } from './selected-run.ts';
 import { spawn } from './spawn-form.ts';
@@ -64,7 +63,7 @@ export const SUBAGENT_KEYS: BindingTable<Store> = {
   resume: { keys: ['r'], label: resumeLabel, help: 'Resume: follow a live run, or carry on from an ended one', command: 'subagent resume', unless: noRun, run: resume },
   cancel: { keys: ['x'], label: 'stop', help: 'Stop the run and all that it started', command: 'subagent cancel', writes: true, unless: notLive, run: cancel },
   extend: { keys: ['e'], label: 'extend', help: 'Give the run more time', command: 'subagent extend', writes: true, unless: notLive, run: extend },
-  budget: { keys: ['+'], alsoIn: ['attention'], label: budgetLabel, help: 'Give the run more money', command: 'subagent budget', writes: true, unless: notLive, run: (store): void => giveMore(store, current(store)) },
+  budget: { keys: ['+'], alsoIn: ['attention'], label: budgetLabel, help: 'Give the run more money', command: 'subagent budget', writes: true, unless: notLive, run: (store): void => giveMore(store, currentRun(store)) },
   send: { keys: ['m'], label: 'message', help: 'Message a running model', command: 'subagent send', writes: true, unless: (s): Words => notLive(s) || (!selectedRun(s)?.attempt.takes_messages && 'Only a model can be messaged; this run is a program.'), run: send },
   'open-step': { keys: ['o'], alsoIn: ['attention'], label: stepLabel, help: "Open or close a step's output or diff", command: 'subagent logs', unless: noRun, run: toggleStep },
   'previous-step': { keys: ['['], alsoIn: ['attention'], help: 'Open the step before', motion: true, unless: noRun, run: (store): void => openNeighbour(store, -1) },

@@ -1,6 +1,6 @@
 import type { Overview } from '../../../app/overview/overview.ts';
 import { attachedChat, isActive, type Run } from '../../../runs/run.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Link, Selection } from '../../situation.ts';
 import { listedChat } from '../sessions/list.ts';
 import { runList } from './list.ts';
@@ -11,8 +11,8 @@ export function linkToChat(overview: Overview, run: Run): Link | undefined {
   return session && { label: 'chat', pane: 'sessions', key: session.file, turn: (turn) => turn.run_id === run.id };
 }
 
-export function linkFromRun({ lists }: Selection): Link | undefined {
-  const run = listIn(lists, runList).selected;
+export function linkFromRun(selection: Selection): Link | undefined {
+  const run = selectedIn(selection, runList);
   if (run?.attempt.worker && isActive(run))
     return { label: 'process', pane: 'processes', key: String(run.attempt.worker.pid) };
   return run?.routine_id ? { label: 'routine', pane: 'routines', key: run.routine_id } : undefined;

@@ -5,7 +5,7 @@ import type { Look, PaneList } from '../../list.ts';
 import type { Link } from '../../situation.ts';
 import { age, safeLine, shortId } from '../../text/format.ts';
 import { fit } from '../../text/width.ts';
-import { asksAtLength } from './request.ts';
+import { hasWideRequest } from './request.ts';
 import { countsCell, elapsed, projectOf, queueOf, queuePlace, runLook } from './run-words.ts';
 
 const WIDE = 60;
@@ -47,13 +47,13 @@ export const runList: PaneList<Run> = {
   dependsOn: ({ overview }) => [overview.runs],
   gather: ({ overview }) => inListOrder(overview),
   total: ({ runCount }) => runCount,
-  needsWidth: asksAtLength,
+  needsWidth: hasWideRequest,
   columns: [
     { title: '', width: 1, cell: (run, { theme }) => runLook(run, theme).paint(runLook(run, theme).glyph) },
-    { title: 'ID', width: 6, needs: 46, cell: (run, { theme }) => theme.muted(shortId(run.id)) },
-    { title: 'PROJECT', width: 10, needs: WIDE, cell: (run, { theme }) => theme.muted(projectOf(run)) },
-    { title: 'TASK', width: 'fill', needs: WIDE, cell: (run) => safeLine(run.task) },
-    { title: 'TASK', width: 'fill', under: WIDE, cell: taskWithProject },
+    { title: 'ID', width: 6, minWidth: 46, cell: (run, { theme }) => theme.muted(shortId(run.id)) },
+    { title: 'PROJECT', width: 10, minWidth: WIDE, cell: (run, { theme }) => theme.muted(projectOf(run)) },
+    { title: 'TASK', width: 'fill', minWidth: WIDE, cell: (run) => safeLine(run.task) },
+    { title: 'TASK', width: 'fill', belowWidth: WIDE, cell: taskWithProject },
     { title: 'STATE', width: 'fit', align: 'right', cell: stateCell },
   ],
   keyOf: (run) => run.id,

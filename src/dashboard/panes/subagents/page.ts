@@ -57,7 +57,7 @@ export function runPage(run: Run, log: LogWindow | undefined, opened: string | u
   return {
     title: `Sub-agent ${safeLine(run.id)}`,
     head: runHead(run, log && digestOf(log), look),
-    rests: 'end',
+    restsAt: 'end',
     window: log,
     live: isActive(run),
     blocks: [...wholeTask, ...timeline, ...((log?.atEnd ?? true) ? closingBlocks(run, timeline.length > 0, look) : [])],

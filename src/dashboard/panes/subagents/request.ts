@@ -1,9 +1,9 @@
 import { firstChars, longerThan, plural } from '../../../base/text.ts';
 import { describeGrant, type Grant } from '../../../gates/approval.ts';
 import { type Approval, pendingApproval, type Run } from '../../../runs/run.ts';
+import { memoFor } from '../../memo.ts';
 import type { PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
-import { rememberFor } from '../../remember.ts';
 import { diffBlocks } from '../../text/diff.ts';
 import { dotted, hanging, safeLine, safeText } from '../../text/format.ts';
 import { wrap } from '../../text/width.ts';
@@ -16,12 +16,12 @@ export function requestHeading({ summary }: Approval, { theme }: PageLook): stri
 /** A line that does not fit beside the lists at 80 columns. */
 const LONG_LINE = /^.{36}/m;
 
-export const asksAtLength = (run: Run): boolean => LONG_LINE.test(pendingApproval(run)?.detail ?? '');
+export const hasWideRequest = (run: Run): boolean => LONG_LINE.test(pendingApproval(run)?.detail ?? '');
 
 const COVER_CHARS = 120;
 
 /** What "always" covers. The prefix of a long command is cut, as the request shows all of it. */
-export function coverOf(always: Grant): string {
+export function grantWords(always: Grant): string {
   const words = safeLine(describeGrant(always));
   return longerThan(words, COVER_CHARS) ? `${firstChars(words, COVER_CHARS)}…` : words;
 }
@@ -45,12 +45,12 @@ function draw(approval: Approval, look: PageLook): Block[] {
     fixedBlock('answers', [
       ...(folder ? wrap(theme.muted(`in ${safeLine(folder)}`), width) : []),
       ...wrap(dotted(theme, ...answers, length), width),
-      ...(always ? hanging(`${key('approve-always')} `, `always allow ${coverOf(always)}`, width) : []),
+      ...(always ? hanging(`${key('approve-always')} `, `always allow ${grantWords(always)}`, width) : []),
     ]),
   ];
 }
 
 /** What a run wants to do, whole: a person must be able to read all that they approve. */
 export function requestBlocks(approval: Approval, look: PageLook): Block[] {
-  return rememberFor(approval, [look.width, look.theme, look.keymap], () => draw(approval, look));
+  return memoFor(approval, [look.width, look.theme, look.keymap], () => draw(approval, look));
 }

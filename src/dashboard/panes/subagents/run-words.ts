@@ -3,7 +3,7 @@ import type { Overview } from '../../../app/overview/overview.ts';
 import { withCommas } from '../../../base/text.ts';
 import { clockSpan } from '../../../base/time.ts';
 import { activeRuns, isActive, isAtBudget, pendingApproval, type Run, shownState } from '../../../runs/run.ts';
-import { rememberFor } from '../../remember.ts';
+import { memoFor } from '../../memo.ts';
 import { safeLine } from '../../text/format.ts';
 import type { Paint, Theme } from '../../text/theme.ts';
 
@@ -41,7 +41,7 @@ export function projectOf({ isolation, cwd }: Run): string {
 /** The queued runs by their ids, in the order that they were admitted. */
 export function queueOf({ runs }: Overview): Map<string, number> {
   const active = activeRuns(runs);
-  return rememberFor(active, [], () => {
+  return memoFor(active, [], () => {
     const queued = active.filter(({ phase }) => phase === 'queued');
     queued.sort((a, b) => (a.attempt.admitted ?? 0) - (b.attempt.admitted ?? 0));
     return new Map(queued.map(({ id }, index) => [id, index + 1]));

@@ -2,7 +2,7 @@ import { Refusal } from '../../../base/refusal.ts';
 import { readResult, readSubagent } from '../../../runs/read-subagent.ts';
 import { LogWindow } from '../../../runs/record/log-window.ts';
 import { isActive, type Run } from '../../../runs/run.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Reading } from '../../pane.ts';
 import type { Selection } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
@@ -14,10 +14,11 @@ export const NO_RUN = 'No sub-agent is selected.';
 export const REVIEW = 'review';
 
 /** Needs you shows runs too, and shares their page and some of their keys. */
-export function selectedRun({ overview, ui, lists }: Selection): Run | undefined {
+export function selectedRun(selection: Selection): Run | undefined {
+  const { overview, ui } = selection;
   if (ui.page === REVIEW) return overview.runs.find(({ id }) => id === ui.marked);
-  if (ui.pane !== concernList.id) return listIn(lists, runList).selected;
-  const concern = listIn(lists, concernList).selected;
+  if (ui.pane !== concernList.id) return selectedIn(selection, runList);
+  const concern = selectedIn(selection, concernList);
   return concern && 'run' in concern ? concern.run : undefined;
 }
 

@@ -15,7 +15,7 @@ import {
   switchField,
   textField,
 } from '../../input/form.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { PaneId } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
 import { chatName } from '../../text/format.ts';
@@ -50,7 +50,7 @@ function isolateField(store: Store, folder: string): SwitchEntry {
 }
 
 function chatField({ ui, scene }: Store): ChoiceEntry<Chat | undefined> | undefined {
-  const chat = ui.pane === 'sessions' ? listIn(scene.lists, chatList).selected?.chat : undefined;
+  const chat = ui.pane === 'sessions' ? selectedIn(scene, chatList)?.chat : undefined;
   if (!chat) return undefined;
   const options = [
     { label: `attach ${chatName(chat)}`, value: chat },

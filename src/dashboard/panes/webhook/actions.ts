@@ -3,7 +3,7 @@ import { confirm, openForm } from '../../actions/dialogs.ts';
 import { select } from '../../actions/navigation.ts';
 import { refreshed, stopWords } from '../../actions/services.ts';
 import { textField } from '../../input/form.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { deliveryList } from './list.ts';
 
@@ -70,5 +70,5 @@ export async function replayNow(store: Store, id: string): Promise<string> {
 }
 
 export function replaySelected(store: Store): void {
-  store.perform(() => replayNow(store, (listIn(store.scene.lists, deliveryList).selected as Delivery).id));
+  store.perform(() => replayNow(store, (selectedIn(store.scene, deliveryList) as Delivery).id));
 }

@@ -1,5 +1,5 @@
 import type { BindingTable, Words } from '../../binding.ts';
-import { listIn } from '../../list.ts';
+import { selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { replaySelected, testWebhook, toggleWebhook } from './actions.ts';
 import { deliveryList } from './list.ts';
@@ -8,5 +8,5 @@ import { deliveryList } from './list.ts';
 export const WEBHOOK_KEYS: BindingTable<Store> = {
   'toggle-webhook': { keys: ['S'], label: ({ overview }): Words => (overview.webhook.state === 'running' ? 'stop' : 'start'), help: 'Start or stop the webhook', command: 'arka webhook serve|stop', writes: true, run: toggleWebhook },
   'test-webhook': { keys: ['t'], label: 'test', help: 'Send a test message', command: 'arka webhook test', writes: true, unless: ({ overview }): Words => overview.webhook.state !== 'running' && 'The webhook is not running.', run: testWebhook },
-  replay: { keys: ['r'], label: 'replay', help: 'Replay a failed request', command: 'arka webhook replay', writes: true, unless: ({ lists }): Words => listIn(lists, deliveryList).selected?.outcome !== 'failed' && 'Only a failed request can be replayed.', run: replaySelected },
+  replay: { keys: ['r'], label: 'replay', help: 'Replay a failed request', command: 'arka webhook replay', writes: true, unless: (s): Words => selectedIn(s, deliveryList)?.outcome !== 'failed' && 'Only a failed request can be replayed.', run: replaySelected },
 };

@@ -2,7 +2,7 @@ import type { Overview } from '../../../app/overview/overview.ts';
 import { chatOf } from '../../../chats/chat.ts';
 import type { Turn } from '../../../chats/turn.ts';
 import { type Delivery, requestIdOf } from '../../../webhook/webhook.ts';
-import { listIn } from '../../list.ts';
+import { listIn, selectedIn } from '../../list.ts';
 import type { Pane } from '../../pane.ts';
 import { type Link, onEnter } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
@@ -24,12 +24,11 @@ export const webhookPane: Pane<Store> = {
   list: deliveryList,
   detail: {
     read: keepGuests,
-    page: ({ lists }, look, guests: Guests | undefined) =>
-      webhookPage(listIn(lists, deliveryList).selected, look, 'replay', guests),
+    page: (s, look, guests: Guests | undefined) => webhookPage(selectedIn(s, deliveryList), look, 'replay', guests),
   },
   onShown: requestGuests,
   bindings: WEBHOOK_KEYS,
   command: 'arka webhook log',
   link: ({ overview, lists }) => onEnter(fromDelivery(overview, listIn(lists, deliveryList).selected)),
-  textToCopy: ({ scene }) => listIn(scene.lists, deliveryList).selected?.text,
+  textToCopy: ({ scene }) => selectedIn(scene, deliveryList)?.text,
 };

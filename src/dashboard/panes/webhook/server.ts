@@ -4,16 +4,16 @@ import { isAway } from '../../../chats/outbox/bridges.ts';
 import { waitingState } from '../../../chats/outbox/outgoing.ts';
 import type { PageLook } from '../../pages/page.ts';
 import type { Reading } from '../../pane.ts';
-import { Awaited } from '../../store/awaited.ts';
+import { AsyncValue } from '../../store/async-value.ts';
 import type { Store } from '../../store/store.ts';
 import { ago, dotted, facts, safeLine, safeText } from '../../text/format.ts';
 import { trafficLine } from './list.ts';
 
 /** Who answers guests. It is looked up each time that the pane is entered, and when the settings change. */
-export type Guests = Awaited<{ ok: boolean; text: string }>;
+export type Guests = AsyncValue<{ ok: boolean; text: string }>;
 
 export function keepGuests(_: unknown, { previous }: Reading): Guests {
-  return previous instanceof Awaited ? previous : new Awaited();
+  return previous instanceof AsyncValue ? previous : new AsyncValue();
 }
 
 export function requestGuests(store: Store): void {

@@ -8,7 +8,7 @@ import { keyOfBinding } from '../../../binding.ts';
 import { lineField, textField } from '../../../input/form.ts';
 import type { Store } from '../../../store/store.ts';
 import { shortId } from '../../../text/format.ts';
-import { changed, continueRun, current, runName, startedWords } from '../actions.ts';
+import { continueRun, currentRun, runChanged, runName, startedWords } from '../actions.ts';
 import { projectOf } from '../run-words.ts';
 import { REVIEW } from '../selected-run.ts';
 import { fileKey } from './page.ts';
@@ -18,7 +18,7 @@ const MOST_NAMED = 8;
 const BRANCH_CHARS = 40;
 
 export function toggleReview(store: Store): void {
-  const marked = store.ui.page === REVIEW ? undefined : current(store).id;
+  const marked = store.ui.page === REVIEW ? undefined : currentRun(store).id;
   togglePage(store, REVIEW);
   if (marked) store.update({ marked });
 }
@@ -67,19 +67,19 @@ async function applyRun(store: Store, run: Run, how: Apply): Promise<string> {
   const words = hasLeftOut
     ? `is applied. ${keyOfBinding(store.keymap, 'review')} finds what was left out`
     : `${where}: ${sizeOf(applied)}`;
-  return done(store, run, changed(store, run, words));
+  return done(store, run, runChanged(store, run, words));
 }
 
 /** From the review it needs no confirmation, and is refused if the changes are no longer those on screen. */
 export function apply(store: Store): void {
-  const [run, seen] = [current(store), reviewed(store)];
+  const [run, seen] = [currentRun(store), reviewed(store)];
   const work = (): Promise<string> => applyRun(store, run, { version: seen?.version });
   if (seen) store.perform(work);
   else confirm(store, `Apply ${sizeOf(run)} from sub-agent ${runName(run)} to your files in ${projectOf(run)}?`, work);
 }
 
 export function branch(store: Store): void {
-  const [run, seen] = [current(store), reviewed(store)];
+  const [run, seen] = [currentRun(store), reviewed(store)];
   const words = firstChars(run.task, BRANCH_CHARS)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu);
@@ -94,17 +94,17 @@ export function branch(store: Store): void {
 }
 
 export function discard(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   const what = run.isolation ? 'Discard' : 'Take back from your files';
   confirm(store, `${what} ${sizeOf(run)} of sub-agent ${runName(run)}? This cannot be undone.`, async () => {
     const { discardChanges } = await import('../../../../runs/isolation/discard-changes.ts');
     await discardChanges(store.context, run.id);
-    return done(store, run, changed(store, run, 'has its changes discarded'));
+    return done(store, run, runChanged(store, run, 'has its changes discarded'));
   });
 }
 
 export function redo(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   store.perform(async () => {
     const { redoRun } = await import('../../../../runs/isolation/redo-run.ts');
     const redone = await redoRun(store.context, run.id, { asker: 'person', queue: true });
@@ -113,7 +113,7 @@ export function redo(store: Store): void {
 }
 
 export function sendBack(store: Store): void {
-  const run = current(store);
+  const run = currentRun(store);
   openForm(store, {
     name: 'task',
     title: `Send ${shortId(run.id)} back`,

@@ -9,7 +9,7 @@ import { apply, branch, discard, redo, sendBack, toFile, toggleReview } from './
 import { reviewPage as page } from './page.ts';
 import { Review, readReview } from './review.ts';
 
-function notUndecided(situation: Situation): Words {
+function notAwaitingReview(situation: Situation): Words {
   const run = selectedRun(situation);
   if (!run) return NO_RUN;
   if (isActive(run)) return 'This sub-agent has not ended.';
@@ -19,7 +19,7 @@ function notUndecided(situation: Situation): Words {
 
 function notApplicable(situation: Situation): Words {
   const inPlace = 'It worked in place, so its changes are already in your files.';
-  return notUndecided(situation) || (!selectedRun(situation)?.isolation && inPlace);
+  return notAwaitingReview(situation) || (!selectedRun(situation)?.isolation && inPlace);
 }
 
 const hasChanges = (run: Run | undefined): boolean => !!run && (!!run.changes || (!!run.deadline && !!run.isolation));
@@ -36,8 +36,8 @@ const SHARED = { alsoIn: ['attention'], alsoOn: REVIEW } as const;
 export const REVIEW_KEYS: BindingTable<Store> = {
   review: { ...SHARED, keys: ['v'], label: (s): Words => s.ui.page !== REVIEW && hasChanges(selectedRun(s)) && 'review', help: "Review the run's changes", command: 'subagent diff', unless: (s): Words => s.ui.page !== REVIEW && !selectedRun(s) && NO_RUN, run: toggleReview },
   apply: { ...SHARED, keys: ['A'], label: 'apply', help: "Apply the run's changes to your files", command: 'subagent apply', writes: true, unless: notApplicable, run: apply },
-  discard: { ...SHARED, keys: ['X'], label: 'discard', help: "Discard the run's changes", command: 'subagent discard', writes: true, unless: notUndecided, run: discard },
-  'send-back': { ...SHARED, keys: ['C'], label: onPage('comment'), help: 'Send the run back with a comment', command: 'subagent resume', writes: true, unless: notUndecided, run: sendBack },
+  discard: { ...SHARED, keys: ['X'], label: 'discard', help: "Discard the run's changes", command: 'subagent discard', writes: true, unless: notAwaitingReview, run: discard },
+  'send-back': { ...SHARED, keys: ['C'], label: onPage('comment'), help: 'Send the run back with a comment', command: 'subagent resume', writes: true, unless: notAwaitingReview, run: sendBack },
   branch: { ...SHARED, keys: ['b'], label: onPage('branch'), help: "Put the run's changes on a new branch", command: 'subagent apply --branch', writes: true, unless: notApplicable, run: branch },
   redo: { ...SHARED, keys: ['R'], label: onPage('redo'), help: "Have the run redo its work on today's files", command: 'subagent redo', writes: true, unless: notApplicable, run: redo },
 };

@@ -2,9 +2,9 @@ import { plural } from '../../../../base/text.ts';
 import type { RunChanges } from '../../../../runs/isolation/changes.ts';
 import type { ChangedFile } from '../../../../runs/isolation/file-changes.ts';
 import { isActive, type Run } from '../../../../runs/run.ts';
+import { memoFor } from '../../../memo.ts';
 import { type Page, type PageLook, plainPage } from '../../../pages/page.ts';
 import { type Block, fixedBlock } from '../../../pages/viewport.ts';
-import { rememberFor } from '../../../remember.ts';
 import type { Selection } from '../../../situation.ts';
 import { diffBlocks } from '../../../text/diff.ts';
 import { dotted, hanging, safeLine, safeText, shortId } from '../../../text/format.ts';
@@ -84,7 +84,7 @@ export function reviewPage(selection: Selection, look: PageLook, review: Review 
   const run = selectedRun(selection);
   if (!run) return plainPage('Review', width, ['This sub-agent is gone.']);
   const { changes, kept, problem } = review ?? {};
-  const page = { title: `Review ${shortId(run.id)}`, rests: 'start' } as const;
+  const page = { title: `Review ${shortId(run.id)}`, restsAt: 'start' } as const;
   const task = theme.bold(fit(safeLine(run.task), width));
   if (!changes || changes.files.length + changes.leftOut.length === 0) {
     const words = problem ? theme.bad(safeText(problem)) : changes ? nothingToShow(run) : theme.muted('Reading…');
@@ -92,7 +92,7 @@ export function reviewPage(selection: Selection, look: PageLook, review: Review 
   }
   return {
     ...page,
-    ...rememberFor(changes, [width, theme, run], () => ({
+    ...memoFor(changes, [width, theme, run], () => ({
       head: [task, fit(summary(run, changes, look), width)],
       blocks: [
         fixedBlock('kept', kept ? wrap(theme.muted(safeText(kept)), width) : []),

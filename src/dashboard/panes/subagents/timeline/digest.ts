@@ -1,6 +1,6 @@
 import type { LogWindow } from '../../../../runs/record/log-window.ts';
 import type { LoggedEvent } from '../../../../runs/record/run-events.ts';
-import { rememberFor } from '../../../remember.ts';
+import { memoFor } from '../../../memo.ts';
 
 export type EventOf<Type> = Extract<LoggedEvent, { type: Type }>;
 
@@ -61,5 +61,5 @@ function readThrough({ segments }: LogWindow): Digest {
 }
 
 export function digestOf(log: LogWindow): Digest {
-  return rememberFor(log, [log.segments[0], log.segments.at(-1), log.segments.at(-1)?.end], () => readThrough(log));
+  return memoFor(log, [log.segments[0], log.segments.at(-1), log.segments.at(-1)?.end], () => readThrough(log));
 }

@@ -1,7 +1,7 @@
 import { lastChars, trimOutput } from '../../../../base/text.ts';
+import { memoFor } from '../../../memo.ts';
 import type { PageLook } from '../../../pages/page.ts';
 import { type Block, fixedBlock } from '../../../pages/viewport.ts';
-import { rememberFor } from '../../../remember.ts';
 import { diffBlocks } from '../../../text/diff.ts';
 import { diffCounts } from '../../../text/diff-pieces.ts';
 import { safeLine, safeText, spread, withoutColours } from '../../../text/format.ts';
@@ -24,7 +24,7 @@ const asShown = (output: string): string =>
 
 function heading(step: Step, { theme, width }: PageLook): string {
   const { summary, result, cutOff } = step;
-  const counts = rememberFor(step, [], () => result?.diff && diffCounts(result.diff));
+  const counts = memoFor(step, [], () => result?.diff && diffCounts(result.diff));
   const outcome = counts ? countsCell(counts, theme) : theme.muted(safeLine(result?.summary ?? ''));
   const unfinished = cutOff ? theme.muted('⊘') : theme.accent('◌');
   const glyph = result ? (result.ok ? theme.good('✓') : theme.bad('✗')) : unfinished;
@@ -61,6 +61,6 @@ export function openStepBlocks(key: string, step: Step, look: PageLook): Block[]
   const whole = line.includes(summary) ? [] : wrap(theme.bold(summary), width - MARGIN.length);
   return [
     fixedBlock(key, [theme.selected(line), ...whole.map((row) => theme.muted(MARGIN) + row)]),
-    ...(step.result ? rememberFor(step.result, [key, width, theme], content) : content()),
+    ...(step.result ? memoFor(step.result, [key, width, theme], content) : content()),
   ];
 }

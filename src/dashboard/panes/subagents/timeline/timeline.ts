@@ -2,9 +2,9 @@ import { trimOutput } from '../../../../base/text.ts';
 import { describeGrant } from '../../../../gates/approval.ts';
 import type { LogSegment, LogWindow } from '../../../../runs/record/log-window.ts';
 import type { LoggedEvent } from '../../../../runs/record/run-events.ts';
+import { memoFor } from '../../../memo.ts';
 import type { PageLook } from '../../../pages/page.ts';
 import { type Block, fixedBlock } from '../../../pages/viewport.ts';
-import { rememberFor } from '../../../remember.ts';
 import { clockTime, hanging, safeLine, safeText } from '../../../text/format.ts';
 import { proseBlocks } from '../../../text/prose.ts';
 import { digestOf, type EventOf, eventKey, type Step } from './digest.ts';
@@ -78,7 +78,7 @@ function segmentBlocks({ start, events }: LogSegment<LoggedEvent>, log: LogWindo
 export function timelineBlocks(log: LogWindow, opened: string | undefined, look: PageLook): Block[] {
   const { steps, plan } = digestOf(log);
   const blocks = log.segments.flatMap((segment) =>
-    rememberFor(segment, [segment.end, log.segments[0], plan, look.width, look.theme], () =>
+    memoFor(segment, [segment.end, log.segments[0], plan, look.width, look.theme], () =>
       segmentBlocks(segment, log, look),
     ),
   );

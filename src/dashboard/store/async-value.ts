@@ -1,7 +1,7 @@
 import { explainInFull } from '../../base/refusal.ts';
 
 /** What a page shows but cannot read at once. The page is drawn without it, and again when it has come. */
-export class Awaited<Value> {
+export class AsyncValue<Value> {
   value: Value | undefined;
   /** Why there is no value. */
   failure: string | undefined;

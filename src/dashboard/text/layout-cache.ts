@@ -6,7 +6,7 @@ const PIECES_REMEMBERED = 120;
 const known = new Map<string, { how: string; theme: Theme; lines: string[] }>();
 
 /** Remembers the lines of the pieces that were lately in view. `manner` names all else that they depend on. */
-export function laidOut(text: string, manner: string, theme: Theme, layOut: () => string[]): string[] {
+export function cachedLayout(text: string, manner: string, theme: Theme, layOut: () => string[]): string[] {
   const [found, how] = [known.get(text), `${manner} ${hasSyntax()}`];
   if (found?.how === how && found.theme === theme) return found.lines;
   const lines = layOut();

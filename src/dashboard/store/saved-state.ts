@@ -4,7 +4,7 @@ import type { Marks, Preferences } from '../../app/preferences/schema.ts';
 import type { Context } from '../../base/context.ts';
 
 /** What outlasts a dashboard: preferences and marks. An editor or another dashboard may change them meanwhile. */
-export class Remembered {
+export class SavedState {
   preferences: Preferences;
   marks: Marks;
   #hasUnsavedMarks: boolean;

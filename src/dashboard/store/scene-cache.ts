@@ -8,7 +8,7 @@ const holds = <T extends object>(whole: T, part: Partial<T>): boolean =>
   (Object.keys(part) as (keyof T)[]).every((field) => whole[field] === part[field]);
 
 /** Composes each scene once: it keeps the last one, and the one that the next key is likely to ask for. */
-export class Scenes {
+export class SceneCache {
   #last: Composed | undefined;
   #prepared: (Composed & { after: SceneInputs }) | undefined;
 

@@ -8,7 +8,7 @@ export const keptIfEqual = <T>(before: T | undefined, value: T): T =>
 const remembered = new WeakMap<object, { inputs: unknown[]; value: unknown }>();
 
 /** Keeps one worked-out value for an object, for as long as the object lives and the inputs stay the same. */
-export function rememberFor<T>(owner: object, inputs: unknown[], compute: () => T): T {
+export function memoFor<T>(owner: object, inputs: unknown[], compute: () => T): T {
   const known = remembered.get(owner);
   if (known && sameItems(known.inputs, inputs)) return known.value as T;
   const value = compute();
