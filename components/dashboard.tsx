@@ -9,6 +9,7 @@ import { ThemeProvider } from '../hooks/use-theme.ts';
 import { useTitle } from '../hooks/use-title.ts';
 import { handleKey } from '../src/dashboard/actions/handle-key.ts';
 import { handleMouse } from '../src/dashboard/actions/handle-mouse.ts';
+import { keyOfBinding } from '../src/dashboard/binding.ts';
 import { SMALLEST } from '../src/dashboard/scene/layout.ts';
 import { clickMeaning } from '../src/dashboard/scene/target.ts';
 import type { Store } from '../src/dashboard/store/store.ts';
@@ -33,11 +34,13 @@ function SceneParts({ store }: DashboardProps): ReactElement {
   const ascii = store.isAscii;
   const appearance = useMemo(() => ({ theme, ascii }), [theme, ascii]);
   const shownFor = useShownFor(() => clickMeaning(scene));
-  useMouse((mouse) => handleMouse(store, mouse, shownFor), { isActive: store.saved.preferences.mouse });
+  const isActive = store.saved.preferences.mouse;
+  useMouse((mouse) => store.guard(() => handleMouse(store, mouse, shownFor)), { isActive });
   useTitle(waiting > 0 ? `(${waiting}) arka` : 'arka');
 
   if (columns < SMALLEST.columns || rows < SMALLEST.rows) {
-    return <Lines lines={wrap('Too small. q quits.', columns).slice(0, rows)} width={columns} />;
+    const words = `Too small. ${keyOfBinding(store.keymap, 'quit')} quits.`;
+    return <Lines lines={wrap(words, columns).slice(0, rows)} width={columns} />;
   }
   return (
     <ThemeProvider value={appearance}>
@@ -52,10 +55,10 @@ function SceneParts({ store }: DashboardProps): ReactElement {
   );
 }
 
-/** The whole screen. It takes the keys, and is itself drawn again only when the terminal's size changes. */
+/** The whole screen. It handles the keys, and itself renders again only when the terminal is resized. */
 export function Dashboard({ store }: DashboardProps): ReactElement {
   const { columns, rows } = useScreen();
-  useKeys((key) => handleKey(store, key));
+  useKeys((key) => store.guard(() => handleKey(store, key)));
   return (
     <Box width={columns} height={rows} flexDirection="column" justifyContent="space-between">
       <SceneParts store={store} />

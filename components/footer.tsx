@@ -10,7 +10,7 @@ import { Lines } from './lines.tsx';
 interface FooterProps {
   /** The scene keeps its identity while nothing in it changes. */
   view: FooterView;
-  /** The demo's guide, which stands above it. */
+  /** The lines of the demo's guide, drawn above the footer. */
   tour: readonly string[];
   /** The columns of the screen. */
   width: number;

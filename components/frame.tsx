@@ -1,17 +1,13 @@
 import { Box } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
 import { useTheme } from '../hooks/use-theme.ts';
+import type { Rect } from '../src/dashboard/scene/layout.ts';
 import type { Paint } from '../src/dashboard/text/theme.ts';
 import { fit, textWidth } from '../src/dashboard/text/width.ts';
 import { FittedLines } from './lines.tsx';
 
-export interface FrameProps {
-  /** From the corner of the screen. */
-  left: number;
-  top: number;
-  /** Outer size. Children get two columns and two rows less, and must not need more. One row is only the title. */
-  width: number;
-  height: number;
+/** The size includes the border, and children must fit inside it. With a height of 1, only the title is drawn. */
+interface FrameProps extends Rect {
   /** Set into the left of the top border, and cut if it is too long. */
   title?: string;
   /** Set into the right of the top border, when it fits beside the title. */
@@ -20,7 +16,7 @@ export interface FrameProps {
   focused?: boolean;
   /** By default the theme's accent when focused, and muted otherwise. */
   paintBorder?: Paint;
-  /** Text from the top, each line `width - 2` columns wide. It is drawn with the border as one node, which is the quickest for Ink. */
+  /** Each is `width - 2` columns wide. They are drawn with the border as one node, which is fastest for Ink. */
   lines?: readonly string[];
   /** Laid out under `lines`. */
   children?: ReactNode;
@@ -43,7 +39,8 @@ function edgesOf(
   paintBorder: Paint,
   ascii: boolean,
 ): Edges {
-  const { bottom, rule, side, ellipsis, ...glyphs } = ascii ? (focused ? ASCII_FOCUSED : ASCII) : ROUNDED;
+  const asciiGlyphs = focused ? ASCII_FOCUSED : ASCII;
+  const { bottom, rule, side, ellipsis, ...glyphs } = ascii ? asciiGlyphs : ROUNDED;
   const top = height === 1 ? ([rule, rule] as const) : glyphs.top;
   const paint = (text: string): string => paintBorder(focused && !ascii ? `\x1b[1m${text}\x1b[22m` : text);
   const inner = width - 2;

@@ -5,9 +5,9 @@ import { fit, textWidth } from '../src/dashboard/text/width.ts';
 import { Lines } from './lines.tsx';
 
 interface HeaderProps {
-  /** The same counts in ever fewer words. The first that fits is shown. */
+  /** Alternative summaries, longest first. The first that fits is shown. */
   summaries: readonly string[];
-  /** How many things need the person. */
+  /** The number of entries in Needs you. */
   waiting: number;
   /** Each adds its badge. */
   demo: boolean;
@@ -16,17 +16,11 @@ interface HeaderProps {
   width: number;
 }
 
-/** In a narrower header, what needs the person is only a number. */
+/** In a narrower header, "! 3 need you" is cut to "! 3". */
 const WORDY_COLUMNS = 60;
 
-/** The top line: the program's name, its heartbeat and counts, and what needs the person. */
-export const Header = memo(function Header({
-  summaries: choices,
-  waiting,
-  demo,
-  readOnly,
-  width,
-}: HeaderProps): ReactElement {
+/** The top line: the program's name, the heartbeat and the counts. */
+export const Header = memo(function Header({ summaries, waiting, demo, readOnly, width }: HeaderProps): ReactElement {
   const { theme } = useTheme();
   const badge = (word: string): string => theme.inverse(theme.bold(` ${word} `));
   const name = [
@@ -38,6 +32,6 @@ export const Header = memo(function Header({
   const need = width < WORDY_COLUMNS ? '' : ` need${waiting === 1 ? 's' : ''} you`;
   const end = waiting > 0 ? `  ${theme.bold(theme.warn(`! ${withCommas(waiting)}${need}`))} ` : ' ';
   const room = width - textWidth(start + end);
-  const summary = fit(choices.find((choice) => textWidth(choice) <= room) ?? choices.at(-1) ?? '', room);
+  const summary = fit(summaries.find((each) => textWidth(each) <= room) ?? summaries.at(-1) ?? '', room);
   return <Lines lines={[start + summary + end]} width={width} />;
 });

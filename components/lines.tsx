@@ -3,7 +3,7 @@ import { type ReactElement, useMemo } from 'react';
 import { fit } from '../src/dashboard/text/width.ts';
 
 interface LinesProps {
-  /** They may be painted, and hold no newline. */
+  /** They may contain colour codes, but no newline. */
   lines: readonly string[];
   /** The columns that each line takes. */
   width: number;
@@ -16,11 +16,14 @@ export function Lines({ lines, width }: LinesProps): ReactElement | null {
 }
 
 interface FittedLinesProps extends LinesProps {
-  /** Takes them out of the flow, to a place of their own. */
+  /** For absolute positioning. */
   place?: Pick<BoxProps, 'position' | 'left' | 'top'>;
 }
 
-/** Lines that are `width` columns wide already. As a transform of blank rows, new text costs Ink no new layout. */
+/**
+ * Lines that are `width` columns wide already. Ink lays out blank rows and a `Transform` fills them in, so a change of
+ * text needs no new layout.
+ */
 export function FittedLines({ lines, width, place }: FittedLinesProps): ReactElement | null {
   if (lines.length === 0) return null;
   return (

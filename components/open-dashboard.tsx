@@ -6,14 +6,12 @@ import { asciiOnly } from '../src/dashboard/text/ascii.ts';
 import { Dashboard } from './dashboard.tsx';
 import { runFullScreen } from './terminal/run-full-screen.tsx';
 
-/** Resolves when the person has quit and what they asked for has been handed off. */
+/** Resolves when the user has quit and all pending operations have finished. */
 export async function openDashboard(context: Context, options: DashboardOptions): Promise<void> {
   keepHeapSmall();
   const store = new Store(context, options, PARTS);
   try {
-    await runFullScreen(<Dashboard store={store} />, {
-      translate: (frame): string => (store.isAscii ? asciiOnly(frame) : frame),
-    });
+    await runFullScreen(<Dashboard store={store} />, (frame) => (store.isAscii ? asciiOnly(frame) : frame));
   } finally {
     await store.close();
   }

@@ -12,7 +12,7 @@ const GridContext = createContext<{ slots: Slot[]; headings: string[] }>({ slots
 
 type CellProps = PropsWithChildren<{ column?: number }>;
 
-/** ink-table pads a value by its `.length`, which is wrong for colours and wide characters. This takes that off. */
+/** ink-table pads a value by its `.length`, which is wrong for colours and wide characters, so this fits it again. */
 function Cell({ column = 0, children }: CellProps): ReactElement {
   const span = use(GridContext).slots[column]?.span ?? 0;
   return <Text>{fit(String(children).slice(1), span, { ellipsis: '' })}</Text>;

@@ -4,7 +4,7 @@ import type { Store } from '../src/dashboard/store/store.ts';
 import { loadSyntax } from '../src/dashboard/text/syntax.ts';
 import { useScreen } from './use-screen.ts';
 
-/** The scene to draw. Rendering only reads the store: all that changes it is an effect. */
+/** The scene to draw. Rendering only reads the store, and everything that changes it runs in an effect. */
 export function useScene(store: Store): Scene {
   const screen = useScreen();
   const scene = useSyncExternalStore(store.subscribe, () => store.sceneAt(screen));
@@ -12,11 +12,11 @@ export function useScene(store: Store): Scene {
     store.screen = screen;
   }, [store, screen]);
   useEffect(() => store.shown(scene), [store, scene]);
-  // After the first frame, which watching, reading the rest and loading the syntax colours would only delay.
+  // Deferred, so that starting the watchers and loading the highlighter do not delay the first frame.
   useEffect(() => {
     const starting = setImmediate(() => {
       store.live.start();
-      // Should an upgrade have removed its file meanwhile, code stays plain.
+      // The import fails if an upgrade has removed its chunk meanwhile. Code is then shown without colours.
       loadSyntax().then(
         () => store.update(),
         () => {},

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'react';
 
-/** Gives a function that says for how many milliseconds a value has been the one drawn: 0 for any other value. */
+/** Returns a function that says for how many milliseconds `drawn` has given a value, or 0 if it gives another. */
 export function useShownFor(drawn: () => string): (value: string) => number {
   const shown = useRef<{ value: string; since: number }>(undefined);
   // Worked out in an effect, which comes after the frame has been written.

@@ -11,7 +11,7 @@ const ThemeContext = createContext<Appearance>({ theme: THEMES.mono, ascii: fals
 
 export const ThemeProvider = ThemeContext.Provider;
 
-/** The paints that the person has chosen. With no provider above, those that use no colour. */
+/** The user's theme. Without a provider, it is the monochrome one. */
 export function useTheme(): Appearance {
   return use(ThemeContext);
 }

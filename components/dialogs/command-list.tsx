@@ -17,14 +17,18 @@ interface CommandProps {
 }
 
 const KEY_COLUMNS = 6;
+const COMMAND_COLUMNS = [
+  { from: 70, columns: 28 },
+  { from: 44, columns: 19 },
+];
 
 /** The marker, the key, and the gap before the command. */
 const FIXED_COLUMNS = 2 + KEY_COLUMNS + 1;
 
-/** One binding on one line. As the line narrows, its pane gives way first, and then its command. */
+/** One binding on one line. A narrow line drops the pane's name, and then the command. */
 function Command({ binding, isSelected, width }: CommandProps): ReactElement {
   const { theme } = useTheme();
-  const commandWidth = width >= 70 ? 28 : width >= 44 ? 19 : 0;
+  const commandWidth = COMMAND_COLUMNS.find(({ from }) => width >= from)?.columns ?? 0;
   const scopeWidth = width >= 100 ? 12 : 0;
   const line = [
     isSelected ? '▸ ' : '  ',

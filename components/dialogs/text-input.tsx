@@ -21,7 +21,7 @@ interface TextInputProps {
   isActive?: boolean;
 }
 
-/** Draws a text that is being typed. It handles no keys, so that those which arrive together keep their order. */
+/** Draws a text field. The store handles its keys, so that keys which arrive between renders keep their order. */
 export function TextInput({
   value,
   placeholder,

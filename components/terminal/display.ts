@@ -4,7 +4,7 @@ import { lineDiff } from './line-diff.ts';
 
 /** Alternate screen, hidden cursor, no auto-wrap, bracketed paste. */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
-/** Presses, releases and the wheel, in the form that has no limit on columns. Mere movement is not reported. */
+/** Reports presses, releases and the wheel, but not movement, in the SGR form, which has no limit on columns. */
 const MOUSE_ON = '\x1b[?1000h\x1b[?1006h';
 const MOUSE_OFF = '\x1b[?1000l\x1b[?1006l';
 const SAVE_TITLE = '\x1b[22;2t';
@@ -16,7 +16,7 @@ const LEAVE = '\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 
 const titled = (title: string): string => `\x1b]2;${title}\x1b\\`;
 
-/** The stream that Ink writes whole frames to. While it holds the terminal, it sends on the lines that changed. */
+/** Ink's stdout. Ink writes whole frames to it, and it sends the terminal only the lines that changed. */
 export class Display extends Writable {
   #isEntered = false;
   #reportsMouse = false;
@@ -27,7 +27,7 @@ export class Display extends Writable {
   #cursor = HIDE_CURSOR;
   #shownCursor = HIDE_CURSOR;
 
-  constructor(private readonly translate: (frame: string) => string = String) {
+  constructor(private readonly translate: (frame: string) => string) {
     super({ decodeStrings: false });
   }
 
@@ -59,7 +59,7 @@ export class Display extends Writable {
   readonly placeCursor: Screen['placeCursor'] = (cell) => {
     this.#cursor = cell ? `\x1b[${cell.row + 1};${cell.column + 1}H\x1b[?25h` : HIDE_CURSOR;
     if (cell) this.paint();
-    // A caret that only moves is taken away and placed again within one render.
+    // A render that moves the caret hides it and then places it again. Deferring this paint avoids a flicker.
     else queueMicrotask(() => this.paint());
   };
 
@@ -78,7 +78,7 @@ export class Display extends Writable {
     this.#shown = [];
   }
 
-  /** Takes the terminal, at the start and after each time that it was lent. */
+  /** Sets the terminal up: at the start, and again after an editor or a suspend. */
   enter(): void {
     process.stdin.setRawMode(true);
     process.stdout.write(
@@ -88,11 +88,11 @@ export class Display extends Writable {
     this.forgetScreen();
   }
 
-  /** Gives the terminal back as it was found. Every way out comes through here. */
+  /** Restores the terminal. Every way of exiting calls this. */
   leave(): void {
     if (!this.#isEntered) return;
     this.#isEntered = false;
-    // A terminal that cannot save its title falls back on its default for an empty one.
+    // The empty title is for terminals that cannot restore theirs: they then show their default.
     process.stdout.write(MOUSE_OFF + titled('') + RESTORE_TITLE + LEAVE);
     process.stdin.setRawMode(false);
   }

@@ -1,13 +1,13 @@
 import { EventEmitter } from 'node:events';
 import { type Mouse, MouseReports } from '../../src/dashboard/input/mouse-reports.ts';
 
-/** How long the rest of a sequence may take to follow its first byte, before that is the Escape key. */
+/** An ESC with nothing after it for this long is the Escape key, and not the start of a sequence. */
 const ESCAPE_WAIT_MS = 25;
 
 /**
- * What Ink reads as its stdin: the terminal's input, less the mouse's reports, which are emitted as `mouse`. Ink
- * would drop a whole report, and pass on the parts of a split one as keys. This is no `Readable`, whose buffer would
- * let a click overtake the keys before it.
+ * Ink's stdin: the terminal's input without mouse reports, which are emitted as `mouse` events. Ink would drop a whole
+ * report, and treat the parts of a split one as keys. It is not a `Readable`, whose buffer would let a click overtake
+ * earlier keys.
  */
 export class Input extends EventEmitter<{ readable: []; mouse: [Mouse] }> {
   readonly isTTY = true;
@@ -40,7 +40,7 @@ export class Input extends EventEmitter<{ readable: []; mouse: [Mouse] }> {
     const giveUp = (): void => {
       if (this.#escapeTimer === timer) this.#pass(this.#reports.takeEscape());
     };
-    // After a busy moment, timers run before input that is already waiting. An immediate runs after it.
+    // After a stall, timers fire before pending input is read. The immediate lets that input be read first.
     const timer = setTimeout(() => setImmediate(giveUp), ESCAPE_WAIT_MS);
     this.#escapeTimer = timer;
   };

@@ -2,12 +2,12 @@ import { narrowWidth, textWidth } from '../../src/dashboard/text/width.ts';
 
 const RESET = '\x1b[0m';
 const ERASE_TO_END = '\x1b[K';
-/** Before a border, and at the end of padding or of a rule. */
+/** The points at which the cursor is set again: before a border, and after padding or a horizontal rule. */
 const ANCHOR = /(?=[│╭╮╰╯|+])|(?<= {2})(?! )|(?<=──)(?!─)/;
 
 /**
- * Terminals disagree on the width of Devanagari, joined emoji and more. Moving to each anchor's own column keeps
- * the disagreement inside one cell or pane.
+ * Terminals disagree on the width of Devanagari, joined emoji and more. Setting the column at each `ANCHOR` keeps such
+ * an error from shifting the rest of the line.
  */
 function anchorColumns(line: string, start: number): string {
   let column = start + 1;
@@ -19,7 +19,7 @@ function anchorColumns(line: string, start: number): string {
   return anchored;
 }
 
-/** The length of the start that two lines share, up to a point where no style is open. Mostly that is the left pane. */
+/** The length of the prefix that two lines share, up to a style reset. It is usually the left pane. */
 function sharedLength(line: string, shown: string): number {
   let length = 0;
   for (let reset = line.indexOf(RESET); reset >= 0; reset = line.indexOf(RESET, length)) {
@@ -39,7 +39,7 @@ function drawLine(row: number, line: string, shown: string, columns: number): st
   return `\x1b[${row + 1};${start + 1}H${width === undefined ? ERASE_TO_END + anchorColumns(rest, start) : rest}${tail}`;
 }
 
-/** What turns a screen that shows `shown` into one that shows `lines`. Rows missing from `shown` are unknown. */
+/** The escape sequences that change a screen from `shown` to `lines`. Rows missing from `shown` are redrawn. */
 export function lineDiff(
   shown: readonly string[],
   lines: readonly string[],

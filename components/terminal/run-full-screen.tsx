@@ -8,16 +8,15 @@ import { Display } from './display.ts';
 import { onHangUp } from './hang-up.ts';
 import { Input } from './input.ts';
 
-export interface FullScreenOptions {
-  /** Changes each frame on its way to the terminal. It must keep every line's width. */
-  translate?: (frame: string) => string;
-}
-
 /**
  * Shows `element` on the whole terminal until it quits, a signal ends it or the terminal closes, and then restores
  * the terminal. Rejects with any error thrown meanwhile, in a render or not. Stdin and stdout must be a terminal.
+ * `translate` rewrites each frame on its way out, and must keep every line's width.
  */
-export async function runFullScreen(element: ReactElement, { translate }: FullScreenOptions = {}): Promise<void> {
+export async function runFullScreen(
+  element: ReactElement,
+  translate: (frame: string) => string = String,
+): Promise<void> {
   const display = new Display(translate);
   const input = new Input();
   let ink: Instance | undefined;

@@ -5,28 +5,28 @@ import type { Situation } from './situation.ts';
 import type { PaneId } from './state.ts';
 import { safeLine } from './text/format.ts';
 
-/** False when there is nothing to say. */
+/** A label or a reason, or false for none. */
 export type Words = string | false;
 
-/** A key's row. `Target` is the store, which is left out where bindings are only shown. */
+/** A key and its action. `Target` is the store; code that only displays bindings omits it, to avoid an import cycle. */
 interface BindingRow<Target> {
   keys: readonly string[];
   /** Other panes in which it works, beside the one that declares it. */
   alsoIn?: readonly PaneId[];
   /** A full page on which it works too. */
   alsoOn?: string;
-  /** It works in every pane. */
+  /** It works in every pane, although one pane declares it. */
   anywhere?: true;
   help: string;
-  /** The word in the footer. One that has none, or gives none now, stays out of the footer. */
+  /** Its label in the footer. Without one, it is not shown there. */
   label?: string | ((situation: Situation) => Words);
-  /** The same on the command line. */
+  /** The equivalent command line. */
   command?: string;
   /** It changes something, and so is off in a read-only dashboard. */
   writes?: true;
   /** Only moves the cursor, and so is left out of the command list. */
   motion?: true;
-  /** Why it cannot be done now. */
+  /** Returns the reason if it is disabled now. */
   unless?(situation: Situation): Words;
   run(store: Target): void;
 }
@@ -44,6 +44,11 @@ export interface Binding<Target = never> extends BindingRow<Target> {
   scope?: string;
 }
 
+function scopesOverlap(a: Binding, b: Binding): boolean {
+  if (!a.scope || !b.scope) return true;
+  return a.panes ? a.panes.some((pane) => b.panes?.includes(pane)) : a.page === b.page;
+}
+
 /** The bindings, with the user's keys in place of their own. */
 export function keymapWith<Target>(
   bindings: readonly Binding<Target>[],
@@ -52,11 +57,9 @@ export function keymapWith<Target>(
   if (Object.keys(overrides).length === 0) return bindings;
   const chosen = (id: string): string[] | undefined =>
     Object.hasOwn(overrides, id) ? [overrides[id] ?? []].flat() : undefined;
-  const meet = (a: Binding, b: Binding): boolean =>
-    !a.scope || !b.scope || (a.panes ? a.panes.some((pane) => b.panes?.includes(pane)) : a.page === b.page);
-  // A key that the user has given to one binding no longer belongs to any other that it could be mistaken for.
+  // A key that the user has given to one binding is taken from any other that is active in the same place.
   const taken = (binding: Binding, key: string): boolean =>
-    bindings.some((other) => chosen(other.id)?.includes(key) && meet(binding, other));
+    bindings.some((other) => chosen(other.id)?.includes(key) && scopesOverlap(binding, other));
   return bindings.map((binding) => ({
     ...binding,
     keys: chosen(binding.id) ?? binding.keys.filter((key) => !taken(binding, key)),
@@ -72,7 +75,7 @@ export function homePane(binding: Binding, current: PaneId): PaneId | undefined 
   return belongsIn(binding, current) ? undefined : binding.panes?.[0];
 }
 
-/** The bindings that keys reach now. A page's own come first, and so win. */
+/** The bindings of the focused pane and the open page. The page's come first, and so win a shared key. */
 export function activeBindings<Target>(
   keymap: readonly Binding<Target>[],
   { ui, covered }: Situation,
@@ -83,7 +86,6 @@ export function activeBindings<Target>(
   ]);
 }
 
-/** Why a binding cannot be used now, if it cannot. */
 export function disabledReason(binding: Binding, situation: Situation): string | undefined {
   if (binding.writes && situation.readOnly) return 'This dashboard is read-only.';
   return binding.unless?.(situation) || undefined;
@@ -91,5 +93,6 @@ export function disabledReason(binding: Binding, situation: Situation): string |
 
 /** The key to name in a message. An action that has been left without one is reached through the command list. */
 export function keyOfBinding(keymap: readonly Binding[], id: string): string {
-  return safeLine(keyLabel(keymap.find((binding) => binding.id === id)?.keys[0] ?? ':'));
+  const firstKey = (wanted: string): string | undefined => keymap.find((binding) => binding.id === wanted)?.keys[0];
+  return safeLine(keyLabel(firstKey(id) ?? firstKey('palette') ?? ':'));
 }

@@ -21,7 +21,7 @@ export interface Look {
 export interface PaneColumn<Item> extends Column {
   /** The column is left out of panes that are narrower than this. */
   minWidth?: number;
-  /** It is left out of panes that are this wide or wider. */
+  /** It is shown only in panes that are narrower than this. */
   belowWidth?: number;
   cell(item: Item, look: Look): string;
 }
@@ -40,28 +40,28 @@ export interface PaneList<Item = unknown> {
   title: string;
   /** Its columns are figures to compare, and are drawn as a table. */
   table?: true;
-  /** It has no number, and takes the place of the numbered panes while it is open. The header counts its items. */
+  /** It has no number key, and replaces the numbered panes while it is open. The header counts its items. */
   aside?: true;
-  /** Set if the filter also searches what the items hold: the words in its empty field. */
+  /** Set if the filter also searches the items' contents. It is the placeholder of the filter's field. */
   searches?: string;
   /** `gather` is called again only when one of these has changed. */
   dependsOn(inputs: ListInputs): unknown[];
   gather(inputs: ListInputs): readonly Item[];
-  /** How many there are, if not all may have been read. */
+  /** The full count, for a list whose items may not all be loaded yet. */
   total?(overview: Overview): number;
-  /** Such an item takes no rows from the other panes while its own is not focused. */
+  /** A minor item does not count towards the pane's height unless the pane is focused. */
   isMinor?(item: Item): boolean;
-  /** Its page has lines that half of a narrow screen would wrap. */
+  /** Whether the item's page should get the full width of a narrow screen. */
   needsWidth?(item: Item): boolean;
   columns: PaneColumn<Item>[];
   keyOf(item: Item): string;
   /** What the filter looks through. */
   textOf(item: Item): string;
-  /** Set into the top border, from the fullest wording to the shortest. The first that fits is shown. */
+  /** Alternative notes for the top border, longest first. The first that fits is shown. */
   notes(look: Look): string[];
   /** Draws a line above the rows, if there is one now. */
   lead?(look: Look): ((width: number) => string) | undefined;
-  /** Which key fills the pane, then what it is for. The first line must do alone. */
+  /** Shown when there are no items: the first line in the pane, and the rest in the detail. */
   empty(look: Look): string[];
 }
 
@@ -74,12 +74,13 @@ export interface List<Item = unknown> {
   index: number;
   selected: Item | undefined;
   selectedKey: string | undefined;
-  /** What `all` and `items` were worked out from, so that they are worked out again only when that changes. */
+  /** The cache key of `all`: the last result of `dependsOn`. */
   sources: readonly unknown[];
   filter: string;
-  /** For each of `all`, whether its own text has the filter. Kept, as a search's hits come in many rounds. */
+  /** For each of `all`, whether its own text matches the filter. Cached, as search hits arrive in many updates. */
   named: boolean[];
-  found: unknown;
+  /** The search hits that `items` was filtered with. */
+  found: UiState['found'] | undefined;
 }
 
 export type Lists = ReadonlyMap<PaneId, List>;
@@ -94,6 +95,11 @@ export function selectedIn<Item>({ lists }: { lists: Lists }, pane: PaneList<Ite
 
 export function numberedPanes(lists: Lists): PaneId[] {
   return [...lists.values()].flatMap(({ spec }) => (spec.aside ? [] : spec.id));
+}
+
+/** Clamps an index to an array. It is 0 for an empty one. */
+export function nearestIndex(items: readonly unknown[], index: number): number {
+  return Math.max(0, Math.min(items.length - 1, index));
 }
 
 function namedBy(filter: string, spec: PaneList, all: readonly unknown[]): boolean[] {
@@ -116,7 +122,7 @@ function listOf(spec: PaneList, inputs: ListInputs, before: List | undefined): L
   const wanted = ui.selected[spec.id];
   const at = wanted === undefined ? 0 : items.findIndex((item) => spec.keyOf(item) === wanted);
   // When the selected item is gone, the one that took its row is selected.
-  const index = Math.max(0, at >= 0 ? at : Math.min(before?.index ?? 0, items.length - 1));
+  const index = at >= 0 ? at : nearestIndex(items, before?.index ?? 0);
   const selected = items[index];
   const selectedKey = selected === undefined ? undefined : spec.keyOf(selected);
   return { spec, all, items, index, selected, selectedKey, sources, filter, named, found };

@@ -8,11 +8,11 @@ import type { Place } from './state.ts';
 
 export interface Reading {
   context: Context;
-  /** What was read for the frame before, whichever page that showed. */
+  /** The result of the previous `read`, which may have been another page's. */
   previous: unknown;
-  /** Whether the page rests where it opened, and has not been scrolled. */
+  /** True until the user scrolls the page. */
   following: boolean;
-  /** For what is read in the background, once it is there. */
+  /** Call it when a background read has finished. */
   redraw(): void;
 }
 
@@ -20,16 +20,16 @@ export interface Reading {
 export interface Detail<Source = unknown> {
   /** Reads what the page needs beyond the overview. The store calls it on each change, so it reuses what it can. */
   read?(selection: Selection, reading: Reading): Source | undefined;
-  /** Reads nothing and changes nothing. Without a page, the pane says what it is for. */
+  /** Must be pure. If it returns undefined, the list's `empty` text is shown. */
   page(selection: Selection, look: PageLook, source: Source | undefined): Page | undefined;
 }
 
-/** All that the dashboard knows of a pane. `Target` is the store, which is left out where panes are only drawn. */
+/** The definition of a pane. `Target` is the store; code that only draws omits it, to avoid an import cycle. */
 export interface Pane<Target = never> {
   list: PaneList;
   detail: Detail;
   bindings: BindingTable<Target>;
-  /** The command that lists the same. */
+  /** The command that prints the same list. */
   command?: string;
   /** Where the selected item leads. `inView` holds the keys of its page's blocks that are on screen. */
   link?(selection: Selection, source: unknown, inView: string[]): Link | undefined;
@@ -45,7 +45,7 @@ export interface Pane<Target = never> {
   onOverview?(store: Target, before: Overview, after: Overview): void;
 }
 
-/** A page that is no view of the selected item. `togglePage` opens it, and Esc returns to where that was. */
+/** A page that is independent of the selected item, such as the help. `togglePage` opens it, and Esc closes it. */
 export interface FullPage<Target = never> {
   id: string;
   title: string;

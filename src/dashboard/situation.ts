@@ -4,7 +4,7 @@ import type { Lists } from './list.ts';
 import type { PaneId, UiState } from './state.ts';
 import type { Theme } from './text/theme.ts';
 
-/** Where the selected thing leads: to its cause, or to what it caused. */
+/** A jump from the selected item to a related one, such as from a request to the turn that it caused. */
 export interface Link {
   label: string;
   pane: PaneId;
@@ -15,17 +15,17 @@ export interface Link {
   onEnter?: boolean;
 }
 
-/** What the person has chosen to look at. */
+/** The data, and what the user has selected in it. */
 export interface Selection {
   overview: Overview;
   ui: UiState;
   lists: Lists;
 }
 
-/** The demo's guide. It is told of each change, and gives the lines that stand above the footer, the vital one last. */
+/** The demo's guide, called on each change. It returns lines for above the footer; a short screen drops the first. */
 export type Tour = (selection: Selection, theme: Theme) => string[];
 
-/** What decides which keys work. */
+/** All that a binding needs to decide its label, and whether it is enabled. */
 export interface Situation extends Selection {
   readOnly: boolean;
   /** What `Detail.read` gave. */
@@ -35,6 +35,7 @@ export interface Situation extends Selection {
   covered: boolean;
 }
 
+/** Makes Enter follow the link. */
 export function onEnter(link: Link | undefined): Link | undefined {
   return link && { ...link, onEnter: true };
 }

@@ -32,13 +32,13 @@ export type Dialog =
 
 export interface Notice {
   text: string;
-  /** A refusal gets a box, since it comes with its way out. */
+  /** A refusal is shown in a box, which has room for its hint. The others go in the footer. */
   tone: 'done' | 'info' | 'refused';
 }
 
 export interface UiState extends Place {
   zoom: boolean;
-  /** How often the usage page's grouping and time have been stepped on. */
+  /** Counters that cycle through the usage page's groupings and time spans. */
   usage: { by: number; span: number };
   filters: Partial<Record<PaneId, string>>;
   /** The first row in view of each list that the wheel has scrolled while it was not focused. */
@@ -48,6 +48,7 @@ export interface UiState extends Place {
   searching: boolean;
   dialog: Dialog | undefined;
   notice: Notice | undefined;
+  /** The places that links were followed from, for Esc to return to. */
   trail: Place[];
   /** Where Esc returns to from a `FullPage`. */
   underPage: Place | undefined;

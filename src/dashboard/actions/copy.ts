@@ -4,14 +4,16 @@ import { Refusal } from '../../base/refusal.ts';
 import { charCount, plural } from '../../base/text.ts';
 import type { Store } from '../store/store.ts';
 
-/** Terminals drop a clipboard sequence that is much longer. */
+/** Terminals drop an OSC 52 clipboard sequence that is much longer. */
 const TERMINAL_CLIPBOARD_BYTES = 750_000;
-const TMUX_PATIENCE_MS = 3000;
+const TMUX_TIMEOUT_MS = 3000;
 
-/** tmux ignores a program's clipboard sequence by default, but sends its own for a buffer. Says whether it took the text. */
+/**
+ * By default tmux ignores a program's OSC 52, but sends its own for `load-buffer -w`. Resolves to whether it worked.
+ */
 function copyToTmux({ settings }: Context, text: string): Promise<boolean> {
   return new Promise((resolve) => {
-    const options = { env: settings.processEnv, timeout: TMUX_PATIENCE_MS };
+    const options = { env: settings.processEnv, timeout: TMUX_TIMEOUT_MS };
     const { stdin } = execFile('tmux', ['load-buffer', '-w', '-'], options, (error) => resolve(!error));
     stdin?.on('error', () => resolve(false)).end(text);
   });
@@ -26,7 +28,7 @@ async function copyToClipboard(text: string): Promise<boolean> {
   );
 }
 
-/** Every way at once: the terminal's works over ssh, and the system's in terminals that have none. */
+/** Tries every method at once: OSC 52 works over ssh, and the system's clipboard in terminals that lack OSC 52. */
 export async function copy(store: Store): Promise<string> {
   const text = store.pane.textToCopy?.(store);
   if (!text) throw new Refusal('not_found', 'There is nothing here to copy.');

@@ -5,9 +5,9 @@ import type { Store } from '../store/store.ts';
 interface FormRequest<Fields> extends Pick<Form, 'name' | 'title' | 'verb'> {
   /** In the order that they are shown. */
   fields: Fields;
-  /** By the name of a text: the fields that are replaced as it is typed. */
+  /** By the name of a text field: a function that returns the fields to replace whenever that text changes. */
   onTyped?: { [Name in keyof Fields]?: (text: string) => Partial<Fields> };
-  /** Gives the words for the footer, or throws a refusal. */
+  /** Returns the notice to show, or throws a refusal. */
   submit(values: { [Name in keyof Fields]: FieldValue<Fields[Name]> }): Promise<string>;
 }
 
@@ -29,7 +29,7 @@ export function openForm<Fields extends Record<string, FormField | undefined>>(
   });
 }
 
-/** Asks about the selected item. `agree` must name its target itself, and not look at the selection again. */
+/** Asks about the selected item, and closes if that is gone. `agree` must not read the selection, which may move. */
 export function confirmForSelected(store: Store, text: string, agree: () => Promise<string>): void {
   const { pane } = store.ui;
   const key = listIn(store.scene.lists, pane).selectedKey;

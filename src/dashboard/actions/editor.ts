@@ -14,12 +14,14 @@ export function editInEditor({ settings }: Context, text: string): string {
     const path = join(folder, 'message.md');
     writeFileSync(path, text && `${text}\n`, { mode: PRIVATE_FILE });
     // The variable is a command line, as in `code --wait`.
-    const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', path], {
+    const { status, signal } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', path], {
       stdio: 'inherit',
       env: settings.processEnv,
     });
-    if (status !== 0)
-      throw new Refusal('invalid', `${editor} ended with code ${status}`, 'Your text is unchanged. Check $EDITOR.');
+    if (status !== 0) {
+      const ending = signal ? `was ended by ${signal}` : `ended with code ${status}`;
+      throw new Refusal('invalid', `${editor} ${ending}`, 'Your text is unchanged. Check $EDITOR.');
+    }
     return decodeText(readFileSync(path)).replace(/\r\n/g, '\n').replace(/\n$/, '');
   } finally {
     rmSync(folder, { recursive: true, force: true });

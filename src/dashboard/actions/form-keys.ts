@@ -12,14 +12,13 @@ const lastSubmission = new WeakMap<Store, Promise<unknown>>();
 
 const historyName = (form: Form, field: number): string => `${form.name} ${field}`;
 
-/** Also when a form is cancelled, so that a slip of Esc costs nothing. */
-function remember(store: Store, form: Form): void {
+/** Called on cancelling too, so that text is not lost to an accidental Esc. */
+function addToHistory(store: Store, form: Form): void {
   for (const [index, field] of form.fields.entries()) {
-    if (field.kind !== 'text') continue;
-    const { value } = field;
-    const earlier = store.history.get(historyName(form, index)) ?? [];
-    const entries = [...earlier.filter((text) => text !== value.text), value.text].slice(-HISTORY_KEPT);
-    if (value.text.trim() !== '') store.history.set(historyName(form, index), entries);
+    if (field.kind !== 'text' || field.value.text.trim() === '') continue;
+    const { text } = field.value;
+    const others = store.history.get(historyName(form, index))?.filter((each) => each !== text) ?? [];
+    store.history.set(historyName(form, index), [...others, text].slice(-HISTORY_KEPT));
   }
 }
 
@@ -27,18 +26,20 @@ function remember(store: Store, form: Form): void {
 function submit(store: Store, form: Form): void {
   const values = form.fields.map(fieldValue);
   const typed = form.fields.flatMap((field) => (field.kind === 'text' ? field.value.text : []));
-  const submitted = (lastSubmission.get(store) ?? Promise.resolve()).then(() => form.submit(values));
-  lastSubmission.set(
-    store,
-    submitted.catch(() => {}),
-  );
-  store.perform(() =>
-    submitted.catch((error) => {
-      if (store.isClosing) throw new Error(`${explainInFull(error, '\n')}\nYou had typed: ${typed.join(' ')}`);
+  const work = async (): Promise<string | undefined> => {
+    try {
+      return await form.submit(values);
+    } catch (error) {
+      const reason = explainInFull(error, '\n');
+      if (store.operations.isClosing) throw new Error(`${reason}\nYou had typed: ${typed.join(' ')}`);
       if (store.ui.dialog) throw error;
-      store.update({ dialog: { ...form, error: explainInFull(error, '\n') }, notice: undefined });
-    }),
-  );
+      store.update({ dialog: { ...form, error: reason }, notice: undefined });
+      return undefined;
+    }
+  };
+  const submitted = (lastSubmission.get(store) ?? Promise.resolve()).then(work, work);
+  lastSubmission.set(store, submitted);
+  store.perform(() => submitted);
 }
 
 const OPTION_STEPS: Record<string, 1 | -1> = { right: 1, space: 1, left: -1 };
@@ -64,7 +65,7 @@ function afterEditor(store: Store, form: Form, field: TextEntry): Form {
 
 function afterKey(store: Store, form: Form, field: FormField, key: Key): Form {
   const { fields, active } = form;
-  // In a text, the arrows go through its lines and its history.
+  // In a text field, Up and Down move through its lines and its history, so only Tab leaves it.
   const move = (field.kind !== 'text' || key.name.endsWith('tab')) && FIELD_STEPS[key.name];
   const choice = tabbedChoice(form);
   if (move && choice) return withField(form, stepped(choice, move), fields.indexOf(choice));
@@ -84,7 +85,7 @@ export function formKey(store: Store, form: Form, key: Key): void {
   const unfilled = form.fields.findIndex((each, index) => index > form.active && isUnfilled(each));
   if (key.name === 'enter' && unfilled >= 0) store.update({ dialog: { ...form, active: unfilled } });
   else if (key.name === 'enter' || key.name === 'escape') {
-    remember(store, form);
+    addToHistory(store, form);
     store.update({ dialog: undefined });
     if (key.name === 'enter') submit(store, form);
   } else if (field) store.update({ dialog: afterKey(store, form, field, key) });

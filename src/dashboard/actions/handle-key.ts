@@ -4,6 +4,7 @@ import { activeBindings, type Binding, disabledReason, homePane, keyOfBinding } 
 import type { Key } from '../input/keys.ts';
 import { paletteMatches } from '../input/palette.ts';
 import { edited, fieldWith } from '../input/text-field.ts';
+import { nearestIndex } from '../list.ts';
 import type { Confirmation, Dialog } from '../state.ts';
 import type { Store } from '../store/store.ts';
 import { formKey } from './form-keys.ts';
@@ -21,7 +22,7 @@ const STEPS: Record<string, number> = {
   pageup: -10,
 };
 
-function take(store: Store, binding: Binding<Store>): void {
+function runBinding(store: Store, binding: Binding<Store>): void {
   const reason = disabledReason(binding, store.scene);
   if (reason) store.tell(reason, 'info');
   else binding.run(store);
@@ -48,22 +49,24 @@ function filterKey(store: Store, dialog: Extract<Dialog, { kind: 'filter' }>, ke
   }
 }
 
+function runFromPalette(store: Store, binding: Binding<Store>): void {
+  store.update({ dialog: undefined });
+  const home = homePane(binding, store.ui.pane);
+  if (home) focusPane(store, home);
+  // Such a binding would change the selected item of a pane that the user has not seen yet.
+  if (home && binding.writes && binding.unless)
+    store.tell(`Choose one, then press ${keyOfBinding(store.keymap, binding.id)}`, 'info');
+  else runBinding(store, binding);
+}
+
 function paletteKey(store: Store, dialog: Extract<Dialog, { kind: 'palette' }>, key: Key): void {
   const matches = paletteMatches(store.keymap, dialog.field.text, store.ui);
-  const [step, binding] = [STEPS[key.name], matches[dialog.index]];
-  if (step)
-    store.update({ dialog: { ...dialog, index: Math.max(0, Math.min(matches.length - 1, dialog.index + step)) } });
+  const step = STEPS[key.name];
+  const chosen = matches[dialog.index];
+  if (step) store.update({ dialog: { ...dialog, index: nearestIndex(matches, dialog.index + step) } });
   else if (key.name === 'escape') store.update({ dialog: undefined });
   else if (key.name !== 'enter') store.update({ dialog: { ...dialog, field: edited(dialog.field, key), index: 0 } });
-  else if (binding) {
-    store.update({ dialog: undefined });
-    const home = homePane(binding, store.ui.pane);
-    if (home) focusPane(store, home);
-    // It would change an item of another pane, which the person has not seen yet.
-    if (home && binding.writes && binding.unless)
-      store.tell(`Choose one, then press ${keyOfBinding(store.keymap, binding.id)}`, 'info');
-    else take(store, binding);
-  }
+  else if (chosen) runFromPalette(store, chosen);
 }
 
 export function handleKey(store: Store, key: Key): void {
@@ -77,7 +80,7 @@ export function handleKey(store: Store, key: Key): void {
     if (notice) store.update({ notice: undefined });
     if (notice?.tone === 'refused' && key.name === 'escape') return;
     const binding = activeBindings(store.keymap, store.scene).find(({ keys }) => keys.includes(key.name));
-    if (binding) take(store, binding);
+    if (binding) runBinding(store, binding);
     else if (key.name === 'paste') store.tell('Nothing was pasted: open a form first.', 'info');
   }
 }

@@ -13,18 +13,18 @@ import { moveSelection, scrollDetail } from './scrolling.ts';
 
 const WHEEL_LINES = 3;
 
-/** Longer than the gap in a double click, and than a hand takes to stop a click that it has begun. */
+/** Longer than the gap in a double click, and than a user's reaction time. */
 const SEEN_AFTER_MS = 500;
 
-/** For how many milliseconds the screen has offered the same keys for the same item: see `clickMeaning`. */
-type ShownFor = (offer: string) => number;
+/** For how many milliseconds a click has had this meaning: see `clickMeaning`. */
+type ShownFor = (meaning: string) => number;
 
 function clickPane(store: Store, pane: PaneId, row: string | undefined): void {
   const { ui, scene } = store;
   const isCurrent = pane === ui.pane && row === listIn(scene.lists, pane).selectedKey;
   if (pane !== ui.pane) focusPane(store, pane);
   if (row !== undefined && (!isCurrent || ui.page !== 'item')) select(store, pane, row);
-  // Where the list and the detail take turns, a second click is the way to the detail.
+  // On a screen with no room for both the list and the detail, a second click opens the detail.
   store.update({ focus: isCurrent && row !== undefined && !scene.detail.rect ? 'detail' : 'list' });
 }
 
@@ -38,7 +38,10 @@ function clickField(store: Store, form: Form, index: number, option: number | un
   store.update({ dialog: { ...form, active, fields: form.fields.with(index, changed) } });
 }
 
-/** The second half of a double click, or a click that the screen changed under, was meant for something else. */
+/**
+ * Ignores a click that comes just after the screen changed, as it was aimed at what was there before. Also ignores a
+ * click on "yes" while part of the question is cut off.
+ */
 function pressIfSeen(store: Store, name: Hint['press'], shownFor: ShownFor): void {
   const { dock } = store.scene;
   const isCutShort = name === 'y' && dock?.kind === 'confirmation' && dock.lines.length >= dock.height;
@@ -53,7 +56,7 @@ function click(store: Store, target: Target, shownFor: ShownFor): void {
     if (target.index === dialog.index) pressIfSeen(store, 'enter', shownFor);
     else store.update({ dialog: { ...dialog, index: target.index } });
   }
-  // A dialog is about what was selected when it opened, so a click beside it does nothing. A filter is kept, as by Enter.
+  // A dialog acts on the item that was selected, so clicks outside it are ignored. A filter closes, as on Enter.
   else if (!dialog || dialog.kind === 'filter') {
     if (dialog || notice) store.update({ dialog: undefined, notice: undefined });
     if (target.kind === 'pane') clickPane(store, target.pane, target.row);
@@ -62,7 +65,7 @@ function click(store: Store, target: Target, shownFor: ShownFor): void {
   }
 }
 
-/** A list that is not focused stays so, since focusing it would move the panes from under the mouse. */
+/** Scrolling does not focus a list, since that would resize the panes under the mouse. */
 function scrollList(store: Store, pane: PaneId, by: number): void {
   const view = store.scene.panes.find(({ id }) => id === pane);
   if (pane === store.ui.pane) moveSelection(store, by);

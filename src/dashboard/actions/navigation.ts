@@ -11,10 +11,10 @@ export function focusPane(store: Store, pane: PaneId): void {
   store.update({ ...FRESH_DETAIL, pane, focus: 'list', trail: [], listTops: {} });
 }
 
-const holds = ({ spec }: List, items: readonly unknown[], key: string): boolean =>
+const hasItem = ({ spec }: List, items: readonly unknown[], key: string): boolean =>
   items.some((item) => spec.keyOf(item) === key);
 
-function filtered(store: Store, pane: PaneId): void {
+function notifyFiltered(store: Store, pane: PaneId): void {
   store.parts.panes.find(({ list }) => list.id === pane)?.onFiltered?.(store);
 }
 
@@ -22,20 +22,20 @@ function filtered(store: Store, pane: PaneId): void {
 export function select(store: Store, pane: PaneId, key: string): void {
   const { selected, filters } = store.ui;
   const list = listIn(store.scene.lists, pane);
-  const isHidden = !holds(list, list.items, key);
+  const isHidden = !hasItem(list, list.items, key);
   store.update({
     selected: { ...selected, [pane]: key },
     ...(pane === store.ui.pane && FRESH_DETAIL),
     ...(isHidden && { filters: { ...filters, [pane]: undefined } }),
   });
-  if (isHidden) filtered(store, pane);
+  if (isHidden) notifyFiltered(store, pane);
 }
 
-/** Goes somewhere that Esc comes back from. */
+/** Follows a link, and remembers the place for Esc to return to. */
 export function goTo(store: Store, link: Link): void {
   const { pane, key, label } = link;
   const list = listIn(store.scene.lists, pane);
-  if (key !== undefined && !holds(list, list.all, key)) {
+  if (key !== undefined && !hasItem(list, list.all, key)) {
     store.tell(`The ${label} is not listed any more, or not yet.`, 'info');
     return;
   }
@@ -54,7 +54,12 @@ export function setFilter(store: Store, text: string): void {
     ...(store.pane.list.searches && { found: new Set() }),
     ...(text && { ...FRESH_DETAIL, selected: { ...selected, [pane]: undefined } }),
   });
-  filtered(store, pane);
+  notifyFiltered(store, pane);
+}
+
+/** Moves the focus to the detail if the screen shows only the list. */
+export function revealDetail(store: Store): void {
+  if (!store.scene.detail.rect) store.update({ focus: 'detail' });
 }
 
 export function stepPane(store: Store, by: number): void {
@@ -64,7 +69,7 @@ export function stepPane(store: Store, by: number): void {
   focusPane(store, numbered.at(index < 0 ? Math.min(0, by) : (index + by) % numbered.length) ?? FIRST_STATE.pane);
 }
 
-/** Undoes the latest narrowing of the view, one for each press. */
+/** Goes back one step: out of a page, the detail, a filter, a followed link or the zoom, in that order. */
 export function back(store: Store): void {
   const { page, focus, trail, zoom, filters, pane, underPage } = store.ui;
   const { aside } = store.pane.list;

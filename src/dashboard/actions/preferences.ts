@@ -7,10 +7,8 @@ export function nextOf<T>(options: readonly T[], current: T): T {
 
 export function nextTheme(store: Store): void {
   const theme = nextOf(THEME_NAMES, store.saved.preferences.theme);
-  store.prefer(
-    { theme },
-    `Theme: ${theme}${store.context.settings.env.NO_COLOR ? ' (NO_COLOR is set, and wins)' : ''}`,
-  );
+  const note = store.context.settings.env.NO_COLOR ? ' (NO_COLOR is set, and wins)' : '';
+  store.prefer({ theme }, `Theme: ${theme}${note}`);
 }
 
 export function toggleMouse(store: Store): void {

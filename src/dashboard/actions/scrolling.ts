@@ -1,40 +1,43 @@
-import { listIn } from '../list.ts';
+import { listIn, nearestIndex } from '../list.ts';
+import type { Distance } from '../pages/viewport.ts';
 import { scrolled } from '../pages/viewport.ts';
 import { openPage } from '../pane.ts';
+import type { Scene } from '../scene/scene.ts';
 import { FRESH_DETAIL } from '../state.ts';
 import type { Store } from '../store/store.ts';
-
-type Distance = number | 'start' | 'end';
 
 export function moveSelection(store: Store, by: Distance): void {
   const { pane, page, selected } = store.ui;
   const { items, index, spec } = listIn(store.scene.lists, pane);
   const isOverItem = openPage(store.parts, store.ui) !== undefined;
-  const wanted = by === 'start' ? 0 : by === 'end' ? items.length - 1 : index + by;
-  const item = items[Math.max(0, Math.min(items.length - 1, wanted))];
+  const item = typeof by === 'number' ? items[nearestIndex(items, index + by)] : items.at(by === 'start' ? 0 : -1);
   const key = item === undefined ? undefined : spec.keyOf(item);
   if (key === undefined || (key === selected[pane] && !isOverItem)) return;
   store.update({ ...FRESH_DETAIL, page: isOverItem ? 'item' : page, selected: { ...selected, [pane]: key } });
   store.pane.onMoved?.(store, typeof by === 'number' ? by : 0);
 }
 
+function reachesEdge({ detail: { page, height }, ui }: Scene, by: Distance): boolean {
+  if (typeof by === 'string') return true;
+  const target = scrolled(page, ui.scroll, height, by);
+  const edge = scrolled(page, ui.scroll, height, by < 0 ? 'start' : 'end');
+  return target?.key === edge?.key && target?.line === edge?.line;
+}
+
 export function scrollDetail(store: Store, by: Distance): void {
-  const { viewport, height, page } = store.scene.detail;
+  const { viewport, page } = store.scene.detail;
   const { window } = page;
-  const reachesEdge = (): boolean =>
-    typeof by === 'string' ||
-    JSON.stringify(scrolled(page, store.ui.scroll, height, by)) ===
-      JSON.stringify(scrolled(page, store.ui.scroll, height, by < 0 ? 'start' : 'end'));
-  if (window && reachesEdge()) {
+  if (window && reachesEdge(store.scene, by)) {
     if (by === 'start') window.toStart();
     else if (by === 'end') window.toEnd();
     else if (by < 0) window.earlier();
     else window.later();
-    // Pinned, so that the new lines above or below do not move the view.
+    // Anchor the view, so that the lines just loaded do not shift it.
     store.update({ scroll: viewport.top });
   }
   const { detail } = store.scene;
   const scroll = scrolled(detail.page, store.ui.scroll, detail.height, by);
+  // No anchor means "follow the end", which is wrong while later lines are still to be loaded.
   store.update({ scroll: scroll ?? (window && !window.atEnd ? detail.viewport.top : undefined) });
 }
 

@@ -6,7 +6,7 @@ export interface TextEntry {
   placeholder: string;
   value: TextField;
   multiline: boolean;
-  /** Enter in an earlier field submits the form, and does not stop here for lack of a text. */
+  /** Enter normally moves on to the next empty text field before it submits. It skips an optional one. */
   optional?: boolean;
 }
 
@@ -38,7 +38,7 @@ export type FieldValue<Field> =
 
 export interface Form {
   kind: 'form';
-  /** Names the form's history. */
+  /** Forms with the same name share their history. */
   name: string;
   title: string;
   /** What Enter does, for the footer. */
@@ -47,9 +47,9 @@ export interface Form {
   active: number;
   /** Why the last try was refused. */
   error?: string;
-  /** Gives the fields again after the text of one has changed, for those that depend on it. */
+  /** Recomputes the fields after the text at index `changed` is edited. */
   adjust?(fields: FormField[], changed: number): FormField[];
-  /** Takes each field's value. Gives the words for the footer, or throws a refusal. */
+  /** Takes each field's value. Returns the notice to show, or throws a refusal. */
   submit(values: unknown[]): Promise<string>;
 }
 

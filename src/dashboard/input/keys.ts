@@ -1,9 +1,8 @@
 import { graphemes } from '../text/width.ts';
 
 /**
- * One key press. `name` is the character itself ('j', 'G', '?'), or 'space', 'enter', 'shift+enter', 'escape', 'tab', 'shift+tab',
- * 'backspace', 'delete', 'up', 'down', 'left', 'right', 'pageup', 'pagedown', 'home' or 'end', after any 'ctrl+' and
- * 'alt+'; or 'paste'. Only a key that types something has `text`.
+ * One key press. `name` is the character itself ('j', 'G', '?'), 'space', 'escape', 'paste' or a value of
+ * `NAME_BY_FLAG`, after any 'ctrl+', 'alt+' or 'shift+'. Only a key that types something has `text`.
  */
 export interface Key {
   name: string;
@@ -50,7 +49,7 @@ export function keysFromInput(input: string, flags: KeyFlags): Key[] {
   const flag = (Object.keys(NAME_BY_FLAG) as NamedFlag[]).find((candidate) => flags[candidate]);
   if (flag) return [{ name: prefix + NAME_BY_FLAG[flag] }];
 
-  // Splitting at controls keeps them away from the segmenter, which would join CR and LF.
+  // Control characters are split off first, since grapheme segmentation would join CR and LF into one key.
   const runs = input.split(/([^ -\uffff])/);
   const keys = runs.flatMap((run, index) => (index % 2 === 1 ? run : graphemes(run))).map(typedKey);
   return prefix ? keys.map(({ name }) => ({ name: prefix + name })) : keys;

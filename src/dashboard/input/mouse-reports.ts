@@ -13,10 +13,10 @@ export interface Mouse extends Point {
 
 const [PASTE_START, PASTE_END] = [`${ESC}[200~`, `${ESC}[201~`];
 
-/** Escape as the kitty protocol writes it, which Ink need not wait on to tell it from Alt. */
+/** Escape in the kitty keyboard protocol. A bare ESC would make Ink wait, in case an Alt key follows. */
 const ESCAPE_KEY = `${ESC}[27u`;
 
-/** A report in xterm's SGR form, even a broken one, or in the older X10 form; or an edge of a paste. */
+/** A mouse report in xterm's SGR form (even a malformed one) or the older X10 form, or a bracketed-paste marker. */
 const SEQUENCE = new RegExp(`(${ESC}\\[(?:<[\\d;-]*[Mm]?|M[^]{3}|20[01]~))`);
 
 /** The start of a `SEQUENCE`, at the end of what has been read. */
@@ -42,14 +42,14 @@ function decode(report: string): (Point & { button: number }) | undefined {
   return { button: !isX10 && report.endsWith('m') ? RELEASE : button, column: x - 1, row: y - 1 };
 }
 
-/** Takes a terminal's mouse reports out of its input, wherever the reads happen to cut them. */
+/** Separates mouse reports from the rest of a terminal's input, even when a report is split across reads. */
 export class MouseReports {
   #held = '';
   #isInPaste = false;
   #gaveUpOnEscape = false;
   #pressed: Point | undefined;
 
-  /** What is held may be the Escape key, which only time can tell. */
+  /** The buffer ends in ESC. Only a timeout can tell the Escape key from the start of a sequence. */
   get holdsEscape(): boolean {
     return !this.#isInPaste && this.#held.endsWith(ESC);
   }
@@ -76,9 +76,10 @@ export class MouseReports {
     return keys;
   }
 
-  // A click counts on its release. Were it to quit on the press, the release would be typed into the shell.
+  // A click fires on release. If a press on "quit" ended the program, the release would be typed into the shell.
   #actionOf(report: string): Mouse | undefined {
-    const [decoded, pressed] = [decode(report), this.#pressed];
+    const decoded = decode(report);
+    const pressed = this.#pressed;
     if (!decoded) return undefined;
     const { button, ...point } = decoded;
     this.#pressed = button === LEFT ? point : undefined;

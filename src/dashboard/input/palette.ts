@@ -1,7 +1,7 @@
 import type { Binding } from '../binding.ts';
 import type { Place } from '../state.ts';
 
-/** The bindings that hold every word typed: the one of that name first, then those of the focused pane. */
+/** The bindings that match every word typed. An exact id comes first, then the focused pane's bindings. */
 export function paletteMatches<Target>(
   keymap: readonly Binding<Target>[],
   query: string,

@@ -31,7 +31,8 @@ function rowsOf(cells: Cell[], width: number): Cell[][] {
     used += cell.width;
     if (cell.text !== '\n') continue;
     rows.push(row);
-    [row, used] = [[], 0];
+    row = [];
+    used = 0;
   }
   return [...rows, row];
 }

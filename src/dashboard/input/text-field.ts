@@ -17,6 +17,7 @@ export function fieldWith(text = ''): TextField {
 
 /** More code units than any grapheme that people type. */
 const NEARBY = 64;
+/** Any character but white space and ASCII punctuation. */
 const WORD = /[^\s!-/:-@[-^`{-~]/;
 
 type Motion = (field: TextField) => number;
@@ -45,10 +46,11 @@ const move =
   (field): TextField => ({ ...field, cursor: motion(field) });
 
 const erase =
-  (motion: Motion, keep = true): Edit =>
+  (motion: Motion, savesCut = true): Edit =>
   (field): TextField => {
-    const [from, to] = [Math.min(field.cursor, motion(field)), Math.max(field.cursor, motion(field))];
-    const cut = keep && from < to ? field.text.slice(from, to) : field.cut;
+    const from = Math.min(field.cursor, motion(field));
+    const to = Math.max(field.cursor, motion(field));
+    const cut = savesCut && from < to ? field.text.slice(from, to) : field.cut;
     return { ...field, text: field.text.slice(0, from) + field.text.slice(to), cursor: from, cut };
   };
 

@@ -24,6 +24,8 @@ function heartbeatFacts(look: PageLook): Page {
   const { security, memory, history } = heartbeat;
   const last = lastActivityWords(heartbeat);
   const flag = (name: string, on: boolean): string => (on ? theme.good(`✓ ${name}`) : theme.bad(`✗ ${name} off`));
+  const gates = [flag('gates', security.enabled), flag('prompts', security.llm), flag('actions', security.actions)];
+  const items = plural(memory.json_entries, 'item');
   return plainPage('Heartbeat', width, [
     facts(theme, width, [
       ['Agent', safeLine(heartbeat.agent)],
@@ -31,14 +33,8 @@ function heartbeatFacts(look: PageLook): Page {
       ['Sessions', withCommas(overview.sessionCount)],
       ['Sub-agents', `${countWorking(runs)} running, ${withCommas(overview.runCount)} stored`],
       ['Routines', `${routines.filter(({ routine }) => routine.enabled).length} enabled of ${routines.length}`],
-      [
-        'Memory',
-        `${plural(memory.json_entries, 'item')}, ${plural(memory.session_daily, 'day')}, ${plural(memory.longterm_lines, 'line')}`,
-      ],
-      [
-        'Security',
-        [flag('gates', security.enabled), flag('prompts', security.llm), flag('actions', security.actions)].join('  '),
-      ],
+      ['Memory', `${items}, ${plural(memory.session_daily, 'day')}, ${plural(memory.longterm_lines, 'line')}`],
+      ['Security', gates.join('  ')],
       ['Engine', overview.engine === null ? theme.warn('none') : safeLine(overview.engine ?? '…')],
     ]),
     history.length > 0 && ['', theme.bold('Recent activity'), ...activityChart(look), ''],

@@ -17,7 +17,7 @@ export interface HelpSection {
   rows: { keys: readonly string[]; help: string; id?: string; command?: string }[];
 }
 
-/** The keys by where they work, those of `first` ahead of the other panes'. The key reference is made from this too. */
+/** The keys, grouped by where they work, with the pane `first` on top. The key reference is generated from this too. */
 export function helpSections(keymap: readonly Binding[], lists: readonly PaneList[], first: PaneId): HelpSection[] {
   const ofPane = ({ id, title }: PaneList): HelpSection => ({
     title,
@@ -49,12 +49,9 @@ function sectionLines({ title, rows }: HelpSection, width: number): HelpLine[] {
 
 function keysInColumns({ ui, lists }: Selection, { keymap, width, key }: PageLook): Page {
   const count = Math.max(1, Math.floor(width / HELP_COLUMN));
-  const sections = helpSections(
-    keymap,
-    [...lists.values()].map(({ spec }) => spec),
-    ui.pane,
-  );
-  // The columns scroll together. So each section stays whole, in the shortest one, and the first ones are on top.
+  const specs = [...lists.values()].map(({ spec }) => spec);
+  const sections = helpSections(keymap, specs, ui.pane);
+  // Each section goes whole into the shortest column, so that the first sections are all near the top.
   const columns = Array.from({ length: count }, (): HelpLine[] => []);
   const listed = new Set<unknown>();
   for (const { title, rows: all } of sections) {
@@ -68,7 +65,7 @@ function keysInColumns({ ui, lists }: Selection, { keymap, width, key }: PageLoo
     title: 'Keys',
     note: `${key('palette')} searches them`,
     restsAt: 'start',
-    // Blank lines stand in for the columns, which scroll together.
+    // The blank lines only give the page its height for scrolling. The `Help` component draws the columns.
     blocks: [fixedBlock('all', new Array<string>(height).fill(''))],
     helpColumns: columns,
   };

@@ -4,7 +4,7 @@ import type { Rows } from '../text/cells.ts';
 import { wrap } from '../text/width.ts';
 import { fixedBlock, type Scrollable } from './viewport.ts';
 
-/** A stretch of something too long to hold whole. It slides along before scrolling reaches its edge. */
+/** The loaded part of a transcript or log that is too long for memory. Scrolling to its edge loads more. */
 export interface SlidingWindow {
   atStart: boolean;
   atEnd: boolean;
@@ -21,7 +21,7 @@ export type HelpLine = { heading: string } | { keys: string; help: string };
 export interface Page extends Scrollable {
   title: string;
   note?: string;
-  /** Lines that stay while the rest scrolls. */
+  /** A fixed header, above the part that scrolls. */
   head?: string[];
   window?: SlidingWindow;
   /** More is being written, so the title says whether the view follows it. */

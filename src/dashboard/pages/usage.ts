@@ -20,7 +20,7 @@ const MOST_ROWS = 500;
 const CHART_DAYS = 30;
 const CHART_ROWS = 4;
 /** Narrower than this, the table leaves out the tokens. */
-const TOKENS_NEED = 72;
+const TOKENS_MIN_WIDTH = 72;
 
 const SPANS = [
   { since: '30d', words: 'the last 30 days' },
@@ -70,7 +70,7 @@ function chart({ rows, total }: UsageReport, { theme, width, now }: PageLook): s
 }
 
 function tableOf(report: UsageReport, width: number): { columns: Column[]; rows: Row[] } {
-  const shown = <T>(cells: T[]): T[] => (width < TOKENS_NEED ? [cells[0], cells.at(-1)] : cells) as T[];
+  const shown = <T>(cells: T[]): T[] => (width < TOKENS_MIN_WIDTH ? [cells[0], cells.at(-1)] : cells) as T[];
   const figures = report.rows.map((row) => shown(figureCells(row)));
   const columns = shown(FIGURE_TITLES).map((title, at): Column => {
     const widest = Math.max(title.length, ...figures.map((cells) => cells[at]?.length ?? 0));
@@ -100,7 +100,7 @@ function page(selection: Selection, look: PageLook, source: Source | undefined):
     note: count > rows.length ? `${rows.length} of ${withCommas(count)}` : undefined,
     head: [sum, ...wrap(footnotes(report).join(' '), width).map(theme.muted), ...chart(days, look), ''],
     restsAt: 'start',
-    // Blank lines stand in for the rows and their titles.
+    // The blank lines only give the page its height for scrolling. The `Table` component draws the rows.
     blocks: [fixedBlock('all', new Array<string>(rows.length + 1).fill(''))],
     table: tableOf(report, width),
   };

@@ -1,10 +1,10 @@
-/** A part of a page. Its lines are worked out only when it comes into view, which keeps huge pages quick. */
+/** A part of a page. Its lines are computed only when it comes into view, which keeps huge pages fast. */
 export interface Block {
   key: string;
   lines(): string[];
 }
 
-/** The top line in view. It names a block, so it holds its place while blocks come and go around it. */
+/** A scroll position: the top line in view. It is relative to a block, so other blocks can come and go. */
 export interface Anchor {
   key: string;
   line: number;
@@ -12,7 +12,7 @@ export interface Anchor {
 
 export interface Scrollable {
   blocks: Block[];
-  /** Where the page rests until it is scrolled. One that rests at its end follows what is added. */
+  /** What is in view until the user scrolls. With 'end', the view follows new lines, like `tail -f`. */
   restsAt: 'start' | 'end';
 }
 
@@ -25,10 +25,18 @@ export interface Viewport {
   atEnd: boolean;
 }
 
+/** A number of lines or rows, or all the way. */
+export type Distance = number | 'start' | 'end';
+
 type Place = [block: number, line: number];
 
 export function fixedBlock(key: string, lines: string[]): Block {
   return { key, lines: () => lines };
+}
+
+/** Starts each line of the blocks with `prefix`. */
+export function prefixed(prefix: string, blocks: Block[]): Block[] {
+  return blocks.map((block) => ({ key: block.key, lines: () => block.lines().map((line) => prefix + line) }));
 }
 
 const heightOf = (blocks: Block[], index: number): number => blocks[index]?.lines().length ?? 0;
@@ -42,6 +50,7 @@ function moved(blocks: Block[], [block, line]: Place, by: number): Place {
 
 const isBefore = (a: Place, b: Place): boolean => a[0] < b[0] || (a[0] === b[0] && a[1] < b[1]);
 
+/** The top line in view, and the `last` line that can be on top without leaving space below. */
 function places(
   { blocks, restsAt }: Scrollable,
   anchor: Anchor | undefined,
@@ -72,15 +81,17 @@ export function viewportOf(page: Scrollable, anchor: Anchor | undefined, height:
   };
 }
 
-/** Undefined when a page that rests at its end is back there, and so follows again. */
+/** The anchor after scrolling. Undefined means that the page is back at its end, and follows new lines again. */
 export function scrolled(
   page: Scrollable,
   anchor: Anchor | undefined,
   height: number,
-  by: number | 'start' | 'end',
+  by: Distance,
 ): Anchor | undefined {
   const { top, last } = places(page, anchor, height);
-  const wanted = by === 'end' ? last : moved(page.blocks, by === 'start' ? [0, 0] : top, by === 'start' ? 0 : by);
+  let wanted = last;
+  if (by === 'start') wanted = moved(page.blocks, [0, 0], 0);
+  else if (by !== 'end') wanted = moved(page.blocks, top, by);
   if (!isBefore(wanted, last) && page.restsAt === 'end') return undefined;
   const [index, line] = isBefore(wanted, last) ? wanted : last;
   return { key: page.blocks[index]?.key ?? '', line };

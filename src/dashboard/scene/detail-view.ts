@@ -16,11 +16,11 @@ export interface DetailView {
   lines: string[];
   page: Page;
   viewport: Viewport;
-  /** The lines that scroll. */
+  /** The height of the part that scrolls. */
   height: number;
 }
 
-/** The head of a page gives way before the part that scrolls gets shorter than this. */
+/** A page's fixed head is cut so that the part that scrolls keeps this many lines. */
 const LEAST_SCROLLING_LINES = 4;
 
 function highlighted(lines: string[], query: string, theme: Theme): string[] {
@@ -30,12 +30,12 @@ function highlighted(lines: string[], query: string, theme: Theme): string[] {
 }
 
 function scrollNote({ note, window, live }: Page, { atStart, atEnd }: Viewport): string {
-  const [above, below] = [!atStart || window?.atStart === false, !atEnd || window?.atEnd === false];
+  const above = !atStart || window?.atStart === false;
+  const below = !atEnd || window?.atEnd === false;
   const following = live && (below ? 'paused' : 'following');
   return [note, following, `${above ? '↑' : ''}${below ? '↓' : ''}`].filter(Boolean).join(' ');
 }
 
-/** What stands in for the page of a pane that has no item to show. */
 export function emptyPage({ all, spec }: List, look: PageLook): Page {
   return plainPage('Detail', look.width, all.length > 0 ? ['Nothing is selected.'] : spec.empty(look).slice(1));
 }

@@ -13,7 +13,7 @@ type Content =
   | { kind: 'palette'; query: TextField; matches: Binding[]; index: number; top: number }
   | { kind: 'confirmation' | 'refusal'; lines: string[] };
 
-/** What is in the box under the detail pane, and the lines that it needs. */
+/** The dialog or refusal in the box under the detail pane, and the lines that it needs. */
 export type Dock = Content & { height: number };
 
 export function dockOf(ui: UiState, keymap: readonly Binding[], width: number, room: number): Dock | undefined {
@@ -26,7 +26,7 @@ export function dockOf(ui: UiState, keymap: readonly Binding[], width: number, r
     const { field: query, index } = dialog;
     // A steady height keeps the input from jumping as the list narrows.
     const height = Math.min(room, PALETTE_LINES + 1);
-    // The list turns by the page, so that an entry stays under the mouse when a click selects it.
+    // The list scrolls a page at a time, so that an entry stays under the mouse when a click selects it.
     const top = index - (index % Math.max(1, height - 1));
     return { kind: 'palette', query, index, top, matches: paletteMatches(keymap, query.text, ui), height };
   }

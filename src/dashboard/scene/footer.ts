@@ -38,7 +38,7 @@ export function hintsWidth(hints: readonly Hint[]): number {
   return hints.reduce((sum, { key, label }) => sum + textWidth(key + label) + 3, 0);
 }
 
-/** As many of `hints` as fit, and always those of `kept`, which come last. */
+/** The leading `hints` that fit, followed by all of `kept`. */
 function fitting(hints: Hint[], kept: Hint[], width: number): Hint[] {
   let room = width - hintsWidth(kept);
   const fits = (each: Hint): boolean => {
@@ -49,7 +49,8 @@ function fitting(hints: Hint[], kept: Hint[], width: number): Hint[] {
 }
 
 function formHints(form: Form): Hint[] {
-  const [choice, field] = [tabbedChoice(form), form.fields[form.active]];
+  const choice = tabbedChoice(form);
+  const field = form.fields[form.active];
   const tab = form.fields.length > 1 ? [hint('tab', choice?.label.toLowerCase() ?? 'next field')] : [];
   const start = [hint('enter', form.verb), ...tab];
   if (field?.kind !== 'text')
@@ -72,14 +73,14 @@ function hintsOf(bindings: Binding[], situation: Situation): Hint[] {
   });
 }
 
-/** Getting in, out and on come first, then the pane's own keys; deleting is the first to give up its room. */
+/** The order of hints, which is also their priority: navigation, the pane's own keys, global keys, then deleting. */
 function rankOf({ id, scope }: Binding, width: number): number {
   if (id === 'back' || id === 'follow' || (id === 'open' && width < SIDE_BY_SIDE_COLUMNS)) return 0;
   if (id.startsWith('delete')) return 3;
   return scope ? 1 : 2;
 }
 
-/** The hints of the keys that work now, best first, and those that stay however little room there is. */
+/** The hints of the keys that work now, most important first. `kept` are shown however narrow the screen is. */
 function keyHints(situation: Situation, keymap: readonly Binding[], width: number): { hints: Hint[]; kept: Hint[] } {
   // Of two bindings with one key, the first gets it.
   const here = activeBindings(keymap, situation).filter(
@@ -87,7 +88,8 @@ function keyHints(situation: Situation, keymap: readonly Binding[], width: numbe
   );
   if (situation.covered) {
     const own = here.filter(({ scope }) => scope);
-    return { hints: [{ key: '↑↓', label: 'scroll' }, ...hintsOf(own, situation)], kept: [hint('escape', 'back')] };
+    const back = here.filter(({ id }) => id === 'back');
+    return { hints: [{ key: '↑↓', label: 'scroll' }, ...hintsOf(own, situation)], kept: hintsOf(back, situation) };
   }
   const kept = here.filter(({ id }) => id === 'help' || id === 'quit');
   const others = here.filter((binding) => !kept.includes(binding)).sort((a, b) => rankOf(a, width) - rankOf(b, width));
@@ -108,10 +110,10 @@ export function footerOf(situation: Situation, keymap: readonly Binding[], width
 
   const { hints, kept } = keyHints(situation, keymap, width);
   if (notice && notice.tone !== 'refused') {
-    // The notice has a mark before it, and air around it.
+    // The 5 columns are the notice's icon and its padding.
     return { notice, hints: fitting(hints, isRoomy ? kept : [], width - textWidth(safeLine(notice.text)) - 5) };
   }
   const isCut = hintsWidth([...hints, ...kept]) > width;
-  const pointOn = (each: Hint): Hint => (isCut && each.label === 'help' ? { ...each, label: 'more' } : each);
-  return { hints: fitting(hints, kept.map(pointOn), width) };
+  const helpAsMore = (each: Hint): Hint => (each.label === 'help' ? { ...each, label: 'more' } : each);
+  return { hints: fitting(hints, isCut ? kept.map(helpAsMore) : kept, width) };
 }

@@ -2,6 +2,7 @@ import { listIn } from '../list.ts';
 import type { Situation } from '../situation.ts';
 import type { PaneId, UiState } from '../state.ts';
 import { fit } from '../text/width.ts';
+import type { Dock } from './dock.ts';
 
 export interface Rect {
   left: number;
@@ -19,8 +20,8 @@ export interface Layout {
   /** The lists that are on screen. */
   panes: Partial<Record<PaneId, Rect>>;
   detail?: Rect;
-  /** A form, confirmation or refusal sits under the detail, so it hides nothing. */
-  dock?: Rect;
+  /** The dialog or refusal. It sits under the detail, so that it hides nothing. */
+  dock?: Dock & { rect: Rect };
 }
 
 export const SMALLEST: Size = { columns: 24, rows: 7 };
@@ -29,23 +30,23 @@ export const SMALLEST: Size = { columns: 24, rows: 7 };
 const LEAST_HEIGHT = 3;
 /** A folded pane is only its title. */
 export const FOLDED_HEIGHT = 1;
-/** The focused pane may take this much before any other unfolds: at 80×24, all that there is. */
+/** The focused pane may grow to this height before any other unfolds. At 80×24 that is all the room. */
 const FOCUSED_FIRST_HEIGHT = 18;
 export const SIDE_BY_SIDE_COLUMNS = 76;
 /** Below this, the room beside the lists is too little for code or for a form of many fields. */
 const ROOMY_COLUMNS = 110;
-/** The rows of a list that stands above its page, and the least height of the two together. */
+/** When a page needs the full width, its list goes above it with `rows` rows, if both get `leastHeight` lines. */
 const ABOVE_PAGE = { rows: 3, leastHeight: 14 };
 
 /** The numbered panes in order, each with the lines that it could fill; 0 if it is empty. */
 type Wanted = ReadonlyMap<PaneId, number>;
 
-/** What is left for text inside a frame, with a column of air on each side. */
+/** The width inside a frame's border and its one column of padding. */
 export function textWidthIn(rect: Pick<Rect, 'width'>): number {
   return rect.width - 4;
 }
 
-/** A line of text as wide as the inside of a frame, after its column of air. */
+/** Pads or cuts a line to fill the inside of a frame. */
 export function insetLine(line: string, rect: Pick<Rect, 'width'>): string {
   return fit(` ${line}`, rect.width - 2, { ellipsis: '' });
 }
@@ -55,8 +56,8 @@ export function bodyOf({ columns, rows }: Size): Rect {
 }
 
 /**
- * The focused pane is served first, and the others start folded. Spare rows then go round the panes that have more to
- * show. Empty panes unfold last, and the focused one keeps the rest.
+ * Shares the height among the panes. All start folded and the focused one grows first. Spare rows then go round-robin
+ * to the panes that have more to show. Empty panes unfold last, and the focused one gets the rest.
  */
 function stack(area: Rect, focused: PaneId, wanted: Wanted): Layout['panes'] {
   const panes = [...wanted.keys()];
@@ -94,12 +95,12 @@ function leftPanes(area: Rect, ui: UiState, wanted: Wanted): Layout['panes'] {
   return alone ? { [ui.pane]: area } : stack(area, ui.pane, wanted);
 }
 
-/** `dockLines` gives the lines of the dock at a text width; 0 for none. */
+/** `dockIn` lays out the dialog, if there is one, in a given width and at most `room` lines. */
 export function layoutOf(
   size: Size,
   { ui, lists, covered }: Pick<Situation, 'ui' | 'lists' | 'covered'>,
   wanted: Wanted,
-  dockLines: (width: number, mostLines: number) => number,
+  dockIn: (width: number, room: number) => Dock | undefined,
 ): Layout {
   const body = bodyOf(size);
   const sideBySide = size.columns >= SIDE_BY_SIDE_COLUMNS && !ui.zoom && !covered;
@@ -113,11 +114,12 @@ export function layoutOf(
   // The command list needs the whole width for its columns.
   const spansBody = !sideBySide || isWidePage || isWideForm || ui.dialog?.kind === 'palette';
   const shared = spansBody ? body : rightOf(body);
-  const lines = dockLines(textWidthIn(shared), shared.height - 2);
-  const roomLeft = shared.height - (lines && lines + 2) >= LEAST_HEIGHT;
-  const dockHeight = roomLeft ? lines && lines + 2 : shared.height;
+  const content = dockIn(textWidthIn(shared), shared.height - 2);
+  const dockWants = content ? content.height + 2 : 0;
+  const roomLeft = shared.height - dockWants >= LEAST_HEIGHT;
+  const dockHeight = roomLeft ? dockWants : shared.height;
   const above = { ...body, height: body.height - dockHeight };
-  const dock = lines === 0 ? undefined : { ...shared, top: above.top + above.height, height: dockHeight };
+  const dock = content && { ...content, rect: { ...shared, top: above.top + above.height, height: dockHeight } };
 
   if (spansBody && !roomLeft) return { panes: {}, dock };
   if (!sideBySide)

@@ -23,13 +23,13 @@ function titleOf(id: PaneId, { ui, lists, alone, look: { theme } }: PaneInputs):
   const number = numbered.indexOf(id) + 1;
   const title = `${number || '!'} ${listIn(lists, id).spec.title}`;
   const name = id === ui.pane ? theme.bold(theme.accent(title)) : title;
-  // With one pane on screen, the other numbers stand for the rest.
+  // A pane that is alone on screen shows the others' numbers as tabs.
   const tabs = numbered.map((each, index) => (each === id ? name : theme.muted(String(index + 1)))).join(' ');
   const filter = ui.filters[id] ? theme.warn(` /${safeLine(ui.filters[id])}`) : '';
   return (alone && number > 0 ? tabs : name) + filter;
 }
 
-/** What is set into a pane's top border. `arrows` point to the rows that are out of view. */
+/** The title and note in a pane's top border. `arrows` point to the rows that are out of view. */
 export function borderWords(
   id: PaneId,
   rect: Rect,

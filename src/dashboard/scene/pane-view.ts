@@ -33,30 +33,29 @@ const MARKER = { title: '', width: 1 } as const;
 /** An empty last column: the gap that comes before it keeps the text off the border. */
 const MARGIN = { title: '', width: 0 } as const;
 
-/** The lines that a pane could fill, which the layout shares the rows by. */
+/** The lines that a pane could fill: its lead line, its column titles and its rows. */
 export function linesWanted({ spec, items }: List, look: Look, isFocused: boolean): number {
   const { length } = isFocused || !spec.isMinor ? items : items.filter((item) => !spec.isMinor?.(item));
   return (spec.lead?.(look) ? 1 : 0) + length + (length > 0 ? 1 : 0);
 }
 
-export function paneView(id: PaneId, rect: Rect, scene: PaneInputs, before: PaneView | undefined): PaneView {
-  const { ui, lists, look } = scene;
-  const { spec: pane, items, all, index, selectedKey } = listIn(lists, id);
-  const [width, height] = [textWidthIn(rect), Math.max(0, rect.height - 2)];
-  const searching = pane.searches !== undefined && ui.searching;
+function linesAboveRows({ spec, items, all }: List, { ui, look }: PaneInputs, width: number, height: number): string[] {
+  const lead = spec.lead?.(look)?.(width);
+  if (items.length > 0) {
+    // A focused pane with a single line shows its selected row.
+    const room = spec.id === ui.pane && height === 1 ? 0 : Math.min(1, height);
+    return lead ? wrap(lead, width).slice(0, room) : [];
+  }
+  const noMatch = spec.searches && ui.searching ? 'Searching…' : `No match. ${look.key('back')} clears the filter.`;
+  return wrap(lead || (all.length > 0 ? noMatch : (spec.empty(look)[0] ?? '')), width).slice(0, height);
+}
 
-  const lead = pane.lead?.(look)?.(width);
-  const nothing =
-    all.length > 0
-      ? [searching ? 'Searching…' : `No match. ${look.key('back')} clears the filter.`]
-      : pane.empty(look).slice(0, 1);
-  const leadLines = lead ? wrap(lead, width).slice(0, items.length > 0 ? Math.min(1, height) : height) : [];
-  const leadGivesWay = id === ui.pane && height === 1 && items.length > 0;
-  const lines = leadGivesWay
-    ? []
-    : lead || items.length > 0
-      ? leadLines
-      : nothing.flatMap((line) => wrap(line, width)).slice(0, height);
+export function paneView(id: PaneId, rect: Rect, inputs: PaneInputs, before: PaneView | undefined): PaneView {
+  const { ui, lists, look } = inputs;
+  const list = listIn(lists, id);
+  const { spec: pane, items, index, selectedKey } = list;
+  const height = Math.max(0, rect.height - 2);
+  const lines = linesAboveRows(list, inputs, textWidthIn(rect), height);
   const header = items.length > 0 && height - lines.length > Math.min(items.length, 3);
   const room = height - lines.length - (header ? 1 : 0);
   // A list that is not focused shows its newest rows, wherever its selection was left, until the wheel moves it.
@@ -89,7 +88,7 @@ export function paneView(id: PaneId, rect: Rect, scene: PaneInputs, before: Pane
   const view: PaneView = {
     id,
     rect: before && sameItems(Object.values(before.rect), Object.values(rect)) ? before.rect : rect,
-    ...borderWords(id, rect, scene, arrows),
+    ...borderWords(id, rect, inputs, arrows),
     focused,
     lines: kept(before?.lines, lines),
     columns,

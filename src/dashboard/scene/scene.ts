@@ -7,8 +7,9 @@ import type { Selection, Situation } from '../situation.ts';
 import type { PaneId } from '../state.ts';
 import type { Theme } from '../text/theme.ts';
 import { type DetailView, detailView, emptyPage } from './detail-view.ts';
-import { type Dock, dockOf } from './dock.ts';
+import { dockOf } from './dock.ts';
 import { type FooterView, footerOf } from './footer.ts';
+import type { Layout } from './layout.ts';
 import { bodyOf, layoutOf, type Rect, type Size, SMALLEST, textWidthIn } from './layout.ts';
 import { lookOf } from './look.ts';
 import { linesWanted, type PaneView, paneView } from './pane-view.ts';
@@ -32,20 +33,22 @@ export interface Scene extends Situation {
   theme: Theme;
   /** For the header, from the fullest wording to the shortest. */
   summaries: string[];
-  /** How many things need the person. */
+  /** The number of entries in Needs you. */
   waiting: number;
   panes: PaneView[];
   detail: DetailView;
-  dock: (Dock & { rect: Rect }) | undefined;
+  dock: Layout['dock'];
   /** The lines of the demo's guide that there is room for. */
   tour: string[];
   footer: FooterView;
 }
 
-/** The guide gets a line for each so many rows of the screen. */
+/** The demo's guide may use one line for every ten rows of the screen. */
 const ROWS_PER_TOUR_LINE = 10;
 
-/** Reads nothing and changes nothing. `previous` gives the lists their scroll, and unchanged parts their identity. */
+/**
+ * A pure function. `previous` supplies the lists' scroll positions, and unchanged parts to reuse so React skips them.
+ */
 export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene | undefined): Scene {
   const { overview, ui, lists, parts, keymap, theme, source, readOnly } = inputs;
   const tour = inputs.tour.slice(Math.max(0, inputs.tour.length - Math.floor(screen.rows / ROWS_PER_TOUR_LINE)));
@@ -55,23 +58,13 @@ export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene 
   const selection = { overview, ui, lists };
   const covered = openPage(parts, ui)?.covers ?? false;
 
-  let dock = undefined as Dock | undefined;
   const wanted = new Map(numberedPanes(lists).map((id) => [id, linesWanted(listIn(lists, id), look, id === ui.pane)]));
-  const layout = layoutOf(size, { ui, lists, covered }, wanted, (width, room) => {
-    dock = dockOf(ui, keymap, width, room);
-    return dock?.height ?? 0;
-  });
+  const layout = layoutOf(size, { ui, lists, covered }, wanted, (width, room) => dockOf(ui, keymap, width, room));
   const placed = Object.entries(layout.panes) as [PaneId, Rect][];
   const shown = layout.detail && !openPage(parts, ui) ? listIn(lists, ui.pane).selectedKey : undefined;
   const shared = { ui, lists, look: { ...look, shown }, alone: placed.length === 1 };
-  const panes = placed.map(([id, rect]) =>
-    paneView(
-      id,
-      rect,
-      shared,
-      previous?.panes.find((pane) => pane.id === id),
-    ),
-  );
+  const before = (id: PaneId): PaneView | undefined => previous?.panes.find((pane) => pane.id === id);
+  const panes = placed.map(([id, rect]) => paneView(id, rect, shared, before(id)));
 
   const area = layout.detail ?? bodyOf(size);
   const pageLook = { ...look, keymap, width: Math.max(1, textWidthIn(area)) };
@@ -87,7 +80,7 @@ export function composeScene(inputs: SceneInputs, screen: Size, previous: Scene 
     waiting: [...lists.values()].reduce((sum, { spec, all }) => sum + (spec.aside ? all.length : 0), 0),
     panes,
     detail,
-    dock: dock && layout.dock && { ...dock, rect: layout.dock },
+    dock: layout.dock,
     tour: keptIfEqual(previous?.tour, tour),
     footer: keptIfEqual(previous?.footer, footerOf(situation, keymap, size.columns)),
   };

@@ -21,19 +21,18 @@ export type Target =
   | { kind: 'command'; index: number }
   | { kind: 'dock' };
 
-/** The border and a column of air come before a frame's text. */
+/** The border and the padding come before a frame's text. */
 const TEXT_INSET = 2;
 /** A corner, a rule and a space come before a frame's title. */
 const TITLE_INSET = 3;
-/** About as wide as the count of what needs the person, at the header's end. */
+/** Roughly the width of "! 3 need you" at the right of the header. */
 const WAITING_COLUMNS = 16;
 
 function within(rect: Rect | undefined, { column, row }: Point): Point | undefined {
   if (!rect) return undefined;
   const point = { column: column - rect.left, row: row - rect.top };
-  return point.column >= 0 && point.column < rect.width && point.row >= 0 && point.row < rect.height
-    ? point
-    : undefined;
+  const isInside = point.column >= 0 && point.column < rect.width && point.row >= 0 && point.row < rect.height;
+  return isInside ? point : undefined;
 }
 
 function hintAt(hints: readonly Hint[], column: number): Target | undefined {
@@ -98,8 +97,8 @@ export function targetAt(scene: Scene, { columns, rows }: Size, point: Point): T
 }
 
 /**
- * What a click on a key would mean, as a text to compare: the keys and their places, the item that they act on, what
- * is asked about it, and all that waits for the person, which holds each request for approval by its id.
+ * A string that changes whenever a click on a key hint would do something else. It covers the hints, the selected item,
+ * the open confirmation, and the keys of Needs you, which include the id of each request for approval.
  */
 export function clickMeaning({ ui, lists, footer, dock }: Scene): string {
   const waiting = [...lists.values()].flatMap(({ spec, all }) =>

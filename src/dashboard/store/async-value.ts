@@ -1,6 +1,6 @@
 import { explainInFull } from '../../base/refusal.ts';
 
-/** What a page shows but cannot read at once. The page is drawn without it, and again when it has come. */
+/** A value that a page loads in the background. The page is drawn without it, and again when it arrives. */
 export class AsyncValue<Value> {
   value: Value | undefined;
   /** Why there is no value. */
@@ -13,7 +13,8 @@ export class AsyncValue<Value> {
     this.#asked = version;
     const settle = (value: Value | undefined, failure?: string): void => {
       if (this.#asked !== version) return;
-      [this.value, this.failure] = [value, failure];
+      this.value = value;
+      this.failure = failure;
       redraw();
     };
     read().then(settle, (error) => settle(undefined, explainInFull(error)));

@@ -3,7 +3,7 @@ import { readPreferences } from '../../app/preferences/preferences.ts';
 import type { Marks, Preferences } from '../../app/preferences/schema.ts';
 import type { Context } from '../../base/context.ts';
 
-/** What outlasts a dashboard: preferences and marks. An editor or another dashboard may change them meanwhile. */
+/** Preferences and read marks, which are kept on disk. An editor or another dashboard may change them at any time. */
 export class SavedState {
   preferences: Preferences;
   marks: Marks;
@@ -20,7 +20,7 @@ export class SavedState {
     this.#hasUnsavedMarks = !marks;
   }
 
-  /** Only a file that has changed counts, so a choice that was not saved, as in a read-only dashboard, stays. */
+  /** Applies only files that have changed, so that an unsaved choice (as in a read-only dashboard) is not undone. */
   reread(context: Context): void {
     const { preferences, damage } = readPreferences(context);
     if (!damage && JSON.stringify(preferences) !== this.#storedPreferences) {

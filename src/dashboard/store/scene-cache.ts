@@ -4,13 +4,13 @@ import type { UiState } from '../state.ts';
 
 type Composed = Size & { inputs: SceneInputs; scene: Scene };
 
-const holds = <T extends object>(whole: T, part: Partial<T>): boolean =>
+const hasFields = <T extends object>(whole: T, part: Partial<T>): boolean =>
   (Object.keys(part) as (keyof T)[]).every((field) => whole[field] === part[field]);
 
-/** Composes each scene once: it keeps the last one, and the one that the next key is likely to ask for. */
+/** Caches two scenes: the last one, and the one that the next key will probably ask for. */
 export class SceneCache {
   #last: Composed | undefined;
-  #prepared: (Composed & { after: SceneInputs }) | undefined;
+  #prepared: (Composed & { base: SceneInputs }) | undefined;
 
   of(inputs: SceneInputs, size: Size): Scene {
     const fits = (known: Composed | undefined): boolean =>
@@ -19,18 +19,17 @@ export class SceneCache {
     return (this.#last as Composed).scene;
   }
 
-  /** `inputs` differ from `after` only in what is selected. */
-  prepare(inputs: SceneInputs, size: Size, after: SceneInputs): void {
-    this.#prepared = { ...this.#compose(inputs, size), after };
+  /** Composes a scene ahead of time. `inputs` must differ from `base` only in what is selected. */
+  prepare(inputs: SceneInputs, size: Size, base: SceneInputs): void {
+    this.#prepared = { ...this.#compose(inputs, size), base };
   }
 
-  /** The inputs of the prepared scene, if they are what `changes` would make of `current`. */
+  /** The inputs of the prepared scene, if applying `changes` to `current` would give the same. */
   preparedFor(current: SceneInputs, { selected, ...changes }: Partial<UiState>): SceneInputs | undefined {
-    if (!selected || this.#prepared?.after !== current) return undefined;
+    if (!selected || this.#prepared?.base !== current) return undefined;
     const { inputs } = this.#prepared;
-    return holds(inputs.ui, changes) && holds(inputs.ui.selected, selected) && holds(selected, inputs.ui.selected)
-      ? inputs
-      : undefined;
+    const selectsSame = hasFields(inputs.ui.selected, selected) && hasFields(selected, inputs.ui.selected);
+    return selectsSame && hasFields(inputs.ui, changes) ? inputs : undefined;
   }
 
   #compose(inputs: SceneInputs, { columns, rows }: Size): Composed {

@@ -1,7 +1,10 @@
 import { type Lists, listIn } from '../list.ts';
 import { FRESH_DETAIL, type UiState } from '../state.ts';
 
-/** Pins the focused list's selection to its item, and drops what was about an item that has gone. */
+/**
+ * Reconciles the state with the lists: stores the focused list's selection, and drops the scroll position and any
+ * confirmation that belonged to an item which is gone.
+ */
 export function settled(ui: UiState, lists: Lists): UiState {
   const key = listIn(lists, ui.pane).selectedKey;
   const hasMoved = ui.selected[ui.pane] !== undefined && key !== ui.selected[ui.pane];

@@ -4,7 +4,7 @@ import { Pacer } from '../../app/overview/pacer.ts';
 import { savePreferences } from '../../app/preferences/preferences.ts';
 import type { Marks, Preferences } from '../../app/preferences/schema.ts';
 import type { Context } from '../../base/context.ts';
-import { explainInFull } from '../../base/refusal.ts';
+import { explainInFull, orUndefined } from '../../base/refusal.ts';
 import { type Binding, keymapWith } from '../binding.ts';
 import { listsOf } from '../list.ts';
 import { memoFor } from '../memo.ts';
@@ -15,6 +15,7 @@ import type { Screen } from '../screen.ts';
 import type { Selection, Tour } from '../situation.ts';
 import { FIRST_STATE, type Notice, type UiState } from '../state.ts';
 import { THEMES } from '../text/theme.ts';
+import { Operations } from './operations.ts';
 import { SavedState } from './saved-state.ts';
 import { SceneCache } from './scene-cache.ts';
 import { settled } from './settle.ts';
@@ -28,34 +29,28 @@ export interface DashboardOptions {
 
 const NOTICE_MS = 4000;
 const SAVE_MARKS_MS = 2000;
-/** Long enough for the frame to have reached the terminal. */
-const PREPARE_MS = 5;
-const REREAD_MS = 4000;
+/** Long enough for the current frame to have reached the terminal. */
+const PREFETCH_DELAY_MS = 5;
+const REREAD_SAVED_MS = 4000;
 
-/** All that the dashboard holds. Keys and watchers change it; React reads `scene` from it. */
+/** All of the dashboard's state. Keys and file watchers change it, and React reads `scene` from it. */
 export class Store {
   readonly saved: SavedState;
   readonly openedAt: number;
   readonly live: LiveOverview;
-  /** What was typed into each form before, oldest first. It is never written to disk. */
+  readonly operations = new Operations((text, tone) => this.tell(text, tone));
+  /** Earlier entries of each form field, oldest first. They are never written to disk. */
   readonly history = new Map<string, string[]>();
-  #screen: Screen | undefined;
+  /** Set by `useScene`, before any key can arrive. */
+  screen!: Screen;
   #overview: Overview;
   #inputs: SceneInputs;
   #lastReread = Date.now();
-  /** Set on quitting. It gathers the refusals that come too late for the screen. */
-  #unseenRefusals: string[] | undefined;
   #likelyNext: UiState['selected'] | undefined;
-  #prepareTimer: NodeJS.Timeout | undefined;
+  #prefetchTimer: NodeJS.Timeout | undefined;
   #noticeTimer: NodeJS.Timeout | undefined;
-  #beginClosing = (): void => {};
-  /** Resolves on quitting, for waits that another process will see through. */
-  readonly closing = new Promise<void>((resolve) => {
-    this.#beginClosing = resolve;
-  });
   readonly #scenes = new SceneCache();
   readonly #listeners = new Set<() => void>();
-  readonly #working = new Set<Promise<unknown>>();
   readonly #marksSaver = new Pacer(SAVE_MARKS_MS, () => this.#saveMarks());
 
   constructor(
@@ -67,7 +62,7 @@ export class Store {
     this.saved = new SavedState(context);
     this.live = new LiveOverview(context, {
       readOnly: options.readOnly,
-      onChange: (overview): void => this.#take(overview),
+      onChange: (overview): void => this.#onOverview(overview),
     });
     this.#overview = this.live.overview;
     this.#inputs = this.#gather(FIRST_STATE, undefined);
@@ -98,24 +93,12 @@ export class Store {
     return this.options.ascii || this.saved.preferences.ascii;
   }
 
-  get isClosing(): boolean {
-    return this.#unseenRefusals !== undefined;
-  }
-
-  get screen(): Screen {
-    return this.#screen as Screen;
-  }
-
-  set screen(screen: Screen) {
-    this.#screen = screen;
-  }
-
-  /** Worked out when asked for, so that several keys in one chunk each see the last one's effect. */
+  /** Computed on demand, so that keys which arrive together each see the effect of the one before. */
   get scene(): Scene {
     return this.sceneAt(this.screen);
   }
 
-  /** A pure function of the state and the size, which gives the same object until either changes. */
+  /** Returns the same object until the state or the size changes, as `useSyncExternalStore` requires. */
   sceneAt(size: Size): Scene {
     return this.#scenes.of(this.#inputs, size);
   }
@@ -125,7 +108,7 @@ export class Store {
     return () => this.#listeners.delete(listener);
   };
 
-  /** Changes the state, and reads what it now shows. */
+  /** Changes the state, reads the files that the new state shows, and notifies React. */
   update(changes: Partial<UiState> = {}): void {
     const prepared = this.#scenes.preparedFor(this.#inputs, changes);
     this.#inputs = prepared ?? this.#gather({ ...this.ui, ...changes }, this.#inputs);
@@ -133,52 +116,44 @@ export class Store {
     for (const listener of this.#listeners) listener();
   }
 
-  /** Takes note that a scene has been drawn. */
+  /** Runs the side effects of a frame that has been drawn. */
   shown(scene: Scene): void {
     if (scene.ui === this.ui && scene.detail.rect && !openPage(this.parts, this.ui)) this.pane.onShown?.(this);
     const next = this.#likelyNext;
     if (!next) return;
-    const prepare = (): void => {
-      const ui = { ...this.ui, selected: { ...this.ui.selected, ...next } };
-      this.#scenes.prepare(this.#gather(ui, { lists: this.#inputs.lists }), this.screen, this.#inputs);
-    };
     this.#likelyNext = undefined;
-    clearTimeout(this.#prepareTimer);
-    this.#prepareTimer = setTimeout(prepare, PREPARE_MS).unref();
+    clearTimeout(this.#prefetchTimer);
+    this.#prefetchTimer = setTimeout(() => this.#prepareScene(next), PREFETCH_DELAY_MS).unref();
   }
 
-  /** Names the item that the next key is likely to select. It is read and laid out once this key's frame is drawn. */
+  /** Names the item that the next key will probably select. Its scene is prepared after this frame is drawn. */
   prefetch(key: string): void {
     this.#likelyNext = { [this.ui.pane]: key };
   }
 
-  /** A refusal stays until the next key. Other notices leave by themselves. */
+  /** Shows a notice. A refusal stays until the next key, and the others time out. */
   tell(text: string, tone: Notice['tone'] = 'done'): void {
     const notice = { text, tone };
     this.update({ notice });
     clearTimeout(this.#noticeTimer);
-    if (tone === 'refused') {
-      this.#unseenRefusals?.push(text);
-      return;
-    }
-    this.#noticeTimer = setTimeout(
-      () => this.ui.notice === notice && this.update({ notice: undefined }),
-      NOTICE_MS,
-    ).unref();
+    const dismiss = (): void => {
+      if (this.ui.notice === notice) this.update({ notice: undefined });
+    };
+    if (tone !== 'refused') this.#noticeTimer = setTimeout(dismiss, NOTICE_MS).unref();
   }
 
-  /** Runs an operation, and reports its words or its refusal. Quitting waits for it. */
+  /** Runs an operation, then shows the text that it returns or the error that it throws. */
   perform(work: () => Promise<unknown>): void {
-    const done = (async (): Promise<void> => {
-      try {
-        const words = await work();
-        if (typeof words === 'string') this.tell(words);
-      } catch (error) {
-        this.tell(explainInFull(error, '\n'), 'refused');
-      }
-    })();
-    this.#working.add(done);
-    void done.finally(() => this.#working.delete(done));
+    this.operations.start(work);
+  }
+
+  /** Handles a key or a click. Even scrolling or opening a form reads files, and a bad one must not end the program. */
+  guard(handle: () => void): void {
+    try {
+      handle();
+    } catch (error) {
+      this.tell(explainInFull(error, '\n'), 'refused');
+    }
   }
 
   setMarks(marks: Marks): void {
@@ -193,21 +168,25 @@ export class Store {
     if (!this.options.readOnly) this.perform(() => savePreferences(this.context, changes));
   }
 
-  /** Waits for the operations under way, so that quitting loses none, and throws their refusals. */
+  /** Waits for pending operations, so that quitting loses none, and throws if any of them fails meanwhile. */
   async close(): Promise<void> {
-    this.#unseenRefusals = [];
-    this.#beginClosing();
     this.#marksSaver.cancel();
     this.#saveMarks();
-    while (this.#working.size > 0) await Promise.all(this.#working);
+    const failures = await this.operations.finish();
     await this.live.stop();
-    if (this.#unseenRefusals.length > 0) throw new Error(this.#unseenRefusals.join('\n'));
+    if (failures.length > 0) throw new Error(failures.join('\n'));
   }
 
-  #take(overview: Overview): void {
+  #prepareScene(selected: UiState['selected']): void {
+    const ui = { ...this.ui, selected: { ...this.ui.selected, ...selected } };
+    this.#scenes.prepare(this.#gather(ui, { lists: this.#inputs.lists }), this.screen, this.#inputs);
+  }
+
+  #onOverview(overview: Overview): void {
     const before = this.#overview;
     this.#overview = overview;
-    if (Date.now() - this.#lastReread > REREAD_MS && this.#working.size === 0 && !overview.fault) {
+    // A pending operation may be saving a preference, which an older file must not undo.
+    if (Date.now() - this.#lastReread > REREAD_SAVED_MS && this.operations.isIdle && !overview.fault) {
       this.#lastReread = Date.now();
       this.saved.reread(this.context);
     }
@@ -222,7 +201,8 @@ export class Store {
   #gather(wanted: UiState, previous: Partial<SceneInputs> | undefined): SceneInputs {
     const { context, parts, keymap } = this;
     const { marks, preferences } = this.saved;
-    const [overview, now] = [this.#overview, context.now()];
+    const overview = this.#overview;
+    const now = context.now();
     const lists = listsOf(parts.panes, { overview, ui: wanted, marks, sort: preferences.sort, now }, previous?.lists);
     const selection = { overview, lists, ui: settled(wanted, lists) };
     const theme = THEMES[context.settings.env.NO_COLOR ? 'mono' : preferences.theme];
@@ -234,11 +214,7 @@ export class Store {
   #read(selection: Selection, previous: unknown): unknown {
     const following = selection.ui.scroll === undefined;
     const reading = { context: this.context, previous, following, redraw: (): void => this.update() };
-    try {
-      return detailOf(this.parts, selection.ui).read?.(selection, reading);
-    } catch {
-      // The file has gone bad since it was listed. The watcher is about to say so.
-      return undefined;
-    }
+    // The file may have been damaged since it was listed. The watcher will report that.
+    return orUndefined(() => detailOf(this.parts, selection.ui).read?.(selection, reading));
   }
 }

@@ -33,7 +33,7 @@ export const SESSION_KEYS: BindingTable<Store> = {
   reset: { keys: ['r'], label: 'reset', help: 'Reset the chat', command: 'arka session reset', writes: true, unless: noChat, run: reset },
   undo: { keys: ['u'], label: 'undo reset', help: 'Undo the last reset, then the one before', command: 'arka session undo', writes: true, unless: (s): Words => noChat(s) || (!selectedIn(s, chatList)?.canUndo && 'This chat has no reset to undo.'), run: undo },
   context: { keys: ['c'], label: ({ ui }): Words => (ui.page === 'context' ? 'transcript' : 'context'), help: 'Show what the agent will be sent next', command: 'arka session prompt', unless: noChat, run: toggleContext },
-  'edit-chat': { keys: ['e'], label: 'edit', help: 'Set the title, agent and model', command: 'arka session set', writes: true, unless: noChat, run: (store): void => store.perform(() => editChat(store)) },
+  'edit-chat': { keys: ['e'], label: 'edit', help: 'Set the title, agent and model', command: 'arka session set', writes: true, unless: noChat, run: editChat },
   export: { keys: ['E'], help: 'Export the whole chat to a file', command: 'arka session export', writes: true, unless: noChat, run: exportChat },
   'delete-chat': { keys: ['d'], label: 'delete', help: 'Delete the chat', command: 'arka session delete', writes: true, unless: noChat, run: deleteChat },
   'previous-turn': { keys: ['['], help: 'Mark the turn or hit before, to follow, copy or send', motion: true, unless: noChat, run: (store): void => stepHitOrTurn(store, -1) },

@@ -86,12 +86,12 @@ async function search(store: Store, query: string, { stop: { signal }, hits }: S
 
 /** Searches all transcripts for the filter's text, and shows the chats as they are found. */
 export function restartSearch(store: Store): void {
-  if (!searches.has(store)) void store.closing.then(() => searches.get(store)?.stop.abort());
+  if (!searches.has(store)) void store.operations.closing.then(() => searches.get(store)?.stop.abort());
   searches.get(store)?.stop.abort();
   const current: Search = { stop: new AbortController(), hits: new Map() };
   searches.set(store, current);
   const query = store.ui.filters.sessions?.trim() ?? '';
   if (query === '' && !store.ui.searching && store.ui.found.size === 0) return;
   store.update({ found: new Set(), searching: query !== '' });
-  if (query !== '' && !store.isClosing) store.perform(() => search(store, query, current));
+  if (query !== '' && !store.operations.isClosing) store.perform(() => search(store, query, current));
 }

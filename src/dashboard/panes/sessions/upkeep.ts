@@ -9,8 +9,7 @@ import type { Store } from '../../store/store.ts';
 import { chatName } from '../../text/format.ts';
 import { selectedChat } from './take-over.ts';
 
-/** It refuses if the chat's file has gone bad since it was listed. */
-export async function editChat(store: Store): Promise<void> {
+export function editChat(store: Store): void {
   const chat = selectedChat(store.scene) as Chat;
   const session = readSession(store.context, chat);
   const before = { title: session.title, agent: session.agent ?? '', model: session.model ?? '' };

@@ -46,7 +46,9 @@ function awaitDelivery(store: Store, sent: Promise<DeliveryResult>): Promise<str
     const more = detail ?? (reply_went === 'outbox' && 'the reply is queued');
     return `The message was ${outcome === 'failed' ? 'not answered' : outcome}${more ? `: ${more}` : ''}`;
   });
-  return store.scene.overview.webhook.state === 'running' ? Promise.race([shown, store.closing.then(() => '')]) : shown;
+  return store.scene.overview.webhook.state === 'running'
+    ? Promise.race([shown, store.operations.closing.then(() => '')])
+    : shown;
 }
 
 export function testWebhook(store: Store): void {
