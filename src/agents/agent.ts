@@ -59,7 +59,8 @@ export function takesMessages({ engine }: Agent): boolean {
   return engine.kind === 'model' || engine.kind === 'acp';
 }
 
-/** Whether it obeys grants and asks for approvals. A plain program cannot be restricted. */
-export function asksPermission({ engine }: Agent): boolean {
-  return engine.kind === 'model' || engine.kind === 'acp';
+/** A warning for a plain program, which never asks for permission and so ignores grants. */
+export function idleGrantsNote({ engine, label }: Agent): string | undefined {
+  if (engine.kind === 'model' || engine.kind === 'acp') return undefined;
+  return `The grants have no effect: Arka cannot approve or refuse what the ${label} engine does.`;
 }

@@ -1,11 +1,11 @@
-import type { AgentNames } from '../agents/agent.ts';
+import { type AgentNames, idleGrantsNote } from '../agents/agent.ts';
 import type { Context } from '../base/context.ts';
 import { Refusal } from '../base/refusal.ts';
 import { zoneNamed } from '../base/settings/time-zone.ts';
 import { chatLabel } from '../chats/chat.ts';
 import { isBridgeAway } from '../chats/outbox/bridges.ts';
 import { type Grant, refuseSecretGrants } from '../gates/approval.ts';
-import { agentFor, idleGrantsNote } from '../runs/admit-attempt.ts';
+import { agentFor } from '../runs/admit-attempt.ts';
 import { workFolder } from '../runs/spawn-subagent.ts';
 import { destinationOf } from './reports/destination.ts';
 import type { Routine } from './routine.ts';

@@ -1,4 +1,4 @@
-import { type Agent, type AgentNames, asksPermission, takesMessages } from '../agents/agent.ts';
+import { type Agent, type AgentNames, idleGrantsNote, takesMessages } from '../agents/agent.ts';
 import { resolveAgent } from '../agents/resolve-agent.ts';
 import type { Context } from '../base/context.ts';
 import { launchWorker } from '../base/processes/background-job.ts';
@@ -47,12 +47,6 @@ export function agentFor({ settings }: Context, chat: Chat | undefined, options:
   const stored = chat && locateSession(settings.paths.sessions, chat).value;
   const query = { chat, chosen: options.chosen, stored, group: stored?.group };
   return resolveAgent(settings, { ...query, work: 'subagent', asker: options.asker ?? 'program' });
-}
-
-/** A warning for an engine that never asks for permission, and so ignores grants. */
-export function idleGrantsNote(agent: Agent): string | undefined {
-  if (asksPermission(agent)) return undefined;
-  return `The grants have no effect: Arka cannot approve or refuse what the ${agent.label} engine does.`;
 }
 
 function grantsFor(agent: Agent, { allow = [], asker, onNote }: AttemptOptions): Grant[] | undefined {

@@ -24,10 +24,16 @@ test('the prompt holds the earlier turns, and the question with its piped input 
   expect(await home.arka('ask', '--chat-id', '-8', 'Bare')).toBe('Bare\n');
 });
 
+test('--allow with a program says that it has no effect', async () => {
+  const home = makeHome({ AGENT_COMMAND: 'echo ok' });
+  const { stdout, stderr } = await home.run(['ask', 'hi', '--allow', 'shell']);
+  expect([stdout, stderr]).toEqual(['ok\n', expect.stringContaining('The grants have no effect')]);
+});
+
 test('with sessions off it answers, and stores only that a call was made', async () => {
   const home = makeHome({ AGENT_COMMAND: 'cat', MESSAGE_SESSIONS: '0' });
   expect(await home.arka('ask', 'hi')).toBe('hi\n');
-  expect([readdirSync(home.root), readdirSync(home.config)]).toEqual([['config'], ['usage']]);
+  expect([readdirSync(home.cache, { recursive: true }), readdirSync(home.config)]).toEqual([['.jobs'], ['usage']]);
   expect((await home.json('usage', '--by', 'chat')).rows).toMatchObject([{ name: null, calls: 1 }]);
 });
 

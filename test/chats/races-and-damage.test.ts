@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, utimesSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fingerprint } from '../../src/base/text.ts';
@@ -86,4 +86,16 @@ test.each([
   const pushed = await home.run(['session', 'push', 'cli', 'bad', 'user', 'hi']);
   expect(home.read(/kept as (.+)/.exec(pushed.stderr)[1])).toBe(content);
   expect(JSON.parse(home.read(file)).turns).toMatchObject([{ text: 'hi' }]);
+});
+
+test('a chat that cannot be read is not replaced as damaged', async () => {
+  const home = makeHome();
+  await home.arka('session', 'push', 'shop', '1', 'user', 'first');
+  const file = join(home.sessions, 'shop_1.json');
+  const before = home.read(file);
+  chmodSync(file, 0);
+  const { status, stderr } = home.runAsUser('session', 'push', 'shop', '1', 'user', 'second');
+  expect([status, stderr]).toEqual([1, expect.stringContaining(`permission denied: ${file}`)]);
+  chmodSync(file, 0o600);
+  expect(home.read(file)).toBe(before);
 });

@@ -36,6 +36,7 @@ test('sets up and starts the webhook, tests it, replays a failure, follows it to
   await selectedRow(screen, '✗ failed');
   screen.press('r');
   await screen.waitFor('2 failed');
+  expect(await screen.waitFor('was not answered')).not.toContain('✓ The message');
   home.write('mended', '');
   screen.press('!');
   expect(await selectedRow(screen, 'No reply to webhook:test')).toContain('1 needs you');
@@ -59,6 +60,18 @@ test('sets up and starts the webhook, tests it, replays a failure, follows it to
   screen.press('4', 'S', 'y');
   await screen.waitFor('The webhook stopped');
   expect(home.has('cache/arka_webhook.pid')).toBe(false);
+});
+
+test('a test message uses a token that was made after the dashboard opened', async () => {
+  const home = makeHome({ WEBHOOK_PORT: '0', WEBHOOK_COMMAND: 'echo Pong' });
+  const screen = await openDashboard(home);
+  await home.arka('webhook', 'init');
+  await home.arka('webhook', 'serve', '--background');
+  home.adopt(Number((await home.json('webhook', 'status')).pid));
+  screen.press('4');
+  await screen.waitFor('● 127.0.0.1:');
+  screen.type('tPing\r');
+  await screen.waitFor('The message was answered');
 });
 
 test('adds, runs, follows, switches and deletes a routine, and starts and stops the scheduler', async () => {

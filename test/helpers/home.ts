@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
@@ -16,6 +16,7 @@ import { onTestFinished } from 'vitest';
 import { createContext } from '../../src/base/context.ts';
 import { identify, signalProcess } from '../../src/base/processes/process-identity.ts';
 import { endJob } from '../../src/base/processes/process-tree.ts';
+import { needsThat } from './needs.ts';
 
 export const DIST = resolve(process.env.ARKA_DIST ?? 'dist');
 export const ARKA = join(DIST, 'arka.js');
@@ -75,6 +76,14 @@ export function makeHome(extraEnv: Env = {}) {
     },
 
     run: (args: string[], options: RunOptions = {}) => home.start(args, options).done,
+
+    /** Runs a command that file permissions apply to. Nothing is closed to root, so root runs it as a plain user. */
+    runAsUser(...args: string[]) {
+      const asUser = process.getuid() === 0 ? ['unshare', '--map-user=1000'] : [];
+      const run = (...line: string[]) => spawnSync('env', [...asUser, ...line], { env, cwd: root, encoding: 'utf8' });
+      needsThat(run('true').status === 0, 'a user other than root, or user namespaces');
+      return run(NODE, ARKA, ...args);
+    },
 
     /** Runs a command that must succeed, and gives its stdout. */
     async arka(...args: string[]) {

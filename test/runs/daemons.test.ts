@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { identify } from '../../src/base/processes/process-identity.ts';
 import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
@@ -25,13 +26,13 @@ test.each([
 
 test("a killed run's daemon is ended by the next command, and another run's is left alone", async () => {
   const home = makeHome();
-  const spawn = async (file: string) => {
+  const start = async (file: string) => {
     const env = { AGENT_COMMAND: `${daemon(file)}; touch ${file}.up; sleep 60` };
     const { id } = JSON.parse((await home.run(['subagent', 'spawn', 'work', '--json'], { env })).stdout);
     await expect.poll(() => home.has(`${file}.up`)).toBe(true);
     return id;
   };
-  const [killed, other] = [await spawn('child'), await spawn('other')];
+  const [killed, other] = [await start('child'), await start('other')];
   const child = await engineChild(home);
   await killWorker(home, killed);
   expect(child.isAlive()).toBe(true);
@@ -40,6 +41,51 @@ test("a killed run's daemon is ended by the next command, and another run's is l
   expect(identify(Number(home.read('other')))).toBeDefined();
   await home.arka('subagent', 'cancel', other);
   expect(identify(Number(home.read('other')))).toBeUndefined();
+});
+
+test.each(['SIGINT', 'SIGKILL'] as const)(
+  "AGENT_COMMAND's daemon does not outlive an ask that gets %s",
+  async (signal) => {
+    const home = makeHome({ AGENT_COMMAND: `${daemon('child')}; sleep 60` });
+    const ask = home.start(['ask', 'work']);
+    const child = await engineChild(home);
+    await expect.poll(() => home.has('cache/.jobs')).toBe(true);
+    ask.child.kill(signal);
+    await ask.done;
+    if (signal === 'SIGKILL') await home.arka('session', 'list');
+    expect(child.isAlive()).toBe(false);
+  },
+);
+
+test('what AGENT_COMMAND leaves running stays after an ask that it has answered', async () => {
+  const home = makeHome({ AGENT_COMMAND: `${daemon('child')}; echo ok` });
+  await home.arka('ask', 'work');
+  await home.arka('session', 'list');
+  expect((await engineChild(home)).isAlive()).toBe(true);
+});
+
+test("a coding agent's daemon ends with an ask", async () => {
+  const home = makeHome();
+  home.write('config/agents/broken.md', `---\nacp: ${JSON.stringify(daemon('child'))}\n---\n`);
+  await home.run(['ask', 'work', '--agent', 'broken']);
+  expect((await engineChild(home)).isAlive()).toBe(false);
+});
+
+test("a killed ask's MCP server is ended, and the script that shares its process group is not", async () => {
+  const provider = await startProvider(['ok']);
+  onTestFinished(provider.close);
+  const home = makeHome(provider.env);
+  const slow = { command: 'sh', args: ['-c', 'echo $$ > child; exec sleep 60'] };
+  home.write('config/mcp.json', { mcpServers: { slow } });
+  const line = `${NODE} ${ARKA} ask work --mcp slow --allow mcp:slow & echo $! > ask; wait; touch killed; exec sleep 60`;
+  const script = spawn('sh', ['-c', line], { env: home.env, cwd: home.root, detached: true, stdio: 'ignore' });
+  home.adopt(script.pid);
+  const server = await engineChild(home);
+  await expect.poll(() => home.has('cache/.jobs')).toBe(true);
+  process.kill(Number(home.read('ask')), 'SIGKILL');
+  await expect.poll(() => home.has('killed')).toBe(true);
+  await home.arka('session', 'list');
+  expect([server.isAlive(), identify(script.pid)]).toEqual([false, expect.anything()]);
 });
 
 test("a killed webhook's engine leaves no daemon", async () => {

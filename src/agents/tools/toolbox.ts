@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { endJob, markJob } from '../../base/processes/process-tree.ts';
+import { endJob } from '../../base/processes/process-tree.ts';
 import { explain, explainInFull, Refusal } from '../../base/refusal.ts';
 import { masked } from '../../base/secrets.ts';
 import type { Settings } from '../../base/settings/settings.ts';
@@ -55,7 +55,6 @@ export async function openToolbox(settings: Settings, access: ToolAccess, work: 
       if (refusal) throw refusal;
     },
     startsProcesses(): void {
-      markJob(job);
       hasProcesses = true;
     },
     progress: (text) => emit({ type: 'tool_output', id, text }),

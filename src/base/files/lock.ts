@@ -1,4 +1,15 @@
-import { copyFileSync, fsyncSync, linkSync, rename, renameSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  copyFileSync,
+  fsyncSync,
+  linkSync,
+  rename,
+  renameSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errorCode, Refusal } from '../refusal.ts';
@@ -128,6 +139,8 @@ function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
         ifPresent(() => unlinkSync(staged));
       }),
     keepAside: (path): string => {
+      // A file that cannot be read may be sound, so it is not replaced.
+      accessSync(path, constants.R_OK);
       const aside = `${path}.damaged-${Date.now()}`;
       if (isLinked(path)) copyFileSync(path, aside);
       else {

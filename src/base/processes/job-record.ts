@@ -6,13 +6,18 @@ import * as v from 'valibot';
 import type { Context } from '../context.ts';
 import { namesIn } from '../files/files.ts';
 import { readJson, saveJson } from '../files/json-file.ts';
-import { identify, identitySchema, isAlive, type ProcessIdentity, thisProcess } from './process-identity.ts';
+import { orUndefined } from '../refusal.ts';
+import { identify, identitySchema, isAlive, ownGroup, type ProcessIdentity, thisProcess } from './process-identity.ts';
 import { endJob, isPartOf, markJob, snapshotJob } from './process-tree.ts';
 
 // macOS has no rlimit mark (limit-mark.ts), and hides the environment of system programs. So a job also records its
 // processes' PIDs and start times, for cleaning up after its owner is killed.
 
-const recordSchema = v.object({ owner: identitySchema, processes: v.array(identitySchema) });
+const recordSchema = v.object({
+  owner: identitySchema,
+  group: v.optional(v.number()),
+  processes: v.array(identitySchema),
+});
 
 const SNAPSHOT_MS = 2000;
 
@@ -20,7 +25,7 @@ const recordPath = ({ settings }: Context, job: string): string => join(settings
 
 /** No fsync, since the processes would not survive a power cut either. */
 function writeRecord(context: Context, job: string, processes: ProcessIdentity[]): void {
-  saveJson(recordPath(context, job), { owner: thisProcess(), processes }, { flush: false });
+  saveJson(recordPath(context, job), { owner: thisProcess(), group: ownGroup(), processes }, { flush: false });
 }
 
 function removeRecord(context: Context, job: string): void {
@@ -29,10 +34,17 @@ function removeRecord(context: Context, job: string): void {
   for (const name of [...halfWritten, job]) rmSync(join(jobs, name), { force: true });
 }
 
-/** Records every child spawned during `work` as part of `job`. The process must do no unrelated work meanwhile. */
-export async function withJobRecord<T>(context: Context, job: string, work: () => Promise<T>): Promise<T> {
-  markJob(job);
+/**
+ * Records every child spawned during `work` as part of `job`, which `work` can end. The process must do no unrelated
+ * work meanwhile.
+ */
+export async function withJobRecord<T>(
+  context: Context,
+  job: string,
+  work: (end: () => Promise<void>) => Promise<T>,
+): Promise<T> {
   let processes: ProcessIdentity[] = [];
+  let hasChildren = false;
   let recording = true;
   const update = (find: () => ProcessIdentity[]): void => {
     try {
@@ -45,8 +57,10 @@ export async function withJobRecord<T>(context: Context, job: string, work: () =
     }
   };
   const snapshot = (): void => update(() => (processes.length > 0 ? snapshotJob(job, processes) : []));
-  // This diagnostics channel reports every child, including those that libraries spawn.
+  // This diagnostics channel reports every child just before it starts, including those that libraries spawn.
   const onChild = (message: unknown): void => {
+    markJob(job);
+    hasChildren = true;
     const child = (message as { process: ChildProcess }).process;
     child.once('spawn', () => {
       // A worker for the next queued job, which must outlive this one.
@@ -60,18 +74,22 @@ export async function withJobRecord<T>(context: Context, job: string, work: () =
   subscribe('child_process', onChild);
   const timer = setInterval(snapshot, SNAPSHOT_MS).unref();
   try {
-    return await work();
+    return await work(async () => {
+      if (hasChildren) await endJob(job, { known: processes });
+    });
   } finally {
     recording = false;
     clearInterval(timer);
     unsubscribe('child_process', onChild);
-    removeRecord(context, job);
+    // One that stays is removed with the lost jobs.
+    orUndefined(() => removeRecord(context, job));
   }
 }
 
 /** Ends all that a job started, by its mark and by its record. */
 export async function endRecordedJob(context: Context, job: string): Promise<void> {
-  await endJob(job, { known: readJson(recordPath(context, job), recordSchema, 0).value?.processes });
+  const record = readJson(recordPath(context, job), recordSchema, 0).value;
+  await endJob(job, { known: record?.processes, sharedGroup: record?.group });
   removeRecord(context, job);
 }
 

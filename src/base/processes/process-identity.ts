@@ -70,6 +70,12 @@ export function identify(pid: number): ProcessIdentity | undefined {
   return start ? { pid, start } : undefined;
 }
 
+export function ownGroup(): number {
+  return Number(
+    process.platform === 'linux' ? procStat('self')?.[2] : psOutput(['-o', 'pgid=', '-p', `${process.pid}`]),
+  );
+}
+
 let self: ProcessIdentity | undefined;
 
 export function thisProcess(): ProcessIdentity {

@@ -88,6 +88,8 @@ export interface JobHints {
   group?: number;
   /** Processes that were recorded as the job's. Their PIDs may have been reused since. */
   known?: ProcessIdentity[];
+  /** The group of the job's owner. It may hold the script or the pipeline that started it, so it is not ended whole. */
+  sharedGroup?: number;
 }
 
 /** Whether `row` is a known process, or is in the group of one that has exited and started at about the same time. */
@@ -112,7 +114,8 @@ export function jobProcesses(job: string, rows: ProcessRow[] = processRows(), hi
     found = pids.size;
     for (const row of rows) {
       if (row.group === ownGroup) continue;
-      if (row.environment.includes(mark) || daemons.has(row) || pids.has(row.parent) || groups.has(row.group)) {
+      const isMember = groups.has(row.group) && row.group !== hints.sharedGroup;
+      if (row.environment.includes(mark) || daemons.has(row) || pids.has(row.parent) || isMember) {
         pids.add(row.pid);
         groups.add(row.group);
       }
@@ -155,7 +158,9 @@ function maySignal({ pid }: ProcessIdentity): boolean {
 /** Ends all that a job started. Later sweeps catch what was forked while the first was being ended. */
 export async function endJob(job: string, hints: JobHints = {}): Promise<void> {
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    const targets = jobProcesses(job, processRows(), sweep === 0 ? hints : { known: hints.known }).filter(maySignal);
+    const targets = jobProcesses(job, processRows(), sweep === 0 ? hints : { ...hints, group: undefined }).filter(
+      maySignal,
+    );
     if (targets.length === 0) return;
     await endProcesses(targets, sweep === 0 ? GRACE_MS : 0);
   }

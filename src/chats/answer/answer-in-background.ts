@@ -29,5 +29,6 @@ export async function answerInBackground(
 
 /** What the worker runs. */
 export async function answerOrder(context: Context, { order, terminated }: Job<Question>): Promise<void> {
-  if (order) await answerScreened(context, { ...order, signal: terminated, keepWithoutEngine: true });
+  if (order)
+    await answerScreened(context, { ...order, signal: terminated, keepWithoutEngine: true, ownsProcess: true });
 }

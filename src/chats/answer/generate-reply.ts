@@ -1,4 +1,4 @@
-import type { Agent } from '../../agents/agent.ts';
+import { type Agent, idleGrantsNote } from '../../agents/agent.ts';
 import { EngineFailure, exitCodeOf } from '../../agents/engines/engine.ts';
 import { runAgent } from '../../agents/engines/run-engine.ts';
 import type { EngineEvent } from '../../agents/events.ts';
@@ -8,6 +8,7 @@ import type { Context } from '../../base/context.ts';
 import { type Deadline, withDeadline } from '../../base/deadline.ts';
 import { EXIT_CODES } from '../../base/exit-codes.ts';
 import { LIMITS } from '../../base/limits.ts';
+import { withJobRecord } from '../../base/processes/job-record.ts';
 import { explain } from '../../base/refusal.ts';
 import { plural, randomId, trimOutput } from '../../base/text.ts';
 import type { Prompt } from '../prompt/build-prompt.ts';
@@ -68,9 +69,11 @@ export async function generateReply(
   context: Context,
   agent: Agent,
   { request }: Prompt,
-  { chat, asker, tools, timeout, signal, onEvent, job = randomId() }: Question,
+  { chat, asker, tools, timeout, signal, onEvent, ownsProcess, job = randomId() }: Question,
 ): Promise<Answer> {
   const reply = new Reply((text) => onEvent?.({ type: 'text', text }));
+  const idle = tools?.allow.length ? idleGrantsNote(agent) : undefined;
+  if (idle) onEvent?.({ type: 'note', text: idle });
   const spender: Spender = {
     source: asker ? 'ask' : 'webhook',
     chat: context.settings.sessions.enabled ? chat : undefined,
@@ -91,15 +94,13 @@ export async function generateReply(
         };
         const cwd = agent.guest ? '/' : context.cwd();
         const access = accessFor(agent, tools, deadline);
-        await runAgent(context.settings, agent, {
-          ...request,
-          cwd,
-          job,
-          spender,
-          signal: deadline.signal,
-          emit,
-          tools: access,
-        });
+        const work = { ...request, cwd, job, spender, signal: deadline.signal, emit, tools: access };
+        const answer = (end?: () => Promise<void>): Promise<void> =>
+          runAgent(context.settings, agent, work).finally(async () => {
+            // The person's own command may mean to leave something running.
+            if (agent.engine.kind !== 'command' || deadline.signal.aborted) await end?.();
+          });
+        await (ownsProcess ? withJobRecord(context, job, answer) : answer());
         deadline.signal.throwIfAborted();
       },
     );

@@ -33,6 +33,8 @@ export interface Question {
   requestId?: string;
   /** Marks the engine's processes, so that they can be found if this one is killed. */
   job?: string;
+  /** This process does nothing else meanwhile, so all that it starts is the engine's. */
+  ownsProcess?: boolean;
   /** Called once the reply is complete. If it returns false, the reply is not stored. */
   stillWanted?(): boolean;
   /** Receives the streamed reply, except any silence token, and the engine's other events. */

@@ -106,6 +106,7 @@ export const ask: Command = {
         shared: call.has('shared'),
         timeout,
         patience: timeout,
+        ownsProcess: true,
         signal: interruptSignal(),
       };
       const own = ownChatOf(call.context, question);

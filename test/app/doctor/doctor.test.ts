@@ -1,9 +1,8 @@
-import { execSync, spawnSync } from 'node:child_process';
+import { execSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ARKA, makeHome, NODE } from '../../helpers/home.ts';
-import { needsThat } from '../../helpers/needs.ts';
+import { makeHome } from '../../helpers/home.ts';
 
 const ENGINE = { AGENT_COMMAND: 'cat' };
 const GONE = { pid: process.pid, start: 'an earlier boot' };
@@ -127,14 +126,9 @@ test('says why a result is not delivered, and delivers it once the cause is gone
 });
 
 test('an unwritable folder comes with the command that opens it', async () => {
-  // No folder is closed to root, so root runs it as a plain user.
-  const asUser = process.getuid() === 0 ? ['unshare', '--map-user=1000'] : ['env'];
   const home = makeHome();
-  const run = (...args) =>
-    spawnSync(asUser[0], [...asUser.slice(1), NODE, ...args], { env: home.env, encoding: 'utf8' });
-  needsThat(run('--version').status === 0, 'a user other than root, or user namespaces');
   const closed = () =>
-    JSON.parse(run(ARKA, 'doctor', '--json').stdout).findings.filter((each) =>
+    JSON.parse(home.runAsUser('doctor', '--json').stdout).findings.filter((each) =>
       /not writable/.test(JSON.stringify(each)),
     );
   mkdirSync(home.cache, { mode: 0o500 });

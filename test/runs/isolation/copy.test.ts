@@ -11,6 +11,23 @@ import { project } from './project.ts';
 
 const LIST = 'find . -name .git -prune -o ! -type d -print | LC_ALL=C sort';
 
+test('files that cannot be read are left out of the copy and its changes, and never overwritten', () => {
+  const { home, commit, sh, cwd } = project();
+  commit('First', { 'a.txt': 'one\n' });
+  sh('echo mine > closed; chmod 0 closed');
+  const subagent = (...args: string[]) => home.runAsUser('subagent', ...args);
+  const isolated = (script: string) => {
+    home.write('script', script);
+    return JSON.parse(subagent('spawn', 'Do it', '--isolate', '--cwd', cwd, '--sync', '--json').stdout);
+  };
+  const run = isolated('ls; echo two > a.txt; touch locked; chmod 0 locked');
+  expect([run.result, run.changes.files]).toEqual(['a.txt', 1]);
+  expect(JSON.parse(subagent('diff', run.id, '--json').stdout).left_out).toEqual(['locked (unreadable)']);
+  expect(subagent('apply', run.id).status).toBe(0);
+  expect(subagent('apply', isolated('echo theirs | tee closed').id).stderr).toContain('Permission denied');
+  expect(sh('chmod 600 closed; cat a.txt closed')).toBe('two\nmine');
+});
+
 test('the copy has uncommitted and untracked files, and no private or ignored ones', async () => {
   const { commit, sh, isolated, everything, copyOf } = project();
   commit('First', { 'a.txt': 'one\n', 'gone.txt': '', '.gitignore': 'dist\n', '.npmrc': 'MARKER' });

@@ -1,3 +1,4 @@
+import { Refusal } from '../../../base/refusal.ts';
 import type { Delivery, DeliveryResult } from '../../../webhook/webhook.ts';
 import { confirm, openForm } from '../../actions/dialogs.ts';
 import { select } from '../../actions/navigation.ts';
@@ -38,13 +39,17 @@ export function toggleWebhook(store: Store): void {
 }
 
 /** The server sees a request through by itself, so quitting need not wait for the reply. */
-function awaitDelivery(store: Store, sent: Promise<DeliveryResult>): Promise<string> {
-  const shown = sent.then(({ id, outcome, detail, reply_went }) => {
+function awaitDelivery(store: Store, send: () => Promise<DeliveryResult>): Promise<string> {
+  // The token may have been changed a moment ago.
+  store.live.refresh();
+  const shown = send().then(({ id, outcome, detail, reply_went }) => {
     store.live.refresh();
     const delivery = store.scene.overview.deliveries.find((each) => each.id === id);
     if (delivery && store.ui.dialog?.kind !== 'confirmation') select(store, 'webhook', deliveryList.keyOf(delivery));
     const more = detail ?? (reply_went === 'outbox' && 'the reply is queued');
-    return `The message was ${outcome === 'failed' ? 'not answered' : outcome}${more ? `: ${more}` : ''}`;
+    const words = `The message was ${outcome === 'failed' ? 'not answered' : outcome}${more ? `: ${more}` : ''}`;
+    if (!['answered', 'silent', 'duplicate'].includes(outcome)) throw new Refusal('invalid', words);
+    return words;
   });
   return store.scene.overview.webhook.state === 'running'
     ? Promise.race([shown, store.operations.closing.then(() => '')])
@@ -59,7 +64,7 @@ export function testWebhook(store: Store): void {
     fields: { text: textField('Hello') },
     submit: async ({ text }) => {
       const { sendTestMessage } = await import('../../../webhook/call-server.ts');
-      store.perform(() => awaitDelivery(store, sendTestMessage(store.context, text || 'Hello')));
+      store.perform(() => awaitDelivery(store, () => sendTestMessage(store.context, text || 'Hello')));
       return 'Waiting for the reply to the test message';
     },
   });
@@ -68,7 +73,7 @@ export function testWebhook(store: Store): void {
 export async function replayNow(store: Store, id: string): Promise<string> {
   store.tell('Replaying…', 'info');
   const { replayDelivery } = await import('../../../webhook/replay-delivery.ts');
-  return awaitDelivery(store, replayDelivery(store.context, id));
+  return awaitDelivery(store, () => replayDelivery(store.context, id));
 }
 
 export function replaySelected(store: Store): void {

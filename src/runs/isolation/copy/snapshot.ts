@@ -1,8 +1,8 @@
-import { cpSync, rmSync, type Stats, statSync } from 'node:fs';
+import { accessSync, constants, cpSync, rmSync, type Stats, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isPrivateName } from '../../../agents/tools/files/private-files.ts';
 import { namesIn } from '../../../base/files/files.ts';
-import { Refusal } from '../../../base/refusal.ts';
+import { errorCode, Refusal } from '../../../base/refusal.ts';
 import { plural, randomId } from '../../../base/text.ts';
 import { type Git, nulEnded } from '../git.ts';
 import type { Copy, CopyState } from './copy.ts';
@@ -53,19 +53,30 @@ export function isPrivate(copy: Copy, path: string): boolean {
   return isPrivateName(path) || copy.places.has(`${copy.top}/${path}`);
 }
 
+/** Such as a file that a container wrote as root. Git would fail the whole snapshot for it. */
+function isUnreadable(root: string, path: string, { mode }: Stats): boolean {
+  try {
+    if ((mode & 0o444) !== 0o444) accessSync(join(root, path), constants.R_OK);
+    return false;
+  } catch (error) {
+    return errorCode(error) === 'EACCES';
+  }
+}
+
 export interface Snapshot extends Pick<Listing, 'nested'>, Pick<CopyState, 'outward'> {
   tree: string;
 }
 
 /**
- * The person's current files, byte for byte, without the private ones. Files at the paths in `also`, or in place of
- * their parent folders, are included even if ignored, so that a merge sees all that it would overwrite.
+ * The person's current files, byte for byte, without the private or unreadable ones. Files at the paths in `also`, or
+ * in place of their parent folders, are included even if ignored, so that a merge sees all that it would overwrite.
  */
 export async function snapshotOriginal(copy: Copy, also: string[] = []): Promise<Snapshot> {
   const { files, nested } = await listFiles(copy.original, (folder) =>
     copy.places.has(folder) ? undefined : copy.original.with({}, folder),
   );
   requireFitting(copy.top, files);
+  for (const [path, stats] of files) if (isUnreadable(copy.top, path, stats)) files.delete(path);
   const look = lstatBelow(copy.top);
   const wanted = new Set(also);
   for (const path of wanted) {
@@ -94,6 +105,7 @@ export async function snapshotCopy(copy: Copy, state: CopyState): Promise<RunsWo
   const outward = new Map(state.outward);
   const reasonToLeave = (path: string, stats: Stats): string | undefined => {
     if (isPrivate(copy, path)) return 'private';
+    if (isUnreadable(copy.root, path, stats)) return 'unreadable';
     const target = stats.isSymbolicLink() && outwardTarget(copy.root, path);
     return target && target !== outward.get(path) ? 'a link out of the folder, or to a private file' : undefined;
   };
