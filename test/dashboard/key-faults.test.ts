@@ -37,3 +37,11 @@ test('an editor that a signal ends is reported as such', async () => {
   screen.type('\x0f');
   await screen.waitFor('was ended by SIGTERM');
 });
+
+test('a new routine shows the warnings that the command gives, and its form stays closed', async () => {
+  const home = makeHome({ AGENT_COMMAND: 'echo ok' });
+  const screen = await openDashboard(home);
+  screen.type('3ncheck disk\tdaily 9am\ttelegram:1\r');
+  await screen.waitFor(/Added routine.*No bridge is fetching for telegram/s);
+  expect(screen.screen()).not.toContain('New routine');
+});

@@ -50,7 +50,7 @@ export interface Form {
   /** Recomputes the fields after the text at index `changed` is edited. */
   adjust?(fields: FormField[], changed: number): FormField[];
   /** Takes each field's value. Returns the notice to show, or throws a refusal. */
-  submit(values: unknown[]): Promise<string>;
+  submit(values: unknown[]): Promise<string | undefined>;
 }
 
 export function textField(placeholder: string, label = '', text = ''): TextEntry {
@@ -64,6 +64,9 @@ export function lineField(placeholder: string, label = '', text = ''): TextEntry
 export function optionalLine(placeholder: string, label: string, text = ''): TextEntry {
   return { ...lineField(placeholder, label, text), optional: true };
 }
+
+/** The value of an optional line, or undefined if it was left blank. */
+export const ifGiven = (text: string): string | undefined => text.trim() || undefined;
 
 export function choiceField<Value>(
   label: string,

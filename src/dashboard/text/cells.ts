@@ -14,11 +14,11 @@ const FIT_SHARE = 0.75;
 
 export interface Row {
   key: string;
-  /** One for each column. They may be painted. */
+  /** One for each column. They may contain colour codes. */
   cells: readonly string[];
 }
 
-/** The room of one column. `span` adds the gap after it, and is cut short where the row ends. */
+/** The width of one column. `span` is `size` plus the gap after it, cut short where the row ends. */
 export interface Slot {
   size: number;
   span: number;

@@ -6,7 +6,7 @@ import type { Chat } from '../../chats/chat.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Theme } from './theme.ts';
 
-/** Beside other facts, "unknown" alone would not say of what. */
+/** In a line of other facts, a bare "unknown" would not say what is unknown. */
 function costOf(sum: Sum | undefined): string | undefined {
   return sum && costWords(sum).replace('unknown', 'cost unknown');
 }

@@ -21,19 +21,25 @@ export interface DiffLine {
   number?: number;
 }
 
-/** Says what a line is, and moves `place` past it. */
+/** Classifies a line, and advances `place` past it. */
 export function readDiffLine(place: DiffPlace, line: string): DiffLine {
   const sign = line[0];
   const inHunk = place.leftBefore > 0 || place.leftAfter > 0;
   // Inside a hunk, `--- x` is a removed line, and not the heading of a file.
   if (inHunk && (sign === '+' || sign === '-' || sign === ' ')) {
     const number = sign === '-' ? place.before : place.after;
-    if (sign !== '+') [place.before, place.leftBefore] = [place.before + 1, place.leftBefore - 1];
-    if (sign !== '-') [place.after, place.leftAfter] = [place.after + 1, place.leftAfter - 1];
+    if (sign !== '+') {
+      place.before++;
+      place.leftBefore--;
+    }
+    if (sign !== '-') {
+      place.after++;
+      place.leftAfter--;
+    }
     return { sign, number };
   }
   if (sign === '\\') return {};
-  // After anything else, such as the mark of a cut, the numbers are not known.
+  // Any other line starts a new hunk or, like a truncation notice, makes the line numbers unknown.
   const [, before = 0, leftBefore = 1, after = 0, leftAfter = 1] = HUNK.exec(line) ?? [0, 0, 0, 0, 0];
   Object.assign(place, { before: +before, after: +after, leftBefore: +leftBefore, leftAfter: +leftAfter });
   place.file = FILE.exec(line)?.[1] ?? place.file;
@@ -59,10 +65,12 @@ export interface DiffPiece {
 export function diffPieces(diff: string, file = ''): DiffPiece[] {
   const pieces: DiffPiece[] = [];
   const place = startOf(file);
-  let [from, start] = [0, { ...place }];
+  let from = 0;
+  let start = { ...place };
   const cut = (end: number, next: number, continues?: DiffLine): void => {
     pieces.push({ text: diff.slice(from, end), start, continues });
-    [from, start] = [next, { ...place }];
+    from = next;
+    start = { ...place };
   };
   for (let at = 0, end = 0; at < diff.length; at = end + 1) {
     end = diff.indexOf('\n', at);

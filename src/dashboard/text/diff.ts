@@ -30,7 +30,7 @@ function linesOf({ text, start, continues }: DiffPiece): Line[] {
   });
 }
 
-/** Colours each stretch of the new text as a whole, so that a comment or a string can span lines. */
+/** Highlights each run of added and context lines together, so that a comment or a string can span lines. */
 function colour(lines: Line[], theme: Theme): void {
   const stretches: Line[][] = [[]];
   for (const line of lines) {
@@ -63,8 +63,8 @@ export function diffBlocks(key: string, diff: string, look: DiffLook): Block[] {
   return diffPieces(diff, look.file).map((piece, index) => ({
     key: `${key}/${index}`,
     lines(): string[] {
-      const manner = JSON.stringify([look.width, look.margin, piece.start, piece.continues]);
-      return cachedLayout(piece.text, manner, look.theme, () => layOut(piece, look, look.width >= NUMBERED_FROM));
+      const options = JSON.stringify([look.width, look.margin, piece.start, piece.continues]);
+      return cachedLayout(piece.text, options, look.theme, () => layOut(piece, look, look.width >= NUMBERED_FROM));
     },
   }));
 }

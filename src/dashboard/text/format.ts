@@ -1,4 +1,4 @@
-import { firstChars, harmless, oneLine } from '../../base/text.ts';
+import { firstChars, harmless, longerThan, oneLine } from '../../base/text.ts';
 import { localStamp, roughSpan } from '../../base/time.ts';
 import { type Chat, chatLabel } from '../../chats/chat.ts';
 import { ESC } from './sgr.ts';
@@ -16,14 +16,25 @@ export function withoutColours(text: string): string {
   return text.includes(ESC) ? text.replace(COLOUR, '') : text;
 }
 
-/** Anyone's text, made safe to draw. Newlines stay. */
+/** Escapes the control characters in untrusted text. Newlines stay. */
 export function safeText(text: string): string {
   return harmless(text).replaceAll('\t', '    ');
 }
 
-/** Anyone's text, made safe to draw on one line. */
+/** Untrusted text as one line, without colours or control characters. */
 export function safeLine(text: string): string {
   return harmless(oneLine(firstChars(withoutColours(text.slice(0, LINE_CHARS * 20)), LINE_CHARS)));
+}
+
+/** `safeLine`, cut to `count` characters and an ellipsis. */
+export function excerpt(text: string, count: number): string {
+  const line = safeLine(text);
+  return longerThan(line, count) ? `${firstChars(line, count)}…` : line;
+}
+
+/** `safeLine`, cut to at most `width` columns and not padded. */
+export function clipped(text: string, width: number): string {
+  return fit(safeLine(text), width).trimEnd();
 }
 
 /** A chat's real id. Its spaces and codes are kept, since they may be all that tells two chats apart. */
@@ -46,8 +57,9 @@ export function ago(seconds: number, now: number): string {
 
 /** The time of day, with the date if that is not today's. */
 export function clockTime(seconds: number, now: number): string {
-  const [stamp, today] = [localStamp(seconds, ' '), localStamp(now)];
-  return stamp.slice(stamp.startsWith(today.slice(0, 10)) ? 11 : 0, 16);
+  const stamp = localStamp(seconds, ' ');
+  const isToday = stamp.startsWith(localStamp(now).slice(0, 10));
+  return stamp.slice(isToday ? 11 : 0, 16);
 }
 
 export function byteSize(bytes: number): string {
@@ -58,7 +70,7 @@ export function dotted(theme: Theme, ...parts: (string | false | undefined)[]): 
   return parts.filter(Boolean).join(theme.muted(' · '));
 }
 
-/** Wraps text beside a lead, such as a bullet or a label, and keeps later lines clear of the lead. */
+/** Wraps text with a hanging indent, after a lead such as a bullet or a label. */
 export function hanging(lead: string, text: string, width: number): string[] {
   const indent = textWidth(lead);
   return wrap(text, width - indent).map((line, index) => (index === 0 ? lead : ' '.repeat(indent)) + line);
@@ -71,7 +83,7 @@ export function facts(theme: Theme, width: number, rows: [string, string | false
   return shown.flatMap(([label, value]) => hanging(theme.muted(label.padEnd(labelWidth)), value, width));
 }
 
-/** One line with `right` at its end. `left` gives way when both do not fit. */
+/** One line with `right` at its right edge. `left` is cut if both do not fit. */
 export function spread(left: string, right: string, width: number): string {
   const end = right && ` ${fit(right, Math.min(textWidth(right), Math.floor(width / 2)))}`;
   return fit(left, width - textWidth(end)) + end;

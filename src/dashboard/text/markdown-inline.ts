@@ -3,17 +3,19 @@ import type { Theme } from './theme.ts';
 
 const STYLES: Record<string, keyof Theme> = { em: 'italic', strong: 'bold', s: 'strike' };
 
-/** Scripts that put no space between words, from the CJK blocks on, count as a word's edge. */
+/** What may stand beside emphasis. CJK and later scripts put no space between words, so any of their characters may. */
 const MAY_PRECEDE = /^$|[\s([{"'“‘«—–\u2e80-\uffff]/;
 const MAY_FOLLOW = /^$|[\s)\]}"'”’»—–.,:;!?…\u2e80-\uffff-]/;
 
 const textOf = (token: Token | undefined): string => (token?.type === 'text' ? token.content : '');
 
-/** The text beside a token. The parser leaves an empty text where it took the second mark of a pair. */
+/**
+ * The text beside a token. markdown-it leaves an empty text token in place of the second `*` of `**`, which is skipped.
+ */
 const beside = (tokens: Token[], at: number, side: 1 | -1): string =>
   textOf(tokens[at + side]) || (tokens[at + side]?.type === 'text' ? textOf(tokens[at + side * 2]) : '');
 
-/** Marks count as emphasis only around whole words. `2*3*4`, a glob and `__init__` keep theirs. */
+/** Emphasis counts only around whole words, so `2*3*4`, globs and `__init__` are shown as written. */
 function isEmphasis(tokens: Token[], open: number, close: number): boolean {
   const [first, last] = [beside(tokens, open, 1), beside(tokens, close, -1)];
   const isName = tokens[open]?.markup.startsWith('_') && first === last && /^\w+$/.test(first);

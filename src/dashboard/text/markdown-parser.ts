@@ -11,18 +11,8 @@ export const DEEPEST = 100;
  */
 function newParser(): InstanceType<typeof MarkdownIt> {
   const made = new MarkdownIt('zero', { maxNesting: DEEPEST });
-  made.enable([
-    'code',
-    'fence',
-    'blockquote',
-    'hr',
-    'list',
-    'heading',
-    'backticks',
-    'emphasis',
-    'strikethrough',
-    'link',
-  ]);
+  made.enable(['code', 'fence', 'blockquote', 'hr', 'list', 'heading']);
+  made.enable(['backticks', 'emphasis', 'strikethrough', 'link']);
   made.normalizeLink = String;
   made.validateLink = (): boolean => true;
   // `handlers[name](event)` is no link.

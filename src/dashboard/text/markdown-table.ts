@@ -1,4 +1,4 @@
-/** GitHub's rules for tables drop the cells beyond the header's, and end a cell at a `|` in code. These keep all. */
+/** Tables are parsed here, as GitHub's rules drop cells beyond the header's, and split a cell at a `|` in code. */
 
 import { inline } from './markdown-inline.ts';
 import type { Theme } from './theme.ts';

@@ -11,7 +11,7 @@ const MAYBE_MARKDOWN = /[*_`#>[|~]|^ *(?:[-+]|\d+[.)])\s|^-{3}/m;
 
 /** Lines that only look like a quote, a list or a rule: `>= 5`, Python's `>>> `, cron's `* * `, a sign alone. */
 const LOOKALIKE = /^( *)(?=>+[^\s>]|>>> |\* [*\d][\s/,-]|[-+*] *$)/gm;
-/** Put before such a line, it keeps the parser from seeing a mark. Text that is safe to draw has none of its own. */
+/** Put before such a line, so that the parser sees no syntax there. Sanitised text never contains this character. */
 const GUARD = '\x01';
 
 /** Nesting stops indenting once this few columns are left. */
@@ -25,7 +25,7 @@ interface Node {
 interface Document {
   source: string[];
   theme: Theme;
-  /** With `+` lines among them, `-` lines are a diff's or a list of cons, and keep their sign. */
+  /** If there are `+` bullets, `+` and `-` carry meaning (a diff, or pros and cons), and are not replaced by `•`. */
   hasPluses: boolean;
 }
 
@@ -61,6 +61,7 @@ function listItem({ token: { info, markup }, children }: Node, width: number, do
   );
 }
 
+/** The parser takes a table for a paragraph, so this finds the tables in one by the rule under their header. */
 function paragraph(text: string, width: number, theme: Theme): string[] {
   const lines = text.split('\n');
   const drawn: string[][] = [];
@@ -82,7 +83,8 @@ function paragraph(text: string, width: number, theme: Theme): string[] {
 function code({ info, content }: Token, width: number, theme: Theme): string[] {
   // The name of a language is left out, but not words that follow it, such as a file's name.
   const caption = /^[\w+#-]*$/.test(info.trim()) ? [] : wrap(theme.muted(info.trim()), width);
-  const [text, language] = [unguarded(content).replace(/\n$/, ''), languageOf(info)];
+  const text = unguarded(content).replace(/\n$/, '');
+  const language = languageOf(info);
   const draw = (inner: number): string[] =>
     /^(diff|patch)$/i.test(language)
       ? diffLines(text, { theme, width: inner })

@@ -1,8 +1,8 @@
 import { isTableRule } from './markdown-table.ts';
 
-/** A piece ends at the first place after this many characters where no Markdown runs across the cut. */
+/** Long text is laid out in pieces. A piece ends at the first Markdown block boundary after this many characters. */
 export const PIECE_CHARS = 3000;
-/** Without such a place it ends here, unless that is in a table, whose columns need all of its rows. */
+/** Without a boundary it ends here, except in a table, whose column widths depend on all of its rows. */
 const MOST_CHARS = 30_000;
 
 const OPENING_FENCE = /^( {0,3}(?:(?:[-+*]|\d{1,9}[.)]) )?)(`{3,}(?=[^`]*$)|~{3,})/;
@@ -49,18 +49,23 @@ export function cutInLine(text: string, start: number): number {
 export function piecesOf(text: string): Piece[] {
   if (text.length <= PIECE_CHARS) return text ? [{ text, fence: '', gap: false }] : [];
   const pieces: Piece[] = [];
-  let [start, at, inTable, wasBlank] = [0, 0, false, false];
+  let start = 0;
+  let at = 0;
+  let inTable = false;
+  let wasBlank = false;
   let open: Fence | undefined;
   let fence = '';
   const cut = (end: number, next: number): void => {
     pieces.push({ text: text.slice(start, end), fence, gap: wasBlank && !open });
-    [start, fence] = [next, open ? open.marks + open.language : ''];
+    start = next;
+    fence = open ? open.marks + open.language : '';
   };
   for (const line of text.split('\n')) {
     inTable = !open && line.includes('|') && (inTable || isTableRule(line.trimEnd()));
-    const isClean = open ? open.indent === 0 && fenceAfter(line, open) !== undefined : !CONTINUES.test(line);
-    if (!inTable && at - start > (isClean ? PIECE_CHARS : MOST_CHARS)) cut(at - 1, at);
-    [open, wasBlank] = [fenceAfter(line, open), false];
+    const isBoundary = open ? open.indent === 0 && fenceAfter(line, open) !== undefined : !CONTINUES.test(line);
+    if (!inTable && at - start > (isBoundary ? PIECE_CHARS : MOST_CHARS)) cut(at - 1, at);
+    open = fenceAfter(line, open);
+    wasBlank = false;
     at += line.length + 1;
     while (line.length > MOST_CHARS && at - 1 - start > PIECE_CHARS + 1)
       cut(cutInLine(text, start), cutInLine(text, start));

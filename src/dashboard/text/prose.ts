@@ -19,7 +19,7 @@ function layOut({ text, fence, gap }: Piece, style: ProseStyle, width: number, t
   });
 }
 
-/** Anyone's text as blocks of a page. A long one is laid out a piece at a time, as the pieces come into view. */
+/** Untrusted text as blocks of a page. A long one is laid out a piece at a time, as the pieces come into view. */
 export function proseBlocks(key: string, text: string, style: ProseStyle, width: number, theme: Theme): Block[] {
   return piecesOf(withoutColours(text)).map((piece, index) => ({
     key: `${key}/${index}`,

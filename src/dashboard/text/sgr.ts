@@ -1,10 +1,11 @@
 export const ESC = '\x1b';
-/** Captures, so that `split` puts text at even indexes and codes at odd ones. */
+/** An SGR code sets colour or style. It is captured, so `split` puts text at even indexes and codes at odd ones. */
 export const SGR_CODE = new RegExp(`(${ESC}\\[[\\d;]*m)`, 'g');
 
 /** One attribute of a code: a number, or an indexed or RGB colour with its arguments. */
 const ATTRIBUTE = /[34]8;(?:5;\d+|2;\d+;\d+;\d+)|\d+/g;
 
+/** The attribute that turns this one off. */
 function closerOf(attribute: number): number {
   if (attribute === 1) return 22;
   if (attribute < 10) return attribute + 20;
@@ -21,7 +22,7 @@ export class OpenStyles {
     for (const attribute of code.match(ATTRIBUTE) ?? ['0']) {
       const number = Number.parseInt(attribute, 10);
       const closer = closerOf(number);
-      // Bold and dim share a closer, yet add up.
+      // Bold and dim are ended by the same code, but can both be on.
       const replaces = number !== 1 && number !== 2;
       for (const [open, openCloser] of this.#open) {
         if (number === 0 || (replaces && openCloser === closer)) this.#open.delete(open);

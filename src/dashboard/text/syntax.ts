@@ -36,7 +36,9 @@ function rulesFor(name: string): ParseOptions | undefined {
   return id === 'plaintext' ? undefined : library?.languages.find((language) => language.id === id)?.config;
 }
 
-/** Colours lines of code that are safe to draw, and changes none of their characters. Undefined where it cannot. */
+/**
+ * Highlights sanitised lines without changing any character. Undefined if the language is unknown or the code too long.
+ */
 export function colouredLines(lines: string[], language: string, theme: Theme): string[] | undefined {
   const code = lines.map((line) => (line.length > LINE_CHARS ? '' : line)).join('\n');
   const rules = rulesFor(language);

@@ -7,7 +7,7 @@ type Tone = 'accent' | 'good' | 'warn' | 'bad' | 'code' | 'muted';
 
 export type Theme = Record<Tone | 'bold' | 'italic' | 'underline' | 'strike' | 'inverse' | 'selected', Paint>;
 
-/** Indexes into the 256-colour palette. Those of `auto` read on white and on black, so no guess is needed. */
+/** Indexes into the 256-colour palette. Those of `auto` are legible on both white and black backgrounds. */
 const PALETTES: Record<'auto' | 'dark' | 'light', Record<Tone | 'bar', number>> = {
   auto: { accent: 32, good: 29, warn: 166, bad: 197, code: 134, muted: 243, bar: 25 },
   dark: { accent: 75, good: 114, warn: 215, bad: 203, code: 183, muted: 246, bar: 24 },
@@ -16,7 +16,7 @@ const PALETTES: Record<'auto' | 'dark' | 'light', Record<Tone | 'bar', number>> 
 
 const COLOUR_CODE = new RegExp(`${ESC}\\[(?:38;5;\\d+|39|2)m`, 'g');
 
-/** An inner style that closes the same attribute opens this one again, so paints nest. */
+/** The style is reopened after any inner code that closes it, so that paints can be nested. */
 function style(open: string, close: number): Paint {
   const [start, end] = [`${ESC}[${open}m`, `${ESC}[${close}m`];
   return (text) => text && start + text.replaceAll(end, end + start) + end;

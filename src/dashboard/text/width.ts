@@ -64,7 +64,7 @@ export function textWidth(text: string): number {
   return width;
 }
 
-/** The longest start of unstyled text that fits, found without reading the rest. */
+/** The longest prefix of unstyled text that fits, found without reading the rest. */
 function startThatFits(plain: string, width: number): string {
   if (!NOT_NARROW.test(plain.slice(0, width + 1))) return plain.slice(0, width);
   let length = 0;

@@ -1,9 +1,11 @@
+import { basename } from 'node:path';
 import { setAsideDamaged } from '../../../app/doctor/set-aside.ts';
 import { mergeStrandedCache } from '../../../app/doctor/stranded-cache.ts';
 import { type Concern, isDismissible } from '../../../app/overview/concerns.ts';
 import { fingerprint, plural } from '../../../base/text.ts';
 import { settleRun } from '../../../runs/ending/settle-run.ts';
 import { releaseSubagent } from '../../../runs/steer-subagent.ts';
+import { refreshed } from '../../actions/services.ts';
 import { listIn, selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { runRoutineNow, startScheduler } from '../routines/actions.ts';
@@ -36,11 +38,11 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
       live.refresh({ runId: concern.run.id });
       return context.settings.sessions.enabled ? 'Posted' : 'Not posted: MESSAGE_SESSIONS is off';
     case 'missed':
-    case 'routine':
-      return runRoutineNow(store, concern.view.routine.id).then((words) => {
-        dismiss(store, [concern]);
-        return words;
-      });
+    case 'routine': {
+      const words = await runRoutineNow(store, concern.view.routine.id);
+      dismiss(store, [concern]);
+      return words;
+    }
     case 'unanswered':
       return replayNow(store, concern.delivery.id);
     case 'unsent':
@@ -51,11 +53,8 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
       return startWebhook(store);
     case 'scheduler':
       return startScheduler(store);
-    case 'damaged': {
-      const aside = await setAsideDamaged(context, concern.damage.path);
-      live.refresh();
-      return `Kept as ${aside.slice(aside.lastIndexOf('/') + 1)}`;
-    }
+    case 'damaged':
+      return refreshed(store, `Kept as ${basename(await setAsideDamaged(context, concern.damage.path))}`);
     case 'stranded': {
       const { subagents, routines, notes } = await mergeStrandedCache(context);
       live.refresh();

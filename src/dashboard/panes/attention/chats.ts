@@ -8,13 +8,14 @@ import { dropOutgoing, sendAgain } from '../../../chats/outbox/stuck-messages.ts
 import { keyOf } from '../../../chats/outbox/turn-states.ts';
 import type { StoredTurn, Turn } from '../../../chats/turn.ts';
 import { confirmForSelected } from '../../actions/dialogs.ts';
+import { refreshed } from '../../actions/services.ts';
 import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
 import type { Reading } from '../../pane.ts';
 import type { Link } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
 import { chatName, facts, safeLine } from '../../text/format.ts';
 import { wrap } from '../../text/width.ts';
-import { listedChat } from '../sessions/list.ts';
+import { listedChat, toChat } from '../sessions/list.ts';
 import { transcriptPage } from '../sessions/page.ts';
 import { queuedWords } from '../sessions/take-over.ts';
 import { readTranscript, type Transcript } from '../sessions/transcript.ts';
@@ -63,8 +64,7 @@ export function refusedPage({ delivery, count }: Of<'refused'>, look: PageLook):
 export function linkToChatOf(overview: Overview, concern: Concern): Link | undefined {
   if (concern.kind !== 'paused' && concern.kind !== 'unsent') return undefined;
   const chat = concern.kind === 'paused' ? concern.chat : outgoingChat(concern.message);
-  const listed = listedChat(overview, chat);
-  const link = listed && { label: 'chat', pane: 'sessions', key: listed.file };
+  const link = toChat(overview, chat);
   if (!link || concern.kind === 'paused') return link;
   return { ...link, turn: (turn: Turn) => outgoingId(chat, keyOf(turn as StoredTurn)) === concern.message.id };
 }
@@ -78,7 +78,6 @@ export function drop(store: Store, message: Outgoing): void {
   const label = chatName(outgoingChat(message));
   confirmForSelected(store, `Drop the message to ${label}? Its turn stays in the chat.`, async () => {
     await dropOutgoing(store.context, message.id);
-    store.live.refresh();
-    return `Dropped the message to ${label}`;
+    return refreshed(store, `Dropped the message to ${label}`);
   });
 }

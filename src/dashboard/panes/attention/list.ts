@@ -40,7 +40,7 @@ function glyph({ kind }: Concern, { theme }: Look): string {
     : theme.bad('✗');
 }
 
-/** A first dashboard does not open on failures from long before it. */
+/** Failures from more than a week before the dashboard was first opened are not listed. */
 const FAILURES_LOOK_BACK = 7 * 86_400;
 
 function openConcerns({ overview, marks, now }: ListInputs): Concern[] {
@@ -73,12 +73,7 @@ export const concernList: PaneList<Concern> = {
   columns: [
     { title: '', width: 1, cell: glyph },
     { title: 'WHAT', width: 'fill', cell: ({ text }) => safeLine(text) },
-    {
-      title: 'FIX',
-      width: 11,
-      minWidth: 48,
-      cell: fixCell,
-    },
+    { title: 'FIX', width: 11, minWidth: 48, cell: fixCell },
     { title: 'AGO', width: 3, align: 'right', cell: ({ ts }, { now, theme }) => (ts ? theme.muted(age(ts, now)) : '') },
   ],
   keyOf: ({ id }) => id,

@@ -11,33 +11,27 @@ import { webhookPage } from '../webhook/page.ts';
 import { pausedPage, refusedPage, unsentPage } from './chats.ts';
 import { concernList } from './list.ts';
 
-function advicePage(concern: Concern, { overview, theme, width, key }: PageLook): Page {
-  const words = (): string[] => {
-    switch (concern.kind) {
-      case 'damaged':
-        return [
-          `${safeLine(concern.damage.path)}: ${safeLine(concern.damage.reason)}.`,
-          concern.byHand
-            ? 'Edit the file. Its other routines still work.'
-            : `Repair it by hand, or press ${key('fix')} to move it aside, whole, under another name.`,
-        ];
-      case 'stranded':
-        return [
-          `${safeLine(concern.folder)} holds sub-agents, routines or history, but Arka uses ${safeLine(overview.settings.cache)}.`,
-          `${key('fix')} merges them into the folder in use, and overwrites nothing.`,
-        ];
-      case 'bridge':
-        return ['They go out once the webhook and the bridge both run. `arka webhook outbox` lists them.'];
-      case 'fault':
-        return ['The dashboard shows what it last read, and tries again every few seconds.'];
-      default:
-        return [
-          'Its process ended without cleaning up, as after a kill or a restart.',
-          `${key('fix')} starts it again.`,
-        ];
-    }
-  };
-  return plainPage('Needs you', width, [theme.bold(safeLine(concern.text)), words().flatMap((line) => ['', line])]);
+function advice(concern: Concern, { overview, key }: PageLook): string[] {
+  switch (concern.kind) {
+    case 'damaged':
+      return [
+        `${safeLine(concern.damage.path)}: ${safeLine(concern.damage.reason)}.`,
+        concern.byHand
+          ? 'Edit the file. Its other routines still work.'
+          : `Repair it by hand, or press ${key('fix')} to move it aside, whole, under another name.`,
+      ];
+    case 'stranded':
+      return [
+        `${safeLine(concern.folder)} holds sub-agents, routines or history, but Arka uses ${safeLine(overview.settings.cache)}.`,
+        `${key('fix')} merges them into the folder in use, and overwrites nothing.`,
+      ];
+    case 'bridge':
+      return ['They go out once the webhook and the bridge both run. `arka webhook outbox` lists them.'];
+    case 'fault':
+      return ['The dashboard shows what it last read, and tries again every few seconds.'];
+    default:
+      return ['Its process ended without cleaning up, as after a kill or a restart.', `${key('fix')} starts it again.`];
+  }
 }
 
 /** A concern about something that another pane lists gets that pane's page. */
@@ -49,5 +43,7 @@ export function concernPage({ lists, ui }: Selection, look: PageLook, source: un
   if (concern.kind === 'unsent') return unsentPage(concern, look);
   if (concern.kind === 'refused') return refusedPage(concern, look);
   if ('delivery' in concern) return webhookPage(concern.delivery, look, 'fix');
-  return 'view' in concern ? routinePage(concern.view, look) : advicePage(concern, look);
+  if ('view' in concern) return routinePage(concern.view, look);
+  const paragraphs = advice(concern, look).flatMap((line) => ['', line]);
+  return plainPage('Needs you', look.width, [look.theme.bold(safeLine(concern.text)), paragraphs]);
 }

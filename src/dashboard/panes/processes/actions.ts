@@ -9,12 +9,9 @@ import { processList } from './list.ts';
 export function stopSelectedProcess(store: Store): void {
   const process = selectedIn(store.scene, processList) as ArkaProcess;
   const whose = process.otherHome ? "another home's " : '';
-  confirmForSelected(
-    store,
-    `Stop ${whose}${process.role} process ${process.pid} (${safeLine(process.command)})?`,
-    async () => {
-      const { stopProcess } = await import('../../../app/background/stop-process.ts');
-      return refreshed(store, stopWords(`Process ${process.pid}`, await stopProcess(store.context, process)));
-    },
-  );
+  const question = `Stop ${whose}${process.role} process ${process.pid} (${safeLine(process.command)})?`;
+  confirmForSelected(store, question, async () => {
+    const { stopProcess } = await import('../../../app/background/stop-process.ts');
+    return refreshed(store, stopWords(`Process ${process.pid}`, await stopProcess(store.context, process)));
+  });
 }

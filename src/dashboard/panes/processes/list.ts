@@ -15,7 +15,7 @@ const isOfOtherHome = (item: ProcessItem): boolean => isProcess(item) && !!item.
 
 function kindCell(item: ProcessItem, { theme }: Look): string {
   if (!isProcess(item)) return theme.muted(`mcp ${safeLine(item.name)}`);
-  // The mark comes first, where a narrow pane cannot cut it off.
+  // "other" comes first, where a narrow pane cannot cut it off.
   return item.otherHome ? theme.muted(`other ${item.role}`) : item.role;
 }
 
@@ -54,12 +54,10 @@ export const processList: PaneList<ProcessItem> = {
   textOf: (item) => (isProcess(item) ? `${item.pid} ${item.role} ${item.command}` : `mcp ${item.name} ${item.target}`),
   notes: ({ overview: { mcpServers }, theme }) =>
     mcpServers.length > 0 ? [theme.muted(`${mcpServers.length} MCP configured`)] : [],
-  lead: ({
-    overview: {
-      processes: { error },
-    },
-    theme,
-  }) => (error ? (): string => theme.warn(safeLine(error)) : undefined),
+  lead: ({ overview, theme }) => {
+    const { error } = overview.processes;
+    return error ? (): string => theme.warn(safeLine(error)) : undefined;
+  },
   empty: ({ key, overview }) => [
     overview.processes.list ? `None running. ${key('spawn')} starts a worker.` : 'Looking…',
     "Arka's workers, webhook, scheduler and MCP servers are listed here while they run.",

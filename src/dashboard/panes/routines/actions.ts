@@ -5,19 +5,23 @@ import type { Routine } from '../../../routines/routine.ts';
 import { confirm, confirmForSelected, openForm } from '../../actions/dialogs.ts';
 import { select } from '../../actions/navigation.ts';
 import { refreshed, stopWords } from '../../actions/services.ts';
-import { lineField, optionalLine, switchField } from '../../input/form.ts';
+import { ifGiven, lineField, optionalLine, switchField } from '../../input/form.ts';
 import { selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { safeLine, shortId } from '../../text/format.ts';
 import { routineList } from './list.ts';
 
-// These operations are seldom used and bring libraries with them, so each is loaded when its key is pressed.
+// Loaded on first use, since it brings in large libraries.
 const routineChanges = (): Promise<typeof import('../../../routines/change-routines.ts')> =>
   import('../../../routines/change-routines.ts');
 
 const selectedRoutine = (store: Store): Routine => selectedIn(store.scene, routineList)?.routine as Routine;
 
-const given = (text: string): string | undefined => text.trim() || undefined;
+/** What `arka routines add` warns of, too. */
+async function warningsFor({ context }: Store, routine: Routine, timerWarning?: string): Promise<string> {
+  const { bridgeNote, grantsNote } = await import('../../../routines/routine-options.ts');
+  return [timerWarning, bridgeNote(context, routine), await grantsNote(context, routine)].filter(Boolean).join('\n');
+}
 
 export function newRoutine(store: Store): void {
   openForm(store, {
@@ -37,12 +41,16 @@ export function newRoutine(store: Store): void {
       command: switchField('Command', 'the task is a fish command line'),
     },
     submit: async ({ task, schedule, command, isolate, allow, to, cwd, agent, model, tz }) => {
-      const options = { to: given(to), cwd: given(cwd), agent: given(agent), model: given(model), tz: given(tz) };
-      const wanted = { task, schedule, command, isolate, allow: parseGrants(allow), ...options };
-      const { routine, nextRun } = await (await routineChanges()).addRoutine(store.context, wanted);
+      const place = { to: ifGiven(to), cwd: ifGiven(cwd), tz: ifGiven(tz) };
+      const answerer = { agent: ifGiven(agent), model: ifGiven(model) };
+      const wanted = { task, schedule, command, isolate, allow: parseGrants(allow), ...place, ...answerer };
+      const { routine, nextRun, warning } = await (await routineChanges()).addRoutine(store.context, wanted);
       store.live.refresh();
       select(store, 'routines', routine.id);
-      return `Added routine ${routine.id}${nextRun ? `, next due ${localStamp(nextRun, ' ').slice(0, 16)}` : ''}`;
+      const words = `Added routine ${routine.id}${nextRun ? `, next due ${localStamp(nextRun, ' ').slice(0, 16)}` : ''}`;
+      // A warning that was thrown from here would open the form again.
+      store.perform(async () => refreshed(store, words, await warningsFor(store, routine, warning)));
+      return undefined;
     },
   });
 }

@@ -9,9 +9,8 @@ import type { Theme } from '../../text/theme.ts';
 const WIDE = 60;
 
 export function outcomeGlyph(outcome: NonNullable<RoutineView['last']>['outcome'], theme: Theme): string {
-  return { running: theme.accent('●'), done: theme.good('✓'), failed: theme.bad('✗'), blocked: theme.bad('⊘') }[
-    outcome
-  ];
+  const glyphs = { running: theme.accent('●'), done: theme.good('✓'), failed: theme.bad('✗'), blocked: theme.bad('⊘') };
+  return glyphs[outcome];
 }
 
 function nextCell({ routine, runner, problem, nextRun }: RoutineView, { theme, now }: Look): string {

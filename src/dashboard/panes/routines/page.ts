@@ -10,7 +10,6 @@ import { outcomeGlyph } from './list.ts';
 
 const RESULT_LINES = 6;
 
-/** An agent writes Markdown, and a command does not. */
 function resultLines(result: RoutineResult, style: ProseStyle, { theme, now, width }: PageLook): string[] {
   const { ts, outcome, detail, text } = result;
   const [start] = proseBlocks('result', text ?? detail ?? '', style, width, theme);
@@ -28,6 +27,10 @@ export function routinePage(view: RoutineView, look: PageLook, results: RoutineR
     nobody: theme.warn(`Nothing: the scheduler is off. ${key('toggle-scheduler')} starts it.`),
   }[runner];
   const run = last?.runId ? `, sub-agent ${shortId(last.runId)}` : '';
+  const lastRun = last
+    ? `${outcomeGlyph(last.outcome, theme)} ${last.outcome}, ${ago(last.ts, now)}${run}`
+    : 'none yet';
+  const next = nextRun !== undefined && `${clockTime(nextRun, now)}, in ${roughSpan(nextRun - now)}`;
   const task = agentTask(routine.action);
   return plainPage(`Routine ${safeLine(routine.id)}`, width, [
     theme.bold(safeText(routine.reminder ? `Reminder: ${routine.reminder}` : (task ?? routine.action))),
@@ -40,17 +43,12 @@ export function routinePage(view: RoutineView, look: PageLook, results: RoutineR
       ['Allowed', safeLine([routine.allow ?? []].flat().join(', '))],
       ['State', routine.enabled ? theme.good('● on') : `○ off. ${key('toggle-routine')} turns it on.`],
       ['Problem', problem && theme.bad(safeLine(problem))],
-      [
-        'Next run',
-        routine.enabled && nextRun !== undefined && `${clockTime(nextRun, now)}, in ${roughSpan(nextRun - now)}`,
-      ],
+      ['Next run', routine.enabled && next],
       ['Run by', routine.enabled && runBy],
-      [
-        'Last run',
-        last ? `${outcomeGlyph(last.outcome, theme)} ${last.outcome}, ${ago(last.ts, now)}${run}` : 'none yet',
-      ],
+      ['Last run', lastRun],
       ['Missed', missed && theme.warn(`${plural(missed.count, 'run')}, the last at ${clockTime(missed.ts, now)}`)],
     ]),
+    // An agent writes Markdown, and a command does not.
     results.flatMap((result) => resultLines(result, task && result.text ? 'markdown' : 'plain', look)),
   ]);
 }

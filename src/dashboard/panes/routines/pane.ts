@@ -10,7 +10,7 @@ import { ROUTINE_KEYS } from './keys.ts';
 import { routineList } from './list.ts';
 import { routinePage } from './page.ts';
 
-/** A view is made anew whenever its routine runs or its run changes, so the results last as long as it does. */
+/** The overview replaces a routine's view whenever its results change, so the view can be the cache key. */
 function read(selection: Selection, { context }: Reading): RoutineResult[] | undefined {
   const view = selectedIn(selection, routineList);
   return view && memoFor(view, [], () => routineResults(context, view.routine.id));

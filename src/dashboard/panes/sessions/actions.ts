@@ -29,17 +29,12 @@ function target(store: Store): { chat: Chat; label: string } {
 export function push(store: Store): void {
   const { chat, label } = target(store);
   store.update({ scroll: undefined, marked: undefined });
+  const roles = ROLES.map((role) => ({ label: role, value: role }));
   openForm(store, {
     name: 'turn',
     title: `Push a turn to ${label}`,
     verb: 'push',
-    fields: {
-      text: textField('It is stored, and not answered'),
-      role: choiceField(
-        'Role',
-        ROLES.map((role) => ({ label: role, value: role })),
-      ),
-    },
+    fields: { text: textField('It is stored, and not answered'), role: choiceField('Role', roles) },
     submit: async ({ text, role }) => {
       const { keptAside } = await pushTurn(store.context, { chat, text, role });
       store.live.refresh({ chat });
@@ -91,42 +86,35 @@ export function newChat(store: Store): void {
 
 export function reset(store: Store): void {
   const { chat, current } = selectedEntry(store);
-  const label = chatName(chat);
-  confirmForSelected(
-    store,
-    `Reset ${label}? Its agent forgets ${plural(current, 'turn')}. You can undo this.`,
-    async () => {
-      await resetSession(store.context, chat);
-      store.live.refresh({ chat });
-      return `Reset ${label}`;
-    },
-  );
+  const question = `Reset ${chatName(chat)}? Its agent forgets ${plural(current, 'turn')}. You can undo this.`;
+  confirmForSelected(store, question, async () => {
+    await resetSession(store.context, chat);
+    store.live.refresh({ chat });
+    return `Reset ${chatName(chat)}`;
+  });
 }
 
 export function undo(store: Store): void {
-  const session = selectedEntry(store);
+  const { chat } = selectedEntry(store);
   store.perform(async () => {
-    const { turns } = await undoReset(store.context, session.chat);
-    store.live.refresh({ chat: session.chat });
-    return `Restored ${plural(turns, 'turn')} to ${chatName(session.chat)}`;
+    const { turns } = await undoReset(store.context, chat);
+    store.live.refresh({ chat });
+    return `Restored ${plural(turns, 'turn')} to ${chatName(chat)}`;
   });
 }
 
 export function deleteChat(store: Store): void {
-  const session = selectedEntry(store);
-  const turns = transcriptIn(store.scene.source)?.session.history.turns;
-  confirmForSelected(
-    store,
-    `Delete ${chatName(session.chat)} and its ${turns === undefined ? 'turns' : plural(turns, 'turn')}? This cannot be undone.`,
-    async () => {
-      const { deleteSession } = await import('../../../app/delete-session.ts');
-      await deleteSession(store.context, session.chat);
-      store.live.refresh({ chat: session.chat });
-      const { routinesSendingTo } = await import('../../../routines/routines-of-chat.ts');
-      const { length } = routinesSendingTo(store.context, session.chat);
-      return `Deleted ${chatName(session.chat)}${length > 0 ? `. It still has ${plural(length, 'routine')} sending to it` : ''}`;
-    },
-  );
+  const { chat } = selectedEntry(store);
+  const count = transcriptIn(store.scene.source)?.session.history.turns;
+  const turns = count === undefined ? 'turns' : plural(count, 'turn');
+  confirmForSelected(store, `Delete ${chatName(chat)} and its ${turns}? This cannot be undone.`, async () => {
+    const { deleteSession } = await import('../../../app/delete-session.ts');
+    await deleteSession(store.context, chat);
+    store.live.refresh({ chat });
+    const { routinesSendingTo } = await import('../../../routines/routines-of-chat.ts');
+    const { length } = routinesSendingTo(store.context, chat);
+    return `Deleted ${chatName(chat)}${length > 0 ? `. It still has ${plural(length, 'routine')} sending to it` : ''}`;
+  });
 }
 
 export function nextSort(store: Store): void {

@@ -3,6 +3,7 @@ import { roughSpan } from '../../../base/time.ts';
 import type { PromptPreview } from '../../../chats/answer/preview-prompt.ts';
 import { usualAsker } from '../../../chats/answer/question.ts';
 import { idleResetAt, type Session } from '../../../chats/session.ts';
+import { revealDetail } from '../../actions/navigation.ts';
 import { memoFor } from '../../memo.ts';
 import type { Page, PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
@@ -21,10 +22,11 @@ export function toggleContext(store: Store): void {
   // An agent's file may have been edited since the last look.
   const transcript = transcriptIn(store.scene.source);
   if (transcript) transcript.prompt = new AsyncValue();
-  store.update({ ...FRESH_DETAIL, page, ...(!store.scene.detail.rect && { focus: 'detail' }) });
+  store.update({ ...FRESH_DETAIL, page });
+  revealDetail(store);
 }
 
-/** Has the prompt of the chat on screen built, by the code that sends prompts. */
+/** Builds the preview for the context page, with the same code that builds real prompts. */
 export function requestPrompt(store: Store): void {
   const transcript = store.ui.page === 'context' && transcriptIn(store.scene.source);
   if (!transcript) return;
@@ -55,14 +57,12 @@ function promptFacts({ agent, tokens, budget, turns, parts }: PromptPreview, loo
   const { overview, theme } = look;
   const older =
     turns.recent < turns.all ? `, and ${withCommas(turns.recalled)} recalled. Recall varies with the message` : '';
+  const bar = progressBar(tokens / budget, 6, theme.accent, theme);
   const held = `the last ${withCommas(turns.recent)} of ${withCommas(turns.all)}${older}`;
   return [
     ['To', safeLine(agent)],
     ['Turns', overview.settings.sessionsEnabled ? held : theme.warn('none: sessions are off')],
-    [
-      'Tokens',
-      `about ${withCommas(tokens)} of ${withCommas(budget)} ${progressBar(tokens / budget, 6, theme.accent, theme)}`,
-    ],
+    ['Tokens', `about ${withCommas(tokens)} of ${withCommas(budget)} ${bar}`],
     ['Parts', dotted(theme, ...parts.map((part) => `${part.name} ${withCommas(part.tokens)}`))],
   ];
 }

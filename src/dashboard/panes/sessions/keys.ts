@@ -12,7 +12,7 @@ import { editChat, exportChat } from './upkeep.ts';
 
 const noChat = (situation: Situation): Words => !selectedChat(situation) && 'No chat is selected.';
 
-/** Taking over is for chats that a bridge serves, so the terminal's own keep their footer for other keys. */
+/** Reply and pause matter only in chats that a bridge serves, so terminal chats leave them out of the footer. */
 function hasBridge(situation: Situation): boolean {
   const chat = selectedChat(situation);
   return chat !== undefined && !usualAsker(chat);

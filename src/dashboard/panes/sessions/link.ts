@@ -5,6 +5,7 @@ import type { Link, Selection } from '../../situation.ts';
 import { toRun } from '../subagents/list.ts';
 import { toRequest } from '../webhook/list.ts';
 import { turnsIn } from './transcript.ts';
+import { turnIdOfBlock } from './turn-blocks.ts';
 
 function fromTurn({ deliveries }: Overview, turn: Turn | undefined): Link | undefined {
   if (turn?.run_id) return toRun(turn.run_id);
@@ -12,11 +13,9 @@ function fromTurn({ deliveries }: Overview, turn: Turn | undefined): Link | unde
   return delivery ? toRequest(delivery) : undefined;
 }
 
-/** Of the marked turn, or else of those in view, the newest that leads anywhere wins. */
+/** The link of the marked turn, or else of the newest turn in view that has one. */
 export function linkFromChat({ overview, ui }: Selection, source: unknown, inView: string[]): Link | undefined {
-  const meant = new Set(ui.marked === undefined ? inView.map((key) => key.split('/')[0]) : [ui.marked]);
-  return fromTurn(
-    overview,
-    turnsIn(source).findLast((turn) => meant.has(turn.turn_id) && fromTurn(overview, turn)),
-  );
+  const ids = new Set(ui.marked === undefined ? inView.map(turnIdOfBlock) : [ui.marked]);
+  const turn = turnsIn(source).findLast((each) => ids.has(each.turn_id) && fromTurn(overview, each));
+  return fromTurn(overview, turn);
 }

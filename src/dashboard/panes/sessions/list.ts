@@ -5,14 +5,14 @@ import { type Chat, chatFingerprint, chatIdentity, chatKey } from '../../../chat
 import type { ListedSession } from '../../../chats/session.ts';
 import type { Look, PaneList } from '../../list.ts';
 import { memoFor } from '../../memo.ts';
-import { age, chatName, dotted, safeLine } from '../../text/format.ts';
-import { fit } from '../../text/width.ts';
+import type { Link } from '../../situation.ts';
+import { age, chatName, clipped, dotted, safeLine } from '../../text/format.ts';
 import { quotedName } from './turn-blocks.ts';
 
 /** A pane this wide has room for each chat's last line. */
 const WIDE = 62;
 const NAME_COLUMNS = 18;
-/** The marks of a heading, a fence or bold words. Every row is drawn on each key, too often to parse Markdown. */
+/** Markdown headings, fences and bold. Every row is formatted on each key, so a real parser would be too slow. */
 const MARKUP = /^#{1,6} |^```\w*$|(?<![\w*/])\*\*([^\s*/][^*\n]*)\*\*(?!\w)/gm;
 
 const fingerprints = new WeakMap<ListedSession, string>();
@@ -46,25 +46,21 @@ export function isPaused({ paused }: Overview, chat: Chat): boolean {
   return memoFor(paused, [], () => new Set(paused.map((each) => chatIdentity(each.chat)))).has(chatIdentity(chat));
 }
 
-function state(session: ListedSession, look: Look): [glyph: string, word: string] {
+function state(session: ListedSession, look: Look): { glyph: string; word: string } {
   const { overview, theme } = look;
-  const painted = (paint: (text: string) => string, glyph: string, word: string): [string, string] => [
-    paint(glyph),
-    paint(word),
-  ];
   if (overview.drafts.size > 0 && overview.drafts.has(fingerprintOf(session)))
-    return painted(theme.good, '…', 'typing');
-  if (isPaused(overview, session.chat)) return painted(theme.warn, '○', 'paused');
-  if (session.unanswered) return painted(theme.bad, '✗', 'no reply');
-  const [glyph, word] = session.silent ? painted(theme.muted, '∅', 'silent') : ['', ''];
-  return [looksUnread(session, look) ? theme.accent('●') : glyph, word];
+    return { glyph: theme.good('…'), word: theme.good('typing') };
+  if (isPaused(overview, session.chat)) return { glyph: theme.warn('○'), word: theme.warn('paused') };
+  if (session.unanswered) return { glyph: theme.bad('✗'), word: theme.bad('no reply') };
+  const word = session.silent ? theme.muted('silent') : '';
+  return { glyph: looksUnread(session, look) ? theme.accent('●') : word && theme.muted('∅'), word };
 }
 
 /** The title or sender is cut to leave room for the id, since a sender can take any name but cannot fake an id. */
 function nameParts(session: ListedSession, look: Look): [first: string, id?: string] {
   const { theme } = look;
   const { title, sender, chat } = session;
-  const name = title ? fit(safeLine(title), NAME_COLUMNS).trimEnd() : sender && quotedName(sender, NAME_COLUMNS - 2);
+  const name = title ? clipped(title, NAME_COLUMNS) : sender && quotedName(sender, NAME_COLUMNS - 2);
   const first = looksUnread(session, look) ? theme.bold(name || chatName(chat)) : name || chatName(chat);
   return name ? [first, theme.muted(chatName(chat))] : [first];
 }
@@ -72,14 +68,14 @@ function nameParts(session: ListedSession, look: Look): [first: string, id?: str
 /** In a narrow pane the id after a name is cut, so the state goes before it. */
 function nameAndState(session: ListedSession, look: Look): string {
   const [first, id] = nameParts(session, look);
-  return [first, state(session, look)[1], id].filter(Boolean).join(' ');
+  return [first, state(session, look).word, id].filter(Boolean).join(' ');
 }
 
 function lastLine(session: ListedSession, look: Look): string {
   const { theme } = look;
   const line =
     (session.lastIsPrivate ? theme.warn('░ ') : '') + theme.muted(safeLine(session.lastLine.replace(MARKUP, '$1')));
-  return dotted(theme, state(session, look)[1], !session.silent && line);
+  return dotted(theme, state(session, look).word, !session.silent && line);
 }
 
 const turnCount = (count: number): string => (count < 100_000 ? String(count) : `${Math.floor(count / 1000)}k`);
@@ -92,7 +88,7 @@ export const chatList: PaneList<ListedSession> = {
   gather: ({ overview, sort }) => sortedSessions(overview.sessions, sort),
   total: ({ sessionCount }) => sessionCount,
   columns: [
-    { title: '', width: 1, cell: (session, look) => state(session, look)[0] },
+    { title: '', width: 1, cell: (session, look) => state(session, look).glyph },
     { title: 'CHAT', width: 'fill', belowWidth: WIDE, cell: nameAndState },
     { title: 'CHAT', width: 'fit', minWidth: WIDE, cell: (session, look) => nameParts(session, look).join(' ') },
     { title: 'LATEST', width: 'fill', minWidth: WIDE, cell: lastLine },
@@ -116,6 +112,13 @@ export const chatList: PaneList<ListedSession> = {
 };
 
 export function listedChat({ sessions }: Overview, chat: Chat): ListedSession | undefined {
-  const [key, identity] = [chatKey(chat), chatIdentity(chat)];
+  const key = chatKey(chat);
+  const identity = chatIdentity(chat);
+  // Comparing keys first is much cheaper than computing every chat's identity.
   return sessions.find((session) => session.key.startsWith(key) && chatIdentity(session.chat) === identity);
+}
+
+export function toChat(overview: Overview, chat: Chat): Link | undefined {
+  const listed = listedChat(overview, chat);
+  return listed && { label: 'chat', pane: 'sessions', key: listed.file };
 }

@@ -1,12 +1,14 @@
 import { isTurn } from '../../../chats/history/entries.ts';
 import { timeline } from '../../../chats/history/timeline.ts';
 import type { StoredTurn } from '../../../chats/turn.ts';
+import { revealDetail } from '../../actions/navigation.ts';
 import { selectedIn } from '../../list.ts';
 import type { Link, Situation } from '../../situation.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
 import { chatList, fingerprintOf, isUnread } from './list.ts';
 import { transcriptIn, turnsIn } from './transcript.ts';
+import { turnIdOfBlock } from './turn-blocks.ts';
 
 /** Marks a turn anywhere in the history and brings it into view. Says whether the chat has it. */
 export function markTurn(store: Store, turnId: string | undefined): boolean {
@@ -15,13 +17,13 @@ export function markTurn(store: Store, turnId: string | undefined): boolean {
   return true;
 }
 
-/** With no mark yet, it starts from the newest turn in view. */
+/** Marks the turn before or after the marked one. With no mark yet, it marks the newest turn in view. */
 export function stepMark(store: Store, by: 1 | -1): void {
   if (store.ui.page !== 'item') store.update(FRESH_DETAIL);
   const { source, detail, ui } = store.scene;
   const ids = (): string[] => turnsIn(source).map(({ turn_id }) => turn_id);
   if (ui.marked === undefined || !ids().includes(ui.marked)) {
-    const inView = ids().findLast((id) => detail.viewport.keys.some((key) => key.startsWith(id)));
+    const inView = ids().findLast((id) => detail.viewport.keys.some((key) => turnIdOfBlock(key) === id));
     if (by < 0 || ui.scroll) markTurn(store, inView ?? ids().at(-1));
     return;
   }
@@ -32,7 +34,7 @@ export function stepMark(store: Store, by: 1 | -1): void {
 export function showLinkedTurn(store: Store, { turn: fits }: Link): void {
   const transcript = transcriptIn(store.scene.source);
   if (!fits || !transcript) return;
-  if (!store.scene.detail.rect) store.update({ focus: 'detail' });
+  revealDetail(store);
   for (const moment of timeline(transcript.history)) {
     if (isTurn(moment) && fits(moment) && markTurn(store, moment.turn_id)) return;
   }
@@ -43,7 +45,7 @@ export function markedTurn({ source, ui }: Pick<Situation, 'source' | 'ui'>): St
   return ui.marked === undefined ? undefined : turnsIn(source).find(({ turn_id }) => turn_id === ui.marked);
 }
 
-/** The marked turn's, or else the last one's. */
+/** The text of the marked turn, or else of the chat's last turn. */
 export function turnText({ scene }: Store): string | undefined {
   const transcript = transcriptIn(scene.source);
   if (!transcript || markedTurn(scene)) return markedTurn(scene)?.text;

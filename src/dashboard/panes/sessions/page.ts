@@ -18,6 +18,7 @@ function resetBlocks({ reason, ts }: Reset, { theme, width, now }: PageLook): Bl
   return [fixedBlock(`reset ${ts}/gap`, ['']), fixedBlock(`reset ${ts}`, [line])];
 }
 
+/** What follows the last turn: a reply that is being written, a failure, or a hint for an empty chat. */
 function ending({ session, listed }: Transcript, look: PageLook): Block[] {
   const { overview, theme, width, key } = look;
   const draft = overview.drafts.size > 0 ? overview.drafts.get(fingerprintOf(listed)) : undefined;
@@ -43,7 +44,7 @@ export function sessionTitle(session: Session): string {
   return session.title ? `${label} — ${safeLine(session.title)}` : label;
 }
 
-/** What holds for the whole chat, and so stays in view. */
+/** The fixed header: whether the chat is paused, and its agent and model. */
 function head({ session: { agent, model }, listed }: Transcript, look: PageLook, reply: string): string[] {
   const { overview, theme, width, key } = look;
   const paused = `${theme.warn('○ paused')} · ${key(reply)} reply · ${key('pause')} unpause`;
@@ -53,7 +54,7 @@ function head({ session: { agent, model }, listed }: Transcript, look: PageLook,
   );
 }
 
-/** `reply` is the binding that replies, in the pane that shows the page. */
+/** `reply` is the id of the binding that replies, which is another in Needs you. */
 export function transcriptPage(
   transcript: Transcript,
   marked: string | undefined,

@@ -3,7 +3,7 @@ import { searchPattern } from '../../../base/search-pattern.ts';
 import { withCommas } from '../../../base/text.ts';
 import { turnHolds } from '../../../chats/search/matches.ts';
 import { searchSessions } from '../../../chats/search/search-sessions.ts';
-import { listIn } from '../../list.ts';
+import { listIn, nearestIndex } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { withoutColours } from '../../text/format.ts';
 import { piecesOf } from '../../text/pieces.ts';
@@ -29,7 +29,7 @@ function hitsInSelected(store: Store): string[] {
   return searches.get(store)?.hits.get(listIn(store.scene.lists, chatList).selectedKey ?? '') ?? [];
 }
 
-/** Marks a turn, and scrolls on to the words if the turn is too long for them to be in view. */
+/** Marks a turn, and scrolls down to the match if that is not in the turn's first screenful. */
 function showHit(store: Store, turnId: string | undefined): void {
   if (!markTurn(store, turnId)) return;
   const pattern = searchPattern(queryOf(store));
@@ -58,14 +58,14 @@ export function stepHitOrTurn(store: Store, by: 1 | -1): void {
     stepMark(store, by);
     return;
   }
-  const index = Math.max(0, Math.min(hits.length - 1, from + by));
+  const index = nearestIndex(hits, from + by);
   showHit(store, hits[index]);
   store.tell(`Hit ${withCommas(index + 1)} of ${withCommas(hits.length)} in this chat`, 'info');
 }
 
 async function search(store: Store, query: string, { stop: { signal }, hits }: Search): Promise<void> {
   const pacer = new Pacer(SHOW_HITS_MS, () => signal.aborted || store.update({ found: new Set(hits.keys()) }));
-  // The key that asked for this is drawn first.
+  // Let the frame for the key that started this search be drawn first.
   await new Promise(setImmediate);
   const files = store.live.overview.sessions.map(({ file }) => file);
   const options = { files, signal, readOnly: store.options.readOnly };

@@ -1,15 +1,15 @@
-import { firstChars, oneLine } from '../../../base/text.ts';
 import type { Chat } from '../../../chats/chat.ts';
 import { isBridgeAway } from '../../../chats/outbox/bridges.ts';
 import { setPaused } from '../../../chats/pause.ts';
 import { isPrivateIn, isSilentTurn, type StoredTurn } from '../../../chats/turn.ts';
 import { confirmForSelected, openForm } from '../../actions/dialogs.ts';
+import { refreshed } from '../../actions/services.ts';
 import { textField } from '../../input/form.ts';
 import { selectedIn } from '../../list.ts';
 import type { Situation } from '../../situation.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
-import { chatName, safeLine } from '../../text/format.ts';
+import { chatName, excerpt } from '../../text/format.ts';
 import { concernList } from '../attention/list.ts';
 import { chatList, isPaused } from './list.ts';
 import { markedTurn } from './marks.ts';
@@ -29,11 +29,10 @@ export function selectedChat(situation: Situation): Chat | undefined {
 
 export function togglePause(store: Store): void {
   const chat = selectedChat(store.scene) as Chat;
-  const [label, pauses] = [chatName(chat), !isPaused(store.scene.overview, chat)];
+  const pauses = !isPaused(store.scene.overview, chat);
   store.perform(async () => {
     await setPaused(store.context, chat, pauses);
-    store.live.refresh();
-    return `${pauses ? 'Paused' : 'Unpaused'} ${label}`;
+    return refreshed(store, `${pauses ? 'Paused' : 'Unpaused'} ${chatName(chat)}`);
   });
 }
 
@@ -45,7 +44,7 @@ export function turnToSend(situation: Situation): StoredTurn | undefined {
   return state === 'queued' || state === 'sent' ? undefined : turn;
 }
 
-/** Only a bridge's acknowledgement makes it sent. */
+/** The notice for an outgoing message. It says "queued", as only a bridge's acknowledgement makes it sent. */
 export function queuedWords(store: Store, chat: Chat): string {
   store.live.refresh({ chat });
   store.live.refresh();
@@ -54,10 +53,9 @@ export function queuedWords(store: Store, chat: Chat): string {
 }
 
 function confirmSending(store: Store, { listed: { chat }, isGuestChat, outgoing }: Transcript, turn: StoredTurn): void {
-  const quoted = firstChars(safeLine(turn.text), QUOTED_CHARS);
   const lines = [
     `Send this turn to ${chatName(chat)}?`,
-    `"${quoted}${quoted.length < oneLine(turn.text).length ? '…' : ''}"`,
+    `"${excerpt(turn.text, QUOTED_CHARS)}"`,
     isPrivateIn(turn, isGuestChat) && 'It will no longer be private.',
     turn.request_id && !outgoing.has(turn.turn_id) && 'The bridge may have posted it already.',
   ];

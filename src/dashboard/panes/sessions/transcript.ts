@@ -16,7 +16,7 @@ import { memoFor } from '../../memo.ts';
 import type { Reading } from '../../pane.ts';
 import { AsyncValue } from '../../store/async-value.ts';
 
-/** The selected chat's, and those of the rows beside it. */
+/** Enough for the selected chat and its two neighbours. */
 const TRANSCRIPTS_KEPT = 3;
 const QUEUEING_SECONDS = 5;
 
@@ -33,7 +33,7 @@ export interface Transcript {
   prompt: AsyncValue<PromptPreview>;
 }
 
-/** By file. The last used comes last. */
+/** An LRU cache by file, with the most recently used last. */
 const kept = new Map<string, Transcript>();
 
 export function isGuestChat({ settings }: Context, chat: Chat): boolean {
@@ -53,7 +53,9 @@ function opened(context: Context, listed: ListedSession, before: Transcript | un
   return { listed, session, history, pager, prompt, isGuestChat: isGuest, outgoing: new Map() };
 }
 
-/** A turn is stored, then queued, and only then in the overview. Until it is, it looks as if it had failed. */
+/**
+ * A new turn is stored before it is queued, and so briefly looks as if it had failed. This checks the outbox itself.
+ */
 function checkedFailure(context: Context, chat: Chat, turn: StoredTurn): OutgoingState | undefined {
   const mayYetBeQueued = context.now() - (turn.ts ?? 0) < QUEUEING_SECONDS;
   return stateOfKey(context, chat, keyOf(turn)) ?? (mayYetBeQueued ? undefined : 'failed');
@@ -90,7 +92,7 @@ export function transcriptIn(source: unknown): Transcript | undefined {
   return (source as Partial<Transcript> | undefined)?.pager ? (source as Transcript) : undefined;
 }
 
-/** Those that the page holds now, oldest first. A turn's id is the key of its heading's block. */
+/** The turns that are loaded now, oldest first. */
 export function turnsIn(source: unknown): StoredTurn[] {
   return transcriptIn(source)?.pager.moments.filter(isTurn) ?? [];
 }

@@ -1,9 +1,8 @@
 import { basename, dirname } from 'node:path';
-import { agentPaths } from '../../../agents/files/agent-store.ts';
 import { plural } from '../../../base/text.ts';
 import { type Chat, sharedFile } from '../../../chats/chat.ts';
 import { readSession } from '../../../chats/read-session.ts';
-import { openForm } from '../../actions/dialogs.ts';
+import { agentNames, openForm } from '../../actions/dialogs.ts';
 import { choiceField, lineField, optionalLine } from '../../input/form.ts';
 import type { Store } from '../../store/store.ts';
 import { chatName } from '../../text/format.ts';
@@ -13,8 +12,7 @@ export function editChat(store: Store): void {
   const chat = selectedChat(store.scene) as Chat;
   const session = readSession(store.context, chat);
   const before = { title: session.title, agent: session.agent ?? '', model: session.model ?? '' };
-  const saved = agentPaths(store.context.settings).map(([name]) => name);
-  const agents = [...new Set(['', ...saved, ...(store.scene.overview.codingAgents ?? []), before.agent])];
+  const agents = [...new Set(['', ...agentNames(store), before.agent])];
   const options = agents.map((value) => ({ label: value || 'not set', value }));
   openForm(store, {
     name: 'chat settings',
@@ -27,7 +25,7 @@ export function editChat(store: Store): void {
     },
     submit: async ({ title, agent, model }) => {
       const { setSession } = await import('../../../chats/upkeep/set-session.ts');
-      // What was left alone is not written: a bridge may have changed the title, or the agent's file may be broken.
+      // Only changed fields are written: a bridge may have changed the title, or the agent's file may be broken.
       const answerer = agent !== before.agent || model !== before.model ? { agent, model } : {};
       await setSession(store.context, chat, { ...answerer, ...(title !== before.title && { title }) });
       store.live.refresh({ chat });

@@ -20,13 +20,13 @@ export const currentRun = (store: Store): Run => selectedRun(store.scene) as Run
 
 export const runName = (run: Run): string => `${shortId(run.id)} ("${firstChars(safeLine(run.task), 60)}")`;
 
-/** Takes in a run that an operation has just changed, and gives the words for it. */
+/** Rereads a run that an operation has just changed, and returns the notice for it. */
 export function runChanged(store: Store, { id }: Run, words: string): string {
   store.live.refresh({ runId: id });
   return `Sub-agent ${shortId(id)} ${words}`;
 }
 
-/** The same for a run that has been given an attempt, which may have to wait its turn. */
+/** `runChanged` for a run that has been started or resumed, and may have been queued instead. */
 export function startedWords(store: Store, run: Run, words: string): string {
   return runChanged(store, run, run.phase === 'queued' ? 'is queued' : words);
 }
@@ -46,18 +46,17 @@ export function resume(store: Store): void {
     title: `Resume ${shortId(run.id)}`,
     verb: canPickUp ? 'continue' : 'follow up',
     fields: { text: textField(canPickUp ? 'Enter picks up where it stopped' : 'A follow-up; it keeps its history') },
-    submit: async ({ text }) =>
-      text.trim() || canPickUp ? continueRun(store, run, text.trim() ? text : undefined) : 'Left as it is',
+    submit: async ({ text }) => {
+      if (text.trim()) return continueRun(store, run, text);
+      return canPickUp ? continueRun(store, run) : 'Left as it is';
+    },
   });
 }
 
 export async function extendRun(store: Store, run: Run, seconds?: number): Promise<string> {
   const extended = await extendSubagent(store.context, run.id, seconds);
-  return runChanged(
-    store,
-    run,
-    `has ${clockSpan(secondsLeft(extended, store.context.now()) ?? extended.attempt.timeout ?? 0)} left`,
-  );
+  const left = secondsLeft(extended, store.context.now()) ?? extended.attempt.timeout ?? 0;
+  return runChanged(store, run, `has ${clockSpan(left)} left`);
 }
 
 export function extend(store: Store): void {
@@ -129,7 +128,7 @@ export function prune(store: Store): void {
   });
 }
 
-export function toChat(store: Store): void {
+export function goToChat(store: Store): void {
   const link = linkToChat(store.scene.overview, currentRun(store));
   if (link) goTo(store, isActive(currentRun(store)) ? { ...link, turn: undefined } : link);
   else store.tell('Its chat has no turns yet.', 'info');

@@ -2,6 +2,7 @@ import type { Decision } from '../../../gates/approval.ts';
 import { type Approval, pendingApproval, type Run } from '../../../runs/run.ts';
 import { answerApproval } from '../../../runs/steer-subagent.ts';
 import { confirm, openForm } from '../../actions/dialogs.ts';
+import { revealDetail } from '../../actions/navigation.ts';
 import { textField } from '../../input/form.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
@@ -12,7 +13,7 @@ import { grantWords } from './request.ts';
 /** Longer than the pause before a held key repeats. */
 const REPEAT_MS = 600;
 
-/** The last press of an approve key, which must not run on into a request that nobody has read. */
+/** The last approval, so that a held or repeated key cannot also approve the next request unread. */
 const lastApproval = new WeakMap<Store, { id: string; at: number }>();
 
 const requestOf = (run: Run): Approval => pendingApproval(run) as Approval;
@@ -24,10 +25,10 @@ async function decide(store: Store, run: Run, decision: Decision, words: string)
   return runChanged(store, run, words);
 }
 
-/** Whether the person can have read the request. If not, it is put before them. */
+/** Whether the user can have seen the request. If not, this scrolls to it and asks for the key again. */
 function ensureSeen(store: Store, { id, grant }: Approval): boolean {
   const { rect, viewport } = store.scene.detail;
-  // A command is approved only with its start in view: harmless last lines must not stand for the whole of it.
+  // A command's start must be in view, or harmless last lines could hide a dangerous first one.
   const { top, keys } = viewport;
   const startShows = keys.includes('ask/0') && !(top.key === 'ask/0' && top.line > 0);
   const shows = grant === 'shell' ? startShows : keys.some((key) => key.startsWith('ask/'));
@@ -38,7 +39,8 @@ function ensureSeen(store: Store, { id, grant }: Approval): boolean {
     return false;
   }
   if (!(rect && shows)) {
-    store.update({ ...FRESH_DETAIL, scroll: { key: 'ask/0', line: 0 }, ...(!rect && { focus: 'detail' }) });
+    store.update({ ...FRESH_DETAIL, scroll: { key: 'ask/0', line: 0 } });
+    revealDetail(store);
     store.tell('This is what it asks. Press the key again to approve.', 'info');
     return false;
   }
@@ -57,7 +59,7 @@ export function approveAlways(store: Store): void {
   const covered = grantWords(requestOf(run).always as string);
   const agree = (): Promise<string> =>
     decide(store, run, { approved: true, always: true }, `will not ask again for ${covered}`);
-  // What it covers is said at the end of the page.
+  // The end of the page says what "always" covers. If that is out of view, a confirmation says it.
   if (store.scene.detail.viewport.atEnd) store.perform(agree);
   else confirm(store, `Approve this, and for the rest of the run ${covered}?`, agree);
 }

@@ -32,7 +32,8 @@ function stateLine(run: Run, { overview, theme, now, width }: PageLook): string 
     return dotted(theme, state, `place ${queuePlace(run, overview)}`, ago(run.attempt.admitted ?? run.created, now));
   if (left === undefined) return `${state} ${elapsed(run, now)}`;
   const used = 1 - left / (run.attempt.timeout ?? (run.deadline ?? 0) - (run.started ?? run.created));
-  const [start, end] = [`${state} ${elapsed(run, now)} `, ` ${clockSpan(left)} left`];
+  const start = `${state} ${elapsed(run, now)} `;
+  const end = ` ${clockSpan(left)} left`;
   const barWidth = Math.max(0, Math.min(24, width - textWidth(start + end)));
   return start + progressBar(used, barWidth, used > 0.9 ? theme.warn : theme.accent, theme) + end;
 }
@@ -52,7 +53,7 @@ function detailsLine(run: Run, digest: Digest | undefined, { overview, theme, wi
   return theme.muted(safeLine(parts.filter(Boolean).join(' · ')));
 }
 
-function fullness({ used, window }: NonNullable<Digest['context']>, { theme, width }: PageLook): string {
+function contextUsage({ used, window }: NonNullable<Digest['context']>, { theme, width }: PageLook): string {
   if (!window) return theme.muted(`context ${width < NARROW ? withCommas(used) : plural(used, 'token')}`);
   const share = used / window;
   const paint = share >= NEARLY_FULL ? theme.warn : theme.muted;
@@ -66,7 +67,7 @@ function workLine(run: Run, digest: Digest | undefined, look: PageLook): string 
   const plan = digest?.plan?.steps;
   return dotted(
     theme,
-    digest?.context && fullness(digest.context, look),
+    digest?.context && contextUsage(digest.context, look),
     plan && theme.muted(`plan ${plan.filter(({ status }) => status === 'completed').length}/${plan.length}`),
     run.cwd && theme.muted(`in ${run.isolation ? 'a copy of ' : ''}${projectOf(run)}`),
   );
@@ -78,7 +79,7 @@ export function taskHeading({ task }: Run, width: number): { lines: string[]; is
   return lines.length > TASK_LINES ? { lines: [fit(safeLine(task), width)], isCut: true } : { lines, isCut: false };
 }
 
-/** The lines that stay while a run's timeline scrolls. The last ones give way first. */
+/** The fixed header of a run's page. A short screen drops its last lines first. */
 export function runHead(run: Run, digest: Digest | undefined, look: PageLook): string[] {
   const { theme, width } = look;
   const approval = pendingApproval(run);

@@ -3,7 +3,7 @@ import { isActive, isAtBudget, pendingApproval, unreviewedChanges } from '../../
 import type { BindingTable, Words } from '../../binding.ts';
 import type { Situation } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
-import { cancel, currentRun, deleteRun, extend, giveMore, prune, resume, send, toChat } from './actions.ts';
+import { cancel, currentRun, deleteRun, extend, giveMore, goToChat, prune, resume, send } from './actions.ts';
 import { approve, approveAlways, deny, denyWithReason } from './approval.ts';
 import { REVIEW_KEYS } from './review/keys.ts';
 import { NO_RUN, selectedRun } from './selected-run.ts';
@@ -42,7 +42,7 @@ function notDeletable(situation: Situation): Words {
     : !!unreviewedChanges(run) && 'Apply or discard its changes first.';
 }
 
-/** A queued run has nothing to follow, and a read-only dashboard can do nothing else. */
+/** For a live run the key only follows its output, which a read-only dashboard may do too. */
 function resumeLabel(situation: Situation): Words {
   const run = selectedRun(situation);
   if (run && isActive(run)) return run.phase !== 'queued' && 'resume (follow)';
@@ -68,7 +68,7 @@ export const SUBAGENT_KEYS: BindingTable<Store> = {
   'open-step': { keys: ['o'], alsoIn: ['attention'], label: stepLabel, help: "Open or close a step's output or diff", command: 'subagent logs', unless: noRun, run: toggleStep },
   'previous-step': { keys: ['['], alsoIn: ['attention'], help: 'Open the step before', motion: true, unless: noRun, run: (store): void => openNeighbour(store, -1) },
   'next-step': { keys: [']'], alsoIn: ['attention'], help: 'Open the step after', motion: true, unless: noRun, run: (store): void => openNeighbour(store, 1) },
-  'run-chat': { keys: ['c'], label: 'chat', help: 'Go to the attached chat', unless: (s): Words => noRun(s) || (!selectedRun(s)?.session_channel && 'This sub-agent has no chat.'), run: toChat },
+  'run-chat': { keys: ['c'], label: 'chat', help: 'Go to the attached chat', unless: (s): Words => noRun(s) || (!selectedRun(s)?.session_channel && 'This sub-agent has no chat.'), run: goToChat },
   'delete-run': { keys: ['d'], label: 'delete', help: 'Delete an ended run', command: 'subagent delete', writes: true, unless: notDeletable, run: deleteRun },
   prune: { keys: ['D'], help: 'Delete the runs that ended long ago', command: 'subagent prune', writes: true, run: prune },
   spawn: { keys: ['s'], anywhere: true, label: 'spawn', help: 'Spawn a sub-agent', command: 'subagent spawn', writes: true, run: spawn },

@@ -2,13 +2,13 @@ import type { Overview } from '../../../app/overview/overview.ts';
 import { attachedChat, isActive, type Run } from '../../../runs/run.ts';
 import { selectedIn } from '../../list.ts';
 import type { Link, Selection } from '../../situation.ts';
-import { listedChat } from '../sessions/list.ts';
+import { toChat } from '../sessions/list.ts';
 import { runList } from './list.ts';
 
 export function linkToChat(overview: Overview, run: Run): Link | undefined {
   const chat = attachedChat(run);
-  const session = chat && listedChat(overview, chat);
-  return session && { label: 'chat', pane: 'sessions', key: session.file, turn: (turn) => turn.run_id === run.id };
+  const link = chat && toChat(overview, chat);
+  return link && { ...link, turn: (turn) => turn.run_id === run.id };
 }
 
 export function linkFromRun(selection: Selection): Link | undefined {

@@ -3,8 +3,7 @@ import { plural } from '../../../base/text.ts';
 import { activeRuns, countWorking, isActive, type Run, shownState, unreviewedChanges } from '../../../runs/run.ts';
 import type { Look, PaneList } from '../../list.ts';
 import type { Link } from '../../situation.ts';
-import { age, safeLine, shortId } from '../../text/format.ts';
-import { fit } from '../../text/width.ts';
+import { age, clipped, safeLine, shortId } from '../../text/format.ts';
 import { hasWideRequest } from './request.ts';
 import { countsCell, elapsed, projectOf, queueOf, queuePlace, runLook } from './run-words.ts';
 
@@ -14,10 +13,11 @@ const RECENT = 20;
 /** A narrow list has no column for the project, and names it only when the newest runs have several. */
 function taskWithProject(run: Run, { overview, theme }: Look): string {
   const projects = new Set(overview.runs.slice(0, RECENT).flatMap((each) => each.isolation?.top ?? each.cwd ?? []));
-  return `${projects.size > 1 && run.cwd ? `${theme.muted(fit(projectOf(run), 8).trimEnd())} ` : ''}${safeLine(run.task)}`;
+  const task = safeLine(run.task);
+  return projects.size > 1 && run.cwd ? `${theme.muted(clipped(projectOf(run), 8))} ${task}` : task;
 }
 
-/** Its place would mislead while it waits for another run, since those behind it start first. */
+/** A run that waits for another shows that one's id. Its place in the queue would mislead, as later runs pass it. */
 function queueWords(run: Run, overview: Overview): string {
   const awaited = run.after && activeRuns(overview.runs).find(({ id }) => run.after?.includes(id));
   return awaited ? `after ${shortId(awaited.id)}` : `queued #${queuePlace(run, overview)}`;
@@ -25,7 +25,8 @@ function queueWords(run: Run, overview: Overview): string {
 
 /** Those that have started come first, so that a long queue cannot push them out of a short pane. */
 function inListOrder(overview: Overview): Run[] {
-  const [active, queue] = [overview.runs.filter(isActive), queueOf(overview)];
+  const active = overview.runs.filter(isActive);
+  const queue = queueOf(overview);
   const place = ({ id }: Run): number => queue.get(id) ?? 0;
   return [...active.sort((a, b) => place(a) - place(b)), ...overview.runs.filter((run) => !isActive(run))];
 }

@@ -32,7 +32,7 @@ function whyNoOutput({ phase, held, after = [] }: Run, { overview }: PageLook): 
   return ahead.length > 0 ? ['It waits for:', ...names].join('\n') : 'It waits its turn.';
 }
 
-/** What the log does not say, or does not say yet. */
+/** What follows the timeline, from the run's record: a request, unread messages, the result and the changes. */
 function closingBlocks(run: Run, hasLog: boolean, look: PageLook): Block[] {
   const { theme, width } = look;
   const approval = pendingApproval(run);

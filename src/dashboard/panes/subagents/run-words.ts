@@ -38,7 +38,7 @@ export function projectOf({ isolation, cwd }: Run): string {
   return safeLine(basename(isolation?.top ?? cwd ?? ''));
 }
 
-/** The queued runs by their ids, in the order that they were admitted. */
+/** Each queued run's place in the queue, from 1, by its id. */
 export function queueOf({ runs }: Overview): Map<string, number> {
   const active = activeRuns(runs);
   return memoFor(active, [], () => {

@@ -10,7 +10,7 @@ import { concernList } from '../attention/list.ts';
 import { runList } from './list.ts';
 
 export const NO_RUN = 'No sub-agent is selected.';
-/** The id of the review page. It marks its run, so that it stays on that one whatever becomes of the lists. */
+/** The id of the review page. It keeps its run's id in `ui.marked`, since the run may leave the list meanwhile. */
 export const REVIEW = 'review';
 
 /** Needs you shows runs too, and shares their page and some of their keys. */

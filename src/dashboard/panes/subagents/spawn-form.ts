@@ -1,15 +1,16 @@
-import { agentPaths } from '../../../agents/files/agent-store.ts';
 import type { Context } from '../../../base/context.ts';
+import { orUndefined } from '../../../base/refusal.ts';
 import type { Chat } from '../../../chats/chat.ts';
 import { parseGrants } from '../../../gates/approval.ts';
 import { isInRepository } from '../../../runs/isolation/repository.ts';
 import { countWorking, type Run } from '../../../runs/run.ts';
 import { spawnSubagent, workFolder } from '../../../runs/spawn-subagent.ts';
-import { openForm } from '../../actions/dialogs.ts';
+import { agentNames, openForm } from '../../actions/dialogs.ts';
 import { goTo, select } from '../../actions/navigation.ts';
 import {
   type ChoiceEntry,
   choiceField,
+  ifGiven,
   optionalLine,
   type SwitchEntry,
   switchField,
@@ -21,27 +22,20 @@ import type { Store } from '../../store/store.ts';
 import { chatName } from '../../text/format.ts';
 import { chatList } from '../sessions/list.ts';
 import { startedWords } from './actions.ts';
+import { toRun } from './list.ts';
 
 function folderName({ cwd, settings: { paths } }: Context): string {
   return `${cwd()}/`.startsWith(`${paths.home}/`) ? `~${cwd().slice(paths.home.length)}` : cwd();
 }
 
-function agentField({ context, scene }: Store): ChoiceEntry<string | undefined> {
-  const saved = agentPaths(context.settings).map(([name]) => name);
-  const names = [...new Set([...saved, ...(scene.overview.codingAgents ?? [])])].filter((name) => name !== 'default');
-  return choiceField('Agent', [
-    { label: 'default', value: undefined },
-    ...names.map((value) => ({ label: value, value })),
-  ]);
+function agentField(store: Store): ChoiceEntry<string | undefined> {
+  const named = agentNames(store).flatMap((name) => (name === 'default' ? [] : { label: name, value: name }));
+  return choiceField('Agent', [{ label: 'default', value: undefined }, ...named]);
 }
 
 function isRepository({ context }: Store, folder: string): boolean {
-  try {
-    return isInRepository(workFolder(context, folder.trim() || undefined));
-  } catch {
-    // Its name is still being typed.
-    return false;
-  }
+  // A path that is still being typed is refused.
+  return orUndefined(() => isInRepository(workFolder(context, ifGiven(folder)))) ?? false;
 }
 
 function isolateField(store: Store, folder: string): SwitchEntry {
@@ -63,7 +57,7 @@ function chatField({ ui, scene }: Store): ChoiceEntry<Chat | undefined> | undefi
 /** Shows the new run, unless the person has moved on meanwhile. */
 function show(store: Store, { id }: Run, from: PaneId): void {
   if (store.ui.dialog || store.ui.pane !== from || from === 'subagents') select(store, 'subagents', id);
-  else goTo(store, { label: 'sub-agent', pane: 'subagents', key: id });
+  else goTo(store, toRun(id));
 }
 
 export function spawn(store: Store): void {
@@ -92,9 +86,10 @@ export function spawn(store: Store): void {
         chat,
         asker: 'person',
         queue: true,
-        cwd: folder.trim() || undefined,
-        chosen: { agent, model: model.trim() || undefined },
-        // Outside a repository the switch was never on, so it does not overrule an agent that must be isolated.
+        cwd: ifGiven(folder),
+        chosen: { agent, model: ifGiven(model) },
+        // Off counts as a choice only inside a repository. Elsewhere it must not overrule an agent that needs
+        // isolation.
         isolate: isolate || (isRepository(store, folder) ? false : undefined),
         allow: parseGrants(grants),
         onNote: (note) => notes.push(note),

@@ -8,7 +8,7 @@ import { selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { deliveryList } from './list.ts';
 
-// It is seldom used and brings libraries with it, so it is loaded when a key needs it.
+// Loaded on first use, since it brings in large libraries.
 const webhookControl = (): Promise<typeof import('../../../webhook/control-webhook.ts')> =>
   import('../../../webhook/control-webhook.ts');
 
@@ -27,18 +27,14 @@ export function toggleWebhook(store: Store): void {
     store.live.refresh();
     return startWebhook(store);
   };
+  const offer = `The webhook needs WEBHOOK_ENABLED=1 and a token. Save both in ${settings.config}/.env and start it?`;
   if (webhook.state === 'running')
     confirm(store, `Stop the webhook (pid ${webhook.pid})? Bots get no replies until it is on again.`, stop);
   else if (webhook.ready) store.perform(() => startWebhook(store));
-  else
-    confirm(
-      store,
-      `The webhook needs WEBHOOK_ENABLED=1 and a token. Save both in ${settings.config}/.env and start it?`,
-      setUp,
-    );
+  else confirm(store, offer, setUp);
 }
 
-/** The server sees a request through by itself, so quitting need not wait for the reply. */
+/** Reports a request's outcome. A running server finishes the request by itself, so quitting need not wait for it. */
 function awaitDelivery(store: Store, send: () => Promise<DeliveryResult>): Promise<string> {
   // The token may have been changed a moment ago.
   store.live.refresh();

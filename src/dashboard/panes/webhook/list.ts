@@ -40,22 +40,15 @@ const gist = ({ detail, text }: Delivery, { theme }: Look): string => theme.mute
 
 export function trafficLine({ overview, now, theme }: Look, width: number): string {
   const recent = overview.deliveries.filter(({ ts }) => now - ts < HOUR);
-  const [chart] = barChart(
-    histogram(
-      recent.map(({ ts }) => ts),
-      now,
-      HOUR,
-      width < 46 ? 8 : 12,
-    ),
-    1,
-    theme,
-  );
+  const isNarrow = width < 46;
+  const times = recent.map(({ ts }) => ts);
+  const [chart] = barChart(histogram(times, now, HOUR, isNarrow ? 8 : 12), 1, theme);
   const troubles = (['failed', 'blocked', 'unauthorised'] as const).flatMap((outcome) => {
     const many = recent.filter((delivery) => delivery.outcome === outcome).length;
     return many > 0 ? theme[OUTCOMES[outcome][1]](`${many} ${outcome}`) : [];
   });
   const more = recent.length === overview.deliveries.length && recent.length >= DELIVERIES_SHOWN ? '+' : '';
-  const total = `${recent.length}${more} ${width < 46 ? 'in 1h' : 'in the last hour'}`;
+  const total = `${recent.length}${more} ${isNarrow ? 'in 1h' : 'in the last hour'}`;
   const line = (shown: string[]): string => `${chart} ${[total, ...shown].join(', ')}`;
   while (troubles.length > 0 && textWidth(line(troubles)) > width) troubles.pop();
   return line(troubles);

@@ -6,7 +6,7 @@ import { listIn, selectedIn } from '../../list.ts';
 import type { Pane } from '../../pane.ts';
 import { type Link, onEnter } from '../../situation.ts';
 import type { Store } from '../../store/store.ts';
-import { listedChat } from '../sessions/list.ts';
+import { toChat } from '../sessions/list.ts';
 import { WEBHOOK_KEYS } from './keys.ts';
 import { deliveryList } from './list.ts';
 import { webhookPage } from './page.ts';
@@ -15,9 +15,9 @@ import { type Guests, keepGuests, requestGuests } from './server.ts';
 function fromDelivery(overview: Overview, delivery: Delivery | undefined): Link | undefined {
   if (delivery?.channel === undefined || !['answered', 'silent', 'duplicate', 'failed'].includes(delivery.outcome))
     return undefined;
-  const session = listedChat(overview, chatOf(delivery.channel, delivery.chat_id));
+  const link = toChat(overview, chatOf(delivery.channel, delivery.chat_id));
   const turn = ({ request_id, role }: Turn): boolean => role === 'user' && request_id === requestIdOf(delivery);
-  return session && { label: 'its turn', pane: 'sessions', key: session.file, turn };
+  return link && { ...link, label: 'its turn', turn };
 }
 
 export const webhookPane: Pane<Store> = {

@@ -72,14 +72,16 @@ async function applyRun(store: Store, run: Run, how: Apply): Promise<string> {
 
 /** From the review it needs no confirmation, and is refused if the changes are no longer those on screen. */
 export function apply(store: Store): void {
-  const [run, seen] = [currentRun(store), reviewed(store)];
+  const run = currentRun(store);
+  const seen = reviewed(store);
   const work = (): Promise<string> => applyRun(store, run, { version: seen?.version });
   if (seen) store.perform(work);
   else confirm(store, `Apply ${sizeOf(run)} from sub-agent ${runName(run)} to your files in ${projectOf(run)}?`, work);
 }
 
 export function branch(store: Store): void {
-  const [run, seen] = [currentRun(store), reviewed(store)];
+  const run = currentRun(store);
+  const seen = reviewed(store);
   const words = firstChars(run.task, BRANCH_CHARS)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu);

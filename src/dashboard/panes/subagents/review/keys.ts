@@ -24,7 +24,7 @@ function notApplicable(situation: Situation): Words {
 
 const hasChanges = (run: Run | undefined): boolean => !!run && (!!run.changes || (!!run.deadline && !!run.isolation));
 
-/** These stay out of a pane's footer, which is full without them. */
+/** A label for the review page only, as a pane's footer is full already. */
 const onPage =
   (label: string) =>
   ({ ui }: Situation): Words =>

@@ -87,7 +87,8 @@ export function reviewPage(selection: Selection, look: PageLook, review: Review 
   const page = { title: `Review ${shortId(run.id)}`, restsAt: 'start' } as const;
   const task = theme.bold(fit(safeLine(run.task), width));
   if (!changes || changes.files.length + changes.leftOut.length === 0) {
-    const words = problem ? theme.bad(safeText(problem)) : changes ? nothingToShow(run) : theme.muted('Reading…');
+    const state = changes ? nothingToShow(run) : theme.muted('Reading…');
+    const words = problem ? theme.bad(safeText(problem)) : state;
     return { ...page, head: [task, ''], blocks: [fixedBlock('words', wrap(words, width))] };
   }
   return {

@@ -35,6 +35,7 @@ export class Review {
 }
 
 export function readReview(selection: Selection, reading: Reading): Review | undefined {
-  const [run, { previous }] = [selectedRun(selection), reading];
+  const run = selectedRun(selection);
+  const { previous } = reading;
   return run && (previous instanceof Review && previous.stamp === stampOf(run) ? previous : new Review(run, reading));
 }

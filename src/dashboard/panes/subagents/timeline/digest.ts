@@ -14,7 +14,7 @@ export interface Step {
   cutOff?: boolean;
 }
 
-/** What the part of a log that is in memory adds up to. */
+/** A summary of the loaded part of a run's log. */
 export interface Digest {
   /** In order, by the key of the event that each begins with. */
   steps: Map<string, Step>;
@@ -29,7 +29,7 @@ export const eventKey = (segmentStart: number, index: number): string => `${segm
 
 function readThrough({ segments }: LogWindow): Digest {
   const digest: Digest = { steps: new Map(), tokens: 0 };
-  // Ids repeat, so only the calls that have no result yet are known by theirs.
+  // Models reuse call ids, so an id identifies a step only until its result comes.
   const open = new Map<string, Step>();
   const begin = (key: string, id: string, summary = 'a step that began earlier'): Step => {
     const step = { summary, printed: '' };

@@ -1,4 +1,5 @@
 import { LogWindow } from '../../../../runs/record/log-window.ts';
+import { revealDetail } from '../../../actions/navigation.ts';
 import { FRESH_DETAIL } from '../../../state.ts';
 import type { Store } from '../../../store/store.ts';
 import { digestOf } from './digest.ts';
@@ -19,7 +20,8 @@ function open(store: Store, marked: string | undefined): void {
   }
   // The output of a step that still runs is followed.
   const scroll = step.result || step.cutOff ? { key: marked, line: 0 } : undefined;
-  store.update({ marked, scroll, ...(!store.scene.detail.rect && { focus: 'detail' }) });
+  store.update({ marked, scroll });
+  revealDetail(store);
 }
 
 /** Opens the last step in view, or closes the open one. */
@@ -38,7 +40,7 @@ export function openNeighbour(store: Store, by: 1 | -1): void {
     toggleStep(store);
     return;
   }
-  if (neighbour(stepKeys(log)) === undefined) by < 0 ? log.earlier() : log.later();
+  if (neighbour(stepKeys(log)) === undefined) log[by < 0 ? 'earlier' : 'later']();
   const next = neighbour(stepKeys(log));
   if (next !== undefined || by < 0) open(store, next ?? marked);
   else store.update(FRESH_DETAIL);

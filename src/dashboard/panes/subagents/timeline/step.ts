@@ -1,7 +1,7 @@
 import { lastChars, trimOutput } from '../../../../base/text.ts';
 import { memoFor } from '../../../memo.ts';
 import type { PageLook } from '../../../pages/page.ts';
-import { type Block, fixedBlock } from '../../../pages/viewport.ts';
+import { type Block, fixedBlock, prefixed } from '../../../pages/viewport.ts';
 import { diffBlocks } from '../../../text/diff.ts';
 import { diffCounts } from '../../../text/diff-pieces.ts';
 import { safeLine, safeText, spread, withoutColours } from '../../../text/format.ts';
@@ -15,7 +15,7 @@ const LAST_LINES = 5;
 const LAST_CHARS = 2000;
 const MARGIN = '│ ';
 
-/** A progress bar returns to the start of its line for each new state, and only the last one counts. */
+/** Output as a terminal would show it: a progress bar rewrites its line with CR, and only the last version stays. */
 const asShown = (output: string): string =>
   trimOutput(withoutColours(output))
     .split('\n')
@@ -26,8 +26,8 @@ function heading(step: Step, { theme, width }: PageLook): string {
   const { summary, result, cutOff } = step;
   const counts = memoFor(step, [], () => result?.diff && diffCounts(result.diff));
   const outcome = counts ? countsCell(counts, theme) : theme.muted(safeLine(result?.summary ?? ''));
-  const unfinished = cutOff ? theme.muted('⊘') : theme.accent('◌');
-  const glyph = result ? (result.ok ? theme.good('✓') : theme.bad('✗')) : unfinished;
+  let glyph = cutOff ? theme.muted('⊘') : theme.accent('◌');
+  if (result) glyph = result.ok ? theme.good('✓') : theme.bad('✗');
   return spread(`${glyph} ${safeLine(summary)}`, outcome, width);
 }
 
@@ -47,9 +47,8 @@ function contentBlocks(key: string, { printed, result }: Step, { theme, width }:
   const margin = theme.muted(MARGIN);
   if (result?.diff) return diffBlocks(key, result.diff, { theme, width, margin });
   const output = asShown(result?.output ?? printed);
-  return proseBlocks(key, output || 'No output.', output ? 'plain' : 'muted', width - MARGIN.length, theme).map(
-    (block) => ({ key: block.key, lines: () => block.lines().map((line) => margin + line) }),
-  );
+  const style = output ? 'plain' : 'muted';
+  return prefixed(margin, proseBlocks(key, output || 'No output.', style, width - MARGIN.length, theme));
 }
 
 /** A step with all of its output, or its diff. */
