@@ -88,7 +88,7 @@ const TAKE_OVER: Stop = {
 };
 
 const ROUTINES: Stop = {
-  idea: "A chat's bridge fetches your replies, and what routines send on a schedule.",
+  idea: 'Routines run tasks on a schedule, and send the results to your chats.',
   tip: ({ ui }) =>
     ui.page !== 'usage' &&
     (ui.pane === 'routines' ? 'Press `$` for the costs, at made-up prices.' : 'Press `3` for the routines.'),

@@ -34,6 +34,7 @@ test("takes in an edit to the preferences, and another dashboard's dismissals, w
   storeRun(home, 'aaaaaaaaaa', { status: 'failed' });
   const [first, second] = [await openDashboard(home), await openDashboard(home)];
   await second.waitFor('1 needs you');
+  second.press('1');
   first.press('!', 'd', 'q');
   home.write('config/dashboard.json', { keys: { push: 'i' } });
   await second.waitFor((shown) => shown.includes(' i push') && !shown.includes('needs you'));

@@ -119,3 +119,28 @@ test('no hint in the form for a routine is cut', async () => {
   screen.press('3', 'n');
   await screen.waitFor(/or cron[\s\S]*telegram:987654321[\s\S]*Asia\/Tokyo[\s\S]*folder's repository/);
 });
+
+test('with runs and no chats, it opens on the runs and does not say that nothing has happened', async () => {
+  const home = makeHome({ AGENT_COMMAND: untilFile('go') });
+  await home.spawn('Fix the tests');
+  const screen = await openDashboard(home, SMALL);
+  await selectedRow(screen, 'Fix the tests');
+  expect(screen.screen()).not.toMatch(/Welcome|no activity/);
+  home.write('go', '');
+});
+
+test('a new request keeps its key beside the notice, and Needs you says whose it is', async () => {
+  const provider = await startProvider([{ calls: [['shell', { command: 'ls' }]] }, 'Done']);
+  onTestFinished(provider.close);
+  const home = makeHome(provider.env);
+  const screen = await openDashboard(home, SMALL);
+  screen.press('2');
+  await home.spawn('Look around the whole project');
+  await screen.waitFor(/asks for approval +y approve/);
+  await screen.waitFor(/│ y approve · n deny · N deny, say why +│/);
+  expect(screen.screen()).not.toContain('1 line');
+  screen.press('!');
+  await screen.waitFor('Wants to run ls · Look');
+  screen.press('y');
+  await screen.waitFor('Nothing needs you');
+});

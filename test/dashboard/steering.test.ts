@@ -39,7 +39,7 @@ test('a second y, or the command list in another pane, approves nothing that has
   const ids = [await home.spawn('one.md'), await home.spawn('two.md')];
   const screen = await openDashboard(home);
   await screen.waitFor('2 need you');
-  screen.type(':approve\r');
+  screen.type('1:approve\r');
   await screen.waitFor('Choose one, then press y');
   screen.type('yjy');
   await expect.poll(() => home.has('two.md')).toBe(true);

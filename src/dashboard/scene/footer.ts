@@ -73,8 +73,9 @@ function hintsOf(bindings: Binding[], situation: Situation): Hint[] {
   });
 }
 
-/** The order of hints, which is also their priority: navigation, the pane's own keys, global keys, then deleting. */
+/** The order of hints, which is also their priority: approving, navigation, the pane's keys, others, deleting. */
 function rankOf({ id, scope }: Binding, width: number): number {
+  if (id.startsWith('approve') || id === 'deny') return -1;
   if (id === 'back' || id === 'follow' || (id === 'open' && width < SIDE_BY_SIDE_COLUMNS)) return 0;
   if (id.startsWith('delete')) return 3;
   return scope ? 1 : 2;

@@ -11,7 +11,9 @@ export function summaries({ overview, theme, now }: Look): string[] {
   const running = countWorking(runs);
   const heart = now - heartbeat.ts < 60 ? theme.bad('♥') : theme.muted('♥');
   const last = lastActivityWords(heartbeat);
-  const beat = heartbeat.ts ? `${heart} ${last} ${ago(heartbeat.ts, now)}` : `${heart} no activity yet`;
+  // A run leaves a beat only when it ends, so no beat does not mean no activity.
+  const noBeat = runCount === 0 && `${heart} no activity yet`;
+  const beat = heartbeat.ts ? `${heart} ${last} ${ago(heartbeat.ts, now)}` : noBeat;
   const shortBeat = heartbeat.ts ? `${heart} ${ago(heartbeat.ts, now)}` : heart;
   const sessions = plural(sessionCount, 'session');
   const subagents = `${running} running / ${plural(runCount, 'sub-agent')}`;

@@ -65,7 +65,8 @@ export class Store {
       onChange: (overview): void => this.#onOverview(overview),
     });
     this.#overview = this.live.overview;
-    this.#inputs = this.#gather(FIRST_STATE, undefined);
+    const hasOnlyRuns = this.#overview.sessionCount === 0 && this.#overview.runCount > 0;
+    this.#inputs = this.#gather(hasOnlyRuns ? { ...FIRST_STATE, pane: 'subagents' } : FIRST_STATE, undefined);
     const unknown = Object.keys(this.saved.preferences.keys).filter(
       (id) => !parts.bindings.some((each) => each.id === id),
     );

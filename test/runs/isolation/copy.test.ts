@@ -140,6 +140,7 @@ test('a killed run leaves nothing in the repository, and goes on in its copy, al
   const again = await finish('echo three >> a.txt; git log --format=%s', 'resume', id, '--continue');
   expect(again).toMatchObject({ result: 'Two\nFirst', changes: { added: 2, review: 'pending' } });
   await home.arka('subagent', 'apply', id);
+  expect(await home.arka('subagent', 'list')).toContain('(applied)');
   expect(await finish('echo four >> a.txt', 'resume', id, 'More')).toMatchObject({ changes: { added: 1 } });
   expect(home.read('repo/a.txt')).toBe('one\ntwo\nthree\n');
   await home.arka('subagent', 'apply', id);

@@ -22,9 +22,14 @@ function lookUp(call: Call): Promise<Run> {
   return readSettledSubagent(call.context, call.arg('ID'));
 }
 
-function listLines(run: Run, standing: QueueStanding | undefined): string[] {
+function changesState(run: Run): string | undefined {
   const changes = unreviewedChanges(run);
-  const note = changes ? `${changesLabel(changes)} to review` : whyWaiting(run, standing);
+  if (changes) return `${changesLabel(changes)} to review`;
+  return run.changes?.review === 'pending' ? undefined : run.changes?.review;
+}
+
+function listLines(run: Run, standing: QueueStanding | undefined): string[] {
+  const note = isActive(run) ? whyWaiting(run, standing) : changesState(run);
   return [
     `[${shownState(run)}] ${run.id}  ${run.when}${note ? `  (${note})` : ''}`,
     `  ${firstChars(oneLine(run.task), TASK_CHARS)}`,

@@ -1,4 +1,4 @@
-import { firstChars, longerThan, plural } from '../../../base/text.ts';
+import { firstChars, longerThan } from '../../../base/text.ts';
 import { describeGrant, type Grant } from '../../../gates/approval.ts';
 import { type Approval, pendingApproval, type Run } from '../../../runs/run.ts';
 import { memoFor } from '../../memo.ts';
@@ -33,12 +33,16 @@ function detailBlocks({ grant }: Approval, detail: string, { theme, width }: Pag
   return detail.split('\n').map((line, index) => ({ key: `ask/${index}`, lines: () => draw(line) }));
 }
 
+/** A longer request states its length, as its start may be out of view. */
+const SHORT_REQUEST_LINES = 4;
+
 function draw(approval: Approval, look: PageLook): Block[] {
   const { theme, width, key } = look;
   const { folder, always } = approval;
   const detail = approval.detail.trimEnd();
-  const length = theme.muted(plural(detail.split('\n').length, 'line'));
-  const answers = [`${key('approve')} approve`, `${key('deny')} deny`, `${key('deny-with-reason')} deny, and say why`];
+  const lines = detail.split('\n').length;
+  const length = lines > SHORT_REQUEST_LINES && theme.muted(`${lines} lines`);
+  const answers = [`${key('approve')} approve`, `${key('deny')} deny`, `${key('deny-with-reason')} deny, say why`];
   return [
     fixedBlock('ask', ['', ...wrap(requestHeading(approval, look), width)]),
     ...detailBlocks(approval, detail || ' ', look),
