@@ -41,7 +41,7 @@ export async function extendSubagent(context: Context, id: string, given?: numbe
       const hint = `Once it has stopped, use \`subagent resume ${run.id} --continue\`.`;
       throw new Refusal('conflict', `sub-agent ${run.id} has already run out of time`, hint);
     }
-    const timeout = (run.attempt.timeout ?? usual) + seconds;
+    const timeout = admitTime((run.attempt.timeout ?? usual) + seconds);
     const isTimed = run.phase === 'running' || run.phase === 'waiting';
     return withAttempt(isTimed ? { ...run, deadline: run.deadline + seconds } : run, { timeout });
   });

@@ -43,6 +43,8 @@ test.each([
   ['OPENAI_API_KEY', 'sk-no-key-required'],
   ['VLLM_TOKEN', 'Anything'],
   ['TOKEN_LIMIT', '10000000'],
+  ['TOKEN_TTL', '3600000ms'],
+  ['CACHE_KEY_PREFIX', 'myapp:v2:'],
   ['MAX_TOKEN', '1,000,000.5'],
   ['SORT_KEY', 'created_at'],
   ['SSH_KEY', '/home/ann/.ssh/id_ed25519'],

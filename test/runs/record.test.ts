@@ -41,7 +41,7 @@ test('extend refuses a time that is no time, and leaves the record as it was', a
   const id = await home.spawn('work');
   await untilLogged(home, id, 'start');
   const before = home.record(id);
-  for (const time of ['9'.repeat(311), '9'.repeat(30), '99999w', '0', '1e9']) {
+  for (const time of ['365d', '9'.repeat(311), '9'.repeat(30), '99999w', '0', '1e9']) {
     expect((await home.run(['subagent', 'extend', id, time])).code).toBe(2);
   }
   expect(home.record(id)).toEqual(before);

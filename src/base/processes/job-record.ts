@@ -68,7 +68,8 @@ export async function withJobRecord<T>(
       const pid = child.pid ?? 0;
       // A child that has already exited has no start time. The snapshot on exit finds any processes that it left.
       update(() => [...processes, identify(pid) ?? { pid, start: '' }]);
-      child.once('exit', snapshot);
+      // A snapshot reads every process of the machine, so it is skipped when the child's group has no member left.
+      child.once('exit', () => orUndefined(() => process.kill(-pid, 0)) && snapshot());
     });
   };
   subscribe('child_process', onChild);
