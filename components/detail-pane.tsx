@@ -7,13 +7,8 @@ import { Frame } from './frame.tsx';
 import { Help } from './help.tsx';
 import { Table } from './table.tsx';
 
-interface DetailPaneProps {
-  /** The page, and the part of it that is in view. */
-  view: DetailView;
-}
-
 /** The selected item or a full page, when the screen has room for it. */
-export function DetailPane({ view }: DetailPaneProps): ReactElement | null {
+export function DetailPane({ view }: { view: DetailView }): ReactElement | null {
   const { theme } = useTheme();
   const { rect, page, note, focused, lines, viewport, height } = view;
   if (!rect) return null;

@@ -8,21 +8,17 @@ import { TextInput } from './dialogs/text-input.tsx';
 import { Lines } from './lines.tsx';
 
 interface FooterProps {
-  /** The scene keeps its identity while nothing in it changes. */
+  /** The scene reuses it while it is unchanged, so that `memo` skips the render. */
   view: FooterView;
   /** The lines of the demo's guide, drawn above the footer. */
   tour: readonly string[];
-  /** The columns of the screen. */
   width: number;
 }
 
 /** The bottom line: the keys that work now, after the filter's field or what has just happened. */
-export const Footer = memo(function Footer({
-  view: { filter, notice, hints },
-  tour,
-  width,
-}: FooterProps): ReactElement {
+export const Footer = memo(function Footer({ view, tour, width }: FooterProps): ReactElement {
   const { theme } = useTheme();
+  const { filter, notice, hints } = view;
   const room = filter || notice ? Math.max(0, width - hintsWidth(hints)) : 0;
   const mark = notice?.tone === 'done' ? theme.good('✓') : theme.warn('•');
   const keys = hints.map(({ key, label }) => ` ${theme.bold(theme.accent(key))} ${label} `).join('');

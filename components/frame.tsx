@@ -34,11 +34,8 @@ const LABEL_MARGIN = 3;
 type Edges = [top: string, side: string, bottom: string];
 
 /** The painted border: its top line, with the title and the note, one piece of its side, and its bottom line. */
-function edgesOf(
-  { width, height, title = '', note = '', focused }: FrameProps,
-  paintBorder: Paint,
-  ascii: boolean,
-): Edges {
+function edgesOf(props: FrameProps, paintBorder: Paint, ascii: boolean): Edges {
+  const { width, height, title = '', note = '', focused } = props;
   const asciiGlyphs = focused ? ASCII_FOCUSED : ASCII;
   const { bottom, rule, side, ellipsis, ...glyphs } = ascii ? asciiGlyphs : ROUNDED;
   const top = height === 1 ? ([rule, rule] as const) : glyphs.top;

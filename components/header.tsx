@@ -12,7 +12,6 @@ interface HeaderProps {
   /** Each adds its badge. */
   demo: boolean;
   readOnly: boolean;
-  /** The columns of the screen. */
   width: number;
 }
 
@@ -23,12 +22,8 @@ const WORDY_COLUMNS = 60;
 export const Header = memo(function Header({ summaries, waiting, demo, readOnly, width }: HeaderProps): ReactElement {
   const { theme } = useTheme();
   const badge = (word: string): string => theme.inverse(theme.bold(` ${word} `));
-  const name = [
-    ` ${theme.bold(theme.accent('arka'))}`,
-    demo && theme.warn(badge('DEMO')),
-    readOnly && badge('READ-ONLY'),
-  ];
-  const start = `${name.filter(Boolean).join(' ')}  `;
+  const badges = [demo && theme.warn(badge('DEMO')), readOnly && badge('READ-ONLY')].filter(Boolean);
+  const start = ` ${[theme.bold(theme.accent('arka')), ...badges].join(' ')}  `;
   const need = width < WORDY_COLUMNS ? '' : ` need${waiting === 1 ? 's' : ''} you`;
   const end = waiting > 0 ? `  ${theme.bold(theme.warn(`! ${withCommas(waiting)}${need}`))} ` : ' ';
   const room = width - textWidth(start + end);

@@ -3,13 +3,8 @@ import type { PaneView } from '../src/dashboard/scene/pane-view.ts';
 import { Frame } from './frame.tsx';
 import { Table } from './table.tsx';
 
-interface ListPaneProps {
-  /** The scene keeps its identity while nothing in it changes. */
-  view: PaneView;
-}
-
-/** One of the panes on the left: a frame, a line or a few of words, and the rows. */
-export const ListPane = memo(function ListPane({ view }: ListPaneProps): ReactElement {
+/** One of the panes on the left. The scene reuses `view` while it is unchanged, so that `memo` skips the render. */
+export const ListPane = memo(function ListPane({ view }: { view: PaneView }): ReactElement {
   const { rect, title, note, focused, text, table, columns, rows, header, selected } = view;
   return (
     <Frame {...rect} title={title} note={note} focused={focused} lines={text}>

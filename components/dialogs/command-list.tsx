@@ -3,11 +3,11 @@ import type { ReactElement } from 'react';
 import { useTheme } from '../../hooks/use-theme.ts';
 import type { Binding } from '../../src/dashboard/binding.ts';
 import { keyLabel } from '../../src/dashboard/input/keys.ts';
-import type { TextField } from '../../src/dashboard/input/text-field.ts';
+import type { PlacedDock } from '../../src/dashboard/scene/layout.ts';
 import { textWidthIn } from '../../src/dashboard/scene/layout.ts';
 import { safeLine } from '../../src/dashboard/text/format.ts';
 import { fit } from '../../src/dashboard/text/width.ts';
-import { DialogBox, type DialogBoxProps } from './dialog-box.tsx';
+import { DialogBox } from './dialog-box.tsx';
 import { TextInput } from './text-input.tsx';
 
 interface CommandProps {
@@ -40,19 +40,8 @@ function Command({ binding, isSelected, width }: CommandProps): ReactElement {
   return <Text>{isSelected ? theme.selected(line) : line}</Text>;
 }
 
-interface CommandListProps extends Pick<DialogBoxProps, 'rect'> {
-  /** What has been typed. */
-  query: TextField;
-  /** The bindings that it finds, best first. */
-  matches: readonly Binding[];
-  /** The one that Enter would run. */
-  index: number;
-  /** The first one in view. */
-  top: number;
-}
-
 /** Finds a binding by its words, and shows its key and its command. */
-export function CommandList({ rect, query, matches, index, top }: CommandListProps): ReactElement {
+export function CommandList({ rect, query, matches, index, top }: PlacedDock<'palette'>): ReactElement {
   const { theme } = useTheme();
   const [width, rows] = [textWidthIn(rect), rect.height - 3];
   return (

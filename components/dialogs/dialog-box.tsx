@@ -4,7 +4,7 @@ import { useTheme } from '../../hooks/use-theme.ts';
 import type { Rect } from '../../src/dashboard/scene/layout.ts';
 import { Frame } from '../frame.tsx';
 
-export interface DialogBoxProps {
+interface DialogBoxProps {
   /** Where it is, with its border. */
   rect: Rect;
   /** Set into the top border. */

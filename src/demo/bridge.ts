@@ -7,7 +7,7 @@ const WAIT_SECONDS = 25;
 const START_MS = 2000;
 const RETRY_MS = 1000;
 
-/** Waits at the real outbox and acknowledges what it gets, as a chat network's bridge would. */
+/** Long-polls the real outbox and acknowledges what it gets, as a chat network's bridge would. */
 async function fetchOnce(context: Context, channel: string): Promise<void> {
   const { state, inbox_url } = webhookStatus(context);
   if (state !== 'running') return sleep(RETRY_MS);
@@ -18,7 +18,7 @@ async function fetchOnce(context: Context, channel: string): Promise<void> {
   await fetch(new URL('outbox/ack', inbox_url), { method: 'POST', headers, body: JSON.stringify({ ids }) });
 }
 
-/** Never ends. The visitor may stop the webhook, and start it again on another port. */
+/** Never ends, and outlasts errors: the user may stop the webhook, and start it again on another port. */
 export async function runBridges(context: Context): Promise<void> {
   // Loading `fetch` is slow enough to hold up the first frame.
   await sleep(START_MS);

@@ -60,7 +60,7 @@ export const LIVE = {
   },
 } satisfies Record<string, Exchange>;
 
-/** These go round for as long as the demo is open. */
+/** These repeat for as long as the demo is open. */
 export const SMALL_TALK = [
   exchange(support, 'What does an expired link show?', 'A plain **404**, the same as a slug that never existed.'),
   exchange(builds, 'The nightly build passed.', SILENT),

@@ -38,7 +38,7 @@ function announce(opening: Opening): Promise<unknown> {
   return new Promise((written) => process.stdout.write(`${JSON.stringify(opening)}\n`, written));
 }
 
-/** The detached process behind a demo: it makes the stage, then is the model and the bridges until stdin closes. */
+/** The demo's detached process. It sets up the folder, then acts as the model and the bridges until stdin closes. */
 export async function runDirector(program: string): Promise<void> {
   process.title = 'arka demo';
   const leave = (): never => process.exit();

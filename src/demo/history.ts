@@ -30,13 +30,14 @@ const MINUTES_BETWEEN_CHATS = 7;
 const ROUTINE_MINUTES = 5;
 const FIRST_ROUTINE_SECONDS = 17;
 
-/** The stores take their time from the context, so an earlier clock writes the past. */
+/** Storage takes its timestamps from the context, so a context with an earlier clock writes backdated records. */
 function earlier(context: Context, seconds: number): Context {
   return { ...context, now: () => context.now() - seconds };
 }
 
 async function pastCall(context: Context, spender: Spender, input: number, output: number): Promise<void> {
-  const [folder, ts] = [usageFolder(context.settings.paths), Math.floor(context.now())];
+  const folder = usageFolder(context.settings.paths);
+  const ts = Math.floor(context.now());
   const call = { ...spender, ts, model: MODEL, chat: spender.chat && (await idForChat(folder, spender.chat)) };
   const cost = (input * PRICE.input + output * PRICE.output) / 1e6;
   appendEntry(folder, dayOf(ts), { ...call, state: 'begun' });
@@ -51,20 +52,16 @@ async function pastExchange(context: Context, exchange: Exchange): Promise<void>
   await storeTurn(earlier(context, ms / 1000), chat, { role: 'user', text: cue, sender: chat.sender, request_id: id });
   await storeTurn(context, chat, { role: 'assistant', text, request_id: id });
   await pastCall(context, { source: 'webhook', chat }, PROMPT_TOKENS, tokensIn(text));
-  await recordDelivery(context, {
-    id,
-    chat,
-    text: cue,
-    outcome: isSilence(text) ? 'silent' : 'answered',
-    status: 200,
-    ms,
-  });
+  const outcome = isSilence(text) ? 'silent' : 'answered';
+  await recordDelivery(context, { id, chat, text: cue, outcome, status: 200, ms });
 }
 
 /** Plays a script with the real tools, but with no worker and no pauses, which would hold up the first frame. */
 async function pastRun(context: Context, script: Script, chat: Chat): Promise<void> {
   const { settings } = context;
-  const [id, cwd, created] = [randomId(), context.cwd(), context.now() - script.steps.length * 4];
+  const id = randomId();
+  const cwd = context.cwd();
+  const created = context.now() - script.steps.length * 4;
   const run: Run = {
     id,
     task: script.cue,
@@ -82,11 +79,8 @@ async function pastRun(context: Context, script: Script, chat: Chat): Promise<vo
   await createRun(settings.paths.subagents, run);
   const log = new LogWriter<LoggedEvent>(runPath(settings.paths.subagents, id, 'log'));
   const emit = (event: RunEvent): void => log.append({ ...event, ts: context.now() });
-  const toolbox = await openToolbox(
-    settings,
-    { allow: [] },
-    { cwd, job: id, signal: new AbortController().signal, emit },
-  );
+  const { signal } = new AbortController();
+  const toolbox = await openToolbox(settings, { allow: [] }, { cwd, job: id, signal, emit });
   const outputs: string[] = [];
   emit({ type: 'start', attempt: 1, engine: MODEL });
   for (const _step of script.steps) {
@@ -104,16 +98,11 @@ async function pastRun(context: Context, script: Script, chat: Chat): Promise<vo
 }
 
 async function addRoutines(context: Context): Promise<void> {
-  const [cwd, to] = [context.cwd(), chatLabel(CHATS.ops)];
+  const cwd = context.cwd();
+  const logCheck = { name: 'log-check', schedule: `every ${ROUTINE_MINUTES}m`, task: TASKS.logCheck.cue, cwd };
   // An interval counts from when the routine was added.
   const almostDue = earlier(context, ROUTINE_MINUTES * MINUTE - FIRST_ROUTINE_SECONDS);
-  await addRoutine(almostDue, {
-    name: 'log-check',
-    schedule: `every ${ROUTINE_MINUTES}m`,
-    task: TASKS.logCheck.cue,
-    cwd,
-    to,
-  });
+  await addRoutine(almostDue, { ...logCheck, to: chatLabel(CHATS.ops) });
   await addRoutine(context, { name: 'todos', schedule: 'weekdays 09:00', task: TASKS.todos.cue, cwd });
   await addRoutine(context, { name: 'notes', schedule: 'fri 16:00', task: TASKS.releaseNotes.cue, cwd });
   await setRoutineEnabled(context, 'notes', false);
@@ -127,10 +116,8 @@ export async function writeHistory(context: Context): Promise<void> {
     await pastCall(earlier(context, days * DAY), { source: 'routine', routine: 'todos' }, input, 600);
   }
   for (const [script, minutes] of [[TASKS.todos, 130] as const, [TASKS.releaseNotes, 70] as const]) {
-    await storeTurn(earlier(context, (minutes + 1) * MINUTE), CHATS.own, {
-      role: 'user',
-      text: `${script.cue}, please.`,
-    });
+    const text = `${script.cue}, please.`;
+    await storeTurn(earlier(context, (minutes + 1) * MINUTE), CHATS.own, { role: 'user', text });
     await pastRun(earlier(context, minutes * MINUTE), script, CHATS.own);
   }
   for (const [index, exchange] of EARLIER.entries()) {

@@ -1,4 +1,4 @@
-import { firstChars, oneLine, plural } from '../base/text.ts';
+import { firstChars, longerThan, oneLine, plural } from '../base/text.ts';
 import type { Script, Step } from './scripts.ts';
 
 // Replies to whatever the visitor types. They say that they are scripted, and report only what the tools returned.
@@ -12,10 +12,10 @@ const SCRIPTED = '*This is a scripted model. To use a real one, quit and run `ar
 
 export function quoted(text: string): string {
   const line = oneLine(text);
-  return `“${line.length > QUOTE_CHARS ? `${firstChars(line, QUOTE_CHARS)}…` : line}”`;
+  return `“${longerThan(line, QUOTE_CHARS) ? `${firstChars(line, QUOTE_CHARS)}…` : line}”`;
 }
 
-/** The longest word that says something. It has only letters, so it is safe in a pattern and in a file's name. */
+/** The longest word that is not a common one. It has only letters, so it is safe in a pattern and in a file's name. */
 function keywordOf(text: string): string {
   const words = (text.match(/\p{L}{4,30}/gu) ?? []).filter((word) => !COMMON_WORDS.test(word));
   return words.sort((a, b) => b.length - a.length)[0]?.toLowerCase() ?? 'link';

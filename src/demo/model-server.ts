@@ -44,7 +44,8 @@ async function answer(model: ScriptedModel, request: IncomingMessage, response: 
     send({ tool_calls: [{ index: 0, id: randomUUID(), type: 'function', function: call }] });
   }
   const usage = { prompt_tokens: tokensIn(body), completion_tokens: tokensIn(turn) };
-  send({}, turn.failure ? 'length' : turn.call ? 'tool_calls' : 'stop', usage);
+  const finished = turn.call ? 'tool_calls' : 'stop';
+  send({}, turn.failure ? 'length' : finished, usage);
   response.end('data: [DONE]\n\n');
 }
 

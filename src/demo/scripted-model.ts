@@ -14,8 +14,8 @@ export type Turn = Step & { failure?: Script['failsOnce'] };
 const SCRIPTS: Script[] = [...Object.values(TASKS), ...Object.values(LIVE), ...SMALL_TALK];
 
 /**
- * What was last asked, without the label that a prompt puts before it. The engine joins turns of one role with a blank
- * line, and a bare resume goes back to what was asked before it.
+ * The last question, without the speaker's label that prompts put before it. The engine joins turns of one role with a
+ * blank line. A resume without a message is skipped, so that the original task is found.
  */
 function cueIn(messages: Message[]): string {
   const asked = messages.flatMap(({ role, content }) => (role === 'user' && content?.trim().split('\n\n')) || []);
@@ -27,6 +27,7 @@ export class ScriptedModel {
   readonly #failed = new Set<Script>();
 
   next(messages: Message[], tools: string[]): Turn {
+    // A message that the user sent to a run while it worked. It does not start a new script.
     const isAside = (index: number): boolean => messages[index - 1]?.content === AFTER_TOOLS;
     const start = messages.findLastIndex(({ role }, index) => role === 'user' && !isAside(index));
     const cue = cueIn(messages.slice(0, start + 1));

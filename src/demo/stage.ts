@@ -10,7 +10,7 @@ import { Git, NO_SETTINGS } from '../runs/isolation/git.ts';
 import { repositoryTop } from '../runs/isolation/repository.ts';
 import { MCP_CONFIG, PROJECT_FILES, PROJECT_NAME } from './sample-project.ts';
 
-/** Where a demo plays: its throwaway folder, and the whole environment of each of its processes. */
+/** A demo's temporary folder, and the complete environment of its processes. */
 export interface Stage {
   root: string;
   env: Env;
@@ -59,7 +59,7 @@ export async function commitProject({ settings, cwd }: Context): Promise<string 
   }
 }
 
-/** Whatever the demo starts inherits its HOME, and nothing else has that. */
+/** Every process that the demo starts inherits its HOME, which no other process has. */
 function demoProcesses(root: string): ReturnType<typeof processesWith> {
   return processesWith(`HOME=${root}`);
 }

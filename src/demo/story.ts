@@ -15,7 +15,7 @@ const CHATS_PER_RUN = 5;
 
 type Beat = (context: Context) => Promise<unknown>;
 
-/** More than one try is a bridge that did not hear the reply. */
+/** Posts a message to the webhook. Several tries imitate a bridge that retries after losing the response. */
 function post({ chat, cue }: Exchange, tries = 1): Beat {
   return async (context) => {
     const body = { source: chat.channel, chat_id: chat.chatId, sender: chat.sender, text: cue, message_id: randomId() };
@@ -33,13 +33,13 @@ async function fixThenCheck(context: Context): Promise<void> {
   await spawn(TASKS.fixedWaits, { after: [fix.id] })(context);
 }
 
-/** The stores bound chats and logs by themselves, but keep every run. */
+/** Chats and logs have limits of their own, but runs would pile up in a demo that is left open. */
 async function dropOldRuns(context: Context): Promise<void> {
   const ended = listSubagents(context).items.filter((run) => !isActive(run) && !unreviewedChanges(run));
   for (const { id } of ended.slice(ENDED_RUNS_KEPT)) await deleteSubagent(context, id);
 }
 
-/** Each beat comes this many seconds after the one before. */
+/** The first events, each with its delay after the one before. */
 const OPENING: [seconds: number, Beat][] = [
   [0.3, fixThenCheck],
   [0.3, post(LIVE.question)],

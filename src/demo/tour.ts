@@ -8,7 +8,7 @@ import { isActive, pendingApproval, type Run } from '../runs/run.ts';
 import { CHATS } from './chats.ts';
 import { type Script, TASKS } from './scripts.ts';
 
-/** Each text fits a line of 80 columns. Keys stand between backticks. */
+/** One step of the tour. Each text must fit 80 columns, and keys in backticks are highlighted. */
 interface Stop {
   idea: string;
   /** What to press next. False once the visitor has done what the stop is for. */
@@ -25,14 +25,14 @@ const runOf = ({ overview }: Selection, { cue }: Script): Run | undefined =>
 const select = ({ ui }: Selection, row: string): string =>
   ui.focus === 'list' ? `Select ${row} with \`↑\` \`↓\`.` : BACK;
 
-/** The way to a run's entry in Needs you, unless the run is selected there or in Sub-agents. */
+/** A tip on how to reach a run in Needs you. Undefined once it is selected, there or in Sub-agents. */
 function toConcern(view: Selection, run: Run, words: string): string | undefined {
   const { pane } = view.ui;
   if (['attention', 'subagents'].includes(pane) && selectedRun(view)?.id === run.id) return undefined;
   return pane === 'attention' ? select(view, `"${words}"`) : 'Press `!` to see what needs you.';
 }
 
-/** The way to a chat, unless it is selected. */
+/** A tip on how to reach a chat. Undefined once it is selected. */
 function toChat(view: Selection, chat: Chat, name: string): string | undefined {
   const { ui, lists } = view;
   if (ui.pane !== 'sessions' || ui.page !== 'item') return 'Press `1` for the chats.';
@@ -106,7 +106,7 @@ function withoutIsolation(reason: string): Stop {
   };
 }
 
-/** The way out of wherever the tour's keys would do something else. */
+/** A tip on how to leave a dialog or a page, where the tour's keys would do something else. */
 function detour({ ui }: Selection): string | undefined {
   if (ui.dialog?.kind === 'confirmation') return 'Press `y` for yes, or `n` for no.';
   if (ui.dialog) return 'Type, then press `Enter`. `Esc` cancels.';

@@ -10,8 +10,10 @@ const PALETTE_LINES = 14;
 
 type Content =
   | { kind: 'form'; title: string; layout: FormLayout }
+  /** `index` is the match that Enter would run, and `top` is the first one in view. */
   | { kind: 'palette'; query: TextField; matches: Binding[]; index: number; top: number }
-  | { kind: 'confirmation' | 'refusal'; lines: string[] };
+  | { kind: 'confirmation'; lines: string[] }
+  | { kind: 'refusal'; lines: string[] };
 
 /** The dialog or refusal in the box under the detail pane, and the lines that it needs. */
 export type Dock = Content & { height: number };

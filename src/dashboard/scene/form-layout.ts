@@ -23,22 +23,19 @@ export interface FormLayout {
   height: number;
 }
 
-function choiceLines(
-  { options, index }: Pick<ChoiceEntry, 'options' | 'index'>,
-  width: number,
-  theme: Theme,
-): string[] {
+function choiceLines({ options, index }: ChoiceEntry, width: number, theme: Theme): string[] {
   const draw = (label: string, at: number): string =>
     at === index ? theme.bold(theme.accent(`● ${label}`)) : theme.muted(`○ ${label}`);
   return wrap(options.map(({ label }, at) => draw(safeLine(label), at)).join('  '), width);
 }
 
-/** A choice's options, wrapped, and the first line to show so that the chosen one is in view. */
-export function choiceView(
-  choice: Pick<ChoiceEntry, 'options' | 'index'>,
-  { width, height }: { width: number; height: number },
-  theme: Theme,
-): { lines: string[]; top: number } {
+interface ChoiceView {
+  lines: string[];
+  /** The first line to show, so that the chosen option is in view. */
+  top: number;
+}
+
+export function choiceView(choice: ChoiceEntry, width: number, height: number, theme: Theme): ChoiceView {
   const lines = choiceLines(choice, width, theme);
   const chosen = lines.findIndex((line) => line.includes('●'));
   return { lines, top: Math.max(0, Math.min(lines.length - height, chosen)) };

@@ -16,12 +16,15 @@ export interface Size {
   rows: number;
 }
 
+/** A dialog or refusal with its place on screen. These are the props of its component. */
+export type PlacedDock<Kind = Dock['kind']> = Dock & { kind: Kind; rect: Rect };
+
 export interface Layout {
   /** The lists that are on screen. */
   panes: Partial<Record<PaneId, Rect>>;
   detail?: Rect;
   /** The dialog or refusal. It sits under the detail, so that it hides nothing. */
-  dock?: Dock & { rect: Rect };
+  dock?: PlacedDock;
 }
 
 export const SMALLEST: Size = { columns: 24, rows: 7 };

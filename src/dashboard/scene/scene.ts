@@ -9,7 +9,7 @@ import type { Theme } from '../text/theme.ts';
 import { type DetailView, detailView, emptyPage } from './detail-view.ts';
 import { dockOf } from './dock.ts';
 import { type FooterView, footerOf } from './footer.ts';
-import type { Layout } from './layout.ts';
+import type { PlacedDock } from './layout.ts';
 import { bodyOf, layoutOf, type Rect, type Size, SMALLEST, textWidthIn } from './layout.ts';
 import { lookOf } from './look.ts';
 import { linesWanted, type PaneView, paneView } from './pane-view.ts';
@@ -37,7 +37,7 @@ export interface Scene extends Situation {
   waiting: number;
   panes: PaneView[];
   detail: DetailView;
-  dock: Layout['dock'];
+  dock: PlacedDock | undefined;
   /** The lines of the demo's guide that there is room for. */
   tour: string[];
   footer: FooterView;

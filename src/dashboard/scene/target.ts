@@ -6,6 +6,7 @@ import { UNSTYLED } from '../text/theme.ts';
 import { textWidth, withoutStyles } from '../text/width.ts';
 import { CONFIRMATION_HINTS, type Hint, hintsWidth } from './footer.ts';
 import { choiceView, type FieldRow } from './form-layout.ts';
+import type { PlacedDock } from './layout.ts';
 import { type Rect, type Size, textWidthIn } from './layout.ts';
 import type { PaneView } from './pane-view.ts';
 import type { Scene } from './scene.ts';
@@ -49,7 +50,7 @@ function inPane(scene: Scene, view: PaneView, { column, row }: Point): Target {
 
 function optionAt({ field, indent, height }: FieldRow, width: number, { column, row }: Point): number | undefined {
   if (field.kind !== 'choice') return undefined;
-  const { lines, top } = choiceView(field, { width: Math.max(2, width - indent), height }, UNSTYLED);
+  const { lines, top } = choiceView(field, Math.max(2, width - indent), height, UNSTYLED);
   const line = lines[top + row] ?? '';
   if (column < indent || column - indent >= textWidth(line)) return undefined;
   const marksBefore = [...line.matchAll(/[●○]/g)].filter(
@@ -59,7 +60,7 @@ function optionAt({ field, indent, height }: FieldRow, width: number, { column, 
   return Math.min(field.options.length, marksAbove.length + marksBefore.length) - 1;
 }
 
-function inDock(dock: NonNullable<Scene['dock']>, point: Point): Target | undefined {
+function inDock(dock: PlacedDock, point: Point): Target | undefined {
   const column = point.column - TEXT_INSET;
   let row = point.row - 1;
   if (row < 0 || row >= dock.rect.height - 2) return undefined;

@@ -11,9 +11,7 @@ import type { Store } from '../../store/store.ts';
 import { safeLine, shortId } from '../../text/format.ts';
 import { routineList } from './list.ts';
 
-// Loaded on first use, since it brings in large libraries.
-const routineChanges = (): Promise<typeof import('../../../routines/change-routines.ts')> =>
-  import('../../../routines/change-routines.ts');
+// Operations that bring in large libraries are imported on first use, to keep the first frame fast.
 
 const selectedRoutine = (store: Store): Routine => selectedIn(store.scene, routineList)?.routine as Routine;
 
@@ -44,7 +42,8 @@ export function newRoutine(store: Store): void {
       const place = { to: ifGiven(to), cwd: ifGiven(cwd), tz: ifGiven(tz) };
       const answerer = { agent: ifGiven(agent), model: ifGiven(model) };
       const wanted = { task, schedule, command, isolate, allow: parseGrants(allow), ...place, ...answerer };
-      const { routine, nextRun, warning } = await (await routineChanges()).addRoutine(store.context, wanted);
+      const { addRoutine } = await import('../../../routines/change-routines.ts');
+      const { routine, nextRun, warning } = await addRoutine(store.context, wanted);
       store.live.refresh();
       select(store, 'routines', routine.id);
       const words = `Added routine ${routine.id}${nextRun ? `, next due ${localStamp(nextRun, ' ').slice(0, 16)}` : ''}`;
@@ -58,7 +57,8 @@ export function newRoutine(store: Store): void {
 export function toggleRoutine(store: Store): void {
   const { id, enabled } = selectedRoutine(store);
   store.perform(async () => {
-    const { warning } = await (await routineChanges()).setRoutineEnabled(store.context, id, !enabled);
+    const { setRoutineEnabled } = await import('../../../routines/change-routines.ts');
+    const { warning } = await setRoutineEnabled(store.context, id, !enabled);
     return refreshed(store, `Routine ${id} is ${enabled ? 'off' : 'on'}`, warning);
   });
 }
@@ -73,7 +73,8 @@ export async function runRoutineNow(store: Store, id: string): Promise<string> {
 export function deleteRoutine(store: Store): void {
   const { id, action } = selectedRoutine(store);
   confirmForSelected(store, `Delete routine ${id} (${safeLine(action)})?`, async () => {
-    const { warning } = await (await routineChanges()).removeRoutine(store.context, id);
+    const { removeRoutine } = await import('../../../routines/change-routines.ts');
+    const { warning } = await removeRoutine(store.context, id);
     return refreshed(store, `Deleted routine ${id}`, warning);
   });
 }

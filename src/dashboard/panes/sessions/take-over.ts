@@ -17,9 +17,6 @@ import { type Transcript, transcriptIn } from './transcript.ts';
 
 const QUOTED_CHARS = 100;
 
-const sending = (): Promise<typeof import('../../../chats/outbox/send-turn.ts')> =>
-  import('../../../chats/outbox/send-turn.ts');
-
 /** The chat that is selected in Sessions, or the paused one that is selected in Needs you. */
 export function selectedChat(situation: Situation): Chat | undefined {
   if (situation.ui.pane === 'sessions') return selectedIn(situation, chatList)?.chat;
@@ -60,7 +57,8 @@ function confirmSending(store: Store, { listed: { chat }, isGuestChat, outgoing 
     turn.request_id && !outgoing.has(turn.turn_id) && 'The bridge may have posted it already.',
   ];
   confirmForSelected(store, lines.filter(Boolean).join('\n'), async () => {
-    await (await sending()).sendStoredTurn(store.context, chat, turn.turn_id);
+    const { sendStoredTurn } = await import('../../../chats/outbox/send-turn.ts');
+    await sendStoredTurn(store.context, chat, turn.turn_id);
     store.update({ marked: undefined });
     return queuedWords(store, chat);
   });
@@ -74,7 +72,8 @@ export function openReply(store: Store, chat: Chat): void {
     verb: 'send',
     fields: { text: textField('Your words, sent as the bot') },
     submit: async ({ text }) => {
-      await (await sending()).sendAsPerson(store.context, chat, text);
+      const { sendAsPerson } = await import('../../../chats/outbox/send-turn.ts');
+      await sendAsPerson(store.context, chat, text);
       return queuedWords(store, chat);
     },
   });

@@ -5,7 +5,7 @@ import { cancelSubagent } from '../../../runs/cancel-subagent.ts';
 import { deleteSubagent, pruneSubagents } from '../../../runs/delete-subagent.ts';
 import { raiseBudget } from '../../../runs/raise-budget.ts';
 import { resumeSubagent } from '../../../runs/resume-subagent.ts';
-import { isActive, type Run, secondsLeft } from '../../../runs/run.ts';
+import { attachedChat, isActive, type Run, secondsLeft } from '../../../runs/run.ts';
 import { extendSubagent, sendToSubagent } from '../../../runs/steer-subagent.ts';
 import { confirm, confirmForSelected, openForm } from '../../actions/dialogs.ts';
 import { goTo } from '../../actions/navigation.ts';
@@ -13,7 +13,7 @@ import { lineField, textField } from '../../input/form.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
 import { safeLine, shortId } from '../../text/format.ts';
-import { linkToChat } from './link.ts';
+import { toChat } from '../sessions/list.ts';
 import { selectedRun } from './selected-run.ts';
 
 export const currentRun = (store: Store): Run => selectedRun(store.scene) as Run;
@@ -129,7 +129,10 @@ export function prune(store: Store): void {
 }
 
 export function goToChat(store: Store): void {
-  const link = linkToChat(store.scene.overview, currentRun(store));
-  if (link) goTo(store, isActive(currentRun(store)) ? { ...link, turn: undefined } : link);
+  const run = currentRun(store);
+  const chat = attachedChat(run);
+  const link = chat && toChat(store.scene.overview, chat);
+  // A run that has ended leads to the turn with its result.
+  if (link) goTo(store, isActive(run) ? link : { ...link, turn: (turn) => turn.run_id === run.id });
   else store.tell('Its chat has no turns yet.', 'info');
 }

@@ -1,14 +1,13 @@
-import { firstChars, longerThan } from '../../../base/text.ts';
 import { describeGrant, type Grant } from '../../../gates/approval.ts';
 import { type Approval, pendingApproval, type Run } from '../../../runs/run.ts';
 import { memoFor } from '../../memo.ts';
 import type { PageLook } from '../../pages/page.ts';
 import { type Block, fixedBlock } from '../../pages/viewport.ts';
 import { diffBlocks } from '../../text/diff.ts';
-import { dotted, hanging, safeLine, safeText } from '../../text/format.ts';
+import { dotted, excerpt, hanging, safeLine, safeText } from '../../text/format.ts';
 import { wrap } from '../../text/width.ts';
 
-/** It also leads the page's head, where a long request cannot push it out of view. */
+/** It is repeated in the page's fixed header, where a long request cannot push it out of view. */
 export function requestHeading({ summary }: Approval, { theme }: PageLook): string {
   return theme.warn(theme.bold(`◆ Wants to ${safeLine(summary)}`));
 }
@@ -18,13 +17,10 @@ const LONG_LINE = /^.{36}/m;
 
 export const hasWideRequest = (run: Run): boolean => LONG_LINE.test(pendingApproval(run)?.detail ?? '');
 
-const COVER_CHARS = 120;
+const GRANT_CHARS = 120;
 
-/** What "always" covers. The prefix of a long command is cut, as the request shows all of it. */
-export function grantWords(always: Grant): string {
-  const words = safeLine(describeGrant(always));
-  return longerThan(words, COVER_CHARS) ? `${firstChars(words, COVER_CHARS)}…` : words;
-}
+/** What "always" covers. A long command is cut, since the request shows all of it. */
+export const grantWords = (always: Grant): string => excerpt(describeGrant(always), GRANT_CHARS);
 
 function detailBlocks({ grant }: Approval, detail: string, { theme, width }: PageLook): Block[] {
   if (grant === 'write') return diffBlocks('ask', detail, { theme, width, margin: theme.warn('▌ ') });
