@@ -8,22 +8,24 @@ import { selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
 import { deliveryList } from './list.ts';
 
-// Loaded on first use, since it brings in large libraries.
-const webhookControl = (): Promise<typeof import('../../../webhook/control-webhook.ts')> =>
-  import('../../../webhook/control-webhook.ts');
+// Operations that bring in large libraries are imported on first use, to keep the first frame fast.
 
 export async function startWebhook(store: Store): Promise<string> {
-  const { url } = await (await webhookControl()).startWebhook(store.context);
+  const control = await import('../../../webhook/control-webhook.ts');
+  const { url } = await control.startWebhook(store.context);
   return refreshed(store, `The webhook is listening at ${url}`);
 }
 
 export function toggleWebhook(store: Store): void {
   store.live.refresh();
   const { webhook, settings } = store.scene.overview;
-  const stop = async (): Promise<string> =>
-    refreshed(store, stopWords('The webhook', await (await webhookControl()).stopWebhook(store.context)));
+  const stop = async (): Promise<string> => {
+    const { stopWebhook } = await import('../../../webhook/control-webhook.ts');
+    return refreshed(store, stopWords('The webhook', await stopWebhook(store.context)));
+  };
   const setUp = async (): Promise<string> => {
-    await (await import('../../../webhook/init-webhook.ts')).initWebhook(store.context);
+    const { initWebhook } = await import('../../../webhook/init-webhook.ts');
+    await initWebhook(store.context);
     store.live.refresh();
     return startWebhook(store);
   };
