@@ -7,7 +7,7 @@ import { ConfirmationDialog } from './confirmation.tsx';
 import { DialogBox } from './dialog-box.tsx';
 import { FormDialog } from './form.tsx';
 
-/** The dialog or refusal under the detail pane. */
+/** The dialog or notice under the detail pane. */
 export function Docked({ dock }: { dock: PlacedDock }): ReactElement {
   switch (dock.kind) {
     case 'form':
@@ -16,9 +16,13 @@ export function Docked({ dock }: { dock: PlacedDock }): ReactElement {
       return <CommandList {...dock} />;
     case 'confirmation':
       return <ConfirmationDialog {...dock} />;
-    case 'refusal':
+    case 'notice':
       return (
-        <DialogBox rect={dock.rect} title="Not done" tone="bad">
+        <DialogBox
+          rect={dock.rect}
+          title={dock.wasDone ? 'Done, with a warning' : 'Not done'}
+          tone={dock.wasDone ? 'warn' : 'bad'}
+        >
           <Lines lines={dock.lines} width={textWidthIn(dock.rect)} />
         </DialogBox>
       );

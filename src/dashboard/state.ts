@@ -24,7 +24,7 @@ export interface Confirmation {
   text: string;
   /** The item that was asked about. If it leaves its list, the confirmation goes with it. */
   about?: { pane: PaneId; key: string };
-  agree(): Promise<string>;
+  agree(): Promise<string | undefined>;
 }
 
 export type Dialog =
@@ -32,8 +32,13 @@ export type Dialog =
 
 export interface Notice {
   text: string;
-  /** A refusal is shown in a box, which has room for its hint. The others go in the footer. */
-  tone: 'done' | 'info' | 'refused';
+  /** `warned` is for something that was done, but needs the person's attention. */
+  tone: 'done' | 'info' | 'warned' | 'refused';
+}
+
+/** These notices are shown in a box, which has room for a hint, until the next key. The others go in the footer. */
+export function isBoxed(notice: Notice | undefined): boolean {
+  return notice?.tone === 'refused' || notice?.tone === 'warned';
 }
 
 export interface UiState extends Place {

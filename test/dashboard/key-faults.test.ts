@@ -42,6 +42,6 @@ test('a new routine shows the warnings that the command gives, and its form stay
   const home = makeHome({ AGENT_COMMAND: 'echo ok' });
   const screen = await openDashboard(home);
   screen.type('3ncheck disk\tdaily 9am\ttelegram:1\r');
-  await screen.waitFor(/Added routine.*No bridge is fetching for telegram/s);
+  await screen.waitFor(/Done, with a warning.*Added routine.*No bridge is fetching for telegram/s);
   expect(screen.screen()).not.toContain('New routine');
 });

@@ -37,12 +37,12 @@ export function agentNames({ context, scene }: Store): string[] {
 }
 
 /** Asks about the selected item, and closes if that is gone. `agree` must not read the selection, which may move. */
-export function confirmForSelected(store: Store, text: string, agree: () => Promise<string>): void {
+export function confirmForSelected(store: Store, text: string, agree: () => Promise<string | undefined>): void {
   const { pane } = store.ui;
   const key = listIn(store.scene.lists, pane).selectedKey;
   store.update({ dialog: { kind: 'confirmation', text, agree, about: key === undefined ? undefined : { pane, key } } });
 }
 
-export function confirm(store: Store, text: string, agree: () => Promise<string>): void {
+export function confirm(store: Store, text: string, agree: () => Promise<string | undefined>): void {
   store.update({ dialog: { kind: 'confirmation', text, agree } });
 }

@@ -5,7 +5,7 @@ import type { Key } from '../input/keys.ts';
 import { paletteMatches } from '../input/palette.ts';
 import { edited, fieldWith } from '../input/text-field.ts';
 import { nearestIndex } from '../list.ts';
-import type { Confirmation, Dialog } from '../state.ts';
+import { type Confirmation, type Dialog, isBoxed } from '../state.ts';
 import type { Store } from '../store/store.ts';
 import { formKey } from './form-keys.ts';
 import { focusPane, setFilter } from './navigation.ts';
@@ -78,7 +78,7 @@ export function handleKey(store: Store, key: Key): void {
   else if (dialog?.kind === 'palette') paletteKey(store, dialog, key);
   else {
     if (notice) store.update({ notice: undefined });
-    if (notice?.tone === 'refused' && key.name === 'escape') return;
+    if (isBoxed(notice) && key.name === 'escape') return;
     const binding = activeBindings(store.keymap, store.scene).find(({ keys }) => keys.includes(key.name));
     if (binding) runBinding(store, binding);
     else if (key.name === 'paste') store.tell('Nothing was pasted: open a form first.', 'info');

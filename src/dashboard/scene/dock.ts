@@ -1,7 +1,7 @@
 import type { Binding } from '../binding.ts';
 import { paletteMatches } from '../input/palette.ts';
 import type { TextField } from '../input/text-field.ts';
-import type { UiState } from '../state.ts';
+import { isBoxed, type UiState } from '../state.ts';
 import { safeLine, safeText } from '../text/format.ts';
 import { wrap } from '../text/width.ts';
 import { type FormLayout, formLayout } from './form-layout.ts';
@@ -13,9 +13,9 @@ type Content =
   /** `index` is the match that Enter would run, and `top` is the first one in view. */
   | { kind: 'palette'; query: TextField; matches: Binding[]; index: number; top: number }
   | { kind: 'confirmation'; lines: string[] }
-  | { kind: 'refusal'; lines: string[] };
+  | { kind: 'notice'; wasDone: boolean; lines: string[] };
 
-/** The dialog or refusal in the box under the detail pane, and the lines that it needs. */
+/** The dialog or notice in the box under the detail pane, and the lines that it needs. */
 export type Dock = Content & { height: number };
 
 export function dockOf(ui: UiState, keymap: readonly Binding[], width: number, room: number): Dock | undefined {
@@ -36,7 +36,7 @@ export function dockOf(ui: UiState, keymap: readonly Binding[], width: number, r
     const lines = wrap(safeText(dialog.text), width).slice(0, room);
     return { kind: 'confirmation', lines, height: Math.min(room, lines.length + 1) };
   }
-  if (notice?.tone !== 'refused') return undefined;
+  if (!notice || !isBoxed(notice)) return undefined;
   const lines = wrap(safeText(notice.text), width).slice(0, room);
-  return { kind: 'refusal', lines, height: lines.length };
+  return { kind: 'notice', wasDone: notice.tone === 'warned', lines, height: lines.length };
 }

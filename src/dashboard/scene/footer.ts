@@ -4,7 +4,7 @@ import { keyLabel } from '../input/keys.ts';
 import type { TextField } from '../input/text-field.ts';
 import { listIn } from '../list.ts';
 import type { Situation } from '../situation.ts';
-import type { Dialog, Notice } from '../state.ts';
+import { type Dialog, isBoxed, type Notice } from '../state.ts';
 import { safeLine } from '../text/format.ts';
 import { textWidth } from '../text/width.ts';
 import { SIDE_BY_SIDE_COLUMNS } from './layout.ts';
@@ -110,7 +110,7 @@ export function footerOf(situation: Situation, keymap: readonly Binding[], width
   if (dialog) return { hints: fitting(dialogHints(dialog), [hint('escape', 'cancel')], width) };
 
   const { hints, kept } = keyHints(situation, keymap, width);
-  if (notice && notice.tone !== 'refused') {
+  if (notice && !isBoxed(notice)) {
     // The 5 columns are the notice's icon and its padding.
     return { notice, hints: fitting(hints, isRoomy ? kept : [], width - textWidth(safeLine(notice.text)) - 5) };
   }

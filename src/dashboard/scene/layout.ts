@@ -16,14 +16,14 @@ export interface Size {
   rows: number;
 }
 
-/** A dialog or refusal with its place on screen. These are the props of its component. */
+/** A dialog or notice with its place on screen. These are the props of its component. */
 export type PlacedDock<Kind = Dock['kind']> = Dock & { kind: Kind; rect: Rect };
 
 export interface Layout {
   /** The lists that are on screen. */
   panes: Partial<Record<PaneId, Rect>>;
   detail?: Rect;
-  /** The dialog or refusal. It sits under the detail, so that it hides nothing. */
+  /** The dialog or notice. It sits under the detail, so that it hides nothing. */
   dock?: PlacedDock;
 }
 

@@ -13,7 +13,7 @@ import type { Size } from '../scene/layout.ts';
 import type { Scene, SceneInputs } from '../scene/scene.ts';
 import type { Screen } from '../screen.ts';
 import type { Selection, Tour } from '../situation.ts';
-import { FIRST_STATE, type Notice, type UiState } from '../state.ts';
+import { FIRST_STATE, isBoxed, type Notice, type UiState } from '../state.ts';
 import { THEMES } from '../text/theme.ts';
 import { Operations } from './operations.ts';
 import { SavedState } from './saved-state.ts';
@@ -132,7 +132,7 @@ export class Store {
     this.#likelyNext = { [this.ui.pane]: key };
   }
 
-  /** Shows a notice. A refusal stays until the next key, and the others time out. */
+  /** Shows a notice. One in the footer times out. */
   tell(text: string, tone: Notice['tone'] = 'done'): void {
     const notice = { text, tone };
     this.update({ notice });
@@ -140,7 +140,7 @@ export class Store {
     const dismiss = (): void => {
       if (this.ui.notice === notice) this.update({ notice: undefined });
     };
-    if (tone !== 'refused') this.#noticeTimer = setTimeout(dismiss, NOTICE_MS).unref();
+    if (!isBoxed(notice)) this.#noticeTimer = setTimeout(dismiss, NOTICE_MS).unref();
   }
 
   /** Runs an operation, then shows the text that it returns or the error that it throws. */

@@ -4,7 +4,7 @@ import { parseGrants } from '../../../gates/approval.ts';
 import type { Routine } from '../../../routines/routine.ts';
 import { confirm, confirmForSelected, openForm } from '../../actions/dialogs.ts';
 import { select } from '../../actions/navigation.ts';
-import { refreshed, stopWords } from '../../actions/services.ts';
+import { refreshed, refreshedWithWarning, stopWords } from '../../actions/services.ts';
 import { ifGiven, lineField, optionalLine, switchField } from '../../input/form.ts';
 import { selectedIn } from '../../list.ts';
 import type { Store } from '../../store/store.ts';
@@ -47,9 +47,7 @@ export function newRoutine(store: Store): void {
       store.live.refresh();
       select(store, 'routines', routine.id);
       const words = `Added routine ${routine.id}${nextRun ? `, next due ${localStamp(nextRun, ' ').slice(0, 16)}` : ''}`;
-      // A warning that was thrown from here would open the form again.
-      store.perform(async () => refreshed(store, words, await warningsFor(store, routine, warning)));
-      return undefined;
+      return refreshedWithWarning(store, words, await warningsFor(store, routine, warning));
     },
   });
 }
@@ -59,7 +57,7 @@ export function toggleRoutine(store: Store): void {
   store.perform(async () => {
     const { setRoutineEnabled } = await import('../../../routines/change-routines.ts');
     const { warning } = await setRoutineEnabled(store.context, id, !enabled);
-    return refreshed(store, `Routine ${id} is ${enabled ? 'off' : 'on'}`, warning);
+    return refreshedWithWarning(store, `Routine ${id} is ${enabled ? 'off' : 'on'}`, warning);
   });
 }
 
@@ -75,7 +73,7 @@ export function deleteRoutine(store: Store): void {
   confirmForSelected(store, `Delete routine ${id} (${safeLine(action)})?`, async () => {
     const { removeRoutine } = await import('../../../routines/change-routines.ts');
     const { warning } = await removeRoutine(store.context, id);
-    return refreshed(store, `Deleted routine ${id}`, warning);
+    return refreshedWithWarning(store, `Deleted routine ${id}`, warning);
   });
 }
 

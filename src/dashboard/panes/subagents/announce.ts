@@ -1,5 +1,6 @@
 import type { Overview } from '../../../app/overview/overview.ts';
 import { isActive, isAtBudget, pendingApproval, type Run } from '../../../runs/run.ts';
+import { isBoxed } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
 import { clipped, shortId } from '../../text/format.ts';
 import { UNSTYLED } from '../../text/theme.ts';
@@ -32,7 +33,7 @@ export function announce(store: Store, before: Overview, after: Overview): void 
   if (!latest) return;
   const { run, what } = latest;
   // A narrow list shows no ids, so the footer names the run by its task.
-  if (store.ui.notice?.tone !== 'refused') store.tell(`"${clipped(run.task, TASK_COLUMNS)}" ${what}`, 'info');
+  if (!isBoxed(store.ui.notice)) store.tell(`"${clipped(run.task, TASK_COLUMNS)}" ${what}`, 'info');
   if (store.saved.preferences.notify)
     store.screen.writeRaw(`\x07\x1b]9;Arka: Sub-agent ${shortId(run.id)} ${what}\x1b\\`);
 }
