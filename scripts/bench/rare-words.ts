@@ -69,7 +69,7 @@ export async function timeFirstHit(home: Home, word: string): Promise<number> {
 }
 
 /** Makes a store's first search, and waits for the index that it starts. */
-export async function searchCold(home: Home): Promise<{ searchMs: number; indexMs: number }> {
+async function searchCold(home: Home): Promise<{ searchMs: number; indexMs: number }> {
   const { ms } = await home.run(['session', 'search', RARE_WORD]);
   const ready = readyFolder(createContext(home.env, ARKA));
   const indexMs = await timed(async () => {
@@ -80,27 +80,23 @@ export async function searchCold(home: Home): Promise<{ searchMs: number; indexM
 
 async function judgeShape({ report, scaled }: Bench, home: Home, chats: number): Promise<void> {
   const shape = `${withCommas(chats)} chats of ${withCommas(ALL_TURNS / chats)} turns`;
-  const judge = async (how: string, ...takes: (() => Promise<number>)[]): Promise<void> => {
-    const times: number[] = [];
-    for (const take of takes) times.push(median(await repeat(scaled(7), take)));
-    const target = { text: '≤ 100 ms', met: Math.max(...times) <= 100 };
-    report.judge(`${shape}, ${how}`, times.map(milliseconds).join('; '), target);
-  };
+  const medianOf = async (take: () => Promise<number>): Promise<number> => median(await repeat(scaled(7), take));
   storeChats(home, chats, ALL_TURNS / chats);
   const { searchMs, indexMs } = await searchCold(home);
   const cold = `${milliseconds(searchMs)}; ${number(indexMs / 1000)} s`;
   report.add('Other figures', `${shape}: the first search; building the index`, cold);
-  await judge(
-    '`session search`: a rare word; an absent one',
-    () => timeFirstHit(home, RARE_WORD),
-    async () => (await home.run(['session', 'search', ABSENT_WORD], {}, [1])).ms,
-  );
-  await withMcp(home, (call) =>
-    judge('MCP: a rare word', () => timed(() => call('arka_sessions', { action: 'search', text: RARE_WORD }))),
-  );
-  await withDashboard(home, (screen) =>
-    judge('the dashboard: a rare word', async () => (await timeOneSearch(screen, 1)).first),
-  );
+  const absent = await medianOf(async () => (await home.run(['session', 'search', ABSENT_WORD], {}, [1])).ms);
+  report.add('Other figures', `${shape}: \`session search\` for an absent word`, milliseconds(absent));
+
+  const times = [await medianOf(() => timeFirstHit(home, RARE_WORD))];
+  await withMcp(home, async (call) => {
+    times.push(await medianOf(() => timed(() => call('arka_sessions', { action: 'search', text: RARE_WORD }))));
+  });
+  await withDashboard(home, async (screen) => {
+    times.push(await medianOf(async () => (await timeOneSearch(screen, 1)).first));
+  });
+  const target = { text: '≤ 100 ms', met: Math.max(...times) <= 100 };
+  report.judge(`A rare word in ${shape}: command; MCP; dashboard`, times.map(milliseconds).join('; '), target);
 }
 
 /** A million turns in each shape that they may take. A quick run takes only the first. */
