@@ -1,6 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { masked, WEBHOOK_TOKENS } from '../../base/secrets.ts';
 import type { Env } from '../../base/settings/paths.ts';
 import type { Settings } from '../../base/settings/settings.ts';
@@ -9,12 +6,7 @@ import { requireFolder } from './engine.ts';
 import { AGENT_KEYS } from './engine-variables.ts';
 import { accountOf } from './model/account.ts';
 import { PROVIDERS } from './model/providers.ts';
-
-/** The working folder and environment for an engine's program. */
-export interface ProgramSetup {
-  cwd: string;
-  env: Env;
-}
+import type { ProgramSetup } from './program-engine.ts';
 
 /** What any program needs to run and reach its provider. An allow-list, since no list of secrets is complete. */
 const BASICS =
@@ -33,25 +25,15 @@ function guestEnv(settings: Settings): Env {
   return Object.fromEntries([...basics, ...keys]);
 }
 
-/** The person's program gets their folder and environment. A guest's gets a minimal one, and a temporary folder. */
-export async function withProgramSetup<T>(
-  settings: Settings,
-  { guest }: Agent,
-  cwd: string,
-  work: (setup: ProgramSetup) => Promise<T>,
-): Promise<T> {
+/** The person's program gets their folder and environment. A guest's gets a minimal environment, and no folder yet. */
+export function programSetup(settings: Settings, { guest }: Agent, cwd: string): ProgramSetup {
   if (!guest) {
     requireFolder(cwd);
     // With the webhook's token, a program could post messages as a bridge.
     const env = Object.fromEntries(Object.entries(settings.env).filter(([name]) => !WEBHOOK_TOKENS.includes(name)));
-    return work({ cwd, env });
+    return { cwd, env };
   }
   const env = guestEnvs.get(settings) ?? guestEnv(settings);
   guestEnvs.set(settings, env);
-  const empty = mkdtempSync(join(tmpdir(), 'arka-guest-'));
-  try {
-    return await work({ cwd: empty, env });
-  } finally {
-    rmSync(empty, { recursive: true, force: true });
-  }
+  return { env };
 }

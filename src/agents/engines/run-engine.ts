@@ -9,8 +9,8 @@ import { Meter, type Spender } from '../usage/meter.ts';
 import { EngineFailure, type EngineRequest, exitCodeOf, wasTooLong } from './engine.ts';
 import { FISH_AGENT } from './fish-engine.ts';
 import { maskEvents } from './mask-events.ts';
-import type { Program } from './program-engine.ts';
-import { type ProgramSetup, withProgramSetup } from './program-setup.ts';
+import { inWorkFolder, type Program, type ProgramSetup } from './program-engine.ts';
+import { programSetup } from './program-setup.ts';
 import { answerWithProgramOrRunner } from './runner/runner.ts';
 
 type AgentRequest = Omit<EngineRequest, 'meter'> & { spender: Spender };
@@ -35,18 +35,16 @@ async function dispatch(settings: Settings, agent: Agent, request: EngineRequest
     ]);
     return runModel(settings, restoreChoice(settings, engine, agent.reason), request);
   }
-  return withProgramSetup(settings, agent, request.cwd, async (setup) => {
-    // A program's usage is unknown, but the call is still recorded.
-    const answerWith = (program: Omit<Program, keyof ProgramSetup>): Promise<void> =>
-      request.meter.record({ provider: engine.kind }, () =>
-        answerWithProgramOrRunner({ ...program, ...setup }, request),
-      );
-    if (engine.kind === 'fish') return answerWith(FISH_AGENT);
-    const command = await commandOf(settings, engine);
-    if (engine.kind === 'command') return answerWith({ name: engine.source, file: '/bin/sh', args: ['-c', command] });
-    const { runAcp } = await import('./acp/run-acp.ts');
-    return runAcp(settings, { name: agent.label, command, model: engine.model, setup }, request);
-  });
+  const setup = programSetup(settings, agent, request.cwd);
+  // A program's usage is unknown, but the call is still recorded.
+  const answerWith = (program: Omit<Program, keyof ProgramSetup>): Promise<void> =>
+    request.meter.record({ provider: engine.kind }, () => answerWithProgramOrRunner({ ...program, ...setup }, request));
+  if (engine.kind === 'fish') return answerWith(FISH_AGENT);
+  const command = await commandOf(settings, engine);
+  if (engine.kind === 'command') return answerWith({ name: engine.source, file: '/bin/sh', args: ['-c', command] });
+  const { runAcp } = await import('./acp/run-acp.ts');
+  const acpAgent = { name: agent.label, command, model: engine.model };
+  return inWorkFolder(setup, (cwd) => runAcp(settings, { ...acpAgent, setup: { ...setup, cwd } }, request));
 }
 
 /** Adds the agent's MCP servers, and masks secrets in approval requests. A guest gets no tools at all. */

@@ -5,7 +5,7 @@ import { shellExitCode } from '../../../base/processes/run-program.ts';
 import { randomId } from '../../../base/text.ts';
 import { waitUntil } from '../../../base/wait.ts';
 import { quotedCause } from '../engine.ts';
-import type { ProgramSetup } from '../program-setup.ts';
+import type { ProgramSetup } from '../program-engine.ts';
 
 const STDERR_KEPT = 8000;
 /** The time that it gets to save its session after its stdin has closed. */

@@ -3,7 +3,7 @@ import { explain } from '../../../base/refusal.ts';
 import type { Settings } from '../../../base/settings/settings.ts';
 import { waitUntil } from '../../../base/wait.ts';
 import { EngineFailure, type EngineRequest, quotedCause } from '../engine.ts';
-import type { ProgramSetup } from '../program-setup.ts';
+import type { ProgramSetup } from '../program-engine.ts';
 import { AgentProcess } from './agent-process.ts';
 import type { Conversation } from './conversation.ts';
 import { installLine, knownAgentIn, type Partner } from './known-agents.ts';
@@ -45,7 +45,7 @@ async function failureOf(error: unknown, partner: Partner, program: AgentProcess
 /** Runs an agent that speaks the Agent Client Protocol. Nothing that it started outlives this call. */
 export async function runAcp(
   settings: Settings,
-  { name, command, model, setup }: { name: string; command: string; model?: string; setup: ProgramSetup },
+  { name, command, model, setup }: { name: string; command: string; model?: string; setup: Required<ProgramSetup> },
   given: EngineRequest,
 ): Promise<void> {
   given.signal.throwIfAborted();
