@@ -1,4 +1,3 @@
-import { readdir } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Context } from '../base/context.ts';
@@ -11,7 +10,7 @@ import { firstChars, oneLine } from '../base/text.ts';
 import { emptyHeartbeat, type Heartbeat, type HeartbeatCounts, heartbeatSchema } from '../heartbeat/heartbeat.ts';
 import { withCurrentState, writeBeat } from '../heartbeat/record-activity.ts';
 import { readRoutines } from '../routines/routine-store.ts';
-import { activeSubagents } from '../runs/list-subagents.ts';
+import { countSubagents } from '../runs/list-subagents.ts';
 
 const LABEL_CHARS = 200;
 
@@ -40,26 +39,15 @@ function countLines(path: string): number {
   }
 }
 
-/** Lists the folder on a background thread, since it may hold many thousands of files. */
-function countChats(folder: string): Promise<number> {
-  return new Promise((resolve, reject) =>
-    readdir(folder, (error, names = []) => {
-      if (error && error.code !== 'ENOENT') reject(error);
-      else resolve(names.filter((name) => name.endsWith('.json')).length);
-    }),
-  );
-}
-
-async function currentCounts(context: Context): Promise<HeartbeatCounts> {
+function currentCounts(context: Context): HeartbeatCounts {
   const { paths } = context.settings;
-  const chats = countChats(paths.sessions);
-  const { active, total } = activeSubagents(context);
+  const { running, total } = countSubagents(context);
   return {
     routines_enabled: readRoutines(paths).value?.filter((routine) => routine.enabled).length ?? 0,
     memory: countMemory(context),
     channels: {
-      message_sessions: await chats,
-      subagents_running: active.filter((run) => run.status === 'running').length,
+      message_sessions: namesIn(paths.sessions, '.json').length,
+      subagents_running: running,
       subagents_total: total,
     },
   };
@@ -74,7 +62,7 @@ export function readHeartbeat(context: Context): HeartbeatReport {
 /** Returns the label as it was recorded. */
 export async function pingHeartbeat(context: Context, activity: string, source: string): Promise<string> {
   const label = firstChars(oneLine(masked(activity, context.settings.secrets)), LABEL_CHARS);
-  await writeBeat(context, label, source, await currentCounts(context));
+  await writeBeat(context, label, source, currentCounts(context));
   return label;
 }
 
@@ -86,5 +74,5 @@ export async function heartbeatStatus(context: Context): Promise<HeartbeatReport
     await pingHeartbeat(context, 'status.check', 'heartbeat').catch(() => {});
     report = readHeartbeat(context);
   }
-  return { ...report, heartbeat: withCurrentState(context, report.heartbeat, await currentCounts(context)) };
+  return { ...report, heartbeat: withCurrentState(context, report.heartbeat, currentCounts(context)) };
 }

@@ -19,7 +19,7 @@ const WORK_FOLDER = 'arka-workspace';
 
 /** The chat's runs that have not ended, newest first. */
 export function openRuns(context: Context, chat: Chat): Run[] {
-  return activeSubagents(context).active.filter((run) => isAttachedTo(run, chat));
+  return activeSubagents(context).filter((run) => isAttachedTo(run, chat));
 }
 
 /** The open ones, and then the latest of the others. */

@@ -12,15 +12,28 @@ export function listSubagents(context: Context, limit: number = Number.POSITIVE_
   return newestFirst(paths.subagents, limit, order, (file) => lookAtRun(context, runIdOf(file)));
 }
 
-/** The runs that have not ended, newest first. Ours are in `.open-runs`, and Python Arka's are found by their mtime. */
-export function activeSubagents(context: Context, except?: Set<string>): { active: Run[]; total: number } {
+/** The runs that have not ended, newest first: those in `.open-runs`, and any of `files` that was written lately. */
+function activeAmong(context: Context, files: string[], except?: Set<string>): Run[] {
   const { paths, subagents } = context.settings;
-  const files = namesIn(paths.subagents, '.json');
   const oldest = context.now() - subagents.timeout - 1;
   const recent = files.filter((name) => modifiedAt(`${paths.subagents}/${name}`) >= oldest).map(runIdOf);
   const ids = new Set([...recent, ...readClaims(paths.subagents).map(({ id }) => id)]);
   const runs = [...ids].flatMap((id) => (!except?.has(id) && lookAtRun(context, id).value) || []);
-  return { active: runs.filter(isActive).sort((a, b) => b.created - a.created), total: files.length };
+  return runs.filter(isActive).sort((a, b) => b.created - a.created);
+}
+
+/** It looks at every record's mtime, and so also finds Python Arka's runs, and ours if `.open-runs` is lost. */
+export function activeSubagents(context: Context, except?: Set<string>): Run[] {
+  return activeAmong(context, namesIn(context.settings.paths.subagents, '.json'), except);
+}
+
+/** For a status line. It trusts `.open-runs` for our runs, which have a log, and looks only at the other records. */
+export function countSubagents(context: Context): { running: number; total: number } {
+  const names = new Set(namesIn(context.settings.paths.subagents));
+  const files = [...names].filter((name) => name.endsWith('.json'));
+  const withoutLog = files.filter((file) => !names.has(`${runIdOf(file)}.log`));
+  const running = activeAmong(context, withoutLog).filter(({ status }) => status === 'running');
+  return { running: running.length, total: files.length };
 }
 
 export interface SubagentSummary {

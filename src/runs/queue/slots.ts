@@ -45,7 +45,7 @@ function readyRun(context: Context, claim: Claim): Run | undefined {
 
 /** Working runs that have no claim: Python Arka's, and any that a damaged list has lost. */
 function countUnlisted(context: Context, claims: Claim[]): number {
-  return activeSubagents(context, new Set(claims.map(({ id }) => id))).active.filter(isWorking).length;
+  return activeSubagents(context, new Set(claims.map(({ id }) => id))).filter(isWorking).length;
 }
 
 export interface Shares {
