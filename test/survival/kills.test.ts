@@ -143,7 +143,7 @@ test('kills lose no acknowledged turn, tear no file, repeat no result and leave 
 
   await Promise.all(['last 1', 'last 2'].map((task) => spawn(home, task, { env: {} }, acknowledged)));
   await home.arka('session', 'push', 'cli', 'shared', 'user', 'last');
-  expect([activeSubagents(home.context()).active, readClaims(home.subagents)]).toEqual([[], []]);
+  expect([activeSubagents(home.context()), readClaims(home.subagents)]).toEqual([[], []]);
   expectWholeFiles(home);
   const runs = expectOneTurnPerRun(home);
   const stored = [
