@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { listArkaProcesses } from '../../src/app/background/list-processes.ts';
+import { identify } from '../../src/base/processes/process-identity.ts';
+import { waitUntil } from '../../src/base/wait.ts';
 import { openDashboard, storeChat } from '../helpers/dashboard.ts';
 import { ARKA, makeHome, NODE } from '../helpers/home.ts';
 import { needs } from '../helpers/needs.ts';
@@ -64,7 +66,12 @@ test('inside tmux with its defaults, Y fills its buffer', async () => {
   const tmux = (...args) =>
     execFileSync(program, ['-S', `${home.root}/tmux`, '-f', '/dev/null', ...args], { env: home.env, encoding: 'utf8' });
   tmux('new-session', '-d', NODE, ARKA, 'tui');
-  onTestFinished(() => void tmux('kill-server'));
+  const dashboard = Number(tmux('display-message', '-p', '#{pane_pid}'));
+  onTestFinished(async () => {
+    tmux('kill-server');
+    // It saves its marks as it ends, which must not race with the removal of its home.
+    await waitUntil(() => !identify(dashboard), 10_000);
+  });
   const shows = () => expect.poll(() => tmux('capture-pane', '-p'), { timeout: 20_000 });
   await shows().toContain('the answer');
   tmux('send-keys', 'Y');

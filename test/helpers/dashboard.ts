@@ -14,7 +14,7 @@ export async function openDashboard(home: Home, { args = [], env, ...size }: Opt
     ...size,
   });
   onTestFinished(async () => void (await terminal.close()));
-  await terminal.waitFor('Sessions');
+  await terminal.waitFor(/Sessions|Sub-agents/);
   return terminal;
 }
 

@@ -1,11 +1,14 @@
 import { spawn } from 'node:child_process';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { namesIn } from '../../src/base/files/files.ts';
 import { identify } from '../../src/base/processes/process-identity.ts';
 import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
 import { needs } from '../helpers/needs.ts';
 import { startProvider } from '../helpers/provider.ts';
 import { serve, webhookHome } from '../webhook/server.ts';
 import { engineChild, killWorker } from './runs.ts';
+
+const hasJobRecord = (home) => namesIn(`${home.cache}/.jobs`).some((name) => !name.endsWith('.new'));
 
 /** It has no variables, no descriptors of ours, no parent and a session of its own. */
 const daemon = (file: string) =>
@@ -49,7 +52,7 @@ test.each(['SIGINT', 'SIGKILL'] as const)(
     const home = makeHome({ AGENT_COMMAND: `${daemon('child')}; sleep 60` });
     const ask = home.start(['ask', 'work']);
     const child = await engineChild(home);
-    await expect.poll(() => home.has('cache/.jobs')).toBe(true);
+    await expect.poll(() => hasJobRecord(home)).toBe(true);
     ask.child.kill(signal);
     await ask.done;
     if (signal === 'SIGKILL') await home.arka('session', 'list');
@@ -81,7 +84,7 @@ test("a killed ask's MCP server is ended, and the script that shares its process
   const script = spawn('sh', ['-c', line], { env: home.env, cwd: home.root, detached: true, stdio: 'ignore' });
   home.adopt(script.pid);
   const server = await engineChild(home);
-  await expect.poll(() => home.has('cache/.jobs')).toBe(true);
+  await expect.poll(() => hasJobRecord(home)).toBe(true);
   process.kill(Number(home.read('ask')), 'SIGKILL');
   await expect.poll(() => home.has('killed')).toBe(true);
   await home.arka('session', 'list');
