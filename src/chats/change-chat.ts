@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
+import { flushPath } from '../base/files/files.ts';
 import { rememberedJsonText, WRITER_REREADS } from '../base/files/json-file.ts';
 import { type Lock, withLock } from '../base/files/lock.ts';
 import { KeyedQueue } from '../base/keyed-queue.ts';
@@ -77,8 +78,13 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
       const textFor = (session: WholeSession): string => rememberedJsonText(path, { ...session, ...owned });
       const save: Save = (session) => lock.write(path, textFor(session));
       let session: WholeSession = { ...open.session, ...owned };
+      const saveInBackground = async (): Promise<void> => {
+        await lock.writeAsync(path, textFor(session));
+        // If a power cut kept a run's result in the history but lost its mark in the window, it would be posted again.
+        if (session.deliveries !== old.deliveries) flushPath(paths.sessions);
+      };
       if (open.rewritten && (keepsHistory || writer.exists)) session = rewrite(lock, writer, save, old, session);
-      else if (keepsHistory) await commit(writer, session, () => lock.writeAsync(path, textFor(session)));
+      else if (keepsHistory) await commit(writer, session, saveInBackground);
       else save({ ...session, history: windowOnly(writer.path, session.history, sessions.maxTurns) });
       return { result, session, keptAside };
     } finally {
