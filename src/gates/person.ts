@@ -2,7 +2,7 @@ import { Refusal } from '../base/refusal.ts';
 import type { Env } from '../base/settings/paths.ts';
 
 // An agent that may run one command must not be able to approve its own later ones. So an `arka` that an agent started
-// cannot approve, grant, steer, apply or send.
+// cannot approve, grant, steer, apply, send or erase.
 
 /** The prefix of the job name of a routine's command, which is the person's own script. Any other job is an agent's. */
 export const ROUTINE_JOB = 'routine-';

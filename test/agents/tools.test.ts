@@ -265,11 +265,11 @@ test.each([
   expect(home.read('w/a')).toBe(after);
 });
 
-test('a file that was converted to CRLF twice can be edited, and stays as it is', async () => {
+test.each(['\r\r\n', '\r'])('a file whose lines end in %j can be edited, and stays as it is', async (end) => {
   const home = makeHome();
-  home.write('w/a', 'a\r\r\nb\r\r\nc');
+  home.write('w/a', `a${end}b${end}c`);
   await toolsIn(home, 'w', { allow: ['write'] }).call('edit_file', { path: 'a', old_text: 'a\nb', new_text: 'A\nB' });
-  expect(home.read('w/a')).toBe('A\r\r\nB\r\r\nc');
+  expect(home.read('w/a')).toBe(`A${end}B${end}c`);
 });
 
 test('arguments are taken as they were meant', async () => {

@@ -32,11 +32,19 @@ test('a model that may run arka cannot approve with it', async () => {
 test("an agent's command decides nothing for the person", async () => {
   const home = makeHome({ AGENT_COMMAND: 'cat' });
   const lines = [
-    ...['deny x', 'apply x', 'discard x', 'extend x', 'budget x 1', 'send x y', 'release x', 'delete x --force']
-      .concat('spawn x --allow shell', 'spawn x --send', 'resume x y --allow write', 'redo x --budget 9')
+    ...['deny x', 'apply x', 'discard x', 'extend x', 'budget x 1', 'send x y', 'release x', 'delete x']
+      .concat(
+        'prune --older-than 1s',
+        'spawn x --allow shell',
+        'spawn x --send',
+        'resume x y --allow write',
+        'redo x --budget 9',
+      )
       .map((line) => `subagent ${line}`),
-    ...['send a b c', 'unpause a b', 'set a b --agent claude'].map((line) => `session ${line}`),
-    ...['test /approve', 'replay x', 'resend x'].map((line) => `webhook ${line}`),
+    ...['send a b c', 'unpause a b', 'set a b --agent claude', 'delete a b', 'prune --older-than 1s'].map(
+      (line) => `session ${line}`,
+    ),
+    ...['test /approve', 'replay x', 'resend x', 'drop x', 'init --new-token'].map((line) => `webhook ${line}`),
     ...['ask x --allow shell', 'routines add 9am x --allow shell', 'routines add 9am x --to a:b'],
   ];
   for (const line of lines) {

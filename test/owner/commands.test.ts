@@ -70,13 +70,30 @@ test('/spawn sends back a result or a failure, and /stop ends only a run of this
   const { home, say } = await ownerSetup([], { AGENT_COMMAND });
   const [first, again] = [await say('/spawn where', { message_id: 1 }), await say('/spawn where', { message_id: 1 })];
   expect(again).toBe(first);
-  await expect.poll(() => queued(home)).toEqual([`${home.root}/arka-workspace`]);
+  const result = `Sub-agent ${runIdIn(first)} ("where") finished:\n\n${home.root}/arka-workspace`;
+  await expect.poll(() => queued(home)).toEqual([result]);
   await say('/spawn bad');
   await expect.poll(async () => (await queued(home))[1]).toMatch(/\("bad"\) failed/);
   const id = runIdIn(await say('/spawn slow'));
   expect(await say(`/stop ${id}`, { chat_id: '101' })).toMatch(/^Not done/);
   expect(await say(`/stop ${id.slice(0, 4).toUpperCase()}`)).toBe(`Stopped sub-agent ${id}.`);
   expect((await say('/runs')).match(/\[\w+\]/g)).toEqual(['[cancelled]', '[error]', '[done]']);
+});
+
+test('a silent result is not sent', async () => {
+  const { home, say } = await ownerSetup([], { AGENT_COMMAND: 'echo NO_REPLY' });
+  await say('/spawn watch');
+  await expect.poll(() => texts(home, 'telegram', '100')).toContain('NO_REPLY');
+  expect(await queued(home)).toEqual([]);
+});
+
+test("a paused chat answers its owner's commands, and nothing else", async () => {
+  const { home, say } = await ownerSetup([], { AGENT_COMMAND: untilFile('never') });
+  const id = runIdIn(await say('/spawn slow'));
+  for (const chat of ['100', '200']) await home.arka('session', 'pause', 'telegram', chat);
+  expect(await say('/status')).toContain('It is paused');
+  expect(await say(`/stop ${id}`)).toBe(`Stopped sub-agent ${id}.`);
+  expect([await say('hello'), await say('/status', { chat_id: '200' })]).toEqual(['', '']);
 });
 
 test('a command that a kill cut off is not run again', async () => {

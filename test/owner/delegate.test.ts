@@ -36,7 +36,7 @@ test('a delegated run has no grants and cannot delegate, and each code covers on
   expect(await nthQueued(home, 1)).toContain('touch two');
   expect(await say(`/approve ${codeIn(first)}`)).toMatch(/^Not done/);
   expect(await say('/deny one is enough')).toMatch(/^Denied/);
-  expect(await nthQueued(home, 2)).toBe('Made one.');
+  expect(await nthQueued(home, 2)).toMatch(/ finished:\n\nMade one\.$/);
   expect([home.has('shop/one'), home.has('shop/two')]).toEqual([true, false]);
   expect(provider.toolOutputs().at(-1)).toContain('one is enough');
 });
@@ -121,7 +121,7 @@ test('a replayed answer starts nothing twice, however the model words it, and ca
   const { home, provider, server, say } = await ownerSetup((request) => (isRun(request) ? '42' : steps.shift()));
   stopSchedulerAfter(home);
   await say('count the bikes, and remind me of tea and cake');
-  expect(await nthQueued(home, 0)).toBe('42');
+  expect(await nthQueued(home, 0)).toMatch(/\n42$/);
 
   steps = [calls('Count the bikes', 'Tea time'), calls('count bikes', 'cake'), 'Done.'];
   await home.arka('webhook', 'replay', (await server.log('--outcome', 'failed'))[0].id);

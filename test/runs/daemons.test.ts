@@ -102,6 +102,17 @@ test("a killed webhook's engine leaves no daemon", async () => {
   expect(child.isAlive()).toBe(false);
 });
 
+test('a program with no variables is no daemon while its parent, a service that the run started, is alive', async () => {
+  // It stands for a worker or a service that has inherited the run's resource limit, and has set none of its own.
+  const service = `env -i ARKA_START_FOLDER=/ setsid -f /bin/sh -c 'env -i /bin/sh -c "$0" "$1"; :'`;
+  const program = `'echo $$ > "$0"; exec sleep 60' "$HOME/child" <&- >&- 2>&-`;
+  const home = makeHome({ AGENT_COMMAND: `${daemon('other')}; ${service} ${program}; sleep 60` });
+  const id = await home.spawn('work');
+  const child = await engineChild(home);
+  await home.arka('subagent', 'cancel', id);
+  expect([child.isAlive(), identify(Number(home.read('other')))]).toEqual([true, undefined]);
+});
+
 test("a service that a run starts outlives it, and so do the service's own programs", async () => {
   const home = webhookHome({
     AGENT_COMMAND: `${NODE} ${ARKA} webhook serve --background && touch up; sleep 60`,

@@ -3,6 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { firstChars } from '../../base/text.ts';
 import type { Chat } from '../../chats/chat.ts';
+import { isSendable } from '../../chats/outbox/queue-outgoing.ts';
 import { sendOnce } from '../../chats/outbox/send-turn.ts';
 import { type NewTurn, storeTurn } from '../../chats/store-turn.ts';
 import { readResult } from '../read-subagent.ts';
@@ -13,7 +14,8 @@ import { runName } from './tell-chat.ts';
 /** A chat keeps a mark for each attempt posted to it. A mark is needed only until the run's record says `posted`. */
 const MARKS_KEPT = 50;
 
-function turnFor(context: Context, run: Run): NewTurn {
+/** `toOwner` names the run, since a phone shows only the text. A guest is not shown the task. */
+function turnFor(context: Context, run: Run, toOwner: boolean): NewTurn {
   const named = runName(run);
   if (run.status === 'failed') return { role: 'system', text: `${named} failed (${run.outcome}): ${run.error}` };
   const result = readResult(context, run);
@@ -22,8 +24,9 @@ function turnFor(context: Context, run: Run): NewTurn {
   const unapplied = changes ? `\n[Its changes (${changesLabel(changes)}) are in a copy, and wait for review.]` : '';
   if (result === '') return { role: 'system', text: `${named} finished with no output.${unapplied}` };
   const notice = `\n[Cut here. \`subagent resume ${run.id}\` prints all of it.]`;
-  const fitting = firstChars(result, LIMITS.turnChars - notice.length - unapplied.length);
-  return { role: 'assistant', text: (fitting.length < result.length ? fitting + notice : result) + unapplied };
+  const text = toOwner && isSendable(result) ? `${named} finished:\n\n${result}` : result;
+  const fitting = firstChars(text, LIMITS.turnChars - notice.length - unapplied.length);
+  return { role: 'assistant', text: (fitting.length < text.length ? fitting + notice : text) + unapplied };
 }
 
 /** The run's chat is in the sessions folder of whoever spawned it, which may not be this process's. */
@@ -37,11 +40,12 @@ const isUnposted = (stored: Run | undefined, { attempt }: Run): boolean =>
   stored?.posted === false && stored.attempt.number === attempt.number;
 
 async function postTo(context: Context, chat: Chat, run: Run): Promise<void> {
-  const turn = { ...turnFor(context, run), run_id: run.id };
+  const toOwner = !!run.send && chatStanding(context.settings, chat) === 'owner';
+  const turn = { ...turnFor(context, run, toOwner), run_id: run.id };
   const mark = `${run.id}.${run.attempt.number}`;
   const isStillDue = (): boolean => isUnposted(storedRun(context, run.id), run);
   // An error may name local paths, so a guest's bridge gets results only.
-  if (run.send && (turn.role === 'assistant' || chatStanding(context.settings, chat) === 'owner')) {
+  if (toOwner || (run.send && turn.role === 'assistant')) {
     if (isStillDue()) await sendOnce(context, chat, `run ${mark}`, turn);
     return;
   }

@@ -68,7 +68,10 @@ async function route(
   wasPaused: () => boolean,
 ): Promise<Resolution> {
   await recordActivity(context, `webhook.${message.chat.channel}`, 'webhook');
-  const unasked = message.wantsReply === false ? NO_REPLY_WANTED : wasPaused() && PAUSED;
+  const own = ownChatOf(context, questionOf(message));
+  const command = own && readCommand(message.text);
+  // A pause silences only the agent. The owner must still be able to approve and stop what is at work.
+  const unasked = message.wantsReply === false ? NO_REPLY_WANTED : !command && wasPaused() && PAUSED;
   if (unasked) {
     await keepMessage(context, message);
     return { unasked };
@@ -79,8 +82,6 @@ async function route(
     return { overLimit };
   }
   await mendRuns(context);
-  const own = ownChatOf(context, questionOf(message));
-  const command = own && readCommand(message.text);
   if (own && command) {
     const reply = await (await import('./owner-command.ts')).runOwnerCommand(context, own, command, message);
     return { answer: { ok: true, reply, silent: false } };

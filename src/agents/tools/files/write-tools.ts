@@ -73,7 +73,9 @@ export const editFileTool: Tool = defineTool({
   run: ({ path, old_text, new_text, replace_all }, scope) =>
     changeFile(scope, path, (before) => {
       if (before === undefined) throw new Refusal('not_found', 'not found', 'Create it with write_file.');
-      const parts = plainLineEnds(before).split(plainLineEnds(old_text));
+      const lineEnd = before.includes('\r') && !before.includes('\n') ? '\r' : '\n';
+      const asInFile = (text: string): string => plainLineEnds(text).replaceAll('\n', lineEnd);
+      const parts = plainLineEnds(before).split(asInFile(old_text));
       if (parts.length === 1)
         throw new Refusal('invalid', 'text not found', 'Read the file, and copy the text exactly.');
       if (parts.length > 2 && !replace_all) {
@@ -83,6 +85,6 @@ export const editFileTool: Tool = defineTool({
           'Include more of what is around it.',
         );
       }
-      return withLineEndsOf(before, parts.join(plainLineEnds(new_text)));
+      return withLineEndsOf(before, parts.join(asInFile(new_text)));
     }),
 });

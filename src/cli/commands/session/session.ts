@@ -155,6 +155,7 @@ export const session: Group = {
       summary: 'Remove all trace of a chat, for good',
       args: CHAT,
       examples: ['arka session delete telegram 987654321'],
+      personOnly: true,
       async run(call): Promise<Exit> {
         const { deleteSession } = await import('../../../app/delete-session.ts');
         const key = await deleteSession(call.context, chatIn(call)).catch((error) => {

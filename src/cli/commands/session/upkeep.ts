@@ -63,6 +63,7 @@ export const UPKEEP_COMMANDS: Command[] = [
       'dry-run': { help: 'Only count them' },
     },
     examples: ['arka session prune --older-than 90d'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const age = call.option('older-than');
       if (age === undefined)

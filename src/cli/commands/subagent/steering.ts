@@ -12,9 +12,7 @@ import { print, warn } from '../../output.ts';
 import { queueNote } from '../../run-words.ts';
 import { APPROVAL_COMMANDS } from './approvals.ts';
 
-const FORCE_OPTION = {
-  force: { help: 'Also lose the changes of an isolated run that were never applied', personOnly: true },
-};
+const FORCE_OPTION = { force: { help: 'Also lose the changes of an isolated run that were never applied' } };
 
 export const STEERING_COMMANDS: Command[] = [
   {
@@ -85,6 +83,7 @@ export const STEERING_COMMANDS: Command[] = [
     args: ['ID'],
     options: FORCE_OPTION,
     examples: ['subagent delete 3f9a1c'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       print(`Deleted sub-agent ${await deleteSubagent(call.context, call.arg('ID'), { force: call.has('force') })}`);
     },
@@ -98,6 +97,7 @@ export const STEERING_COMMANDS: Command[] = [
       ...FORCE_OPTION,
     },
     examples: ['subagent prune --older-than 30d'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const age = call.option('older-than');
       if (age === undefined) throw new Refusal('usage', 'missing --older-than', 'For example: --older-than 30d');

@@ -49,6 +49,7 @@ export const OUTBOX_COMMANDS: Command[] = [
     summary: 'Take a message out of the outbox unsent',
     args: ['ID'],
     examples: ['arka webhook drop 7c1e52a9'],
+    personOnly: true,
     async run(call): Promise<Exit> {
       const { dropOutgoing } = await import('../../../chats/outbox/stuck-messages.ts');
       print(`Dropped ${(await dropOutgoing(call.context, call.arg('ID'))).id}. Its turn stays in the chat.`);

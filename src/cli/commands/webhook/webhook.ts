@@ -76,6 +76,7 @@ export const webhook: Group = {
       summary: 'Turn the webhook on, make a token, and show how to call it',
       options: { 'new-token': { help: 'Replace the token that is already set' } },
       examples: ['arka webhook init'],
+      personOnly: true,
       async run(call): Promise<Exit> {
         const { initWebhook } = await import('../../../webhook/init-webhook.ts');
         const { path, madeToken, curl } = await initWebhook(call.context, { newToken: call.has('new-token') });
