@@ -39,7 +39,7 @@ async function workOnChats(hand: Hand): Promise<void> {
   await hand.work('undo', '', 'Restored');
   await hand.work('spawn', 'Say ok\r', /✓ done · [\s\S]*│ ok /);
   await hand.view('run-chat');
-  await hand.screen.shownAt(/f sub-agent/);
+  await hand.screen.shownAt(/f go to sub-agent/);
   await hand.view('follow');
   await hand.work('resume', 'Again\r', /Again[\s\S]*│ ok /);
   await hand.screen.shownAt('0 running');

@@ -26,14 +26,11 @@ async function tour(studio: Studio): Promise<void> {
     studio.press(key);
   };
   await obey('Press 2', '2', 2500);
-  await obey('Press !', '!', 2500);
   await obey('Press y', 'y', 2500);
-  await studio.waitFor('3/5');
-  await studio.seek(/Press v/);
+  await obey('Press !', '!', 2500);
   await obey('Press v', 'v');
   await obey('Press A', 'A', 3000);
   await obey('Press 1', '1');
-  await studio.seek(/Press Space/);
   await obey('to pause', 'space');
   await obey('Press R', 'R');
   for (const char of 'Sorry, Ann! /sale works again.') {
@@ -42,6 +39,7 @@ async function tour(studio: Studio): Promise<void> {
   }
   await obey('press Enter', 'enter', 400);
   await obey('Press 3', '3', 2200);
+  await obey('Press 1', '1', 2200);
   await obey('Press $', '$', 2200);
   await studio.waitFor('Cost by day');
 }

@@ -14,8 +14,8 @@ export interface Look {
   theme: Theme;
   /** The key of the item whose page is on screen. */
   shown?: string;
-  /** The styled label of a binding's key, after the user's overrides. */
-  key(binding: string): string;
+  /** A binding's styled key, followed by `words`. It is empty if the dashboard does not offer that binding. */
+  key(binding: string, words: string): string;
 }
 
 export interface PaneColumn<Item> extends Column {

@@ -22,8 +22,13 @@ export interface Selection {
   lists: Lists;
 }
 
-/** The demo's guide, called on each change. It returns lines for above the footer; a short screen drops the first. */
-export type Tour = (selection: Selection, theme: Theme) => string[];
+/** The demo's guide. Both are called on each change. */
+export interface Tour {
+  /** They go above the footer. A short screen drops the first. */
+  lines(selection: Selection, theme: Theme): string[];
+  /** The key of the focused list's row that the guide speaks of. It is given once, so the visitor can move away. */
+  rowToSelect(selection: Selection): string | undefined;
+}
 
 /** All that a binding needs to decide its label, and whether it is enabled. */
 export interface Situation extends Selection {

@@ -60,12 +60,12 @@ export const LIVE = {
   },
 } satisfies Record<string, Exchange>;
 
-/** These repeat for as long as the demo is open. */
+/** These repeat for as long as the demo is open. None is in `ops`, where it would hide the routine's result. */
 export const SMALL_TALK = [
   exchange(support, 'What does an expired link show?', 'A plain **404**, the same as a slug that never existed.'),
   exchange(builds, 'The nightly build passed.', SILENT),
   exchange(telegram, 'Can I change where a link goes?', 'Yes. Post the same `slug` again with the new `url`.'),
-  exchange(ops, 'Do links survive a restart?', 'No. They are kept in memory, so export them before you deploy.'),
+  exchange(support, 'Do links survive a restart?', 'No. They are kept in memory, so export them before you deploy.'),
   exchange(telegram, 'Thanks!', SILENT),
   exchange(releases, 'Does 1.4 break anything?', 'One thing: slugs that differ only in letter case are now one link.'),
   exchange(support, 'Is a redirect permanent?', 'No, it is a **302**, so browsers ask again each time.'),

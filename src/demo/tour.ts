@@ -1,8 +1,7 @@
-import { type Chat, chatIdentity } from '../chats/chat.ts';
+import type { Chat } from '../chats/chat.ts';
 import { listIn } from '../dashboard/list.ts';
 import { concernList } from '../dashboard/panes/attention/list.ts';
-import { chatList, isPaused, listedChat } from '../dashboard/panes/sessions/list.ts';
-import { selectedRun } from '../dashboard/panes/subagents/selected-run.ts';
+import { isPaused, listedChat } from '../dashboard/panes/sessions/list.ts';
 import type { Selection, Tour } from '../dashboard/situation.ts';
 import { isActive, pendingApproval, type Run } from '../runs/run.ts';
 import { CHATS } from './chats.ts';
@@ -13,6 +12,8 @@ interface Stop {
   idea: string;
   /** What to press next. False once the visitor has done what the stop is for. */
   tip(view: Selection): string | false;
+  /** The key of the row that the stop is about, if the focused list has one. */
+  row?(view: Selection): string | undefined;
   /** It asks for a change, so a read-only dashboard leaves it out. */
   writes?: true;
 }
@@ -22,22 +23,21 @@ const BACK = 'Press `Esc` to go back.';
 const runOf = ({ overview }: Selection, { cue }: Script): Run | undefined =>
   overview.runs.find(({ task }) => task === cue);
 
-const select = ({ ui }: Selection, row: string): string =>
-  ui.focus === 'list' ? `Select ${row} with \`↑\` \`↓\`.` : BACK;
+const concernOf = ({ lists }: Selection, kind: 'approval' | 'review', { cue }: Script): string | undefined =>
+  listIn(lists, concernList).all.find((each) => each.kind === kind && each.run.task === cue)?.id;
 
-/** A tip on how to reach a run in Needs you. Undefined once it is selected, there or in Sub-agents. */
-function toConcern(view: Selection, run: Run, words: string): string | undefined {
-  const { pane } = view.ui;
-  if (['attention', 'subagents'].includes(pane) && selectedRun(view)?.id === run.id) return undefined;
-  return pane === 'attention' ? select(view, `"${words}"`) : 'Press `!` to see what needs you.';
+const chatRow = ({ ui, overview }: Selection, chat: Chat): string | undefined =>
+  ui.pane === 'sessions' ? listedChat(overview, chat)?.file : undefined;
+
+/** A tip on how to get back to a row that the visitor has moved away from. Undefined while it is selected. */
+function toRow({ ui }: Selection, row: string, name: string): string | undefined {
+  if (ui.selected[ui.pane] === row) return undefined;
+  return ui.focus === 'list' ? `Select ${name} with \`↑\` \`↓\`.` : BACK;
 }
 
-/** A tip on how to reach a chat. Undefined once it is selected. */
 function toChat(view: Selection, chat: Chat, name: string): string | undefined {
-  const { ui, lists } = view;
-  if (ui.pane !== 'sessions' || ui.page !== 'item') return 'Press `1` for the chats.';
-  const { selected } = listIn(lists, chatList);
-  return selected && chatIdentity(selected.chat) === chatIdentity(chat) ? undefined : select(view, name);
+  const row = chatRow(view, chat);
+  return row && view.ui.page === 'item' ? toRow(view, row, name) : 'Press `1` for the chats.';
 }
 
 const WATCH: Stop = {
@@ -48,15 +48,22 @@ const WATCH: Stop = {
 /** It ends with the visitor's answer, so that they need not wait for the run. */
 function approveStop(): Stop {
   let hasAsked = false;
+  const row = (view: Selection): string | undefined => {
+    if (view.ui.pane === 'attention') return concernOf(view, 'approval', TASKS.flakyTest);
+    return view.ui.pane === 'subagents' ? runOf(view, TASKS.flakyTest)?.id : undefined;
+  };
   return {
     idea: 'A sub-agent asks before it edits your files. Another is queued behind it.',
     writes: true,
+    row,
     tip(view): string | false {
       const run = runOf(view, TASKS.flakyTest);
       if (!run || !pendingApproval(run))
-        return !hasAsked && (!run || isActive(run)) && 'It is reading the test, and will ask in a moment.';
+        return !hasAsked && (!run || isActive(run)) && `"${TASKS.flakyTest.cue}" will ask in a moment.`;
       hasAsked = true;
-      return toConcern(view, run, 'Wants to change') ?? 'Press `y` to approve the edit, or `n` to deny it.';
+      const here = row(view);
+      if (!here) return 'Press `2` for the sub-agents.';
+      return toRow(view, here, `"${run.task}"`) ?? 'Press `y` to approve the edit, or `n` to deny it.';
     },
   };
 }
@@ -64,19 +71,22 @@ function approveStop(): Stop {
 const REVIEW: Stop = {
   idea: 'An isolated sub-agent works in a copy. Your files change when you say so.',
   writes: true,
+  row: (view) => (view.ui.pane === 'attention' ? concernOf(view, 'review', TASKS.clicks) : undefined),
   tip(view): string | false {
     const run = runOf(view, TASKS.clicks);
     if (run && isActive(run)) return `"${run.task}" is still at work.`;
-    if (!run || !listIn(view.lists, concernList).all.some((each) => each.kind === 'review' && each.run.id === run.id))
-      return false;
+    const row = concernOf(view, 'review', TASKS.clicks);
+    if (!row) return false;
     if (view.ui.page === 'review') return 'Press `A` to apply the changes, or `X` to discard them.';
-    return toConcern(view, run, 'To review') ?? 'Press `v` to review its changes.';
+    if (view.ui.pane !== 'attention') return 'Press `!` to see what needs you.';
+    return toRow(view, row, '"To review"') ?? 'Press `v` to review its changes.';
   },
 };
 
 const TAKE_OVER: Stop = {
   idea: 'Ann has asked the bot for a person. You can take the chat over.',
   writes: true,
+  row: (view) => chatRow(view, CHATS.stuck),
   tip(view): string | false {
     const chat = listedChat(view.overview, CHATS.stuck);
     if (!chat || chat.repliedAt || view.ui.pane === 'routines') return false;
@@ -88,10 +98,19 @@ const TAKE_OVER: Stop = {
 };
 
 const ROUTINES: Stop = {
-  idea: 'Routines run tasks on a schedule, and send the results to your chats.',
-  tip: ({ ui }) =>
-    ui.page !== 'usage' &&
-    (ui.pane === 'routines' ? 'Press `$` for the costs, at made-up prices.' : 'Press `3` for the routines.'),
+  idea: 'Routines run tasks on a schedule.',
+  tip: ({ ui }) => ui.pane !== 'routines' && 'Press `3` for the routines.',
+};
+
+const SENT: Stop = {
+  idea: 'log-check reports to slack:ops. "✓ sent" there means a bridge took it.',
+  row: (view) => chatRow(view, CHATS.ops),
+  tip(view): string | false {
+    if (view.ui.page === 'usage') return false;
+    const run = runOf(view, TASKS.logCheck);
+    if (view.ui.pane === 'routines' && (!run || isActive(run))) return 'Its result will be here in a moment.';
+    return toChat(view, CHATS.ops, 'slack:ops') ?? 'Press `$` for the costs, at made-up prices.';
+  },
 };
 
 const END: Stop = {
@@ -116,13 +135,24 @@ function detour({ ui }: Selection): string | undefined {
 /** Leads through the stops in order, passing over any that the visitor has already done. */
 export function newTour(readOnly: boolean, noIsolation: string | undefined): Tour {
   const review = noIsolation ? withoutIsolation(noIsolation) : REVIEW;
-  const stops = [WATCH, approveStop(), review, TAKE_OVER, ROUTINES].filter(({ writes }) => !(writes && readOnly));
+  const all = [WATCH, approveStop(), review, TAKE_OVER, ROUTINES, SENT];
+  const stops = all.filter(({ writes }) => !(writes && readOnly));
+  const selected = new Set<string>();
   let at = 0;
-  return (view, theme) => {
-    while (stops[at]?.tip(view) === false) at++;
-    const { idea, tip } = stops[at] ?? END;
-    const place = at < stops.length ? `${at + 1}/${stops.length}` : ' ✓ ';
-    const lines = [`${theme.warn(place)} ${idea}`, `${theme.warn(' → ')} ${detour(view) ?? tip(view)}`];
-    return lines.map((line) => ` ${line.replace(/`(.+?)`/g, (_, key) => theme.bold(theme.accent(key)))}`);
+  return {
+    lines(view, theme): string[] {
+      while (stops[at]?.tip(view) === false) at++;
+      const { idea, tip } = stops[at] ?? END;
+      const place = at < stops.length ? `${at + 1}/${stops.length}` : ' ✓ ';
+      const lines = [`${theme.warn(place)} ${idea}`, `${theme.warn(' → ')} ${detour(view) ?? tip(view)}`];
+      return lines.map((line) => ` ${line.replace(/`(.+?)`/g, (_, key) => theme.bold(theme.accent(key)))}`);
+    },
+    rowToSelect(view): string | undefined {
+      const row = stops[at]?.row?.(view);
+      if (!row || selected.has(row)) return undefined;
+      selected.add(row);
+      // A dialog or an open page is about the row that is selected now.
+      return view.ui.dialog || view.ui.page !== 'item' ? undefined : row;
+    },
   };
 }

@@ -28,7 +28,7 @@ test('every key that the words on screen name is in the key table', () => {
     name.endsWith('.ts'),
   );
   const named = sources.flatMap((name) => [
-    ...readFileSync(join('src/dashboard', name), 'utf8').matchAll(/\bkey\('([\w-]+)'\)/g),
+    ...readFileSync(join('src/dashboard', name), 'utf8').matchAll(/\bkey\('([\w-]+)',/g),
   ]);
   expect(named.length).toBeGreaterThan(10);
   expect(named.map(([, id]) => id).filter((id) => !BINDINGS.some((binding) => binding.id === id))).toEqual([]);

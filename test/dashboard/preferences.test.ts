@@ -78,8 +78,11 @@ test('--read-only changes nothing, and says so', async () => {
   expect(screen.screen()).toContain('READ-ONLY');
   expect(screen.lines().at(-1)).not.toMatch(/push|reset|spawn/);
   screen.press('r', 'y');
-  screen.type(':delete-chat\r');
+  screen.press('d');
   await screen.waitFor('This dashboard is read-only');
+  screen.type(':chat');
+  expect(await screen.waitFor('Sort chats')).not.toContain('Delete the chat');
+  screen.press('enter');
   screen.press('T', 'q');
   await screen.exited;
   expect(readdirSync(home.root, { recursive: true })).toEqual([

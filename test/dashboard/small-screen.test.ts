@@ -45,13 +45,39 @@ test("a chat's last line has no Markdown marks, and keeps the stars of sums and 
   await screen.waitFor(/cli:b +2\*\*3\*\*4 in \*\*\/x\/\*\* /);
 });
 
-test('a read-only footer does not offer to resume an ended run', async () => {
+test('a read-only dashboard names no key that it has turned off', async () => {
   const home = makeHome();
-  storeRun(home, 'aaaaaaaaaa');
-  const screen = await openDashboard(home, { ...SMALL, args: ['--read-only'] });
-  screen.press('2');
-  await selectedRow(screen, 'Task aaaa');
-  expect(screen.screen()).not.toContain('r resume');
+  storeChat(home, 'a', ['hello'], 0, 'telegram');
+  storeRun(home, 'aaaaaaaaaa', { status: 'failed', exit_code: 1 });
+  await home.arka('session', 'pause', 'telegram', 'a');
+  await home.arka('routines', 'add', 'daily', 'Task');
+  const screen = await openDashboard(home, { columns: 160, rows: 45, args: ['--read-only'] });
+  for (const [key, shown, named] of [
+    ['1', '○ paused', /R reply|unpause|s spawns/],
+    ['2', 'Sub-agent aaaa', /r resume/],
+    ['3', 'the scheduler is off', /starts it/],
+    ['4', '○ off.', /starts it/],
+    ['!', 'Failed: Task', /r continue|r reply/],
+    ['?', 'Show the keys', /Delete the chat|Approve|Add a routine/],
+  ] as const) {
+    screen.press(key);
+    expect(await screen.waitFor(shown)).not.toMatch(named);
+  }
+});
+
+test('five runs that ask for the same can be told apart in Needs you', async () => {
+  const asking = { calls: [['shell', { command: 'npm test -- --reporter=dot' }]] };
+  const provider = await startProvider(new Array(5).fill(asking));
+  onTestFinished(provider.close);
+  const home = makeHome({ ...provider.env, SUBAGENT_MAX: '5' });
+  const tasks = ['cart', 'login', 'search', 'billing', 'export'].map(
+    (name) => `Fix the failing tests of the ${name} page`,
+  );
+  await Promise.all(tasks.map((task) => home.spawn(task)));
+  const screen = await openDashboard(home, SMALL);
+  screen.press('!');
+  await screen.waitFor((text) => tasks.every((task) => text.includes(`To approve: ${task}`)));
+  await screen.waitFor('▌ npm test -- --reporter=dot');
 });
 
 test('the footer names an ended run by its task, and the notification only by its id', async () => {
@@ -140,7 +166,7 @@ test('a new request keeps its key beside the notice, and Needs you says whose it
   await screen.waitFor(/│ y approve · n deny · N deny, say why +│/);
   expect(screen.screen()).not.toContain('1 line');
   screen.press('!');
-  await screen.waitFor('Wants to run ls · Look');
+  await screen.waitFor('To approve: Look around the whole project · run ls');
   screen.press('y');
   await screen.waitFor('Nothing needs you');
 });

@@ -7,6 +7,7 @@ import { processesWith } from '../../src/base/processes/process-tree.ts';
 import { clearStage, projectFolder } from '../../src/demo/stage.ts';
 import { listSubagents } from '../../src/runs/list-subagents.ts';
 import { readDeliveries } from '../../src/webhook/webhook-log.ts';
+import { selectedRow } from '../helpers/dashboard.ts';
 import { ARKA, makeHome, NODE, untilFile } from '../helpers/home.ts';
 import { openTerminal } from '../helpers/terminal.ts';
 
@@ -110,20 +111,15 @@ test('a newcomer who does only what the tour says sees the whole story at 80×24
     await terminal.waitFor(tip);
     terminal.press(key);
   };
-  // The lists change as the story goes on, so this goes round until the tour is content.
-  const select = async (tip: string) => {
-    let presses = 0;
-    const isThere = () => {
-      if (terminal.screen().includes(tip)) return true;
-      terminal.press(presses++ % 8 === 0 ? 'g' : 'down');
-    };
-    await expect.poll(isThere, { interval: 400 }).toBe(true);
-  };
   const code = () => readFileSync(join(project, 'src/links.js'), 'utf8');
   expect(firstFrame).toContain('Press 2 to watch');
+  // A newer run now heads the list.
+  await terminal.waitFor('Find out why');
   terminal.press('2');
-
-  await obey('Press ! to see', '!');
+  await selectedRow(terminal, 'Fix the flaky');
+  await obey('Press y to approve', 'g');
+  await obey('Select "Fix the flaky expiry test"', 'G');
+  pick('2', 'flaky');
   await terminal.waitFor('Press y to approve');
   expect(run('still sleeps')?.phase).toBe('queued');
   terminal.press('y');
@@ -131,6 +127,7 @@ test('a newcomer who does only what the tour says sees the whole story at 80×24
 
   await expect.poll(() => run('clicks')?.changes).toMatchObject({ files: 2, review: 'pending' });
   await expect.poll(() => run('API reference')?.status).toBe('failed');
+  await obey('Press ! to see', '!');
   await terminal.waitFor('Failed: Draft');
   await obey('Press v to review', 'v');
   await terminal.waitFor('link.clicks');
@@ -139,7 +136,6 @@ test('a newcomer who does only what the tour says sees the whole story at 80×24
   await obey('Press 1 for the chats', '1');
   expect(code()).toContain('function clicks');
 
-  await select('Press Space to pause');
   await obey('Press Space to pause', 'space');
   await obey('Press R to reply', 'R');
   terminal.type('It is back.');
@@ -148,12 +144,12 @@ test('a newcomer who does only what the tour says sees the whole story at 80×24
 
   await obey('Press 3 for', '3');
   await terminal.waitFor(/│ Check the log for warnings +│[\s\S]*│ 3 warnings, no errors/);
+  await obey('Press 1 for the chats', '1');
+  await terminal.waitFor(/slack:ops ─[\s\S]*│ .*✓ sent · [\s\S]*3 warnings/);
   await obey('Press $ for', '$');
-  await terminal.waitFor(/Total \$\d+\.\d+ [\s\S]*Cost by day[\s\S]*That is the tour/);
+  await terminal.waitFor(/Total ≥?\$\d+\.\d+ [\s\S]*Cost by day[\s\S]*That is the tour/);
   await obey('Press Esc', 'escape');
   await terminal.waitFor('Press s for');
-  pick('1', 'slack:ops');
-  await terminal.waitFor(/✓ sent · [\s\S]*3 warnings/);
   terminal.press('q');
   expect(await terminal.exited).toBe(0);
   expect(leftovers()).toEqual([]);
@@ -165,7 +161,7 @@ test.each([
 ])('where git is %s, the tour says so, and a read-only one asks for no change', async (_, git, reason) => {
   const { terminal } = await openDemo(makeUser(git), { columns: 80, rows: 24, flags: ['--read-only'] });
   terminal.press('2');
-  await terminal.waitFor(`2/3 No isolated run: ${reason}.`);
+  await terminal.waitFor(`2/4 No isolated run: ${reason}.`);
   terminal.press('1');
   await terminal.waitFor('Press 3 for');
 });

@@ -13,10 +13,10 @@ export function dollars(amount: number): string {
 /** Drops the floating-point noise that a subtraction leaves. */
 export const roundedCost = (amount: number): number => Number(amount.toFixed(9));
 
-/** A plus says that some of the calls have no known cost. */
+/** Where some of the calls have no known cost, the sum is a lower bound. */
 export function costWords({ cost, unknown }: { cost: number; unknown: number }): string {
   if (unknown <= 0) return dollars(cost);
-  return cost > 0 ? `${dollars(cost)}+` : 'unknown';
+  return cost > 0 ? `≥${dollars(cost)}` : 'unknown';
 }
 
 /** `0.50` or `$0.50`. Undefined for anything else, such as `1,000`, where the comma may be a decimal one. */

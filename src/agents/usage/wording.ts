@@ -25,7 +25,7 @@ export function footnotes({ total, daily_budget: budget }: UsageReport): string[
   const { unknown_cost_calls: unknown, failed_calls: failed } = total;
   return [
     'Costs are estimates, in US dollars.',
-    unknown > 0 && `The cost of ${plural(unknown, 'call')} is unknown, and is not in the sums.`,
+    unknown > 0 && `The cost of ${plural(unknown, 'call')} is unknown, and ≥ marks the sums that lack it.`,
     failed > 0 && `${plural(failed, 'call')} failed or ${failed === 1 ? 'was' : 'were'} stopped.`,
     budget && `Today has used ${dollars(budget.spent)} of its budget of ${dollars(budget.limit)}.`,
   ].filter((line) => typeof line === 'string');

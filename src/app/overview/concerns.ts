@@ -67,7 +67,7 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
   if (approval) {
     // Shell requests all have much the same summary, so show the command itself.
     const what = approval.grant === 'shell' ? `run ${approval.detail}` : approval.summary;
-    return about('approval', `Wants to ${what} · ${run.task}`, approval.asked, approval.id);
+    return about('approval', `To approve: ${run.task} · ${what}`, approval.asked, approval.id);
   }
   if (run.wait && isAtBudget(run)) {
     const text = `At its budget of ${dollars(run.budget ?? 0)}: ${run.task}`;

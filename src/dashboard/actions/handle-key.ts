@@ -79,7 +79,7 @@ export function handleKey(store: Store, key: Key): void {
   else {
     if (notice) store.update({ notice: undefined });
     if (isBoxed(notice) && key.name === 'escape') return;
-    const binding = activeBindings(store.keymap, store.scene).find(({ keys }) => keys.includes(key.name));
+    const binding = activeBindings(store.allBindings, store.scene).find(({ keys }) => keys.includes(key.name));
     if (binding) runBinding(store, binding);
     else if (key.name === 'paste') store.tell('Nothing was pasted: open a form first.', 'info');
   }

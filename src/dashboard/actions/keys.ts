@@ -12,7 +12,7 @@ const DETAIL_STEP = 3;
 // biome-ignore format: one binding to a line reads as the table that it is
 export const MOVING_KEYS: BindingTable<Store> = {
   open: { keys: ['enter'], label: ({ ui, link }): Words => ui.focus === 'list' && (link?.onEnter ? link.label : 'open'), help: 'Open the item, or go to what it leads to', motion: true, run: open },
-  follow: { keys: ['f'], label: ({ link, ui }): Words => (link && !(link.onEnter && ui.focus === 'list') ? link.label : false), help: 'Follow the cause: request, turn, sub-agent, process', unless: ({ link }): Words => !link && 'Nothing leads on from here.', run: (store): void => store.scene.link && goTo(store, store.scene.link) },
+  follow: { keys: ['f'], label: ({ link, ui }): Words => (link && !(link.onEnter && ui.focus === 'list') ? `go to ${link.label}` : false), help: 'Follow the cause: request, turn, sub-agent, process', unless: ({ link }): Words => !link && 'Nothing leads on from here.', run: (store): void => store.scene.link && goTo(store, store.scene.link) },
   back: { keys: ['escape'], label: ({ ui }): Words => (ui.focus === 'detail' || ui.page !== 'item' || ui.trail.length > 0 || ui.zoom || !!ui.filters[ui.pane]) && 'back', help: 'Go back', motion: true, run: back },
   filter: { keys: ['/'], label: ({ ui, lists }): Words => (listIn(lists, ui.pane).spec.searches ? 'search' : 'filter'), help: 'Filter the pane; in Sessions, search all transcripts', command: 'arka session search', run: openFilter },
   palette: { keys: [':'], label: 'commands', help: 'List every action', motion: true, run: (store): void => store.update({ dialog: { kind: 'palette', field: fieldWith(), index: 0 } }) },

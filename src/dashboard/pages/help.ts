@@ -57,13 +57,14 @@ function keysInColumns({ ui, lists }: Selection, { keymap, width, key }: PageLoo
   for (const { title, rows: all } of sections) {
     // A key that two panes share is listed under the first.
     const rows = all.filter((row) => !listed.has(row) && listed.add(row));
+    if (rows.length === 0) continue;
     const shortest = columns.reduce((least, column) => (column.length < least.length ? column : least));
     shortest.push(...sectionLines({ title, rows }, Math.floor(width / count) - 2));
   }
   const height = Math.max(...columns.map(({ length }) => length));
   return {
     title: 'Keys',
-    note: `${key('palette')} searches them`,
+    note: key('palette', 'searches them'),
     restsAt: 'start',
     // The blank lines only give the page its height for scrolling. The `Help` component draws the columns.
     blocks: [fixedBlock('all', new Array<string>(height).fill(''))],

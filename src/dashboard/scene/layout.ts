@@ -38,8 +38,8 @@ const FOCUSED_FIRST_HEIGHT = 18;
 export const SIDE_BY_SIDE_COLUMNS = 76;
 /** Below this, the room beside the lists is too little for code or for a form of many fields. */
 const ROOMY_COLUMNS = 110;
-/** When a page needs the full width, its list goes above it with `rows` rows, if both get `leastHeight` lines. */
-const ABOVE_PAGE = { rows: 3, leastHeight: 14 };
+/** Where there are this many lines, a page that needs the full width has its list above it, in a third of them. */
+const STACKED_HEIGHT = 14;
 
 /** The numbered panes in order, each with the lines that it could fill; 0 if it is empty. */
 type Wanted = ReadonlyMap<PaneId, number>;
@@ -127,8 +127,8 @@ export function layoutOf(
   if (spansBody && !roomLeft) return { panes: {}, dock };
   if (!sideBySide)
     return ui.focus === 'detail' ? { panes: {}, detail: above, dock } : { panes: leftPanes(above, ui, wanted), dock };
-  if (isWidePage && above.height >= ABOVE_PAGE.leastHeight) {
-    const height = Math.min(items.length, ABOVE_PAGE.rows) + 2;
+  if (isWidePage && above.height >= STACKED_HEIGHT) {
+    const height = Math.min(items.length + 2, Math.round(above.height / 3));
     const detail = { ...above, top: above.top + height, height: above.height - height };
     return { panes: { [ui.pane]: { ...above, height } }, detail, dock };
   }

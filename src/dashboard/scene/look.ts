@@ -10,5 +10,7 @@ export function lookOf(inputs: Omit<Look, 'key'> & { keymap: readonly Binding[];
     // Another pane's key means something else here, so the label starts with the key of that pane: "3 then n".
     return `${home ? `${keysFor(home)} then ` : ''}${keyOfBinding(keymap, id)}`;
   };
-  return { overview, marks, now, theme, key: (id): string => theme.bold(theme.accent(keysFor(id))) };
+  const key = (id: string, words: string): string =>
+    keymap.some((each) => each.id === id) ? `${theme.bold(theme.accent(keysFor(id)))} ${words}` : '';
+  return { overview, marks, now, theme, key };
 }

@@ -28,6 +28,9 @@ export interface PaneView {
   text: string[];
 }
 
+/** A pane shows its column titles only once it has room for this many rows, or for all of them. */
+const ROWS_BEFORE_TITLES = 5;
+
 const MARKER = { title: '', width: 1 } as const;
 
 /** An empty last column: the gap that comes before it keeps the text off the border. */
@@ -46,7 +49,7 @@ function linesAboveRows({ spec, items, all }: List, { ui, look }: PaneInputs, wi
     const room = spec.id === ui.pane && height === 1 ? 0 : Math.min(1, height);
     return lead ? wrap(lead, width).slice(0, room) : [];
   }
-  const noMatch = spec.searches && ui.searching ? 'Searching…' : `No match. ${look.key('back')} clears the filter.`;
+  const noMatch = spec.searches && ui.searching ? 'Searching…' : `No match. ${look.key('back', 'clears the filter.')}`;
   return wrap(lead || (all.length > 0 ? noMatch : (spec.empty(look)[0] ?? '')), width).slice(0, height);
 }
 
@@ -56,7 +59,7 @@ export function paneView(id: PaneId, rect: Rect, inputs: PaneInputs, before: Pan
   const { spec: pane, items, index, selectedKey } = list;
   const height = Math.max(0, rect.height - 2);
   const lines = linesAboveRows(list, inputs, textWidthIn(rect), height);
-  const header = items.length > 0 && height - lines.length > Math.min(items.length, 3);
+  const header = items.length > 0 && height - lines.length > Math.min(items.length, ROWS_BEFORE_TITLES);
   const room = height - lines.length - (header ? 1 : 0);
   // A list that is not focused shows its newest rows, wherever its selection was left, until the wheel moves it.
   const nearest = Math.min(Math.max(before?.top ?? 0, index - room + 1), index, items.length - room);

@@ -77,9 +77,16 @@ export class Store {
     return this.#inputs.ui;
   }
 
-  get keymap(): readonly Binding<Store>[] {
+  /** Every binding, with the user's keys. */
+  get allBindings(): readonly Binding<Store>[] {
     const { keys } = this.saved.preferences;
     return memoFor(keys, [this], () => keymapWith(this.parts.bindings, keys));
+  }
+
+  /** The bindings that the screen offers. A read-only one names none that write. */
+  get keymap(): readonly Binding<Store>[] {
+    const all = this.allBindings;
+    return this.options.readOnly ? memoFor(this, [all], () => all.filter(({ writes }) => !writes)) : all;
   }
 
   get pane(): Pane<Store> {
@@ -113,6 +120,8 @@ export class Store {
   update(changes: Partial<UiState> = {}): void {
     const prepared = this.#scenes.preparedFor(this.#inputs, changes);
     this.#inputs = prepared ?? this.#gather({ ...this.ui, ...changes }, this.#inputs);
+    const row = this.options.tour?.rowToSelect(this.#inputs);
+    if (row) this.#inputs = this.#gather(this.#selecting({ [this.ui.pane]: row }), this.#inputs);
     this.live.processesWatched = this.ui.pane === 'processes';
     for (const listener of this.#listeners) listener();
   }
@@ -178,8 +187,12 @@ export class Store {
     if (failures.length > 0) throw new Error(failures.join('\n'));
   }
 
+  #selecting(selected: UiState['selected']): UiState {
+    return { ...this.ui, selected: { ...this.ui.selected, ...selected } };
+  }
+
   #prepareScene(selected: UiState['selected']): void {
-    const ui = { ...this.ui, selected: { ...this.ui.selected, ...selected } };
+    const ui = this.#selecting(selected);
     this.#scenes.prepare(this.#gather(ui, { lists: this.#inputs.lists }), this.screen, this.#inputs);
   }
 
@@ -209,7 +222,17 @@ export class Store {
     const theme = THEMES[context.settings.env.NO_COLOR ? 'mono' : preferences.theme];
     const source = this.#read(selection, previous?.source);
     const { readOnly, tour } = this.options;
-    return { ...selection, parts, keymap, marks, theme, now, source, readOnly, tour: tour?.(selection, theme) ?? [] };
+    return {
+      ...selection,
+      parts,
+      keymap,
+      marks,
+      theme,
+      now,
+      source,
+      readOnly,
+      tour: tour?.lines(selection, theme) ?? [],
+    };
   }
 
   #read(selection: Selection, previous: unknown): unknown {

@@ -119,5 +119,5 @@ test('$ opens a table and a chart, which scroll, regroup and follow new calls', 
   terminal.press('b', 'b', 't', 't');
   await terminal.waitFor(/Usage by run, today.*run-0 /s);
   storeCall(home, 0, { cost: undefined, run: 'mystery' });
-  await terminal.waitFor(/Total \$1\.00\+.*mystery .*unknown/s);
+  await terminal.waitFor(/Total ≥\$1\.00.*mystery .*unknown/s);
 });

@@ -68,7 +68,7 @@ test('unknown is never zero, and a sum says when a part of it is', async () => {
     command: null,
   });
   await home.run(['ask', 'hi'], { env: PRICED });
-  expect(await home.arka('usage')).toMatch(/\$0\.30\+ +Total.*The cost of 2 calls is unknown/s);
+  expect(await home.arka('usage')).toMatch(/≥\$0\.30 +Total.*The cost of 2 calls is unknown/s);
   expect([0, 0.00001, 0.0031, 0.05, 1204.5].map(dollars)).toEqual([
     '$0.00',
     '<$0.0001',

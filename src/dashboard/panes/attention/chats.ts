@@ -35,14 +35,16 @@ export function readPausedChat(overview: Overview, { chat }: Of<'paused'>, readi
 
 export function pausedPage({ chat }: Of<'paused'>, transcript: Transcript | undefined, look: PageLook): Page {
   if (transcript) return transcriptPage(transcript, undefined, look, 'fix');
-  return plainPage(chatName(chat), look.width, [`It is paused, and has no turns. ${look.key('pause')} unpauses it.`]);
+  return plainPage(chatName(chat), look.width, [
+    `It is paused, and has no turns. ${look.key('pause', 'unpauses it.')}`,
+  ]);
 }
 
 export function unsentPage({ message, why }: Of<'unsent'>, look: PageLook): Page {
   const { theme, width, key } = look;
   const page = plainPage(`Outgoing ${safeLine(message.id)}`, width, [
     `${theme.bad('✗ failed')}  ${mayHaveGoneOut(message) ? 'It may have reached the chat.' : 'It was not sent.'}`,
-    `${key('fix')} sends it again, and ${key('drop')} drops it.`,
+    key('fix', `sends it again, and ${key('drop', 'drops it.')}`),
     '',
     facts(theme, width, [
       ['Why', safeLine(why)],

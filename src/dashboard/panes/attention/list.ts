@@ -2,7 +2,6 @@ import { type Concern, concernsOf } from '../../../app/overview/concerns.ts';
 import { fingerprint } from '../../../base/text.ts';
 import type { ListInputs, Look, PaneList } from '../../list.ts';
 import { age, safeLine } from '../../text/format.ts';
-import { hasWideRequest } from '../subagents/request.ts';
 
 /** The one-key fix for each kind of concern that has one. An approval and a review have their own keys. */
 const FIXES: Partial<Record<Concern['kind'], string>> = {
@@ -27,9 +26,10 @@ export function fixOf(concern: Concern | undefined): string | false {
 }
 
 function fixCell(concern: Concern, { key }: Look): string {
-  if (concern.kind === 'approval') return `${key('approve')} / ${key('deny')}`;
-  if (concern.kind === 'review') return `${key('review')} review`;
-  return fixOf(concern) ? `${key('fix')} ${fixOf(concern)}` : '';
+  if (concern.kind === 'approval') return key('approve', `/ ${key('deny', '')}`);
+  if (concern.kind === 'review') return key('review', 'review');
+  const fix = fixOf(concern);
+  return fix ? key('fix', fix) : '';
 }
 
 function glyph({ kind }: Concern, { theme }: Look): string {
@@ -69,18 +69,19 @@ export const concernList: PaneList<Concern> = {
     Math.floor(now),
   ],
   gather: openConcerns,
-  needsWidth: (concern) => concern.kind === 'approval' && hasWideRequest(concern.run),
+  // Beside a page, a narrow screen would cut each row before it says which run or chat it is about.
+  needsWidth: () => true,
   columns: [
     { title: '', width: 1, cell: glyph },
     { title: 'WHAT', width: 'fill', cell: ({ text }) => safeLine(text) },
-    { title: 'FIX', width: 11, minWidth: 48, cell: fixCell },
+    { title: 'FIX', width: 'fit', minWidth: 48, cell: fixCell },
     { title: 'AGO', width: 3, align: 'right', cell: ({ ts }, { now, theme }) => (ts ? theme.muted(age(ts, now)) : '') },
   ],
   keyOf: ({ id }) => id,
   textOf: ({ kind, text }) => `${kind} ${text}`,
   notes: () => [],
   empty: ({ key }) => [
-    `Nothing needs you. ${key('back')} goes back.`,
+    `Nothing needs you. ${key('back', 'goes back.')}`,
     'Approvals, changes to review, failed runs, missed routines and damaged files gather here, also while the dashboard is closed.',
   ],
 };

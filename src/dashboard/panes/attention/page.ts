@@ -18,19 +18,19 @@ function advice(concern: Concern, { overview, key }: PageLook): string[] {
         `${safeLine(concern.damage.path)}: ${safeLine(concern.damage.reason)}.`,
         concern.byHand
           ? 'Edit the file. Its other routines still work.'
-          : `Repair it by hand, or press ${key('fix')} to move it aside, whole, under another name.`,
+          : `You can repair it by hand. ${key('fix', 'moves it aside, whole, under another name.')}`,
       ];
     case 'stranded':
       return [
         `${safeLine(concern.folder)} holds sub-agents, routines or history, but Arka uses ${safeLine(overview.settings.cache)}.`,
-        `${key('fix')} merges them into the folder in use, and overwrites nothing.`,
+        key('fix', 'merges them into the folder in use, and overwrites nothing.'),
       ];
     case 'bridge':
       return ['They go out once the webhook and the bridge both run. `arka webhook outbox` lists them.'];
     case 'fault':
       return ['The dashboard shows what it last read, and tries again every few seconds.'];
     default:
-      return ['Its process ended without cleaning up, as after a kill or a restart.', `${key('fix')} starts it again.`];
+      return ['Its process ended without cleaning up, as after a kill or a restart.', key('fix', 'starts it again.')];
   }
 }
 

@@ -59,7 +59,7 @@ export const processList: PaneList<ProcessItem> = {
     return error ? (): string => theme.warn(safeLine(error)) : undefined;
   },
   empty: ({ key, overview }) => [
-    overview.processes.list ? `None running. ${key('spawn')} starts a worker.` : 'Looking…',
+    overview.processes.list ? `None running. ${key('spawn', 'starts a worker.')}` : 'Looking…',
     "Arka's workers, webhook, scheduler and MCP servers are listed here while they run.",
   ],
 };

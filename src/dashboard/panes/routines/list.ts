@@ -65,7 +65,7 @@ export const routineList: PaneList<RoutineView> = {
     return wouldNotRun(look) ? ['nothing runs them', 'none will run'].map(theme.warn) : [theme.muted('scheduler off')];
   },
   empty: ({ key }) => [
-    `No routines. ${key('new-routine')} adds one.`,
+    `No routines. ${key('new-routine', 'adds one.')}`,
     'A routine gives your agent a task on a schedule, such as "daily 9am".',
   ],
 };

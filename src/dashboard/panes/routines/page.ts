@@ -24,7 +24,7 @@ export function routinePage(view: RoutineView, look: PageLook, results: RoutineR
   const runBy = {
     scheduler: 'the scheduler',
     'python-timer': "Python Arka's own timer, so the scheduler leaves it alone",
-    nobody: theme.warn(`Nothing: the scheduler is off. ${key('toggle-scheduler')} starts it.`),
+    nobody: theme.warn(`Nothing: the scheduler is off. ${key('toggle-scheduler', 'starts it.')}`),
   }[runner];
   const run = last?.runId ? `, sub-agent ${shortId(last.runId)}` : '';
   const lastRun = last
@@ -41,7 +41,7 @@ export function routinePage(view: RoutineView, look: PageLook, results: RoutineR
       ['Done by', safeLine([routine.agent, routine.model].filter(Boolean).join(', '))],
       ['Folder', safeLine([routine.cwd, routine.isolate && '(an isolated copy)'].filter(Boolean).join(' '))],
       ['Allowed', safeLine([routine.allow ?? []].flat().join(', '))],
-      ['State', routine.enabled ? theme.good('● on') : `○ off. ${key('toggle-routine')} turns it on.`],
+      ['State', routine.enabled ? theme.good('● on') : `○ off. ${key('toggle-routine', 'turns it on.')}`],
       ['Problem', problem && theme.bad(safeLine(problem))],
       ['Next run', routine.enabled && next],
       ['Run by', routine.enabled && runBy],

@@ -106,8 +106,8 @@ export const chatList: PaneList<ListedSession> = {
     overview.settings.sessionsEnabled ? theme.muted(withCommas(overview.sessionCount)) : theme.warn('off'),
   ],
   empty: ({ key }) => [
-    `No chats yet. ${key('new-chat')} starts one.`,
-    `Each conversation with your agent is kept here. ${key('push')} pushes a turn; ${key('ask')} asks the agent.`,
+    `No chats yet. ${key('new-chat', 'starts one.')}`,
+    'Each conversation with your agent is kept here.',
   ],
 };
 

@@ -34,8 +34,8 @@ function ending({ session, listed }: Transcript, look: PageLook): Block[] {
   const undoable = undoableCount(session);
   const words =
     undoable > 0
-      ? `The agent starts afresh. ${key('undo')} brings back ${plural(undoable, 'turn')}.`
-      : `No turns yet. ${key('push')} pushes one, and ${key('ask')} asks the agent.`;
+      ? `The agent starts afresh. ${key('undo', `brings back ${plural(undoable, 'turn')}.`)}`
+      : `No turns yet. ${key('push', `pushes one, and ${key('ask', 'asks the agent.')}`)}`;
   return [fixedBlock('empty', wrap(words, width))];
 }
 
@@ -47,7 +47,7 @@ export function sessionTitle(session: Session): string {
 /** The fixed header: whether the chat is paused, and its agent and model. */
 function head({ session: { agent, model }, listed }: Transcript, look: PageLook, reply: string): string[] {
   const { overview, theme, width, key } = look;
-  const paused = `${theme.warn('○ paused')} · ${key(reply)} reply · ${key('pause')} unpause`;
+  const paused = dotted(theme, theme.warn('○ paused'), key(reply, 'reply'), key('pause', 'unpause'));
   const chosen = dotted(theme, agent && `agent ${safeLine(agent)}`, model && `model ${safeLine(model)}`);
   return [isPaused(overview, listed.chat) && paused, chosen && theme.muted(chosen)].flatMap((line) =>
     line ? wrap(line, width) : [],

@@ -1,5 +1,5 @@
 import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
-import { facts, safeLine } from '../../text/format.ts';
+import { safeLine } from '../../text/format.ts';
 
 export function welcomePage({ overview, theme, width, key }: PageLook): Page {
   const agents = overview.codingAgents ?? [];
@@ -21,10 +21,6 @@ export function welcomePage({ overview, theme, width, key }: PageLook): Page {
       ? `Coding agents found: ${agents.join(', ')}. Try ${theme.code(`subagent spawn --agent ${agents[0]} "…"`)}`
       : `Claude Code, Codex, Gemini CLI and OpenCode work too: see ${theme.code('arka agents')}`,
     '',
-    facts(theme, width, [
-      [key('ask'), 'ask the agent'],
-      [key('spawn'), 'spawn a sub-agent'],
-      [key('help'), 'all keys'],
-    ]),
+    [key('ask', 'ask the agent'), key('spawn', 'spawn a sub-agent'), key('help', 'all keys')].filter(Boolean),
   ]);
 }

@@ -39,7 +39,7 @@ export async function continueRun(store: Store, run: Run, message?: string): Pro
 export function resume(store: Store): void {
   const run = currentRun(store);
   store.update({ ...FRESH_DETAIL, focus: 'detail' });
-  if (isActive(run) || store.options.readOnly) return;
+  if (isActive(run)) return;
   const canPickUp = run.status === 'failed';
   openForm(store, {
     name: 'task',

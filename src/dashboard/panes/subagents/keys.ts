@@ -42,13 +42,6 @@ function notDeletable(situation: Situation): Words {
     : !!unreviewedChanges(run) && 'Apply or discard its changes first.';
 }
 
-/** For a live run the key only follows its output, which a read-only dashboard may do too. */
-function resumeLabel(situation: Situation): Words {
-  const run = selectedRun(situation);
-  if (run && isActive(run)) return run.phase !== 'queued' && 'resume (follow)';
-  return !situation.readOnly && 'resume';
-}
-
 function stepLabel({ ui, source }: Situation): Words {
   return source instanceof LogWindow && digestOf(source).steps.size > 0 && (ui.marked ? 'close step' : 'open step');
 }
@@ -60,7 +53,7 @@ export const SUBAGENT_KEYS: BindingTable<Store> = {
   'approve-always': { keys: ['a'], alsoIn: ['attention'], label: 'always', help: "Approve, and don't ask again for the like", command: 'subagent approve --always', writes: true, unless: notRepeatable, run: approveAlways },
   'deny-with-reason': { keys: ['N'], alsoIn: ['attention'], help: 'Deny, and tell the run why', command: 'subagent deny', writes: true, unless: notAsking, run: denyWithReason },
   ...REVIEW_KEYS,
-  resume: { keys: ['r'], label: resumeLabel, help: 'Resume: follow a live run, or carry on from an ended one', command: 'subagent resume', unless: noRun, run: resume },
+  resume: { keys: ['r'], label: (s): Words => notLive(s) && 'resume', help: 'Resume: follow a live run, or carry on from an ended one', command: 'subagent resume', writes: true, unless: noRun, run: resume },
   cancel: { keys: ['x'], label: 'stop', help: 'Stop the run and all that it started', command: 'subagent cancel', writes: true, unless: notLive, run: cancel },
   extend: { keys: ['e'], label: 'extend', help: 'Give the run more time', command: 'subagent extend', writes: true, unless: notLive, run: extend },
   budget: { keys: ['+'], alsoIn: ['attention'], label: budgetLabel, help: 'Give the run more money', command: 'subagent budget', writes: true, unless: notLive, run: (store): void => giveMore(store, currentRun(store)) },

@@ -68,7 +68,7 @@ export const runList: PaneList<Run> = {
     return [...withQueue, `${slots} running`].map(active > 0 ? theme.accent : theme.muted);
   },
   empty: ({ key }) => [
-    `No sub-agents. ${key('spawn')} spawns one.`,
+    `No sub-agents. ${key('spawn', 'spawns one.')}`,
     'A sub-agent works on a task in the background, and goes on after you quit.',
   ],
 };

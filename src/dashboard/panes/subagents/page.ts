@@ -19,7 +19,7 @@ function changesLines(run: Run, { theme, width, key }: PageLook): string[] {
   if (!changes) return [];
   const size = `${countsCell(changes, theme)} in ${plural(changes.files, 'file')}`;
   const state = !isolation && changes.review === 'pending' ? 'in place' : (reviewState(run) ?? '');
-  const keys = dotted(theme, `${key('review')} review`, `${key('apply')} apply`, `${key('discard')} discard`);
+  const keys = dotted(theme, key('review', 'review'), key('apply', 'apply'), key('discard', 'discard'));
   return ['', dotted(theme, size, theme.muted(state)), ...(unreviewedChanges(run) ? [keys] : [])].flatMap((line) =>
     wrap(line, width),
   );

@@ -38,14 +38,15 @@ function draw(approval: Approval, look: PageLook): Block[] {
   const detail = approval.detail.trimEnd();
   const lines = detail.split('\n').length;
   const length = lines > SHORT_REQUEST_LINES && theme.muted(`${lines} lines`);
-  const answers = [`${key('approve')} approve`, `${key('deny')} deny`, `${key('deny-with-reason')} deny, say why`];
+  const answers = [key('approve', 'approve'), key('deny', 'deny'), key('deny-with-reason', 'deny, say why')];
+  const alwaysKey = key('approve-always', '');
   return [
     fixedBlock('ask', ['', ...wrap(requestHeading(approval, look), width)]),
     ...detailBlocks(approval, detail || ' ', look),
     fixedBlock('answers', [
       ...(folder ? wrap(theme.muted(`in ${safeLine(folder)}`), width) : []),
       ...wrap(dotted(theme, ...answers, length), width),
-      ...(always ? hanging(`${key('approve-always')} `, `always allow ${grantWords(always)}`, width) : []),
+      ...(always && alwaysKey ? hanging(alwaysKey, `always allow ${grantWords(always)}`, width) : []),
     ]),
   ];
 }

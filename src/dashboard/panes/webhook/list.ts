@@ -81,8 +81,8 @@ export const deliveryList: PaneList<Delivery> = {
   lead: (look) => (look.overview.deliveries.length > 0 ? (width): string => trafficLine(look, width) : undefined),
   empty: ({ key, overview }) => [
     overview.webhook.state === 'running'
-      ? `No requests. ${key('test-webhook')} sends a test.`
-      : `Not listening. ${key('toggle-webhook')} starts it.`,
+      ? `No requests. ${key('test-webhook', 'sends a test.')}`
+      : `Not listening. ${key('toggle-webhook', 'starts it.')}`,
     'Chat bots post their messages to the webhook, and each request is listed here.',
   ],
 };

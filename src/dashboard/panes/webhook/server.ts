@@ -48,7 +48,7 @@ export function bridgeLine(channel: string, { overview, theme, now }: PageLook):
 export function serverFacts(look: PageLook, guests: Guests | undefined): string[] {
   const { overview, theme, width, key } = look;
   const { state, pid, url, ready } = overview.webhook;
-  const start = `${key('toggle-webhook')} ${ready ? 'starts it' : 'makes a token and starts it'}.`;
+  const start = key('toggle-webhook', ready ? 'starts it.' : 'makes a token and starts it.');
   const server = {
     running: `${theme.good('● listening')}, pid ${safeLine(pid)}`,
     dead: `${theme.bad('✗ died')} without cleaning up. ${start}`,
