@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
-import { flushPath } from '../base/files/files.ts';
 import { rememberedJsonText, WRITER_REREADS } from '../base/files/json-file.ts';
 import { type Lock, withLock } from '../base/files/lock.ts';
 import { KeyedQueue } from '../base/keyed-queue.ts';
@@ -38,6 +37,7 @@ function rewrite(lock: Lock, writer: HistoryWriter, save: Save, old: WholeSessio
   return session;
 }
 
+/** The copy waits until the window is durable, or a power cut could keep a turn and lose the fields stored with it. */
 async function commit(writer: HistoryWriter, session: WholeSession, save: () => Promise<void>): Promise<void> {
   if (session.history.tail.length > 0) writer.open();
   await save();
@@ -78,13 +78,8 @@ export function changeChat<T>(context: Context, chat: Chat, change: (open: OpenC
       const textFor = (session: WholeSession): string => rememberedJsonText(path, { ...session, ...owned });
       const save: Save = (session) => lock.write(path, textFor(session));
       let session: WholeSession = { ...open.session, ...owned };
-      const saveInBackground = async (): Promise<void> => {
-        await lock.writeAsync(path, textFor(session));
-        // If a power cut kept a run's result in the history but lost its mark in the window, it would be posted again.
-        if (session.deliveries !== old.deliveries) flushPath(paths.sessions);
-      };
       if (open.rewritten && (keepsHistory || writer.exists)) session = rewrite(lock, writer, save, old, session);
-      else if (keepsHistory) await commit(writer, session, saveInBackground);
+      else if (keepsHistory) await commit(writer, session, () => lock.writeAsync(path, textFor(session)));
       else save({ ...session, history: windowOnly(writer.path, session.history, sessions.maxTurns) });
       return { result, session, keptAside };
     } finally {

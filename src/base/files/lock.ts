@@ -32,7 +32,7 @@ export interface Lock {
   guard(path: string): void;
   /** Replaces a file atomically, or a linked one in place. It is durable once `withLock` has returned. */
   write(path: string, text: string): void;
-  /** Like `write`, without blocking the event loop on fsync. */
+  /** Like `write`, without blocking the event loop on fsync. It is durable once this has resolved. */
   writeAsync(path: string, text: string): Promise<void>;
   remove(path: string): void;
   /** Backs a damaged file up as `<path>.damaged-<time>`, before a `write` or `remove`. */
@@ -131,7 +131,7 @@ function lockOn(claim: string, unflushed: Set<string> | undefined): Lock {
       } catch (error) {
         throw failure(error, path);
       }
-      unflushed?.add(dirname(path));
+      await flushInBackground(dirname(path));
     },
     remove: (path) =>
       commit(path, () => {

@@ -53,6 +53,22 @@ test('a power cut keeps each push, reset, undo, pause, send and delete whole or 
   });
 });
 
+test('no power cut keeps a turn in the history and loses the window that it was stored with', async () => {
+  const home = makeHome();
+  await pushTurn(home.context(), { chat: SMS, role: 'user', text: 'first' });
+  const disk = new Disk(home.root);
+  await command(home, disk, 'session', 'push', 'sms', '1', 'user', 'second')();
+  disk.acknowledge();
+  const outcomes = disk.moments.map((moment) => {
+    const files = [...disk.after(moment, (isFolder) => !isFolder)];
+    const holdsIt = (name: RegExp) =>
+      files.some(([path, { content }]) => name.test(path) && `${content}`.includes('second'));
+    return `window ${holdsIt(/sms_1\.json$/)}, history ${holdsIt(/\.history\/.*jsonl$/)}`;
+  });
+  expect(outcomes).not.toContain('window false, history true');
+  expect(outcomes.at(-1)).toBe('window true, history true');
+});
+
 test('a power cut in a prune keeps every newer turn once', PATIENCE, async () => {
   const home = makeHome({ MESSAGE_SESSION_MAX_TURNS: '4' });
   for (const [index, word] of ['old', 'older', 'one', 'two', 'three', 'four', 'five'].entries()) {

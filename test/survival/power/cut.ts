@@ -13,6 +13,7 @@ function lucks(): Record<string, Luck> {
   return {
     'nothing unflushed': () => false,
     'names without their bytes': (isFolder) => isFolder,
+    'bytes without their names': (isFolder) => !isFolder,
     'some of each': () => coins[tossed++ % coins.length],
   };
 }
