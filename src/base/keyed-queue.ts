@@ -1,8 +1,6 @@
-import pLimit, { type LimitFunction } from 'p-limit';
-
 /** An in-process FIFO queue for each key. Work under different keys runs concurrently. */
 export class KeyedQueue {
-  readonly #queues = new Map<string, { inOrder: LimitFunction; length: number }>();
+  readonly #queues = new Map<string, { last: Promise<unknown>; length: number }>();
 
   /** Includes the work that is running. */
   lengthOf(key: string): number {
@@ -10,11 +8,13 @@ export class KeyedQueue {
   }
 
   async run<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const queue = this.#queues.get(key) ?? { inOrder: pLimit(1), length: 0 };
+    const queue = this.#queues.get(key) ?? { last: Promise.resolve(), length: 0 };
     this.#queues.set(key, queue);
     queue.length++;
+    const result = queue.last.then(work, work);
+    queue.last = result;
     try {
-      return await queue.inOrder(work);
+      return await result;
     } finally {
       if (--queue.length === 0) this.#queues.delete(key);
     }

@@ -13,6 +13,8 @@ const LABELS = [
   // Any capitalised label with non-ASCII letters, which may be homoglyphs of USER or SYSTEM.
   /^[\s*_>#]*(?=\p{Lu}*[^\0-\x7f])\p{Lu}{4,9} ?[:(]/u,
 ];
+/** Text with none of these matches no label. Most turns have none, and a prompt may hold thousands of turns. */
+const LABEL_PARTS = new RegExp(`[^\\0-\\x7f]|\\[|${SPEAKER}`, 'i');
 
 function looksLikeLabel(line: string): boolean {
   const start = line.replace(INVISIBLE, '').trimStart().slice(0, LOOKED_AT).normalize('NFKC');
@@ -20,6 +22,7 @@ function looksLikeLabel(line: string): boolean {
 }
 
 export function defuse(text: string): string {
+  if (!LABEL_PARTS.test(text)) return text;
   return text.replace(LINE, (line) => (looksLikeLabel(line) ? `\\${line}` : line));
 }
 

@@ -13,6 +13,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deleteSession } from '../../src/app/delete-session.ts';
+import { amendTurn } from '../../src/chats/amend-turn.ts';
 import { chatFingerprint, chatOf } from '../../src/chats/chat.ts';
 import { historyPath } from '../../src/chats/history/history-file.ts';
 import { readMemory } from '../../src/chats/prompt/memory.ts';
@@ -81,10 +82,29 @@ test('any mix of pushes, resets, undos, power cuts and Python writes agrees with
       }
       expect(whole(context, to)).toEqual(runs.flatMap((turns, at) => (at ? ['---', ...turns] : turns)));
       expect(texts(readSession(context, to).turns)).toEqual(runs.at(-1).slice(-4));
+      expect(texts(readMemory(context, to, false).turns)).toEqual(runs.at(-1));
       expect(readTranscript(context, to, 1).turn_count).toBe(runs.at(-1).length);
     }
   });
   await fc.assert(property, { seed: 11, numRuns: 60, endOnFailure: true });
+});
+
+test('a process that has built a prompt sees what was since made private, pruned or deleted', async () => {
+  const home = makeHome();
+  const context = home.context();
+  const told = () => texts(readMemory(context, chat, false).turns);
+  await push({ ...context, now: () => 1000 }, 'old');
+  for (const text of ['one', 'two']) await push(context, text);
+  expect(told()).toEqual(['old', 'one', 'two']);
+  await amendTurn(context, chat, readSession(context, chat).turns[1].turn_id, { private: true });
+  await push(context, 'six');
+  expect(told()).toEqual(['old', 'two', 'six']);
+  await home.arka('session', 'prune', '--older-than', '1d');
+  await push(context, 'ten');
+  expect(told()).toEqual(['two', 'six', 'ten']);
+  await deleteSession(context, chat);
+  for (const text of ['ONE', 'TWO', 'SIX', 'TEN']) await push(context, text);
+  expect(told()).toEqual(['ONE', 'TWO', 'SIX', 'TEN']);
 });
 
 test('past the cap, two resets and two undos, every turn is in resume, export and search', async () => {

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, readText } from '../../base/files/files.ts';
 import { LIMITS } from '../../base/limits.ts';
@@ -24,6 +24,8 @@ export function agentsFolder({ paths }: Settings): string {
 /** The names as saved, and their paths. Editors' lock and swap files start with a dot. */
 export function agentPaths(settings: Settings): [name: string, path: string][] {
   const folder = agentsFolder(settings);
+  // Most people have no such folder, and a thrown ENOENT would slow every message.
+  if (!existsSync(folder)) return [];
   const files = namesIn(folder).filter((file) => /^[^.].*\.md$/i.test(file) && !/^readme\.md$/i.test(file));
   return files.sort().map((file) => [file.slice(0, -'.md'.length), join(folder, file)]);
 }

@@ -2,6 +2,7 @@ import { renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as v from 'valibot';
 import { LIMITS, mebibytes } from '../limits.ts';
+import { RecentCache } from '../recent-cache.ts';
 import { errorCode, orUndefined, Refusal } from '../refusal.ts';
 import { sleepBlocking } from '../wait.ts';
 import type { Damage } from './damage.ts';
@@ -18,8 +19,8 @@ export const WRITER_REREADS = 60;
 const REREAD_PAUSE_MS = 25;
 const JUST_WRITTEN_MS = 1000;
 
-const REMEMBERED = { files: 64, chars: 256 * 1024 };
-const remembered = new Map<string, { text: string; value: unknown }>();
+const REMEMBERED_CHARS = 1024 * 1024;
+const remembered = new RecentCache<{ text: string; value: unknown }>(REMEMBERED_CHARS);
 
 /**
  * Like `jsonText`, and caches `value`. While the file still holds this text, `readJson` returns that same object
@@ -27,10 +28,7 @@ const remembered = new Map<string, { text: string; value: unknown }>();
  */
 export function rememberedJsonText(path: string, value: unknown): string {
   const text = jsonText(path, value);
-  remembered.delete(path);
-  if (text.length <= REMEMBERED.chars) remembered.set(path, { text, value });
-  const [oldest = ''] = remembered.keys();
-  if (remembered.size > REMEMBERED.files) remembered.delete(oldest);
+  remembered.set(path, { text, value }, text.length);
   return text;
 }
 

@@ -7,4 +7,6 @@ import { setFlagsFromString } from 'node:v8';
 export function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--heap-growing-percent=10');
+  // So small a young generation is collected in less time than it takes to wake another thread.
+  setFlagsFromString('--no-parallel-scavenge');
 }

@@ -64,7 +64,7 @@ async function answerAndStore(
   draft: (text: string) => void,
 ): Promise<Answer> {
   const { chat, asker, requestId: request_id } = question;
-  const { id, reply } = await storeQuestion(context, question);
+  const { id, reply, session: asked } = await storeQuestion(context, question);
   // Already answered: a crash came between storing the reply and writing its receipt.
   if (reply !== undefined) return { ok: true, reply, silent: isSilence(reply) };
   const failed = async (answer: Answer & { ok: false }): Promise<Answer> => {
@@ -73,7 +73,7 @@ async function answerAndStore(
   };
   if (agent instanceof Refusal) return failed({ ok: false, error: explainInFull(agent), exitCode: 1 });
 
-  const memory = readMemory(context, chat, asker === 'person' && !question.shared);
+  const memory = readMemory(context, chat, asker === 'person' && !question.shared, asked);
   const turns = memory.turns.filter((turn) => turn.turn_id !== id);
   const prompt = await promptFor(context, agent, question, { ...memory, turns });
   let usedTool = false;

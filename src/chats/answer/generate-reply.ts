@@ -17,6 +17,7 @@ import { type Answer, type Question, TIMED_OUT } from './question.ts';
 
 /** A local model has no idle limit, and one that never ends would hold up its chat for good. */
 const MODEL_SECONDS = 15 * 60;
+const TOO_LATE = new EngineFailure(TIMED_OUT, EXIT_CODES.timed_out);
 
 /** Adds the agent's grants, and pauses the deadline while the person decides on an approval. */
 function accessFor(agent: Agent, tools: ToolAccess | undefined, deadline: Deadline): ToolAccess | undefined {
@@ -80,30 +81,27 @@ export async function generateReply(
   };
   const seconds = timeout ?? agent.timeout ?? (agent.engine.kind === 'model' ? MODEL_SECONDS : undefined);
   try {
-    await withDeadline(
-      { seconds, late: new EngineFailure(TIMED_OUT, EXIT_CODES.timed_out), signal },
-      async (deadline) => {
-        const emit = (event: EngineEvent): void => {
-          try {
-            if (event.type === 'retract') reply.retract(event.text);
-            if (event.type === 'text') reply.add(event.text);
-            else onEvent?.(event);
-          } catch (error) {
-            deadline.abort(error);
-          }
-        };
-        const cwd = agent.guest ? '/' : context.cwd();
-        const access = accessFor(agent, tools, deadline);
-        const work = { ...request, cwd, job, spender, signal: deadline.signal, emit, tools: access };
-        const answer = (end?: () => Promise<void>): Promise<void> =>
-          runAgent(context.settings, agent, work).finally(async () => {
-            // The person's own command may mean to leave something running.
-            if (agent.engine.kind !== 'command' || deadline.signal.aborted) await end?.();
-          });
-        await (ownsProcess ? withJobRecord(context, job, answer) : answer());
-        deadline.signal.throwIfAborted();
-      },
-    );
+    await withDeadline({ seconds, late: TOO_LATE, signal }, async (deadline) => {
+      const emit = (event: EngineEvent): void => {
+        try {
+          if (event.type === 'retract') reply.retract(event.text);
+          if (event.type === 'text') reply.add(event.text);
+          else onEvent?.(event);
+        } catch (error) {
+          deadline.abort(error);
+        }
+      };
+      const cwd = agent.guest ? '/' : context.cwd();
+      const access = accessFor(agent, tools, deadline);
+      const work = { ...request, cwd, job, spender, signal: deadline.signal, emit, tools: access };
+      const answer = (end?: () => Promise<void>): Promise<void> =>
+        runAgent(context.settings, agent, work).finally(async () => {
+          // The person's own command may mean to leave something running.
+          if (agent.engine.kind !== 'command' || deadline.signal.aborted) await end?.();
+        });
+      await (ownsProcess ? withJobRecord(context, job, answer) : answer());
+      deadline.signal.throwIfAborted();
+    });
     return reply.finish();
   } catch (error) {
     if (signal?.aborted) return { ok: false, error: 'Cancelled.', exitCode: EXIT_CODES.cancelled };

@@ -4,6 +4,7 @@ import { changeChat } from '../change-chat.ts';
 import type { Chat } from '../chat.ts';
 import { entryOf, type History, isTurn } from '../history/entries.ts';
 import { linesBackwards } from '../history/history-file.ts';
+import type { WholeSession } from '../history/reconcile.ts';
 import { isCurrent } from '../history/timeline.ts';
 import type { Said } from '../speakers.ts';
 import { storeTurn } from '../store-turn.ts';
@@ -28,13 +29,21 @@ export function saidIn({ text, asker, sender }: Question): Said & { role: 'user'
   return { role: 'user', text, author: asker ?? 'sender', sender };
 }
 
-/** Stores a question, unless its request id is already in the chat. Returns its turn id, and any reply that it has. */
-export async function storeQuestion(context: Context, question: Question): Promise<{ id?: string; reply?: string }> {
+interface StoredQuestion {
+  /** The id of its turn. */
+  id?: string;
+  /** The reply that an earlier try has stored. */
+  reply?: string;
+  session: WholeSession;
+}
+
+/** Stores a question, unless its request id is already in the chat. */
+export async function storeQuestion(context: Context, question: Question): Promise<StoredQuestion> {
   const { chat, title, group, sender, requestId: request_id } = question;
   const hidden = (text: string | undefined): string | undefined => text && masked(text, context.settings.secrets);
   const asked = { ...saidIn(question), sender: hidden(sender), request_id, private: question.private || undefined };
   let earlier: StoredTurn[] = [];
-  const { turn, keptAside } = await storeTurn(context, chat, asked, (session, { history }) => {
+  const { turn, session, keptAside } = await storeTurn(context, chat, asked, (session, { history }) => {
     earlier = request_id ? turnsOfRequest(history, request_id) : [];
     if (earlier.length > 0) return undefined;
     const fromBridge = session.title_fixed ? undefined : hidden(title);
@@ -42,7 +51,7 @@ export async function storeQuestion(context: Context, question: Question): Promi
   });
   if (keptAside) question.onEvent?.({ type: 'note', text: `The chat's file was damaged. It is kept as ${keptAside}` });
   const reply = earlier.find(({ role, author }) => role === 'assistant' && author === 'agent');
-  return { id: (turn ?? earlier.at(-1))?.turn_id, reply: reply?.text };
+  return { id: (turn ?? earlier.at(-1))?.turn_id, reply: reply?.text, session };
 }
 
 /** Records why a question got no reply. Does nothing if the chat has been reset since it was asked. */

@@ -95,8 +95,7 @@ function forModel(context: Context, order: PromptOrder, { summary, ...chosen }: 
 /** Keeps Python Arka's format. Today's date is added only with recalled turns, which carry dates. */
 function forProgram(context: Context, order: PromptOrder, { summary: _none, ...chosen }: Chosen): Prompt {
   const { memory, message, work = 'answer' } = order;
-  const history = asMessages([...chosen.recent, message], false);
-  const said = history.pop()?.text ?? '';
+  const said = asMessages([...chosen.recent.slice(-1), message], false).at(-1)?.text ?? '';
   const group = order.group ? GROUP_GUIDANCE : '';
   const lines = chosen.recent.map(turnLine);
   const recent =
@@ -104,7 +103,7 @@ function forProgram(context: Context, order: PromptOrder, { summary: _none, ...c
   const recalled = recalledText(chosen.recalled);
   const headed = group || recent || recalled ? `${HEADINGS[work].message}\n${said}` : said;
   const parts = partsOf({ group, recent, date: recalled && dateText(context.now()), recalled, message: headed });
-  const request = { history, message: said, prompt: joined(...parts.map(({ text }) => text)) };
+  const request = { history: [], message: said, prompt: joined(...parts.map(({ text }) => text)) };
   return { ...chosen, request, parts };
 }
 

@@ -3,8 +3,10 @@ import { chatStanding } from '../../agents/chat-standing.ts';
 import type { Context } from '../../base/context.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import type { Chat } from '../chat.ts';
-import { currentTurns } from '../history/timeline.ts';
-import { readHistory } from '../read-session.ts';
+import { allCurrentTurns } from '../history/current-turns.ts';
+import { historyPath } from '../history/history-file.ts';
+import type { WholeSession } from '../history/reconcile.ts';
+import { readSession } from '../read-session.ts';
 import { isIdle, type Session } from '../session.ts';
 import { isPrivateIn, type StoredTurn } from '../turn.ts';
 
@@ -21,15 +23,23 @@ export interface Memory {
   isGuestChat: boolean;
 }
 
-/** The one place that decides which turns a prompt may hold. Only the person's own requests see private ones. */
-export function readMemory(context: Context, chat: Chat, seesPrivate: boolean): Memory {
-  const { session, history } = readHistory(context, chat);
+/**
+ * The one place that decides which turns a prompt may hold. Only the person's own requests see private ones. A caller
+ * that has just written the chat passes its `session`.
+ */
+export function readMemory(
+  context: Context,
+  chat: Chat,
+  seesPrivate: boolean,
+  session: WholeSession = readSession(context, chat),
+): Memory {
+  const history = { ...session.history, path: historyPath(context.settings.paths.sessions, chat) };
   const isGuestChat = chatStanding(context.settings, chat) === 'guest';
   if (isIdle(session, context.settings.sessions.idleMinutes, context.now())) {
     return { session: { ...session, summary: undefined }, turns: [], isGuestChat };
   }
   const mayBeTold = (turn: StoredTurn): boolean => !turn.withheld && (seesPrivate || !isPrivateIn(turn, isGuestChat));
-  return { session, turns: [...currentTurns(history)].filter(mayBeTold).reverse(), isGuestChat };
+  return { session, turns: allCurrentTurns(history).filter(mayBeTold), isGuestChat };
 }
 
 export function budgetSetting({ variables }: Settings): number {
