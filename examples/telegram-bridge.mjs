@@ -97,8 +97,9 @@ async function relay(chat_id, said, { chat, from, message_id, reply_to_message }
   const message = { source: 'telegram', chat_id, message_id, text: said, sender, title: chat.title ?? sender, group };
   const reply = await arka(WEBHOOK_URL, { ...message, reply: !group || addressed });
   // A silent reply has an empty output, and only an owner gets a notice of why there is no answer.
-  const error = (await say(chat_id, reply.ok ? reply.output : (reply.notice ?? ''))) ?? reply.error;
-  if (error) console.error(`No reply for chat ${chat_id}: ${error}`);
+  const error = await say(chat_id, reply.ok ? reply.output : (reply.notice ?? ''));
+  if (error && reply.ok) await arka('outbox/unsent', { ...reply, error });
+  if (error || !reply.ok) console.error(`No reply for chat ${chat_id}: ${error ?? reply.error}`);
 }
 
 /** Telegram forgets an update at the next fetch, so each is kept in a file until it has been answered. */
@@ -178,4 +179,4 @@ async function stop() {
 
 if (!TELEGRAM_TOKEN || !WEBHOOK_TOKEN) quit('Set TELEGRAM_TOKEN and WEBHOOK_TOKEN.');
 process.on('SIGINT', stop).on('SIGTERM', stop);
-await Promise.all([receive(), send()]);
+void Promise.all([receive(), send()]);

@@ -22,6 +22,9 @@ export function failedMessage(context: Context, id: string): Message & { replayO
   if (others.some((other) => other.id !== delivery.id)) {
     throw new Refusal('conflict', `more than one delivery starts with ${id}`, 'Give more of the id.');
   }
+  if (delivery.outcome === 'failed' && delivery.reply_went) {
+    throw new Refusal('conflict', 'its reply was handed to the outbox', 'Send it again from `arka webhook outbox`.');
+  }
   if (delivery.outcome !== 'failed' || !delivery.text) {
     throw new Refusal(
       'conflict',

@@ -1,5 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { autostartStatus, installAutostart, removeAutostart } from '../../src/app/autostart/autostart.ts';
@@ -8,6 +10,7 @@ import { systemd } from '../../src/app/autostart/systemd.ts';
 import { shellWord } from '../../src/base/text.ts';
 import { makeHome } from '../helpers/home.ts';
 import { needs } from '../helpers/needs.ts';
+import { direct, startTelegram } from '../helpers/telegram.ts';
 
 const AWKWARD = 'my "100%" $files & <more>';
 const NO_OLLAMA = 'OLLAMA_HOST=127.0.0.1:0\n';
@@ -24,6 +27,24 @@ function managedHome(manager?: typeof systemd) {
   const context = () => [home.context(), manager?.(home.context().settings)] as const;
   onTestFinished(async () => void (await removeAutostart(...context())));
   return { home, context };
+}
+
+/** Sets up a bot as the README does, against a stand-in for Telegram. */
+async function addBot(home) {
+  const telegram = await startTelegram([]);
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const settings = { ...telegram.env, TELEGRAM_CHATS: 1, WEBHOOK_PORT: probe.address().port, WEBHOOK_COMMAND: 'cat' };
+  await once(probe.close(), 'close');
+  const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
+  home.write('config/.env', `${NO_OLLAMA}${lines.join('')}`);
+  await home.arka('webhook', 'init');
+  const runByHand = async () => {
+    const bridge = home.start(['webhook', 'telegram']);
+    await expect.poll(() => bridge.output.stderr).toContain('is listening');
+    return bridge;
+  };
+  return { ...telegram, runByHand };
 }
 
 describe.each(Object.entries({ systemd, launchd }))('under %s', (_, manager) => {
@@ -44,12 +65,29 @@ describe.each(Object.entries({ systemd, launchd }))('under %s', (_, manager) => 
     expect(readdirSync(dirname(services[0].path))).toEqual([]);
     await expect.poll(() => autostartStatus(...context()).map(({ pid }) => pid)).toEqual([undefined, undefined]);
   });
+
+  test('a bot that has been run by hand answers from the services alone', async () => {
+    const { home, context } = managedHome(manager);
+    const { sent, write, runByHand } = await addBot(home);
+    const before = await installAutostart(...context());
+    expect([before.services.length, before.notes.at(-1)]).toEqual([2, expect.stringContaining('webhook telegram')]);
+    const byHand = await runByHand();
+    expect((await home.run(['webhook', 'telegram'])).stderr).toContain('already running');
+    const bridge = (await installAutostart(...context())).services[2];
+    expect(bridge).toMatchObject({ name: 'bridge', enabled: true, pid: expect.any(Number) });
+    expect([(await byHand.done).code, home.read(bridge.path).includes('bot-token')]).toEqual([0, false]);
+    write(direct(1, 'still there?'));
+    await expect.poll(() => sent).toEqual([{ chat_id: 1, text: expect.stringContaining('still there?') }]);
+    expect((await removeAutostart(...context())).removed).toContain('bridge');
+  });
 });
 
 test('systemd finds no fault in the units', async () => {
   const analyze = needs('systemd-analyze');
   const { home, context } = managedHome(systemd);
+  await (await addBot(home)).runByHand();
   const paths = (await installAutostart(...context())).services.map(({ path }) => path);
+  expect(paths).toHaveLength(3);
   const env = { HOME: home.root, XDG_RUNTIME_DIR: home.root };
   const verdict = spawnSync(analyze, ['verify', '--user', ...paths], { env, encoding: 'utf8' });
   expect(verdict).toMatchObject({ status: 0, stdout: '', stderr: expect.not.stringContaining('arka-') });

@@ -44,7 +44,9 @@ test("an agent's command decides nothing for the person", async () => {
     ...['send a b c', 'unpause a b', 'set a b --agent claude', 'delete a b', 'prune --older-than 1s'].map(
       (line) => `session ${line}`,
     ),
-    ...['test /approve', 'replay x', 'resend x', 'drop x', 'init --new-token'].map((line) => `webhook ${line}`),
+    ...['test /approve', 'replay x', 'resend x', 'drop x', 'init --new-token', 'telegram'].map(
+      (line) => `webhook ${line}`,
+    ),
     ...['ask x --allow shell', 'routines add 9am x --allow shell', 'routines add 9am x --to a:b'],
   ];
   for (const line of lines) {

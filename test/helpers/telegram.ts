@@ -13,9 +13,9 @@ export const direct = (id: number, text: string) => ({
   text,
 });
 
-/** Runs the example bridge between the webhook and a stand-in for Telegram that has these messages, and any that are written later. */
-export async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: string) {
-  const { url } = await serve(home);
+/** Stands in for Telegram, with these messages and any that are written later. `refusals` answer the next sends. */
+export async function startTelegram(messages: object[]) {
+  const refusals = [];
   let updates = [];
   let written = 0;
   let answerPoll = () => {};
@@ -29,6 +29,8 @@ export async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: 
     const body = await json(request);
     const answer = (result: object) => response.end(JSON.stringify({ ok: true, result }));
     if (request.url === '/botbot-token/getMe') answer(BOT);
+    else if (body.text && refusals.length > 0)
+      response.writeHead(refusals[0].error_code).end(JSON.stringify(refusals.shift()));
     else if (body.chat_id === 403) response.writeHead(403).end('{"ok":false,"description":"bot was blocked"}');
     else if (body.text?.length > 4096 || body.text?.isWellFormed() === false) response.writeHead(400).end('{}');
     else if (request.url === '/botbot-token/sendMessage') answer({ message_id: sent.push(body) });
@@ -44,8 +46,21 @@ export async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: 
   await once(telegram.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => telegram.close().closeAllConnections());
   const TELEGRAM_API = `http://127.0.0.1:${telegram.address().port}`;
-  const env = { TELEGRAM_API, TELEGRAM_TOKEN: 'bot-token', TELEGRAM_CHATS, WEBHOOK_URL: url };
+  return {
+    sent,
+    write,
+    refusals,
+    unconfirmed: () => updates.length,
+    env: { TELEGRAM_API, TELEGRAM_TOKEN: 'bot-token' },
+  };
+}
+
+/** Runs the example bridge between the webhook and that stand-in. */
+export async function bridgeFor(home: Home, messages: object[], TELEGRAM_CHATS: string) {
+  const { url } = await serve(home);
+  const telegram = await startTelegram(messages);
+  const env = { ...telegram.env, TELEGRAM_CHATS, WEBHOOK_URL: url };
   const start = (more = {}) =>
     home.start([], { program: resolve('examples/telegram-bridge.mjs'), env: { ...env, ...more } });
-  return { sent, write, start, unconfirmed: () => updates.length, ...start() };
+  return { ...telegram, start, ...start() };
 }

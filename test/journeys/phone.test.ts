@@ -47,7 +47,7 @@ test('a morning routine and asked-for work reach the phone, and the person takes
   expect(phone(OWNER)).toContain('On it.');
   const [, code] = /expr 40 \+ 2\n\nAnswer \/approve (\w+)/.exec(phone(OWNER).join('\n'));
   write(direct(OWNER, `/approve@shop_bot ${code}`));
-  await expect.poll(() => phone(OWNER)).toContain('Bikes: 42');
+  await expect.poll(() => phone(OWNER)).toContainEqual(expect.stringMatching(/^Sub-agent .* finished:\n\nBikes: 42$/));
 
   write(direct(CUSTOMER, '/spawn when do you open?'));
   await expect.poll(() => phone(CUSTOMER)).toEqual(['We open at nine.']);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { untilFile } from '../helpers/home.ts';
 import { BOT, bridgeFor, direct } from '../helpers/telegram.ts';
-import { texts, webhookHome } from './server.ts';
+import { serve, texts, webhookHome } from './server.ts';
 
 test('the example bridge relays allowed chats, and sends nothing for a silent reply', async () => {
   const home = webhookHome({ WEBHOOK_COMMAND: 'tail -n 1 | grep -oE "NO_REPLY|hello"' });
@@ -54,6 +54,49 @@ test('it sends what the outbox has, and reports what it could not', async () => 
     .poll(async () => (await home.json('webhook', 'outbox')).messages.map(({ error }) => error))
     .toEqual(['bot was blocked', 'the chat is not in TELEGRAM_CHATS']);
   expect(sent).toEqual([{ chat_id: 42, text: 'Good morning' }]);
+});
+
+test('a reply is tried again after a 429 or a 502, and one that is refused waits for the person', async () => {
+  const home = webhookHome({ WEBHOOK_COMMAND: 'echo hello' });
+  const { sent, write, refusals } = await bridgeFor(home, [], '*');
+  const description = 'Forbidden: bot was blocked by the user';
+  refusals.push(
+    { error_code: 429, parameters: { retry_after: 1 } },
+    { error_code: 502 },
+    { error_code: 403, description },
+  );
+  write(direct(1, 'hi'));
+  await expect
+    .poll(async () => (await home.json('webhook', 'log'))[0])
+    .toMatchObject({ outcome: 'failed', chat_id: '1', detail: expect.stringContaining(description) });
+  const needsYou = await home.arka('tui');
+  expect(needsYou).toContain('Not sent to telegram:1: Forbidden: bot was blocked');
+  expect(needsYou).not.toContain('No reply to');
+  const [{ id }] = (await home.json('webhook', 'outbox')).messages;
+  await home.arka('webhook', 'resend', id);
+  await expect.poll(() => sent).toEqual([{ chat_id: 1, text: 'hello' }]);
+  expect(await texts(home, 'telegram', '1')).toEqual(['hi', 'hello']);
+});
+
+test("an unsent reply is kept once, and marks its turn, also after a retry's response", async () => {
+  const home = webhookHome({ WEBHOOK_COMMAND: 'echo hello' });
+  const server = await serve(home);
+  const ask = async () => (await server.post({ source: 'sms', chat_id: '1', text: 'hi', message_id: 1 })).body;
+  const report = async (reply) => {
+    const headers = { authorization: `Bearer ${home.env.WEBHOOK_TOKEN}` };
+    const body = JSON.stringify({ ...reply, error: 'gone' });
+    return (await fetch(new URL('outbox/unsent', server.url), { method: 'POST', headers, body })).status;
+  };
+  for (const _ of ['first try', 'retry']) {
+    const reply = await ask();
+    expect([await report(reply), await report(reply)]).toEqual([200, 200]);
+    expect((await home.json('webhook', 'outbox')).messages).toMatchObject([{ text: 'hello', state: 'failed' }]);
+    expect(await home.arka('session', 'resume', 'sms', '1')).toContain('failed');
+  }
+  const log = await server.log();
+  expect(log.map(({ outcome }) => outcome)).toEqual(['failed', 'duplicate', 'failed', 'answered']);
+  expect((await home.run(['webhook', 'replay', log[0].id])).stderr).toContain('arka webhook outbox');
+  expect(await report({ source: 'sms' })).toBe(400);
 });
 
 test('a bridge that is killed answers what it had fetched, in order and once', async () => {

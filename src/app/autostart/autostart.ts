@@ -11,7 +11,7 @@ import { type Manager, SIGNATURE, type Unit } from './manager.ts';
 import { serviceEnv, shellOnlySettings } from './service-env.ts';
 import { systemd } from './systemd.ts';
 
-const SERVICES: ServiceName[] = ['scheduler', 'webhook'];
+const SERVICES: ServiceName[] = ['scheduler', 'webhook', 'bridge'];
 const START_PATIENCE_MS = 15_000;
 
 export interface Autostart {
@@ -54,7 +54,10 @@ async function uninstall(manager: Manager, name: ServiceName, notes: string[]): 
 }
 
 export function autostartStatus(context: Context, manager: Manager = managerFor(context)): Autostart[] {
-  return SERVICES.map((name) => {
+  const listed = SERVICES.filter(
+    (name) => name !== 'bridge' || existsSync(manager.pathOf(name)) || pidOf(context, name),
+  );
+  return listed.map((name) => {
     const path = manager.pathOf(name);
     const installed = existsSync(path);
     const enabled = installed && manager.isEnabled(name);
@@ -63,7 +66,7 @@ export function autostartStatus(context: Context, manager: Manager = managerFor(
   });
 }
 
-/** Has the system run the scheduler, and the webhook if that is set up, from now on. Safe to repeat. */
+/** Has the system run the scheduler, and the webhook and its bridge if they are set up. Safe to repeat. */
 export async function installAutostart(
   context: Context,
   manager: Manager = managerFor(context),
@@ -72,11 +75,16 @@ export async function installAutostart(
   // The settings as a service will see them. A bad one is refused here, before anything is installed.
   const { settings } = withSubagents(createContext(serviceEnv(context.settings), context.program));
   const { enabled, token } = webhookSettings(settings);
-  const wanted = SERVICES.filter((name) => name !== 'webhook' || (enabled && token));
+  const hasBot = !!settings.variables.text('TELEGRAM_TOKEN');
+  // The token alone may be for a bridge of the person's own, from which ours would take the bot's messages.
+  const usesOurs = readService(settings.paths.cache, 'bridge').state !== 'stopped' || isOurs(manager.pathOf('bridge'));
+  const isSetUp = { scheduler: true, webhook: enabled && token, bridge: enabled && token && hasBot && usesOurs };
+  const wanted = SERVICES.filter((name) => isSetUp[name]);
   const notes: string[] = [];
   makeFolder(settings.paths.cache);
   const outdated = SERVICES.filter((name) => wanted.includes(name) || isOurs(manager.pathOf(name)));
-  for (const name of outdated) await uninstall(manager, name, notes);
+  // The bridge stops first, since it needs the webhook to finish what it has taken.
+  for (const name of outdated.toReversed()) await uninstall(manager, name, notes);
   for (const name of wanted) {
     const path = manager.pathOf(name);
     inFolder(dirname(path), () => writeFileSync(path, manager.textOf(unitFor(context, name)), { mode: 0o644 }));
@@ -94,6 +102,7 @@ export async function installAutostart(
     notes.push(`Services do not see this shell's ${unseen}. Put what they need in ${settings.paths.config}/.env`);
   if (!wanted.includes('webhook'))
     notes.push('The webhook is off. To add it, run `arka webhook init`, then this again.');
+  if (hasBot && !usesOurs) notes.push('To add the Telegram bridge, run `arka webhook telegram` once, then this again.');
   const advice = manager.keepWithoutLogin();
   return { services: autostartStatus(context, manager), notes: advice ? [...notes, advice] : notes };
 }
@@ -105,7 +114,7 @@ export async function removeAutostart(
 ): Promise<{ removed: ServiceName[]; notes: string[] }> {
   const removed = SERVICES.filter((name) => existsSync(manager.pathOf(name)));
   const notes: string[] = [];
-  for (const name of removed) await uninstall(manager, name, notes);
+  for (const name of removed.toReversed()) await uninstall(manager, name, notes);
   if (removed.length > 0) manager.reload();
   return { removed, notes };
 }

@@ -3,7 +3,11 @@ import type { ServiceName } from '../../base/processes/service-file.ts';
 import type { Settings } from '../../base/settings/settings.ts';
 import { failureOf, type Manager, mustRun, SIGNATURE, type Unit, WITHOUT_MANAGER } from './manager.ts';
 
-const UNITS: Record<ServiceName, string> = { scheduler: 'arka-routines.service', webhook: 'arka-webhook.service' };
+const UNITS: Record<ServiceName, string> = {
+  scheduler: 'arka-routines.service',
+  webhook: 'arka-webhook.service',
+  bridge: 'arka-bridge.service',
+};
 
 /** systemd reads C escapes inside quotes, and `%` anywhere. */
 const quoted = (text: string): string => JSON.stringify(text).replaceAll('%', '%%');

@@ -10,6 +10,7 @@ import { readService, releaseService, type ServiceName, servicePath } from './se
 export const SERVICE_COMMANDS: Record<ServiceName, string[]> = {
   webhook: ['webhook', 'serve'],
   scheduler: ['routines', 'serve'],
+  bridge: ['webhook', 'telegram'],
 };
 const START_PATIENCE_MS = 15_000;
 const STOP_PATIENCE_MS = 10_000;

@@ -8,7 +8,7 @@ import { Refusal } from '../refusal.ts';
 import { identitySchema, isAlive, thisProcess } from './process-identity.ts';
 
 /** The long-running processes, of which only one instance each may run. */
-export type ServiceName = 'webhook' | 'scheduler';
+export type ServiceName = 'webhook' | 'scheduler' | 'bridge';
 
 const recordSchema = v.object({ ...identitySchema.entries, since: v.number(), url: v.optional(v.string()) });
 

@@ -1,9 +1,9 @@
 import type { Context } from '../../base/context.ts';
 import { masked } from '../../base/secrets.ts';
 import { firstChars, oneLine } from '../../base/text.ts';
-import { chatIdentity } from '../chat.ts';
-import { changeOutbox, readOutbox } from './outbox-store.ts';
-import { isWithBridge, type Outgoing, outgoingChat, whyStuck } from './outgoing.ts';
+import { type Chat, chatIdentity } from '../chat.ts';
+import { changeOutbox, findWaiting, readOutbox, requireRoom } from './outbox-store.ts';
+import { isWithBridge, type Outgoing, outgoingChat, outgoingId, whyStuck } from './outgoing.ts';
 
 // The bridge's side of the outbox.
 
@@ -31,10 +31,30 @@ export async function offerOutgoing(context: Context, channel: string): Promise<
   );
 }
 
+function causeOf(context: Context, error: string): string {
+  return firstChars(oneLine(masked(error, context.settings.secrets)), ERROR_CHARS);
+}
+
+/** Keeps a reply as a message that has failed. False if it is waiting already. */
+export function keepUnsent(
+  context: Context,
+  chat: Chat,
+  { key, text, error }: { key: string; text: string; error: string },
+): Promise<boolean> {
+  const names = { id: outgoingId(chat, key), channel: chat.channel, chat_id: chat.chatId };
+  return changeOutbox(context, (outbox) => {
+    if (findWaiting(context, names.id)) return false;
+    requireRoom(context, text);
+    const failure = { ts: context.now(), attempt: 1, error: causeOf(context, error) };
+    outbox.put({ ...names, text: masked(text, context.settings.secrets), ...failure });
+    return true;
+  });
+}
+
 /** Records that messages were sent or, with `error`, could not be. Ids that are no longer waiting are ignored. */
 export function acknowledgeOutgoing(context: Context, ids: readonly string[], error?: string): Promise<void> {
   const wanted = new Set(ids);
-  const cause = error && firstChars(oneLine(masked(error, context.settings.secrets)), ERROR_CHARS);
+  const cause = error && causeOf(context, error);
   return changeOutbox(context, (outbox) => {
     for (const message of outbox.waiting().filter(({ id }) => wanted.has(id))) {
       if (!cause) outbox.end(message, 'sent');

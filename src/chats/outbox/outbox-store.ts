@@ -121,7 +121,8 @@ function writerWith(context: Context, lock: Lock): OutboxWriter {
     put(message): void {
       makeFolder(folder);
       writeJson(lock, join(folder, nameWith(names, message.id) ?? newName(message)), message);
-      erase(join(endedFolder(context, outgoingChat(message)), `${message.id}.dropped`));
+      const marks = endedFolder(context, outgoingChat(message));
+      for (const ending of ENDINGS) erase(join(marks, `${message.id}.${ending}`));
     },
     end(message, ending): void {
       const marks = endedFolder(context, outgoingChat(message));

@@ -16,7 +16,7 @@ export const service: Group = {
   commands: [
     {
       name: 'install',
-      summary: 'Have systemd or launchd run the scheduler and the webhook, now and after a reboot',
+      summary: 'Have systemd or launchd run the scheduler, webhook and bridge, now and after a reboot',
       examples: ['arka service install'],
       async run(call): Promise<Exit> {
         const { services, notes } = await installAutostart(call.context);
@@ -28,7 +28,7 @@ export const service: Group = {
     {
       name: 'remove',
       aliases: ['uninstall'],
-      summary: 'Stop both services, and remove what install wrote',
+      summary: 'Stop the services, and remove what install wrote',
       examples: ['arka service remove'],
       async run(call): Promise<Exit> {
         const { removed, notes } = await removeAutostart(call.context);

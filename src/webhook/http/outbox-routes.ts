@@ -2,14 +2,18 @@ import { watch } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import type { Context } from '../../base/context.ts';
 import { makeFolder } from '../../base/files/files.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { chatOf } from '../../chats/chat.ts';
 import { noteFetch } from '../../chats/outbox/bridges.ts';
 import { acknowledgeOutgoing, offerOutgoing } from '../../chats/outbox/hand-over.ts';
 import { waitingFolder } from '../../chats/outbox/outbox-store.ts';
 import { OUTBOX_LIMITS, type Outgoing } from '../../chats/outbox/outgoing.ts';
+import { takeBackReply } from '../unsent-reply.ts';
 import { BadRequest, idField, readFields, textField } from './read-request.ts';
 
 /** An unacknowledged offer expires without any file changing, so a long poll also rechecks at this interval. */
 const RECHECK_MS = 1000;
+const NO_REASON = 'the bridge gave no reason';
 
 /** A long poll: waits until there are messages, the time is up, the client disconnects or the server stops. */
 async function offerWhenDue(
@@ -82,10 +86,22 @@ export async function acknowledge(context: Context, request: IncomingMessage): P
   }
   // An empty error is still a failure: to take it for success would lose the message.
   const failed = fields.error !== undefined && fields.error !== null;
-  await acknowledgeOutgoing(
-    context,
-    ids,
-    failed ? (textField(fields, 'error') ?? 'the bridge gave no reason') : undefined,
-  );
+  await acknowledgeOutgoing(context, ids, failed ? (textField(fields, 'error') ?? NO_REASON) : undefined);
+  return { ok: true };
+}
+
+/** `POST /v1/outbox/unsent`. The body is the inbox's response, with an `error` added. */
+export async function reportUnsent(context: Context, request: IncomingMessage): Promise<object> {
+  const fields = await readFields(request);
+  const [source, chatId, deliveryId] = ['source', 'chat_id', 'delivery_id'].map((name) => idField(fields, name));
+  const text = textField(fields, 'output');
+  if (!source || !chatId || !deliveryId || !text) {
+    throw new BadRequest(400, "source, chat_id, delivery_id and output are needed, as in the inbox's response");
+  }
+  const error = textField(fields, 'error') ?? NO_REASON;
+  await takeBackReply(context, { chat: chatOf(source, chatId), deliveryId, text, error }).catch((cause) => {
+    // Not a 5xx, which a bridge would retry while the chat's later messages wait.
+    throw cause instanceof Refusal ? new BadRequest(409, cause.message) : cause;
+  });
   return { ok: true };
 }

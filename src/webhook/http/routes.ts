@@ -9,7 +9,7 @@ import { failedMessage } from '../replay-delivery.ts';
 import { webhookHealth } from '../webhook-status.ts';
 import { tokenFault } from './authorise.ts';
 import type { Exchange, Reply } from './exchange.ts';
-import { acknowledge, fetchOutbox } from './outbox-routes.ts';
+import { acknowledge, fetchOutbox, reportUnsent } from './outbox-routes.ts';
 import { BadRequest, messageIn, readFields, textField } from './read-request.ts';
 import type { StrangerLog } from './stranger-log.ts';
 
@@ -45,6 +45,7 @@ async function route(context: Context, path: string, exchange: Exchange, serving
   const call = `${request.method} ${path}`;
   if (call === 'GET /v1/outbox') return { status: 200, body: await fetchOutbox(context, request, serving.stopping) };
   if (call === 'POST /v1/outbox/ack') return { status: 200, body: await acknowledge(context, request) };
+  if (call === 'POST /v1/outbox/unsent') return { status: 200, body: await reportUnsent(context, request) };
   const message = await messageAt(context, path, request);
   const bridge = path === REPLAY_PATH ? undefined : exchange;
   const { delivery, body, retryAfter } = await deliverMessage(context, serving.inbox, message, bridge);

@@ -114,6 +114,13 @@ export const webhook: Group = {
       },
     },
     {
+      name: 'telegram',
+      summary: 'Run the bridge between the webhook and the Telegram bot of TELEGRAM_TOKEN',
+      examples: ['arka webhook telegram'],
+      personOnly: true,
+      run: async (call) => (await import('../../../webhook/run-bridge.ts')).runTelegramBridge(call.context),
+    },
+    {
       name: 'status',
       summary: 'Show whether the webhook is running, and where',
       options: JSON_OPTION,

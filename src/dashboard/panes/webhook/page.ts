@@ -34,7 +34,7 @@ export function webhookPage(delivery: Delivery | undefined, look: PageLook, repl
     ]);
   }
   const meaning = delivery.detail === PERHAPS_UNSENT ? 'The reply may have gone out.' : MEANINGS[delivery.outcome];
-  const again = delivery.outcome === 'failed' && key(replay, 'replays it.');
+  const again = delivery.outcome === 'failed' && !!delivery.text && key(replay, 'replays it.');
   const page = plainPage(`Request ${safeLine(delivery.id)}`, width, [
     `${outcomeLabel(delivery, theme)}  ${meaning ?? ''}`,
     again,
