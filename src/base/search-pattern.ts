@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 
-// Search ignores case, accents and Unicode composition. The text is not normalised. Instead the pattern lists each
+// Search ignores case, accents, width and Unicode composition. The text is not normalised. Instead the pattern lists each
 // letter's spellings, so that match offsets refer to the original text.
 
 /** Marks that writers often omit: accents, Hebrew and Arabic vowel points, and the Arabic tatweel. */
@@ -8,19 +8,23 @@ export const OPTIONAL_MARKS = /[\u0300-\u0337\u0339-\u036f]|[\u0591-\u05bd\u05c1
 /** The same marks, as UTF-8 bytes. */
 const OPTIONAL_MARK_BYTES = String.raw`\xcc[\x80-\xbf]|\xcd[\x80-\xaf]|\xd6[\x91-\xbd]|\xd7[\x81\x82]|\xd9[\x80\x8b-\x9f\xb0]`;
 
-/** Letter variants that NFD does not decompose. */
-const VARIANTS: Record<string, string> = { ς: 'σ', ß: 'ss', ø: 'o', ł: 'l', đ: 'd', '’': "'" };
+/** Letter variants that NFD does not decompose. Persian is often typed with the Arabic yeh and kaf. */
+const VARIANTS: Record<string, string> = { ς: 'σ', ß: 'ss', ø: 'o', ł: 'l', đ: 'd', '’': "'", ي: 'ی', ى: 'ی', ك: 'ک' };
 const VARIANT = new RegExp(`[${Object.keys(VARIANTS).join('')}]`, 'g');
 
 /** The Unicode ranges in which a letter has more spellings than upper and lower case. */
 const RICH_RANGES = [
   [0x41, 0x6ff],
   [0x1e00, 0x212b],
+  [0xff01, 0xff9f],
 ] as const;
+
+/** Replaces full-width ASCII and half-width katakana. */
+const inUsualWidth = (text: string): string => text.replace(/[\uff01-\uff9f]+/g, (run) => run.normalize('NFKD'));
 
 /** The canonical form: two texts match each other if their plain forms are equal. */
 export function plainForm(text: string): string {
-  const small = text.normalize('NFD').replace(OPTIONAL_MARKS, '').toUpperCase().toLowerCase();
+  const small = inUsualWidth(text).normalize('NFD').replace(OPTIONAL_MARKS, '').toUpperCase().toLowerCase();
   return small.replace(VARIANT, (variant) => VARIANTS[variant] as string);
 }
 
@@ -60,7 +64,7 @@ function letterSource(letter: string, spell: Spell): string {
 }
 
 function wordSource(word: string, spell: Spell, mostLetters?: number): string {
-  const sources = [...new Set([word, word.normalize('NFC')])].map((form) => {
+  const sources = [...new Set([word, inUsualWidth(word).normalize('NFC')])].map((form) => {
     const letters = form.replace(OPTIONAL_MARKS, '').match(/[sS]{2}|./gsu) ?? [];
     return letters.slice(0, mostLetters).reduce((source, letter) => source + letterSource(letter, spell), '');
   });

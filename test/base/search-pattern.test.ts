@@ -25,6 +25,9 @@ test.each([
   ['𐐨𐐩', '𐐀𐐁'],
   ['שלום', 'שָׁלוֹם'],
   ['احمد', 'أَحْمَد'],
+  ['کتاب علی', 'كتاب علي'],
+  ['ガイドブック', 'ｶﾞｲﾄﾞﾌﾞｯｸ'],
+  ['パン-\\ wifi 5', 'ﾊﾟﾝ－＼ ＷｉＦｉ　５'],
   ['한국어', '한국어'],
   ['がっこう', 'がっこう'],
   ['"c:\\TEMP" [a-z]^', '"C:\\temp" [A-Z]^'],
@@ -52,7 +55,7 @@ test.each([
 
 test('any stretch of a text finds it, and neither the hint nor the index rules out what the pattern finds', () => {
   const chars = [
-    ...'aeEsSßẞéİıςΣйЁﬁև’\'"\\-] \n\t.1後車がかกี่한ᄒ👍🏽\u0301\u0323\u05b8\u064e\u0958\u093c\u094d\u3099\uf900',
+    ...'aeEsSßẞéİıςΣйЁﬁև’\'"\\-] \n\t.1後車ｶﾞガＳ］يیئがかกี่한ᄒ👍🏽\u0301\u0323\u05b8\u064e\u0958\u093c\u094d\u3099\uf900',
   ];
   const char = fc.oneof(
     { weight: 4, arbitrary: fc.constantFrom(...chars) },

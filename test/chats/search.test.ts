@@ -19,11 +19,12 @@ import { chatOf } from '../../src/chats/chat.ts';
 import { historyPath } from '../../src/chats/history/history-file.ts';
 import { buildIndex } from '../../src/chats/search/build-index.ts';
 import { indexFolder, readyFolder } from '../../src/chats/search/index-folder.ts';
-import { readIndex } from '../../src/chats/search/search-index.ts';
+import { SearchIndex } from '../../src/chats/search/search-index.ts';
 import { gatherHits, searchSessions } from '../../src/chats/search/search-sessions.ts';
 import { storeTurn } from '../../src/chats/store-turn.ts';
 import { readWholeTranscript } from '../../src/chats/transcript/transcript.ts';
 import { resetSession } from '../../src/chats/upkeep/reset-session.ts';
+import { setSession } from '../../src/chats/upkeep/set-session.ts';
 import { makeHome } from '../helpers/home.ts';
 import { pythonPush } from '../helpers/python.ts';
 
@@ -85,7 +86,10 @@ test('the index rules out the chats and the pieces that lack a word', async () =
   await storeChats(home);
   await index(home);
   const left = (query) =>
-    [...readIndex(home.context(), query)].flatMap(([file, chat]) => (chat.wasRuledOut ? [] : file));
+    new SearchIndex(home.context(), query)
+      .candidates(9)
+      .map(({ file }) => file)
+      .sort();
   expect(['TTER', 'badger', 'a heron', 'badger heron', '997'].map(left)).toEqual([
     ['cli_long.json'],
     ['cli_long.json', 'cli_short.json'],
@@ -94,6 +98,39 @@ test('the index rules out the chats and the pieces that lack a word', async () =
     ['cli_long.json'],
   ]);
   expect(await found(home.context(), 'otter')).toMatchObject([{ matches: [{ turn: 700, turn_id: 't700' }] }]);
+});
+
+test('a chat is found by its title, with the index and without', async () => {
+  const home = makeHome();
+  await storeChats(home);
+  await setSession(home.context(), long, { title: 'River Otters' });
+  for (const prepare of [() => {}, index]) {
+    await prepare(home);
+    expect(await home.arka('session', 'search', 'river')).toBe('cli:long\n  Title: River Otters\n');
+    expect(await found(home.context(), 'otter')).toMatchObject([{ title: 'River Otters', matches: [{ turn: 700 }] }]);
+  }
+});
+
+test('among very many chats, ten from the index come first, and then the rest by age', async () => {
+  const home = makeHome();
+  const write = (id, text, time) => {
+    const path = join(home.sessions, `cli_${id}.json`);
+    writeFileSync(path, JSON.stringify({ turns: [{ text }] }));
+    utimesSync(path, time, time);
+  };
+  mkdirSync(home.sessions, { recursive: true });
+  for (let id = 0; id <= 5000; id++) write(id, id < 13 ? 'otter' : 'badger', 9000 - id);
+  await index(home);
+  write(1, 'heron', 9001);
+  write(4000, 'otter', 9002);
+  write('new', 'otter', 9003);
+  const search = async (...args) => {
+    const { stdout, stderr } = await home.run(['session', 'search', 'otter', ...args]);
+    return `${stdout.match(/(?<=cli:)\w+/g)?.join(' ')} ${stderr}`.trim();
+  };
+  expect(await search()).toBe('0 2 3 4 5 6 7 8 9 new 4000 10 11 12');
+  expect(await search('--json')).toBe('new 4000 0 2 3 4 5 6 7 8 9 10 11 12');
+  expect(await search('--limit', '3')).toMatch(/^new 4000 0 Showing the first 3 chats/);
 });
 
 test('whatever happens to the files after it is built, the index changes no result', async () => {
@@ -152,7 +189,7 @@ test('a slow search has a worker build the index, unless it is read-only or the 
   expect(existsSync(indexFolder(home.context()))).toBe(false);
   const before = await home.run(['session', 'search', 'word7.']);
   expect(before).toMatchObject({ code: 0, stderr: expect.stringContaining('cli_broken.json') });
-  await expect.poll(() => readIndex(home.context(), 'x').size, { timeout: 30_000 }).toBe(300);
+  await expect.poll(() => new SearchIndex(home.context(), 'x').size, { timeout: 30_000 }).toBe(300);
   expect(await home.run(['session', 'search', 'word7.'])).toEqual(before);
 });
 

@@ -20,13 +20,13 @@ export function modifiedAt(path: string): number {
   return (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) / 1000;
 }
 
-/** The newest first. `changed` is a file's `ctimeMs`. */
-export function jsonFilesByAge(folder: string): { name: string; modified: number; changed: number }[] {
-  return namesIn(folder, '.json')
-    .map((name) => {
-      const stats = statSync(`${folder}/${name}`, { throwIfNoEntry: false });
-      return { name, modified: (stats?.mtimeMs ?? 0) / 1000, changed: stats?.ctimeMs ?? 0 };
-    })
+/** The newest first. */
+export function jsonFilesByAge(
+  folder: string,
+  names: string[] = namesIn(folder, '.json'),
+): { name: string; modified: number }[] {
+  return names
+    .map((name) => ({ name, modified: modifiedAt(`${folder}/${name}`) }))
     .sort((a, b) => b.modified - a.modified);
 }
 

@@ -3,7 +3,7 @@ import { setPriority } from 'node:os';
 import { join, relative } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Context } from '../../base/context.ts';
-import { namesIn } from '../../base/files/files.ts';
+import { jsonFilesByAge } from '../../base/files/newest-first.ts';
 import type { Job } from '../../base/processes/background-job.ts';
 import { breather } from '../../base/wait.ts';
 import { chunksForwards, historyPath } from '../history/history-file.ts';
@@ -61,16 +61,23 @@ class PartBuilder {
     historyStamps.push(settledStamp(path));
     firstPieces.push(checksums.length);
     for (const bytes of chunksForwards({ ...reconcile(path, session, 1).history, path })) this.#addPiece(bytes);
+    this.#addWords(session.title);
   }
 
   #addPiece(bytes: Buffer): void {
-    const piece = this.columns.checksums.push(crc32(bytes)) - 1;
     let said = '';
     const turns = scanPiece(bytes, EVERY_LINE, ({ text, sender }) => {
       said += `${sender ?? ''} ${text} `;
     });
+    this.columns.checksums.push(crc32(bytes));
     this.columns.turnCounts.push(turns);
-    for (const word of indexWords(said)) {
+    this.#addWords(said);
+  }
+
+  /** Lists them under the latest piece. */
+  #addWords(text: string): void {
+    const piece = this.columns.checksums.length - 1;
+    for (const word of indexWords(text)) {
       const pieces = this.piecesByWord.get(word);
       if (pieces?.at(-1) === piece) continue;
       if (pieces) pieces.push(piece);
@@ -84,7 +91,7 @@ class PartBuilder {
 export async function buildIndex(context: Context, name: string, stop?: AbortSignal): Promise<void> {
   const folder = context.settings.paths.sessions;
   const building = join(indexFolder(context), name);
-  const files = namesIn(folder, '.json');
+  const files = jsonFilesByAge(folder).map((file) => file.name);
   const breathe = breather();
   let part = new PartBuilder();
   for (const [at, file] of files.entries()) {

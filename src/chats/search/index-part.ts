@@ -7,7 +7,7 @@ import { withFile } from '../../base/files/files.ts';
 /** A finished part gets this fixed mtime, so a truncated or edited one is recognised and ignored. */
 const SEAL_SECONDS = 1_000_000_000;
 /** Change the number whenever a text's words or this layout change. */
-const FORMAT = `2 ${process.versions.unicode}`;
+const FORMAT = `3 ${process.versions.unicode}`;
 const NUMBER_BYTES = Uint32Array.BYTES_PER_ELEMENT;
 /** A query word that is a substring of more indexed words than this would rule out next to nothing. */
 const MOST_MATCHES = 2000;
@@ -19,7 +19,7 @@ const NAME_COLUMNS = ['windows', 'histories'] as const;
 const NUMBER_COLUMNS = ['windowStamps', 'historyStamps', 'firstPieces', 'checksums', 'turnCounts'] as const;
 
 /** Columns load several times as fast as a record for each chat would. */
-export type Columns<Numbers = number[]> = Record<(typeof NAME_COLUMNS)[number], string[]> &
+export type Columns<Names = string[], Numbers = number[]> = Record<(typeof NAME_COLUMNS)[number], Names> &
   Record<(typeof NUMBER_COLUMNS)[number], Numbers>;
 
 export function writePart(path: string, columns: Columns, piecesByWord: Map<string, number[]>): void {
@@ -64,7 +64,18 @@ function rangesOf(lines: Buffer, word: Buffer): number[][] | undefined {
   return ranges;
 }
 
-export interface Part extends Columns<Float64Array> {
+type NameAt = (at: number) => string;
+
+/** Splits a column only when a name is asked for, as the first hit needs very few. */
+function namesFrom(bytes: Buffer): NameAt {
+  let names: string[] | undefined;
+  return (at) => {
+    names ??= bytes.toString().split('\0');
+    return names[at] as string;
+  };
+}
+
+export interface Part extends Columns<NameAt, Float64Array> {
   /** 1 for each piece that lacks one of the words. */
   ruledOut: Uint8Array;
 }
@@ -86,7 +97,7 @@ export function readPart(path: string, words: string[]): Part | undefined {
     };
     if (nextSection().toString() !== FORMAT) return undefined;
     const columns = Object.fromEntries([
-      ...NAME_COLUMNS.map((name) => [name, nextSection().toString().split('\0').slice(0, -1)]),
+      ...NAME_COLUMNS.map((name) => [name, namesFrom(nextSection())]),
       ...NUMBER_COLUMNS.map((name) => [name, new Float64Array(nextSection().buffer)]),
     ]);
     const lines = nextSection();

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Context } from '../../base/context.ts';
 import type { Damage } from '../../base/files/damage.ts';
+import { namesIn } from '../../base/files/files.ts';
 import { jsonFilesByAge } from '../../base/files/newest-first.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { Refusal } from '../../base/refusal.ts';
@@ -15,26 +16,35 @@ import { reconcile } from '../history/reconcile.ts';
 import { type Session, sessionChat } from '../session.ts';
 import { readSessionFile } from '../session-store.ts';
 import type { StoredTurn } from '../turn.ts';
-import { stampOf, startIndexing } from './index-folder.ts';
+import { startIndexing } from './index-folder.ts';
 import { type Match, matchOf, scanPiece, turnHolds } from './matches.ts';
-import { type IndexedChat, readIndex } from './search-index.ts';
+import { type IndexedChat, SearchIndex } from './search-index.ts';
 
 /** A search that reads this much unindexed data starts a rebuild. Opening a chat counts as CHAT_BYTES. */
 const WORTH_INDEXING_BYTES = 8 * 1024 * 1024;
 const CHAT_BYTES = 32 * 1024;
+/** Past this many chats, it takes a noticeable time to learn which were written last. */
+const MANY_CHATS = 5000;
+const EARLY_CHATS = 10;
+
+/** Undefined stands for a step with no hit, after which the caller can pause. */
+type Steps = Generator<SearchHit | undefined>;
 
 /** A long chat gives several hits in a row, so that the first can be shown at once. */
 export interface SearchHit {
   key: string;
   file: string;
   chat: Chat;
-  /** The turns that hold the text, oldest first. */
+  title: string;
+  /** The turns that hold the text, oldest first. None if it is the title that does. */
   matches: Match[];
 }
 
 interface SearchOptions {
   /** The files to look through, for a caller that already has them and puts the hits in order itself. */
   files?: readonly string[];
+  /** Among very many chats, start with a few that the index points to, although others may have been written since. */
+  hurry?: boolean;
   /** No index is built. */
   readOnly?: boolean;
   signal?: Pick<AbortSignal, 'aborted'>;
@@ -53,15 +63,17 @@ function mayHold({ history, turns, undo }: Session, path: string, pattern: RegEx
   return !!history || [...turns, ...(undo?.turns ?? [])].some((turn) => turnHolds(turn, pattern)) || existsSync(path);
 }
 
-/** Yields after each piece of the history, with undefined for no hit, so that the caller can pause. */
-function* hitsInChat(search: Search, file: string, indexed?: IndexedChat): Generator<SearchHit | undefined> {
+/** Takes a step for each piece of the history. */
+function* hitsInChat(search: Search, file: string, indexed?: IndexedChat): Steps {
   const { folder, pattern, hint } = search;
-  if (!indexed?.hasWindow(stampOf(`${folder}/${file}`))) search.unindexedBytes += CHAT_BYTES;
+  if (!indexed?.hasSameWindow(folder)) search.unindexedBytes += CHAT_BYTES;
   const { value: session, damage } = readSessionFile(folder, file);
   if (damage) search.onDamage?.(damage);
   yield;
   if (!session) return;
   const chat = sessionChat(session);
+  const found = { key: session.key, file, chat, title: session.title };
+  if (pattern.test(session.title)) yield { ...found, matches: [] };
   const path = historyPath(folder, chat);
   if (!mayHold(session, path, pattern)) return;
   const history = { ...reconcile(path, session, 1).history, path };
@@ -78,24 +90,37 @@ function* hitsInChat(search: Search, file: string, indexed?: IndexedChat): Gener
       matches.push(matchOf({ ...turn, ...amended.get(turn.turn_id) }, turnsBefore + place, pattern));
     };
     turnsBefore += known?.isRuledOut ? known.turns : scanPiece(bytes, hint(bytes), collect);
-    yield matches.length > 0 ? { key: session.key, file, chat, matches } : undefined;
+    yield matches.length > 0 ? { ...found, matches } : undefined;
   }
 }
 
-/** Chats that the index rules out are checked last, so that hits do not wait for a stat of each of their files. */
-function* hitsInAll(search: Search, index: Map<string, IndexedChat>): Generator<SearchHit | undefined> {
-  const { folder } = search;
-  const files: { name: string; changed?: number }[] = search.files?.map((name) => ({ name })) ?? jsonFilesByAge(folder);
-  const ruledOut: typeof files = [];
-  for (const file of files) {
-    const indexed = index.get(file.name);
-    if (indexed?.wasRuledOut && (file.changed === undefined || indexed.hasWindow(file.changed))) ruledOut.push(file);
-    else yield* hitsInChat(search, file.name, indexed);
+/** Only its files' times show that a chat is as the index has it, since Python Arka and editors write in place. */
+function* hitsInAll(search: Search, index: SearchIndex): Steps {
+  const { folder, files, hurry } = search;
+  const early = hurry && index.size > MANY_CHATS ? index.candidates(EARLY_CHATS) : [];
+  for (const chat of early) yield* hitsInChat(search, chat.file, chat);
+
+  const byFile = new Map<string, IndexedChat>();
+  for (const chat of index.chats()) {
+    byFile.set(chat.file, chat);
+    yield;
   }
-  for (const { name, changed = stampOf(`${folder}/${name}`) } of ruledOut) {
-    const indexed = index.get(name);
-    if (indexed?.hasWindow(changed) && indexed.hasSameHistory(folder)) yield;
-    else yield* hitsInChat(search, name, indexed);
+  const ruledOut: IndexedChat[] = [];
+  const unordered: string[] = [];
+  for (const file of files ?? namesIn(folder, '.json')) {
+    const chat = byFile.get(file);
+    if (early.some((done) => done.file === file)) continue;
+    if (chat?.wasRuledOut && chat.hasSameWindow(folder)) ruledOut.push(chat);
+    else if (files) yield* hitsInChat(search, file, chat);
+    else unordered.push(file);
+    yield;
+  }
+  for (const { name } of jsonFilesByAge(folder, unordered)) yield* hitsInChat(search, name, byFile.get(name));
+
+  // A history hardly ever changes without its window, so hits do not wait for this check.
+  for (const chat of ruledOut) {
+    if (chat.hasSameHistory(folder)) yield;
+    else yield* hitsInChat(search, chat.file, chat);
   }
 }
 
@@ -113,7 +138,7 @@ export async function* searchSessions(
   const search = { ...options, folder, pattern: searchPattern(query), hint: searchHint(query), unindexedBytes: 0 };
   const breathe = breather();
   try {
-    for (const hit of hitsInAll(search, readIndex(context, query))) {
+    for (const hit of hitsInAll(search, new SearchIndex(context, query))) {
       const pause = breathe();
       if (pause) await pause;
       if (options.signal?.aborted) return;
@@ -129,6 +154,7 @@ export interface FoundChat {
   key: string;
   channel: string;
   chat_id: string;
+  title: string;
   matches: Match[];
 }
 
@@ -140,11 +166,11 @@ export async function gatherHits(
 ): Promise<{ chats: FoundChat[]; cut: boolean }> {
   const chats = new Map<string, FoundChat>();
   for await (const hit of hits) {
-    const { key, file, chat, matches } = hit;
+    const { key, file, chat, title, matches } = hit;
     const earlier = chats.get(file);
     if (earlier) earlier.matches.push(...matches);
     else if (chats.size === limit) return { chats: [...chats.values()], cut: true };
-    else chats.set(file, { key, channel: chat.channel, chat_id: chat.chatId, matches });
+    else chats.set(file, { key, channel: chat.channel, chat_id: chat.chatId, title, matches });
     onHit?.(hit, !earlier);
   }
   return { chats: [...chats.values()], cut: false };

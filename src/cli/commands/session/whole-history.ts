@@ -17,12 +17,13 @@ export const WHOLE_HISTORY_COMMANDS: Command[] = [
     async run(call): Promise<Exit> {
       const { gatherHits, searchSessions } = await import('../../../chats/search/search-sessions.ts');
       const limit = call.limit(50);
-      const options = { signal: stdout.closed, onDamage: (damage: Damage) => warnDamaged([damage]) };
+      const hurry = !call.has('json') && !call.has('limit');
+      const options = { hurry, signal: stdout.closed, onDamage: (damage: Damage) => warnDamaged([damage]) };
       const found = searchSessions(call.context, call.arg('TEXT'), options);
-      const { chats, cut } = await gatherHits(found, limit, ({ key, chat, matches }, first) => {
+      const { chats, cut } = await gatherHits(found, limit, ({ key, chat, title, matches }, first) => {
         if (call.has('json')) return;
         const lines = matches.map((match) => `  [${match.when ?? ''}] ${turnLine({ ...match, text: match.excerpt })}`);
-        print(first && nameOf(key, chat), lines);
+        print(first && nameOf(key, chat), lines.length > 0 ? lines : `  Title: ${title}`);
       });
       warn(cut && `Showing the first ${plural(limit, 'chat')}. Use --limit N or --all for more.`);
       if (call.has('json')) printJson(chats);

@@ -68,7 +68,7 @@ async function search(store: Store, query: string, { stop: { signal }, hits }: S
   // Let the frame for the key that started this search be drawn first.
   await new Promise(setImmediate);
   const files = store.live.overview.sessions.map(({ file }) => file);
-  const options = { files, signal, readOnly: store.options.readOnly };
+  const options = { files, signal, hurry: true, readOnly: store.options.readOnly };
   try {
     for await (const { file, matches } of searchSessions(store.context, query, options)) {
       if (!hits.has(file)) {
