@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ENTRIES } from '../src/cli/entries.ts';
-import { ARKA, DIST, makeHome, NODE } from './helpers/home.ts';
+import { ARKA, makeHome, NODE } from './helpers/home.ts';
 import { openTerminal } from './helpers/terminal.ts';
 
 /** A folder imports only from itself and from the rows above its own. */
@@ -82,15 +82,17 @@ test('no plain command loads React, and none that calls no model loads the ACP S
   // Workers inherit it, so what they load is noted too.
   const spy = home.write(
     'spy.cjs',
-    `const fs = require('node:fs'), read = fs.readFileSync;
-    fs.readFileSync = (path, ...rest) => {
-      if (/chunks.*\\.js$/.test(path)) fs.appendFileSync(__dirname + '/loaded', path + '\\n');
-      return read(path, ...rest);
+    `const fs = require('node:fs'), vm = require('node:vm');
+    vm.Script = class extends vm.Script {
+      constructor(source, options) {
+        super(source, options);
+        const marks = ${JSON.stringify([REACT_MARK, ACP_SDK_MARK, PRICE_TABLE_MARK])}.filter((mark) => source.includes(mark));
+        fs.appendFileSync(__dirname + '/loaded', [options.filename, ...marks, ''].join('\\n'));
+      }
     };`,
   );
   const env = { NODE_OPTIONS: `--require "${spy}"` };
-  const loads = (mark: string) =>
-    [...new Set(home.read('loaded').trim().split('\n'))].some((path) => readFileSync(path, 'utf8').includes(mark));
+  const loads = (mark: string) => home.read('loaded').split('\n').includes(mark);
   const commands = [
     ...ENTRIES.map(({ name }) => `${name} --help`),
     ...['session push cli a user hi', 'session list', 'ask hi', 'subagent spawn hi --sync', 'heartbeat status'],
@@ -109,7 +111,7 @@ test('no plain command loads React, and none that calls no model loads the ACP S
     ],
   ];
   for (const command of commands) expect((await home.run(command.split(' '), { env })).code, command).toBe(0);
-  expect(home.read('loaded')).toContain(join(DIST, 'chunks/main.js'));
+  expect(loads('main.js')).toBe(true);
   expect([REACT_MARK, ACP_SDK_MARK, PRICE_TABLE_MARK].filter(loads)).toEqual([]);
 
   // The dashboard shows that React would have been seen.

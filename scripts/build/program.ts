@@ -1,9 +1,9 @@
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, type Metafile, type Plugin, transform } from 'esbuild';
-import { CACHE_SUFFIX, CHUNK_FOLDER, IMPORT_META } from '../../src/bin/chunk-format.ts';
-import { createCodeCache } from './code-cache.ts';
+import { IMPORT_META, PACK_FILE } from '../../src/bin/chunk-format.ts';
 import { thirdPartyNotices } from './notices.ts';
+import { packChunks } from './pack.ts';
 import { synchronousYoga } from './yoga.ts';
 
 export interface Program {
@@ -18,15 +18,14 @@ const OUTPUT = { platform: 'node', target: 'node20.19', minify: true, legalComme
 const EXPORT_BY_NAME = 'module.exports=module.exports.default;';
 
 /**
- * Writes one executable for each command, and the chunks that they share.
+ * Writes one executable for each command, and the pack of chunks that they share.
  * esbuild splits only ES modules, and Node starts CommonJS faster, so chunks are split first and converted after.
  */
 export async function buildProgram({ entry, commands, folder, plugins = [] }: Program): Promise<void> {
-  const chunkFolder = join(folder, CHUNK_FOLDER);
   const { outputFiles, metafile } = await build({
     ...OUTPUT,
     entryPoints: { main: entry },
-    outdir: chunkFolder,
+    outdir: folder,
     bundle: true,
     splitting: true,
     format: 'esm',
@@ -49,12 +48,11 @@ export async function buildProgram({ entry, commands, folder, plugins = [] }: Pr
     }),
   );
 
-  rmSync(chunkFolder, { recursive: true, force: true });
-  mkdirSync(chunkFolder, { recursive: true });
-  for (const { name, source } of chunks) {
-    writeFileSync(join(chunkFolder, name), source);
-    writeFileSync(join(chunkFolder, name + CACHE_SUFFIX), createCodeCache(name, source));
-  }
+  const pack = join(folder, PACK_FILE);
+  mkdirSync(folder, { recursive: true });
+  // Replaced, not rewritten: a program that is running still reads the old file.
+  writeFileSync(`${pack}.new`, packChunks(chunks));
+  renameSync(`${pack}.new`, pack);
   writeFileSync(join(folder, 'package.json'), '{ "type": "commonjs" }\n');
   writeFileSync(join(folder, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(metafile));
   await Promise.all(commands.map((command) => writeExecutable(command, folder)));
