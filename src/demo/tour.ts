@@ -113,10 +113,12 @@ const SENT: Stop = {
   },
 };
 
-const END: Stop = {
-  idea: 'That is the tour. Without --demo, Arka says how to set up a real model.',
-  tip: () => 'Press `s` for a sub-agent of your own. `q` quits, and leaves nothing.',
-};
+function lastStop(readOnly: boolean): Stop {
+  return {
+    idea: 'That is the tour. Without --demo, Arka says how to set up a real model.',
+    tip: () => `${readOnly ? '' : 'Press `s` for a sub-agent of your own. '}\`q\` quits, and leaves nothing.`,
+  };
+}
 
 function withoutIsolation(reason: string): Stop {
   return {
@@ -142,7 +144,7 @@ export function newTour(readOnly: boolean, noIsolation: string | undefined): Tou
   return {
     lines(view, theme): string[] {
       while (stops[at]?.tip(view) === false) at++;
-      const { idea, tip } = stops[at] ?? END;
+      const { idea, tip } = stops[at] ?? lastStop(readOnly);
       const place = at < stops.length ? `${at + 1}/${stops.length}` : ' ✓ ';
       const lines = [`${theme.warn(place)} ${idea}`, `${theme.warn(' → ')} ${detour(view) ?? tip(view)}`];
       return lines.map((line) => ` ${line.replace(/`(.+?)`/g, (_, key) => theme.bold(theme.accent(key)))}`);

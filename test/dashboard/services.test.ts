@@ -40,6 +40,7 @@ test('sets up and starts the webhook, tests it, replays a failure, follows it to
   home.write('mended', '');
   screen.press('!');
   expect(await selectedRow(screen, 'No reply to webhook:test')).toContain('1 needs you');
+  await screen.waitFor(/│ Message[\s\S]*│ Ping[\s\S]*│ Server/);
   screen.press('r');
   await screen.waitFor('Nothing needs you');
   screen.press('4', 'g');

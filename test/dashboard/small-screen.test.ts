@@ -151,7 +151,7 @@ test('with runs and no chats, it opens on the runs and does not say that nothing
   await home.spawn('Fix the tests');
   const screen = await openDashboard(home, SMALL);
   await selectedRow(screen, 'Fix the tests');
-  expect(screen.screen()).not.toMatch(/Welcome|no activity/);
+  expect(screen.screen()).not.toMatch(/Welcome|no activity|unknown today/);
   home.write('go', '');
 });
 

@@ -16,7 +16,7 @@ test('pauses a chat, replies from Needs you, and says sent only once the bridge 
   await screen.waitFor('Paused sms:1');
   expect((await post(fromAnn('A human, please'))).body.silent).toBe(true);
   screen.press('!');
-  await screen.waitFor(/Waiting for you[\s\S]*user · "Ann".*\n.*A human, please/);
+  await screen.waitFor(/"Ann" · Waiting for you[\s\S]*user · "Ann".*\n.*A human, please/);
   screen.type('rHere I am\r');
   await screen.waitFor('no bridge is fetching sms');
   const [{ id, text }] = await fetchOutbox('sms');

@@ -164,6 +164,8 @@ test.each([
   await terminal.waitFor(`2/4 No isolated run: ${reason}.`);
   terminal.press('1');
   await terminal.waitFor('Press 3 for');
+  terminal.press('3', '$', 'escape');
+  await terminal.waitFor('→  q quits');
 });
 
 test('whatever the visitor types gets a reply', async () => {

@@ -39,9 +39,9 @@ const URGENCY: Concern['kind'][] = [
   'paused',
   'unposted',
   'unsent',
+  'unanswered',
   'review',
   'failed',
-  'unanswered',
   'refused',
   'missed',
   'routine',
@@ -88,7 +88,7 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
 function reviewConcern(run: Run): Concern | undefined {
   const changes = unreviewedChanges(run);
   if (!changes) return undefined;
-  const text = `To review: ${run.task} (${changesLabel(changes)})`;
+  const text = `To review${run.status === 'done' ? '' : ', unfinished'}: ${run.task} (${changesLabel(changes)})`;
   return { kind: 'review', run, text, ts: run.finished, id: `review:${run.id}:${run.attempt.number}` };
 }
 

@@ -19,7 +19,7 @@ export function runCost({ usage }: Overview, { id, budget }: Run): string | unde
 }
 
 export function todaysCost({ usage: { today, dailyBudget } }: Overview, theme: Theme): string | undefined {
-  if (dailyBudget === undefined) return today && `${costOf(today)} today`;
+  if (dailyBudget === undefined) return today?.cost ? `${costOf(today)} today` : undefined;
   const words = `${costOf(today) ?? dollars(0)} of ${dollars(dailyBudget)} today`;
   return spent(today) >= dailyBudget ? theme.warn(words) : words;
 }

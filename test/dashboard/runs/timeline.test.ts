@@ -92,7 +92,7 @@ test('a held run is released with one key', async () => {
   const screen = await openDashboard(home);
   await screen.waitFor('2 need you');
   screen.press('!');
-  await selectedRow(screen, 'r release');
+  await selectedRow(screen, 'Held: ');
   screen.press('r', '2');
   await screen.waitFor(/Second +done/);
 });

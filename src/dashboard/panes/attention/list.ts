@@ -1,7 +1,10 @@
 import { type Concern, concernsOf } from '../../../app/overview/concerns.ts';
 import { fingerprint } from '../../../base/text.ts';
+import type { Chat } from '../../../chats/chat.ts';
 import type { ListInputs, Look, PaneList } from '../../list.ts';
-import { age, safeLine } from '../../text/format.ts';
+import { age, dotted, safeLine } from '../../text/format.ts';
+import { listedChat } from '../sessions/list.ts';
+import { quotedName } from '../sessions/turn-blocks.ts';
 
 /** The one-key fix for each kind of concern that has one. An approval and a review have their own keys. */
 const FIXES: Partial<Record<Concern['kind'], string>> = {
@@ -23,6 +26,20 @@ const FIXES: Partial<Record<Concern['kind'], string>> = {
 
 export function fixOf(concern: Concern | undefined): string | false {
   return (concern && !concern.byHand && FIXES[concern.kind]) ?? false;
+}
+
+function chatWaiting(concern: Concern): Chat | undefined {
+  if (concern.kind === 'paused') return concern.chat;
+  if (concern.kind !== 'unanswered') return undefined;
+  const { channel = '', chat_id: chatId = '' } = concern.delivery;
+  return { channel, chatId };
+}
+
+/** A chat's id does not say who is waiting, so the row starts with the sender's name. */
+function whatCell(concern: Concern, { overview, theme }: Look): string {
+  const chat = chatWaiting(concern);
+  const sender = chat && listedChat(overview, chat)?.sender;
+  return dotted(theme, sender && quotedName(sender), safeLine(concern.text));
 }
 
 function fixCell(concern: Concern, { key }: Look): string {
@@ -73,8 +90,8 @@ export const concernList: PaneList<Concern> = {
   needsWidth: () => true,
   columns: [
     { title: '', width: 1, cell: glyph },
-    { title: 'WHAT', width: 'fill', cell: ({ text }) => safeLine(text) },
-    { title: 'FIX', width: 'fit', minWidth: 48, cell: fixCell },
+    { title: 'WHAT', width: 'fill', cell: whatCell },
+    { title: 'FIX', width: 'fit', minWidth: 66, cell: fixCell },
     { title: 'AGO', width: 3, align: 'right', cell: ({ ts }, { now, theme }) => (ts ? theme.muted(age(ts, now)) : '') },
   ],
   keyOf: ({ id }) => id,

@@ -2,6 +2,7 @@ import { plural } from '../../../base/text.ts';
 import { localStamp } from '../../../base/time.ts';
 import { type Delivery, gotResponse, PERHAPS_UNSENT } from '../../../webhook/webhook.ts';
 import { type Page, type PageLook, plainPage } from '../../pages/page.ts';
+import { fixedBlock } from '../../pages/viewport.ts';
 import { facts, safeLine } from '../../text/format.ts';
 import { proseBlocks } from '../../text/prose.ts';
 import { deliveryChat, outcomeLabel, took } from './list.ts';
@@ -47,9 +48,8 @@ export function webhookPage(delivery: Delivery | undefined, look: PageLook, repl
       ['Status', gotResponse(delivery) && `HTTP ${Number(delivery.status)} after ${took(delivery.ms)}`],
       ['Count', delivery.count !== undefined && plural(delivery.count, 'request')],
     ]),
-    '',
-    serverFacts(look, guests),
     !!delivery.text && ['', theme.bold('Message')],
   ]);
-  return { ...page, blocks: [...page.blocks, ...proseBlocks('text', delivery.text ?? '', 'plain', width, theme)] };
+  const message = proseBlocks('text', delivery.text ?? '', 'plain', width, theme);
+  return { ...page, blocks: [...page.blocks, ...message, fixedBlock('server', ['', ...serverFacts(look, guests)])] };
 }
