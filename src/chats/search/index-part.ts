@@ -112,6 +112,6 @@ export function readPart(path: string, words: string[]): Part | undefined {
       }
       for (let piece = 0; piece < ruledOut.length; piece++) if (lacksWord[piece]) ruledOut[piece] = 1;
     }
-    return { ...columns, ruledOut };
+    return { ruledOut, ...columns };
   });
 }

@@ -80,7 +80,13 @@ export class SearchIndex {
   /** The first few that may hold the text. */
   candidates(most: number): IndexedChat[] {
     const found: IndexedChat[] = [];
-    for (const chat of this.chats()) if (!chat.wasRuledOut && found.push(chat) === most) break;
+    for (const part of this.#parts) {
+      for (let piece = part.ruledOut.indexOf(0); piece >= 0 && found.length < most; ) {
+        const at = part.firstPieces.findLastIndex((first) => first <= piece);
+        found.push(new IndexedChat(part, at));
+        piece = part.ruledOut.indexOf(0, part.firstPieces[at + 1] ?? part.ruledOut.length);
+      }
+    }
     return found;
   }
 }
