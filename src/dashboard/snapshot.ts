@@ -6,9 +6,10 @@ import { BINDINGS, PANES } from './parts.ts';
 import { lookOf } from './scene/look.ts';
 import { summaries } from './scene/summaries.ts';
 import { FIRST_STATE } from './state.ts';
+import { fitParted, PARTING } from './text/cells.ts';
 import { safeLine } from './text/format.ts';
 import { UNSTYLED } from './text/theme.ts';
-import { fit, textWidth } from './text/width.ts';
+import { textWidth } from './text/width.ts';
 
 const ROWS = 20;
 const WIDEST_CELL = 60;
@@ -20,9 +21,9 @@ function tableLines({ spec, items }: List, look: Look): string[] {
     ...items.slice(0, ROWS).map((item) => columns.map(({ cell }) => cell(item, look))),
   ];
   const widths = columns.map((_, at) =>
-    Math.min(WIDEST_CELL, Math.max(...rows.map((row) => textWidth(row[at] ?? '')))),
+    Math.min(WIDEST_CELL, Math.max(...rows.map((row) => textWidth(row[at]?.replace(PARTING, ' ') ?? '')))),
   );
-  const fitted = rows.map((row) => row.map((cell, at) => fit(cell, widths[at] ?? 0, columns[at])));
+  const fitted = rows.map((row) => row.map((cell, at) => fitParted(cell, widths[at] ?? 0, columns[at]?.align)));
   return fitted.map((cells) => cells.filter(Boolean).join('  '));
 }
 

@@ -41,8 +41,8 @@ function toChat(view: Selection, chat: Chat, name: string): string | undefined {
 }
 
 const WATCH: Stop = {
-  idea: 'Your agent answers chats, and sub-agents do the longer work.',
-  tip: ({ ui }) => ui.pane === 'sessions' && 'Press `2` to watch them. The model and chats are scripted; Arka is real.',
+  idea: 'Arka runs agents in the background. They answer chats, and work on code.',
+  tip: ({ ui }) => ui.pane === 'sessions' && 'Press `2` to watch them work. The model and chats are scripted.',
 };
 
 /** It ends with the visitor's answer, so that they need not wait for the run. */
@@ -53,7 +53,7 @@ function approveStop(): Stop {
     return view.ui.pane === 'subagents' ? runOf(view, TASKS.flakyTest)?.id : undefined;
   };
   return {
-    idea: 'A sub-agent asks before it edits your files. Another is queued behind it.',
+    idea: 'This sub-agent asks before it edits. Another is queued behind it.',
     writes: true,
     row,
     tip(view): string | false {
@@ -63,13 +63,13 @@ function approveStop(): Stop {
       hasAsked = true;
       const here = row(view);
       if (!here) return 'Press `2` for the sub-agents.';
-      return toRow(view, here, `"${run.task}"`) ?? 'Press `y` to approve the edit, or `n` to deny it.';
+      return toRow(view, here, `"${run.task}"`) ?? 'Press `y` to approve, or `n` to deny.';
     },
   };
 }
 
 const REVIEW: Stop = {
-  idea: 'An isolated sub-agent works in a copy. Your files change when you say so.',
+  idea: 'An isolated sub-agent works in a copy of your files.',
   writes: true,
   row: (view) => (view.ui.pane === 'attention' ? concernOf(view, 'review', TASKS.clicks) : undefined),
   tip(view): string | false {
@@ -77,46 +77,47 @@ const REVIEW: Stop = {
     if (run && isActive(run)) return `"${run.task}" is still at work.`;
     const row = concernOf(view, 'review', TASKS.clicks);
     if (!row) return false;
-    if (view.ui.page === 'review') return 'Press `A` to apply the changes, or `X` to discard them.';
+    if (view.ui.page === 'review') return 'Press `A` to apply, or `X` to discard.';
     if (view.ui.pane !== 'attention') return 'Press `!` to see what needs you.';
     return toRow(view, row, '"To review"') ?? 'Press `v` to review its changes.';
   },
 };
 
 const TAKE_OVER: Stop = {
-  idea: 'Ann has asked the bot for a person. You can take the chat over.',
+  idea: 'Ann wants a person. Take her chat over.',
   writes: true,
   row: (view) => chatRow(view, CHATS.stuck),
   tip(view): string | false {
     const chat = listedChat(view.overview, CHATS.stuck);
     if (!chat || chat.repliedAt || view.ui.pane === 'routines') return false;
     const next = isPaused(view.overview, CHATS.stuck)
-      ? 'Press `R` to reply yourself, or `3` to go on.'
-      : 'Press `Space` to pause the agent in this chat.';
+      ? 'Press `R` to reply, or `3` to go on.'
+      : 'Press `Space` to pause the bot here.';
     return toChat(view, CHATS.stuck, 'Ann') ?? next;
   },
 };
 
-const ROUTINES: Stop = {
-  idea: 'Routines run tasks on a schedule.',
-  tip: ({ ui }) => ui.pane !== 'routines' && 'Press `3` for the routines.',
-};
-
-const SENT: Stop = {
-  idea: 'log-check reports to slack:ops. "✓ sent" there means a bridge took it.',
-  row: (view) => chatRow(view, CHATS.ops),
-  tip(view): string | false {
-    if (view.ui.page === 'usage') return false;
-    const run = runOf(view, TASKS.logCheck);
-    if (view.ui.pane === 'routines' && (!run || isActive(run))) return 'Its result will be here in a moment.';
-    return toChat(view, CHATS.ops, 'slack:ops') ?? 'Press `$` for the costs, at made-up prices.';
-  },
-};
+/** It shows the routine, then its result in the chat. */
+function routineStop(): Stop {
+  let hasSeenRoutine = false;
+  return {
+    idea: 'Routines run on a schedule. One sends its report to slack:ops.',
+    row: (view) => (hasSeenRoutine ? chatRow(view, CHATS.ops) : undefined),
+    tip(view): string | false {
+      hasSeenRoutine ||= view.ui.pane === 'routines';
+      if (!hasSeenRoutine) return 'Press `3` for the routines.';
+      if (view.ui.page === 'usage') return false;
+      const run = runOf(view, TASKS.logCheck);
+      if (view.ui.pane === 'routines' && (!run || isActive(run))) return 'Its report will be here in a moment.';
+      return toChat(view, CHATS.ops, 'slack:ops') ?? 'Press `$` for the costs, at made-up prices.';
+    },
+  };
+}
 
 function lastStop(readOnly: boolean): Stop {
   return {
-    idea: 'That is the tour. Without --demo, Arka says how to set up a real model.',
-    tip: () => `${readOnly ? '' : 'Press `s` for a sub-agent of your own. '}\`q\` quits, and leaves nothing.`,
+    idea: 'That is the tour. Start without --demo to set up a real model.',
+    tip: () => `${readOnly ? '' : 'Press `s` for a sub-agent of your own. '}\`q\` quits.`,
   };
 }
 
@@ -130,14 +131,14 @@ function withoutIsolation(reason: string): Stop {
 /** A tip on how to leave a dialog or a page, where the tour's keys would do something else. */
 function detour({ ui }: Selection): string | undefined {
   if (ui.dialog?.kind === 'confirmation') return 'Press `y` for yes, or `n` for no.';
-  if (ui.dialog) return 'Type, then press `Enter`. `Esc` cancels.';
+  if (ui.dialog) return 'Type, then press `Enter`.';
   return ['help', 'heartbeat', 'usage'].includes(ui.page) ? BACK : undefined;
 }
 
 /** Leads through the stops in order, passing over any that the visitor has already done. */
 export function newTour(readOnly: boolean, noIsolation: string | undefined): Tour {
   const review = noIsolation ? withoutIsolation(noIsolation) : REVIEW;
-  const all = [WATCH, approveStop(), review, TAKE_OVER, ROUTINES, SENT];
+  const all = [WATCH, approveStop(), review, TAKE_OVER, routineStop()];
   const stops = all.filter(({ writes }) => !(writes && readOnly));
   const selected = new Set<string>();
   let at = 0;

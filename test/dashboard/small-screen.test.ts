@@ -170,3 +170,19 @@ test('a new request keeps its key beside the notice, and Needs you says whose it
   screen.press('y');
   await screen.waitFor('Nothing needs you');
 });
+
+test('tasks that start alike show where they differ, in the list and in Needs you', async () => {
+  const home = makeHome();
+  const start = 'Add input validation and tests to all of the request handlers in the';
+  storeRun(home, 'aaaaaaaaaa', { task: `${start} users module`, status: 'failed' });
+  storeRun(home, 'bbbbbbbbbb', { task: `${start} orders module`, status: 'failed' });
+  storeRun(home, 'cccccccccc', { task: 'Fix the flaky expiry test' });
+  storeRun(home, 'dddddddddd', { task: 'Fix the login page' });
+  const screen = await openDashboard(home, SMALL);
+  const shown = await screen.waitFor(/✗ Add in\w*… users module/);
+  for (const row of [/✗ Add in\w*… orders module/, /✓ Fix the flaky/, /✓ Fix the login page/])
+    expect(shown).toMatch(row);
+  screen.press('!');
+  await screen.waitFor(/Failed: Add input validation.*… orders module/);
+  expect((await home.run(['tui'])).stdout).toMatch(/Add input validation.*… users module/);
+});

@@ -161,7 +161,7 @@ test.each([
 ])('where git is %s, the tour says so, and a read-only one asks for no change', async (_, git, reason) => {
   const { terminal } = await openDemo(makeUser(git), { columns: 80, rows: 24, flags: ['--read-only'] });
   terminal.press('2');
-  await terminal.waitFor(`2/4 No isolated run: ${reason}.`);
+  await terminal.waitFor(`2/3 No isolated run: ${reason}.`);
   terminal.press('1');
   await terminal.waitFor('Press 3 for');
   terminal.press('3', '$', 'escape');

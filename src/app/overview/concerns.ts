@@ -52,7 +52,7 @@ const URGENCY: Concern['kind'][] = [
 const NEAR_DEADLINE_SECONDS = 60;
 /** A worker posts its own result within moments. Only after this long is that a concern. */
 const POSTING_SECONDS = 5;
-const FAILURE_WORDS = { error: 'Failed', timed_out: 'Timed out', lost: 'Lost' } as const;
+const FAILURE_WORDS = { error: 'Failed', timed_out: 'Timed out', lost: 'Lost', cancelled: 'Cancelled' } as const;
 
 function runConcern(run: Run, now: number, since: number): Concern | undefined {
   if (run.status === 'done' && run.posted !== false) return undefined;
@@ -81,14 +81,17 @@ function runConcern(run: Run, now: number, since: number): Concern | undefined {
   const ended = run.finished ?? run.updated ?? run.created;
   if (run.posted === false && now - ended > POSTING_SECONDS) return about('unposted', `Not posted: ${run.task}`, ended);
   if (run.status !== 'failed' || run.outcome === 'cancelled' || ended < since) return undefined;
+  // The entry for its review says that it failed.
+  if (unreviewedChanges(run)) return undefined;
   return about('failed', `${FAILURE_WORDS[run.outcome ?? 'error']}: ${run.task}`, ended);
 }
 
-/** Separate from `runConcern`, since a run that failed may have changes to review too. */
+/** Separate from `runConcern`, since a run whose result is not posted may have changes to review too. */
 function reviewConcern(run: Run): Concern | undefined {
   const changes = unreviewedChanges(run);
   if (!changes) return undefined;
-  const text = `To review${run.status === 'done' ? '' : ', unfinished'}: ${run.task} (${changesLabel(changes)})`;
+  const lead = run.status === 'done' ? 'To review' : `${FAILURE_WORDS[run.outcome ?? 'error']}, to review`;
+  const text = `${lead}: ${run.task} (${changesLabel(changes)})`;
   return { kind: 'review', run, text, ts: run.finished, id: `review:${run.id}:${run.attempt.number}` };
 }
 

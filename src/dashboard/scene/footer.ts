@@ -30,7 +30,7 @@ const hint = (press: string, label: string): Hint => ({ key: safeLine(keyLabel(p
 
 export const CONFIRMATION_HINTS = [hint('y', 'yes'), hint('n', 'no')];
 
-/** In a footer narrower than this, a notice or a filter needs all the room. */
+/** In a footer narrower than this, a filter needs all the room. */
 const ROOMY_COLUMNS = 70;
 
 /** Each hint has a space before, inside and after it. */
@@ -81,7 +81,7 @@ function rankOf({ id, scope }: Binding, width: number): number {
   return scope ? 1 : 2;
 }
 
-/** The hints of the keys that work now, most important first. `kept` are shown however narrow the screen is. */
+/** The hints of the keys that work now, most important first. Only a notice can crowd out the `kept`. */
 function keyHints(situation: Situation, keymap: readonly Binding[], width: number): { hints: Hint[]; kept: Hint[] } {
   // Of two bindings with one key, the first gets it.
   const here = activeBindings(keymap, situation).filter(
@@ -100,11 +100,10 @@ function keyHints(situation: Situation, keymap: readonly Binding[], width: numbe
 /** The keys that work now, and what has just happened. */
 export function footerOf(situation: Situation, keymap: readonly Binding[], width: number): FooterView {
   const { dialog, notice, pane } = situation.ui;
-  const isRoomy = width >= ROOMY_COLUMNS;
   if (dialog?.kind === 'filter') {
     return {
       filter: { value: dialog.field, placeholder: listIn(situation.lists, pane).spec.searches ?? 'Filter' },
-      hints: fitting(isRoomy ? dialogHints(dialog) : [], [hint('escape', 'clear')], width),
+      hints: fitting(width >= ROOMY_COLUMNS ? dialogHints(dialog) : [], [hint('escape', 'clear')], width),
     };
   }
   if (dialog) return { hints: fitting(dialogHints(dialog), [hint('escape', 'cancel')], width) };
@@ -112,7 +111,7 @@ export function footerOf(situation: Situation, keymap: readonly Binding[], width
   const { hints, kept } = keyHints(situation, keymap, width);
   if (notice && !isBoxed(notice)) {
     // The 5 columns are the notice's icon and its padding.
-    return { notice, hints: fitting(hints, isRoomy ? kept : [], width - textWidth(safeLine(notice.text)) - 5) };
+    return { notice, hints: fitting([...hints, ...kept], [], width - textWidth(safeLine(notice.text)) - 5) };
   }
   const isCut = hintsWidth([...hints, ...kept]) > width;
   const helpAsMore = (each: Hint): Hint => (each.label === 'help' ? { ...each, label: 'more' } : each);

@@ -18,15 +18,18 @@ export interface PaneInputs {
 /** The corners, and the rules and spaces around a title and a note. */
 const BORDER_COLUMNS = 9;
 
-function titleOf(id: PaneId, { ui, lists, alone, look: { theme } }: PaneInputs): string {
+/** What a note needs to show at least its arrows. */
+const ARROW_COLUMNS = 2;
+
+function titleOf(id: PaneId, width: number, { ui, lists, alone, look: { theme } }: PaneInputs): string {
   const numbered = numberedPanes(lists);
-  const number = numbered.indexOf(id) + 1;
-  const title = `${number || '!'} ${listIn(lists, id).spec.title}`;
-  const name = id === ui.pane ? theme.bold(theme.accent(title)) : title;
-  // A pane that is alone on screen shows the others' numbers as tabs.
-  const tabs = numbered.map((each, index) => (each === id ? name : theme.muted(String(index + 1)))).join(' ');
-  const filter = ui.filters[id] ? theme.warn(` /${safeLine(ui.filters[id])}`) : '';
-  return (alone && number > 0 ? tabs : name) + filter;
+  const nameOf = (pane: PaneId): string => `${numbered.indexOf(pane) + 1 || '!'} ${listIn(lists, pane).spec.title}`;
+  const name = id === ui.pane ? theme.bold(theme.accent(nameOf(id))) : nameOf(id);
+  if (ui.filters[id]) return name + theme.warn(` /${safeLine(ui.filters[id])}`);
+  if (!alone || !numbered.includes(id)) return name;
+  // A pane that is alone on screen shows the others as tabs, if there is room for their names.
+  const tabs = numbered.map((each) => (each === id ? name : theme.muted(nameOf(each)))).join('  ');
+  return textWidth(tabs) + BORDER_COLUMNS + ARROW_COLUMNS <= width ? tabs : name;
 }
 
 /** The title and note in a pane's top border. `arrows` point to the rows that are out of view. */
@@ -44,7 +47,7 @@ export function borderWords(
   const notes = ui.filters[id] ? [muted(matches)] : spec.notes(look);
   // Folded, a pane says at least how much it holds.
   const needsCount = rect.height === FOLDED_HEIGHT && items.length > 0 && withoutStyles(notes[0] ?? '') !== count;
-  const title = titleOf(id, inputs) + (needsCount ? muted(` (${count})`) : '');
+  const title = titleOf(id, rect.width, inputs) + (needsCount ? muted(` (${count})`) : '');
   const room = rect.width - BORDER_COLUMNS - textWidth(title);
   const choices = [...notes, ''].map((note) => [note, arrows && muted(arrows)].filter(Boolean).join(' '));
   return { title, note: choices.find((note) => textWidth(note) <= room) ?? '' };

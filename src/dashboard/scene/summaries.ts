@@ -14,7 +14,6 @@ export function summaries({ overview, theme, now }: Look): string[] {
   // A run leaves a beat only when it ends, so no beat does not mean no activity.
   const noBeat = runCount === 0 && `${heart} no activity yet`;
   const beat = heartbeat.ts ? `${heart} ${last} ${ago(heartbeat.ts, now)}` : noBeat;
-  const shortBeat = heartbeat.ts ? `${heart} ${ago(heartbeat.ts, now)}` : heart;
   const sessions = plural(sessionCount, 'session');
   const subagents = `${running} running / ${plural(runCount, 'sub-agent')}`;
   const enabled = plural(routines.filter(({ routine }) => routine.enabled).length, 'routine');
@@ -25,7 +24,6 @@ export function summaries({ overview, theme, now }: Look): string[] {
     dotted(theme, beat, sessions, `${running} running`, cost),
     dotted(theme, beat, `${running} running`, cost),
     dotted(theme, beat, cost),
-    dotted(theme, shortBeat, `${running} running`, cost),
     dotted(theme, `${heart} ${running} running`, cost),
     `${heart} ${running} running`,
   ];

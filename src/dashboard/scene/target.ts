@@ -42,9 +42,11 @@ function hintAt(hints: readonly Hint[], column: number): Target | undefined {
 }
 
 function inPane(scene: Scene, view: PaneView, { column, row }: Point): Target {
-  // A pane that is alone on screen has the others' numbers in its title.
-  const number = row === 0 && scene.panes.length === 1 && withoutStyles(view.title).charAt(column - TITLE_INSET);
-  const pane = numberedPanes(scene.lists)[Number(number) - 1] ?? view.id;
+  // A pane that is alone on screen may have the others as tabs in its title.
+  const tabs = row === 0 && scene.panes.length === 1 ? withoutStyles(view.title).matchAll(/(?<=^| {2})(\d) \S+/g) : [];
+  const at = column - TITLE_INSET;
+  const tab = [...tabs].find(({ index, 0: words }) => at >= index && at < index + words.length);
+  const pane = numberedPanes(scene.lists)[Number(tab?.[1]) - 1] ?? view.id;
   return { kind: 'pane', pane, row: view.rows[row - 1 - view.lines.length - (view.header ? 1 : 0)]?.key };
 }
 

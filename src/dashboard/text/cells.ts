@@ -71,7 +71,22 @@ export function listLines({ columns, rows, selected, width, header }: Rows, them
   return [...titles, ...lines];
 }
 
+/** Stands for the space between words that other rows start with too, and the words that tell this row from them. */
+export const PARTING = '\x1f';
+
+/** Fewer columns than this, after the parting, would not tell rows apart. */
+const TELLING_COLUMNS = 8;
+
+/** `fit`, but it cuts the words before a `PARTING` if they would push those after it out of view. */
+export function fitParted(text: string, width: number, align?: Column['align']): string {
+  const [start = '', rest] = text.split(PARTING);
+  if (rest === undefined) return fit(text, width, { align });
+  const hidesRest = textWidth(start) + TELLING_COLUMNS >= width;
+  const room = Math.max(Math.floor(width / 3), width - textWidth(rest) - 1);
+  return fit(`${hidesRest ? fit(start, room).trimEnd() : start} ${rest}`, width, { align });
+}
+
 export function fitCell(text: string, { size, span, align }: Slot): string {
-  const cell = fit(text, size, { align });
+  const cell = fitParted(text, size, align);
   return span < size ? fit(cell, span, { ellipsis: '' }) : cell + ' '.repeat(span - size);
 }

@@ -1,5 +1,5 @@
 import { spent } from '../../agents/usage/budget.ts';
-import { costWords, dollars } from '../../agents/usage/money.ts';
+import { costWords, dollars, roundedCost } from '../../agents/usage/money.ts';
 import type { Sum } from '../../agents/usage/sums.ts';
 import type { Overview } from '../../app/overview/overview.ts';
 import type { Chat } from '../../chats/chat.ts';
@@ -18,8 +18,15 @@ export function runCost({ usage }: Overview, { id, budget }: Run): string | unde
   return budget === undefined ? cost : [cost, `budget ${dollars(budget)}`].filter(Boolean).join(', ');
 }
 
+/** A total that is always on screen keeps one shape as it grows. A lower bound is rounded down, to stay true. */
+function inCents(sum: Sum): Sum {
+  const round = sum.unknown > 0 ? Math.floor : Math.round;
+  return sum.cost < 0.01 ? sum : { ...sum, cost: round(roundedCost(sum.cost * 100)) / 100 };
+}
+
 export function todaysCost({ usage: { today, dailyBudget } }: Overview, theme: Theme): string | undefined {
-  if (dailyBudget === undefined) return today?.cost ? `${costOf(today)} today` : undefined;
-  const words = `${costOf(today) ?? dollars(0)} of ${dollars(dailyBudget)} today`;
+  const cost = costOf(today && inCents(today));
+  if (dailyBudget === undefined) return today?.cost ? `${cost} today` : undefined;
+  const words = `${cost ?? dollars(0)} of ${dollars(dailyBudget)} today`;
   return spent(today) >= dailyBudget ? theme.warn(words) : words;
 }

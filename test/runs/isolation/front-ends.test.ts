@@ -72,7 +72,7 @@ test("an agent's file isolates, and its chat and Needs you say that the changes 
 
   home.write('script', 'echo half > c.txt; exit 3');
   await home.run(['subagent', 'spawn', 'Try', '--isolate', '--cwd', cwd, '--sync']);
-  expect(concerns()).toEqual(['To review, unfinished: Try (+1 −0)', 'Failed: Try']);
+  expect(concerns()).toEqual(['Failed, to review: Try (+1 −0)']);
 
   const inPlace = await finish('', 'spawn', 'Look', '--cwd', cwd);
   expect((await home.run(['subagent', 'resume', inPlace.id, 'More', '--agent', 'coder'])).stderr).toContain('in place');

@@ -30,6 +30,7 @@ async function fix(store: Store, concern: Concern): Promise<string | undefined> 
     case 'deadline':
       return extendRun(store, concern.run);
     case 'failed':
+    case 'review':
       return continueRun(store, concern.run);
     case 'held':
       return runChanged(store, await releaseSubagent(context, concern.run.id), 'released');

@@ -5,6 +5,7 @@ import type { ListInputs, Look, PaneList } from '../../list.ts';
 import { age, dotted, safeLine } from '../../text/format.ts';
 import { listedChat } from '../sessions/list.ts';
 import { quotedName } from '../sessions/turn-blocks.ts';
+import { taskCell } from '../subagents/task-cell.ts';
 
 /** The one-key fix for each kind of concern that has one. An approval and a review have their own keys. */
 const FIXES: Partial<Record<Concern['kind'], string>> = {
@@ -25,6 +26,7 @@ const FIXES: Partial<Record<Concern['kind'], string>> = {
 };
 
 export function fixOf(concern: Concern | undefined): string | false {
+  if (concern?.kind === 'review' && concern.run.status === 'failed') return 'continue';
   return (concern && !concern.byHand && FIXES[concern.kind]) ?? false;
 }
 
@@ -37,6 +39,7 @@ function chatWaiting(concern: Concern): Chat | undefined {
 
 /** A chat's id does not say who is waiting, so the row starts with the sender's name. */
 function whatCell(concern: Concern, { overview, theme }: Look): string {
+  if ('run' in concern) return taskCell(concern.run, overview, concern.text);
   const chat = chatWaiting(concern);
   const sender = chat && listedChat(overview, chat)?.sender;
   return dotted(theme, sender && quotedName(sender), safeLine(concern.text));

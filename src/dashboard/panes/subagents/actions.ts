@@ -1,5 +1,5 @@
 import { dollars, parseBudget } from '../../../agents/usage/money.ts';
-import { firstChars, plural } from '../../../base/text.ts';
+import { plural } from '../../../base/text.ts';
 import { clockSpan, parseDuration, roughSpan } from '../../../base/time.ts';
 import { cancelSubagent } from '../../../runs/cancel-subagent.ts';
 import { deleteSubagent, pruneSubagents } from '../../../runs/delete-subagent.ts';
@@ -12,13 +12,13 @@ import { goTo } from '../../actions/navigation.ts';
 import { lineField, textField } from '../../input/form.ts';
 import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
-import { safeLine, shortId } from '../../text/format.ts';
+import { excerpt, shortId } from '../../text/format.ts';
 import { toChat } from '../sessions/list.ts';
 import { selectedRun } from './selected-run.ts';
 
 export const currentRun = (store: Store): Run => selectedRun(store.scene) as Run;
 
-export const runName = (run: Run): string => `${shortId(run.id)} ("${firstChars(safeLine(run.task), 60)}")`;
+export const runName = (run: Run): string => `${shortId(run.id)} ("${excerpt(run.task, 60)}")`;
 
 /** Rereads a run that an operation has just changed, and returns the notice for it. */
 export function runChanged(store: Store, { id }: Run, words: string): string {

@@ -2,9 +2,11 @@ import type { Overview } from '../../../app/overview/overview.ts';
 import { isActive, isAtBudget, pendingApproval, type Run } from '../../../runs/run.ts';
 import { isBoxed } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
-import { clipped, shortId } from '../../text/format.ts';
+import { fitParted } from '../../text/cells.ts';
+import { shortId } from '../../text/format.ts';
 import { UNSTYLED } from '../../text/theme.ts';
 import { runLook } from './run-words.ts';
+import { taskCell } from './task-cell.ts';
 
 const TASK_COLUMNS = 22;
 
@@ -33,7 +35,8 @@ export function announce(store: Store, before: Overview, after: Overview): void 
   if (!latest) return;
   const { run, what } = latest;
   // A narrow list shows no ids, so the footer names the run by its task.
-  if (!isBoxed(store.ui.notice)) store.tell(`"${clipped(run.task, TASK_COLUMNS)}" ${what}`, 'info');
+  const task = fitParted(taskCell(run, after), TASK_COLUMNS).trimEnd();
+  if (!isBoxed(store.ui.notice)) store.tell(`"${task}" ${what}`, 'info');
   if (store.saved.preferences.notify)
     store.screen.writeRaw(`\x07\x1b]9;Arka: Sub-agent ${shortId(run.id)} ${what}\x1b\\`);
 }

@@ -25,7 +25,7 @@ function stateLine(run: Run, { overview, theme, now, width }: PageLook): string 
     const code = run.status === 'failed' && run.outcome !== 'lost' && !!run.exit_code && `exit ${run.exit_code}`;
     const when = run.finished ?? run.created;
     const took = !!run.finished && !!run.started && `took ${elapsed(run, now)}`;
-    return dotted(theme, state, took, code, when > 0 && ago(when, now));
+    return dotted(theme, state, took, width >= NARROW && code, when > 0 && ago(when, now));
   }
   if (run.held) return dotted(theme, state, safeLine(run.held));
   if (run.phase === 'queued')

@@ -3,9 +3,10 @@ import { plural } from '../../../base/text.ts';
 import { activeRuns, countWorking, isActive, type Run, shownState, unreviewedChanges } from '../../../runs/run.ts';
 import type { Look, PaneList } from '../../list.ts';
 import type { Link } from '../../situation.ts';
-import { age, clipped, safeLine, shortId } from '../../text/format.ts';
+import { age, clipped, shortId } from '../../text/format.ts';
 import { hasWideRequest } from './request.ts';
 import { countsCell, elapsed, projectOf, queueOf, queuePlace, runLook } from './run-words.ts';
+import { taskCell } from './task-cell.ts';
 
 const WIDE = 60;
 const RECENT = 20;
@@ -13,7 +14,7 @@ const RECENT = 20;
 /** A narrow list has no column for the project, and names it only when the newest runs have several. */
 function taskWithProject(run: Run, { overview, theme }: Look): string {
   const projects = new Set(overview.runs.slice(0, RECENT).flatMap((each) => each.isolation?.top ?? each.cwd ?? []));
-  const task = safeLine(run.task);
+  const task = taskCell(run, overview);
   return projects.size > 1 && run.cwd ? `${theme.muted(clipped(projectOf(run), 8))} ${task}` : task;
 }
 
@@ -53,7 +54,7 @@ export const runList: PaneList<Run> = {
     { title: '', width: 1, cell: (run, { theme }) => runLook(run, theme).paint(runLook(run, theme).glyph) },
     { title: 'ID', width: 6, minWidth: 46, cell: (run, { theme }) => theme.muted(shortId(run.id)) },
     { title: 'PROJECT', width: 10, minWidth: WIDE, cell: (run, { theme }) => theme.muted(projectOf(run)) },
-    { title: 'TASK', width: 'fill', minWidth: WIDE, cell: (run) => safeLine(run.task) },
+    { title: 'TASK', width: 'fill', minWidth: WIDE, cell: (run, { overview }) => taskCell(run, overview) },
     { title: 'TASK', width: 'fill', belowWidth: WIDE, cell: taskWithProject },
     { title: 'STATE', width: 'fit', align: 'right', cell: stateCell },
   ],
