@@ -142,3 +142,12 @@ test('the title counts what needs the person, and the header says what happened'
   screen.press('d');
   await screen.waitFor(() => screen.raw().includes('\x1b]2;arka\x1b\\'));
 });
+
+test('a pane that is alone on screen names the others as tabs, where their names fit', async () => {
+  const screen = await openDashboard(busyHome(), { columns: 80, rows: 24 });
+  screen.press('z');
+  await screen.waitFor('1 Sessions  2 Sub-agents  3 Routines  4 Webhook  5 Processes');
+  click(screen, 'agents  3');
+  await selectedRow(screen, 'Job 10');
+  await (await openDashboard(busyHome(), { columns: 60, rows: 9 })).waitFor('╭─ 1 Sessions ─');
+});

@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { todaysCost } from '../../src/dashboard/text/costs.ts';
+import { UNSTYLED } from '../../src/dashboard/text/theme.ts';
 import { openDashboard, selectedRow, storeChat, storeRun } from '../helpers/dashboard.ts';
 import { makeHome, untilFile } from '../helpers/home.ts';
 import { startProvider } from '../helpers/provider.ts';
@@ -185,4 +187,14 @@ test('tasks that start alike show where they differ, in the list and in Needs yo
   screen.press('!');
   await screen.waitFor(/Failed: Add input validation.*… orders module/);
   expect((await home.run(['tui'])).stdout).toMatch(/Add input validation.*… users module/);
+});
+
+test("the header gives today's cost in cents, and rounds a lower bound down", () => {
+  const shown = (cost, unknown = 0) => todaysCost({ usage: { today: { cost, unknown } } }, UNSTYLED);
+  expect([shown(0.0785), shown(0.0785, 1), shown(0.29, 1), shown(0.003)]).toEqual([
+    '$0.08 today',
+    '≥$0.07 today',
+    '≥$0.29 today',
+    '$0.003 today',
+  ]);
 });

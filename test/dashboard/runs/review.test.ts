@@ -140,3 +140,17 @@ test('after an apply, the review says where the files that were left out are kep
   screen.press('v');
   await screen.waitFor(/what was left out is in[\s\S]*left-out/);
 });
+
+test('a run that failed with changes is one entry in Needs you, and r continues it', async () => {
+  const { home, cwd, commit } = project();
+  commit('First');
+  home.write('script', 'echo half > c.txt; exit 3');
+  await home.run(['subagent', 'spawn', 'Try', '--isolate', '--cwd', cwd, '--sync']);
+  const screen = await openDashboard(home, { columns: 80, rows: 24 });
+  await screen.waitFor('1 needs you');
+  screen.press('!');
+  await selectedRow(screen, 'Failed, to review: Try (+1 −0)');
+  home.write('script', 'echo whole >> c.txt');
+  screen.press('r');
+  await selectedRow(screen, 'To review: Try (+2 −0)');
+});
