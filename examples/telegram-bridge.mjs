@@ -24,6 +24,13 @@ const PIECE = /.{1,4096}$|.{2000,4095}\n|.{2000,4095}\s|.{1,4095}[^\ud800-\udbff
 /** Arka takes only text, so it is told the kind of these. */
 const ATTACHMENTS = ['photo', 'voice', 'audio', 'video', 'video_note', 'sticker', 'document', 'location', 'contact'];
 const LONGEST_PAUSE_SECONDS = 60;
+const ADVICE = {
+  Arka: { token: 'WEBHOOK_TOKEN must be the one that the webhook has.', down: 'See `arka webhook status`.' },
+  Telegram: {
+    token: 'TELEGRAM_TOKEN must be the one from @BotFather.',
+    down: 'Check the network, and TELEGRAM_API if it is set.',
+  },
+};
 
 /** A token starts with its bot's id. */
 const PAIRED_PATH = `${TELEGRAM_STATE_DIR}/${Number.parseInt(TELEGRAM_TOKEN, 10)}.chat`;
@@ -37,18 +44,28 @@ function quit(reason) {
   process.exit(1);
 }
 
+/** The servers that are down or busy, so that each outage is told once. */
+const troubled = new Set();
+
 /** Tries until the server has dealt with the request. `name` stands for the URL, which may hold a token. */
 async function call(name, url, body, headers) {
   const request = { method: body ? 'POST' : 'GET', headers: { 'content-type': 'application/json', ...headers } };
   for (;;) {
     const response = await fetch(url, { ...request, body: JSON.stringify(body) }).catch(() => undefined);
     const answer = await response?.json().catch(() => undefined);
-    if (response?.status === 401) quit(`${name} refused the token.`);
+    // Telegram's token is part of the path, so a malformed one is a 404.
+    const isRefused = response?.status === 401 || (name === 'Telegram' && response?.status === 404);
+    if (isRefused) quit(`${name} refused the token. ${ADVICE[name].token}`);
     const pause = Number(answer?.parameters?.retry_after ?? response?.headers.get('retry-after')) || 1;
     // Arka has stored the message of a chat that is past its limit for the hour, so a long wait gains nothing.
     const isPastLimit = name === 'Arka' && pause > LONGEST_PAUSE_SECONDS;
-    if (answer && response.status < 500 && (response.status !== 429 || isPastLimit)) return answer;
-    console.error(`${name} is ${response ? 'busy' : 'not answering'}; trying again.`);
+    if (answer && response.status < 500 && (response.status !== 429 || isPastLimit)) {
+      if (troubled.delete(name)) console.error(`${name} is answering again.`);
+      return answer;
+    }
+    const trouble = response ? 'busy; trying again.' : `not answering; trying again. ${ADVICE[name].down}`;
+    if (!troubled.has(name)) console.error(`${name} is ${trouble}`);
+    troubled.add(name);
     await sleep(1000 * pause);
   }
 }
@@ -65,15 +82,16 @@ function inLine(name, job) {
   last.then(() => lines.get(name) === last && lines.delete(name));
 }
 
-/** Gives the reason if the text could not be sent. */
+/** If the text could not be sent, gives the `error`, and the `rest` that is left to send. */
 async function say(chatId, text) {
   const [chat, topic] = chatId.split('/');
-  if (!isServed(chat)) return 'the chat is not in TELEGRAM_CHATS';
+  if (!isServed(chat)) return { error: 'the chat is not in TELEGRAM_CHATS', rest: text };
   const to = { chat_id: Number(chat) || chat, message_thread_id: topic && Number(topic) };
-  for (const piece of text.match(PIECE)?.filter((each) => each.trim()) ?? []) {
-    const sent = await telegram('sendMessage', { ...to, text: piece });
-    if (!sent.ok) return sent.description ?? 'Telegram refused it';
+  for (const { 0: piece, index } of [...text.matchAll(PIECE)].filter(([each]) => each.trim())) {
+    const { ok, description = 'Telegram refused it' } = await telegram('sendMessage', { ...to, text: piece });
+    if (!ok) return { error: `${description}${index > 0 ? ' (its start was sent)' : ''}`, rest: text.slice(index) };
   }
+  return {};
 }
 
 /** Opening the link makes Telegram send its code, which only the person at this terminal has seen. */
@@ -97,8 +115,8 @@ async function relay(chat_id, said, { chat, from, message_id, reply_to_message }
   const message = { source: 'telegram', chat_id, message_id, text: said, sender, title: chat.title ?? sender, group };
   const reply = await arka(WEBHOOK_URL, { ...message, reply: !group || addressed });
   // A silent reply has an empty output, and only an owner gets a notice of why there is no answer.
-  const error = await say(chat_id, reply.ok ? reply.output : (reply.notice ?? ''));
-  if (error && reply.ok) await arka('outbox/unsent', { ...reply, error });
+  const { error, rest } = await say(chat_id, reply.ok ? reply.output : (reply.notice ?? ''));
+  if (error && reply.ok) await arka('outbox/unsent', { ...reply, output: rest, error });
   if (error || !reply.ok) console.error(`No reply for chat ${chat_id}: ${error ?? reply.error}`);
 }
 
@@ -162,7 +180,7 @@ async function send() {
     for (const { id, chat_id, text } of outbox.messages.filter((message) => !sending.has(message.id))) {
       sending.add(id);
       inLine(`to ${chat_id}`, async () => {
-        await arka('outbox/ack', { ids: [id], error: await say(chat_id, text) });
+        await arka('outbox/ack', { ids: [id], ...(await say(chat_id, text)) });
         sending.delete(id);
       });
     }
@@ -173,6 +191,7 @@ async function send() {
 async function stop() {
   if (stopping) process.exit(1);
   stopping = true;
+  if (lines.size > 0) console.error('Finishing the messages under way. Ctrl-C again leaves them for the next start.');
   await Promise.all(lines.values());
   process.exit(0);
 }

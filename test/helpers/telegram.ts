@@ -13,7 +13,10 @@ export const direct = (id: number, text: string) => ({
   text,
 });
 
-/** Stands in for Telegram, with these messages and any that are written later. `refusals` answer the next sends. */
+/**
+ * Stands in for Telegram, with these messages and any that are written later.
+ * `refusals` answer the next sends, where null lets one pass.
+ */
 export async function startTelegram(messages: object[]) {
   const refusals = [];
   let updates = [];
@@ -28,9 +31,10 @@ export async function startTelegram(messages: object[]) {
   const telegram = createServer(async (request, response) => {
     const body = await json(request);
     const answer = (result: object) => response.end(JSON.stringify({ ok: true, result }));
-    if (request.url === '/botbot-token/getMe') answer(BOT);
-    else if (body.text && refusals.length > 0)
-      response.writeHead(refusals[0].error_code).end(JSON.stringify(refusals.shift()));
+    const refusal = body.text && refusals.shift();
+    if (!request.url.startsWith('/botbot-token/')) response.writeHead(request.url.includes(':') ? 401 : 404).end('{}');
+    else if (request.url === '/botbot-token/getMe') answer(BOT);
+    else if (refusal) response.writeHead(refusal.error_code).end(JSON.stringify(refusal));
     else if (body.chat_id === 403) response.writeHead(403).end('{"ok":false,"description":"bot was blocked"}');
     else if (body.text?.length > 4096 || body.text?.isWellFormed() === false) response.writeHead(400).end('{}');
     else if (request.url === '/botbot-token/sendMessage') answer({ message_id: sent.push(body) });

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { answerInBackground } from '../../src/chats/answer/answer-in-background.ts';
 import { untilFile } from '../helpers/home.ts';
 import type { ProviderRequest, Turn } from '../helpers/provider.ts';
+import { fillOutbox } from '../webhook/server.ts';
 import { ownerSetup, queued, runIdIn, stopSchedulerAfter } from './setup.ts';
 
 const isRun = ({ tools }: ProviderRequest) => tools.includes('shell');
@@ -39,6 +40,15 @@ test('a delegated run has no grants and cannot delegate, and each code covers on
   expect(await nthQueued(home, 2)).toMatch(/ finished:\n\nMade one\.$/);
   expect([home.has('shop/one'), home.has('shop/two')]).toEqual([true, false]);
   expect(provider.toolOutputs().at(-1)).toContain('one is enough');
+});
+
+test('a request that finds the outbox full goes out once there is room', async () => {
+  const { home, say } = await ownerSetup([shell('touch one')]);
+  fillOutbox(home);
+  await say('/spawn make a file');
+  await expect.poll(() => say('/runs')).toContain('waits for your approval');
+  expect(await home.arka('webhook', 'drop', '--channel', 'fax')).toContain('Dropped 1,000 messages.');
+  expect(await nthQueued(home, 0)).toContain('touch one');
 });
 
 test('a request that is too long to show cannot be approved from the chat', async () => {

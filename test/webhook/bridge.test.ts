@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { untilFile } from '../helpers/home.ts';
 import { BOT, bridgeFor, direct } from '../helpers/telegram.ts';
-import { serve, texts, webhookHome } from './server.ts';
+import { concernTexts, engineCalls, fillOutbox, serve, texts, webhookHome } from './server.ts';
 
 test('the example bridge relays allowed chats, and sends nothing for a silent reply', async () => {
   const home = webhookHome({ WEBHOOK_COMMAND: 'tail -n 1 | grep -oE "NO_REPLY|hello"' });
@@ -161,4 +161,55 @@ test('with no chats listed, it serves only the one that opens its link, and stil
     .toEqual(['Ready. In Arka, this chat is telegram:42.', 'one', 'two'].map((text) => ({ chat_id: 42, text })));
   expect(home.read('asked')).not.toMatch(/hello|start|me too/);
   expect(again.output.stderr).not.toContain('t.me');
+});
+
+test('a reply that is refused while the outbox is full needs the person, and a replay sends the same one', async () => {
+  const home = webhookHome();
+  fillOutbox(home);
+  const { sent, write, refusals } = await bridgeFor(home, [], '*');
+  refusals.push({ error_code: 403, description: 'blocked' });
+  write(direct(1, 'hi'));
+  await expect.poll(() => concernTexts(home)).toContain('No reply to telegram:1');
+  expect((await home.run(['webhook', 'replay', '--all'])).stderr).toContain('the outbox is full');
+  await home.arka('webhook', 'drop', '999');
+  await home.arka('webhook', 'replay', '--all');
+  await expect.poll(() => sent).toEqual([{ chat_id: 1, text: expect.stringMatching(/^re: .*hi$/) }]);
+  expect(engineCalls(home)).toBe(1);
+  expect(concernTexts(home)).not.toContain('No reply to telegram:1');
+});
+
+test('a long reply that fails partway, twice, goes on from where it stopped', async () => {
+  const home = webhookHome({ WEBHOOK_COMMAND: 'cat "$HOME/long"' });
+  const pieces = [`${'a'.repeat(4000)}\n`, ` ${'b'.repeat(4000)}\n`, ` ${'c'.repeat(4000)}`];
+  home.write('long', pieces.join(''));
+  const { sent, write, refusals } = await bridgeFor(home, [], '*');
+  const blocked = { error_code: 403, description: 'blocked' };
+  refusals.push(null, blocked, null, blocked);
+  write(direct(1, 'hi'));
+  for (const done of [1, 2]) {
+    await expect
+      .poll(async () => (await home.json('webhook', 'outbox')).messages)
+      .toMatchObject([{ text: pieces.slice(done).join(''), error: 'blocked (its start was sent)' }]);
+    await home.arka('webhook', 'resend', '--channel', 'telegram');
+  }
+  await expect.poll(() => sent.map(({ text }) => text)).toEqual(pieces);
+});
+
+test('it names the token that is wrong, tells of an outage once, and says what a stop waits for', async () => {
+  const home = webhookHome();
+  const bridge = await bridgeFor(home, [], '*');
+  bridge.child.kill('SIGTERM');
+  await bridge.done;
+  for (const wrong of [{ TELEGRAM_TOKEN: '1:wrong' }, { TELEGRAM_TOKEN: 'wrong' }, { WEBHOOK_TOKEN: 'wrong' }]) {
+    const stderr = expect.stringContaining(`refused the token. ${Object.keys(wrong)[0]} must be`);
+    expect(await bridge.start(wrong).done).toMatchObject({ code: 1, stderr });
+  }
+  await home.arka('webhook', 'stop');
+  const { child, output, done } = bridge.start();
+  bridge.write(direct(1, 'hi'));
+  await expect.poll(bridge.unconfirmed).toBe(0);
+  child.kill('SIGINT');
+  await expect.poll(() => output.stderr).toContain('Ctrl-C again');
+  child.kill('SIGINT');
+  expect((await done).stderr.match(/Arka is not answering.*arka webhook status/g)).toHaveLength(1);
 });

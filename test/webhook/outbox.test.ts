@@ -7,7 +7,7 @@ import { readOutbox } from '../../src/chats/outbox/outbox-store.ts';
 import { sendAsPerson, sendOnce } from '../../src/chats/outbox/send-turn.ts';
 import { outgoingStates } from '../../src/chats/outbox/turn-states.ts';
 import type { Home } from '../helpers/home.ts';
-import { concernTexts, serve, TOKEN, texts, webhookHome } from './server.ts';
+import { concernTexts, fillOutbox, serve, TOKEN, texts, webhookHome } from './server.ts';
 
 const SMS = { channel: 'sms', chatId: '1' };
 const later = (home: Home, seconds: number) => ({ ...home.context(), now: () => Date.now() / 1000 + seconds });
@@ -113,12 +113,12 @@ test('a key is stored and queued once, and silence is never sent', async () => {
   expect((await home.run(['session', 'send', 'sms', '1', '[silent]'])).stderr).toContain('never sent');
 });
 
-test('a full outbox refuses, and stores nothing', async () => {
+test('a full outbox needs the person, refuses, and stores nothing', async () => {
   const home = webhookHome();
-  const waiting = { channel: 'sms', chat_id: '2', text: 'x', ts: 0, attempt: 0 };
-  for (let place = 0; place < 1000; place++) {
-    home.write(`${home.sessions}/.outbox/waiting/${place}.${place}.json`, { ...waiting, id: String(place) });
-  }
+  fillOutbox(home, 900);
+  expect(concernTexts(home)).toEqual(['The outbox is nearly full']);
+  fillOutbox(home);
+  expect(concernTexts(home)).toEqual(['The outbox is full']);
   expect(await home.run(['session', 'send', 'sms', '1', 'hi'])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('the outbox is full'),
@@ -190,4 +190,21 @@ test('`session send` does not take CHANNEL:CHAT_ID for a new channel', async () 
   expect((await home.json('webhook', 'outbox')).messages).toEqual([]);
   await home.arka('session', 'push', 'slack:team', '1', 'user', 'hi');
   expect(await home.json('session', 'send', 'slack:team', '1', 'hello')).toMatchObject({ state: 'queued' });
+});
+
+test("a whole channel's messages are sent again or dropped, except those that its bridge has", async () => {
+  const home = webhookHome();
+  fillOutbox(home, 2);
+  const failed = await sendAsPerson(home.context(), SMS, 'failed');
+  await sendAsPerson(home.context(), SMS, 'with the bridge');
+  await offerOutgoing(home.context(), 'sms');
+  await acknowledgeOutgoing(home.context(), [failed], 'no signal', 'not its end');
+  expect(await home.arka('webhook', 'resend', '--channel', 'SMS')).toContain('Queued 1 message again.');
+  expect(readOutbox(home.context()).messages).toContainEqual(expect.objectContaining({ text: 'failed', attempt: 0 }));
+  expect(await home.arka('webhook', 'drop', '--channel', 'sms')).toContain('Dropped 1 message.');
+  expect(await statesOf(home)).toEqual(['dropped', 'queued']);
+  expect(readOutbox(home.context()).messages).toHaveLength(3);
+  for (const words of [['drop'], ['resend', failed, '--channel', 'sms']]) {
+    expect((await home.run(['webhook', ...words])).stderr).toContain('give either ID or --channel');
+  }
 });

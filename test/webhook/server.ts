@@ -20,6 +20,13 @@ export const texts = async (home: Home, channel: string, chatId: string) =>
 export const concernTexts = (home: Home) =>
   concernsOf(new OverviewReader(home.context()).overview, Date.now() / 1000, 0).map(({ text }) => text);
 
+export function fillOutbox(home: Home, count = 1000) {
+  const waiting = { channel: 'fax', chat_id: '2', text: 'x', ts: Date.now() / 1000, attempt: 0 };
+  for (let place = 0; place < count; place++) {
+    home.write(`${home.sessions}/.outbox/waiting/${place}.${place}.json`, { ...waiting, id: String(place) });
+  }
+}
+
 /** One command answers guests and the person, unless WEBHOOK_COMMAND is given too. */
 export function webhookHome(env: Record<string, string> = {}) {
   const AGENT_COMMAND = env.AGENT_COMMAND ?? ECHO;

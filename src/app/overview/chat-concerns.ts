@@ -1,11 +1,13 @@
 import { plural, withCommas } from '../../base/text.ts';
 import { chatFingerprint, chatIdentity, chatLabel } from '../../chats/chat.ts';
 import { isAway } from '../../chats/outbox/bridges.ts';
-import { mayHaveGoneOut, type Outgoing, outgoingChat, whyStuck } from '../../chats/outbox/outgoing.ts';
+import { mayHaveGoneOut, OUTBOX_LIMITS, type Outgoing, outgoingChat, whyStuck } from '../../chats/outbox/outgoing.ts';
 import type { PausedChat } from '../../chats/pause.ts';
 import { unansweredIn } from '../../webhook/unanswered.ts';
 import { type Delivery, PERHAPS_UNSENT } from '../../webhook/webhook.ts';
 import type { Overview } from './overview.ts';
+
+const NEARLY_FULL = 0.9;
 
 /** What needs the person in the chats that bridges serve. */
 export type ChatConcern = { id: string; text: string; ts: number } & (
@@ -13,8 +15,8 @@ export type ChatConcern = { id: string; text: string; ts: number } & (
   /** `delivery` is the latest of `count` that one rule refused in one chat. */
   | { kind: 'refused'; delivery: Delivery; count: number }
   | { kind: 'unsent'; message: Outgoing; why: string }
-  /** Messages are queued for a channel whose bridge does not fetch. */
-  | { kind: 'bridge' }
+  /** Something keeps a whole channel's messages from going out. */
+  | { kind: 'bridge'; advice: string }
   /** `waiting` means that the sender's last message has had no reply. */
   | ({ kind: 'paused'; waiting: boolean } & PausedChat)
 );
@@ -65,8 +67,20 @@ function absentBridges({ outbox, bridges }: Overview, now: number): ChatConcern[
     const fetched = bridges.find((bridge) => bridge.channel === channel)?.fetched;
     if (!isAway(ts, now) || !isAway(fetched, now)) return [];
     const text = `No ${channel} bridge is fetching: ${plural(times.length, 'message')} queued`;
-    return { kind: 'bridge', id: `bridge:${channel}:${ts}`, text, ts };
+    const advice = 'They go out once the webhook and the bridge both run. `arka webhook outbox` lists them.';
+    return { kind: 'bridge', id: `bridge:${channel}:${ts}`, text, advice, ts };
   });
+}
+
+function fullOutbox({ outbox }: Overview): ChatConcern[] {
+  const bytes = outbox.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+  const share = Math.max(outbox.length / OUTBOX_LIMITS.messages, bytes / OUTBOX_LIMITS.bytes);
+  if (share < NEARLY_FULL) return [];
+  const ts = Math.max(...outbox.map((message) => message.ts));
+  const text = `The outbox is ${share < 1 ? 'nearly ' : ''}full`;
+  const advice =
+    'While it is full, no result, request for approval or reply of yours goes out. `arka webhook outbox` lists what waits, and `arka webhook drop --channel CHANNEL` makes room.';
+  return [{ kind: 'bridge', id: `full:${ts}`, text, advice, ts }];
 }
 
 function paused({ chat, since }: PausedChat, { sessions }: Overview): ChatConcern {
@@ -85,6 +99,7 @@ export function chatConcerns(overview: Overview, now: number, since: number): Ch
     ...unanswered(overview, since),
     ...refused(overview.troubles, since),
     ...overview.outbox.flatMap((message) => unsent(message, now)),
+    ...fullOutbox(overview),
     ...absentBridges(overview, now),
     ...overview.paused.map((pause) => paused(pause, overview)),
   ];

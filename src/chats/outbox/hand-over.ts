@@ -51,15 +51,24 @@ export function keepUnsent(
   });
 }
 
-/** Records that messages were sent or, with `error`, could not be. Ids that are no longer waiting are ignored. */
-export function acknowledgeOutgoing(context: Context, ids: readonly string[], error?: string): Promise<void> {
+/**
+ * Records that messages were sent or, with `error`, could not be. Ids that are no longer waiting are ignored. If only
+ * the start of a text went out, `rest` is the end that is left to send.
+ */
+export function acknowledgeOutgoing(
+  context: Context,
+  ids: readonly string[],
+  error?: string,
+  rest?: string,
+): Promise<void> {
   const wanted = new Set(ids);
   const cause = error && causeOf(context, error);
   return changeOutbox(context, (outbox) => {
     for (const message of outbox.waiting().filter(({ id }) => wanted.has(id))) {
+      const text = rest && message.text.endsWith(rest) ? rest : message.text;
       if (!cause) outbox.end(message, 'sent');
       // With 0 attempts it has been queued again since, and this is a late repeat of the old failure.
-      else if (message.attempt > 0) outbox.put({ ...message, error: cause });
+      else if (message.attempt > 0) outbox.put({ ...message, text, error: cause });
     }
   });
 }

@@ -12,6 +12,14 @@ function waitingMessage(context: Context, id: string): Outgoing {
   return message;
 }
 
+function messagesOf(context: Context, channel: string): Outgoing[] {
+  return readOutbox(context).messages.filter((each) => each.channel.toLowerCase() === channel.trim().toLowerCase());
+}
+
+function renewed(message: Outgoing, now: number): Outgoing {
+  return { ...message, ts: now, attempt: 0, offered: undefined, error: undefined };
+}
+
 /** Resets a stuck message's attempts. It keeps its position in the queue. */
 export function sendAgain(context: Context, id: string): Promise<Outgoing> {
   return changeOutbox(context, (outbox) => {
@@ -19,7 +27,7 @@ export function sendAgain(context: Context, id: string): Promise<Outgoing> {
     if (whyStuck(message, context.now()) === undefined) {
       throw new Refusal('conflict', `message ${message.id} is still queued`, 'It goes out when its bridge fetches it.');
     }
-    const fresh = { ...message, ts: context.now(), attempt: 0, offered: undefined, error: undefined };
+    const fresh = renewed(message, context.now());
     outbox.put(fresh);
     return fresh;
   });
@@ -38,5 +46,23 @@ export function dropOutgoing(context: Context, id: string): Promise<Outgoing> {
     }
     outbox.end(message, 'dropped');
     return message;
+  });
+}
+
+/** Queues again all of a channel's stuck messages, and returns how many. */
+export function sendAllAgain(context: Context, channel: string): Promise<number> {
+  return changeOutbox(context, (outbox) => {
+    const stuck = messagesOf(context, channel).filter((each) => whyStuck(each, context.now()) !== undefined);
+    for (const message of stuck) outbox.put(renewed(message, context.now()));
+    return stuck.length;
+  });
+}
+
+/** Drops all of a channel's messages but those that its bridge is sending, and returns how many. */
+export function dropAllOutgoing(context: Context, channel: string): Promise<number> {
+  return changeOutbox(context, (outbox) => {
+    const idle = messagesOf(context, channel).filter((each) => !isWithBridge(each, context.now()));
+    for (const message of idle) outbox.end(message, 'dropped');
+    return idle.length;
   });
 }

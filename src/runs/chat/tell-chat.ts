@@ -42,20 +42,22 @@ export function whyStopped(run: Run): string | undefined {
 
 /**
  * Tells a run's chat why the run is waiting, once for each reason, if that is the person's own chat behind a bridge.
- * Never throws: `/status` and the dashboard show the same.
+ * Never throws, but returns false if it is worth trying again, as when the outbox is full.
  */
-export async function tellWhyStopped(context: Context, run: Run | undefined): Promise<void> {
+export async function tellWhyStopped(context: Context, run: Run | undefined): Promise<boolean> {
   const chat = run?.send && attachedChat(run);
   const why = run && whyStopped(run);
-  if (!run || !chat || !why) return;
+  if (!run || !chat || !why) return true;
   try {
     const { settings } = context;
-    if (chatStanding(settings, chat) !== 'owner' || locateSession(settings.paths.sessions, chat).value?.group) return;
+    if (chatStanding(settings, chat) !== 'owner' || locateSession(settings.paths.sessions, chat).value?.group)
+      return true;
     const approval = pendingApproval(run);
     const text = approval ? approvalMessage(run, approval) : `${runName(run)} ${why}.\n/stop ${run.id} ends it.`;
     const key = `run ${jobOf(run)} ${approval?.id ?? run.wait?.since ?? fingerprint(why)}`;
     await sendOnce(context, chat, key, { role: 'system', text, run_id: run.id });
+    return true;
   } catch {
-    // The run matters more than the message.
+    return false;
   }
 }

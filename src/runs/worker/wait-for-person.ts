@@ -8,6 +8,7 @@ import { type Approval, inPhase, type Run, type Wait, withAttempt } from '../run
 import { type LiveAttempt, POLL_MS } from './live-attempt.ts';
 
 const SLOT_POLL_MS = 100;
+const RETELL_MS = 2000;
 /** The run that holds the slot may have been killed, and only mending frees that slot. */
 const POLLS_PER_MEND = 20;
 
@@ -25,9 +26,12 @@ export function waitForPerson<T>(live: LiveAttempt, wait: Wait, outcomeIn: (run:
   const { context, clock } = live;
   return clock.paused(async () => {
     await setWait(live, wait);
-    await tellWhyStopped(context, live.run);
+    let isTold = await tellWhyStopped(context, live.run);
     await giveUpSlot(context, live.run);
-    await waitUntil(() => clock.signal.aborted || outcomeIn(live.run) !== undefined, Number.POSITIVE_INFINITY, POLL_MS);
+    const isOver = (): boolean => clock.signal.aborted || outcomeIn(live.run) !== undefined;
+    while (!(await waitUntil(isOver, isTold ? Number.POSITIVE_INFINITY : RETELL_MS, POLL_MS))) {
+      isTold = await tellWhyStopped(context, live.run);
+    }
     clock.signal.throwIfAborted();
     const outcome = outcomeIn(live.run) as T;
     await setWait(live, { on: 'slot', since: context.now() });

@@ -2,7 +2,6 @@ import { watch } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import type { Context } from '../../base/context.ts';
 import { makeFolder } from '../../base/files/files.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { chatOf } from '../../chats/chat.ts';
 import { noteFetch } from '../../chats/outbox/bridges.ts';
 import { acknowledgeOutgoing, offerOutgoing } from '../../chats/outbox/hand-over.ts';
@@ -86,7 +85,8 @@ export async function acknowledge(context: Context, request: IncomingMessage): P
   }
   // An empty error is still a failure: to take it for success would lose the message.
   const failed = fields.error !== undefined && fields.error !== null;
-  await acknowledgeOutgoing(context, ids, failed ? (textField(fields, 'error') ?? NO_REASON) : undefined);
+  const error = failed ? (textField(fields, 'error') ?? NO_REASON) : undefined;
+  await acknowledgeOutgoing(context, ids, error, textField(fields, 'rest'));
   return { ok: true };
 }
 
@@ -99,9 +99,6 @@ export async function reportUnsent(context: Context, request: IncomingMessage): 
     throw new BadRequest(400, "source, chat_id, delivery_id and output are needed, as in the inbox's response");
   }
   const error = textField(fields, 'error') ?? NO_REASON;
-  await takeBackReply(context, { chat: chatOf(source, chatId), deliveryId, text, error }).catch((cause) => {
-    // Not a 5xx, which a bridge would retry while the chat's later messages wait.
-    throw cause instanceof Refusal ? new BadRequest(409, cause.message) : cause;
-  });
+  await takeBackReply(context, { chat: chatOf(source, chatId), deliveryId, text, error });
   return { ok: true };
 }

@@ -26,7 +26,7 @@ function advice(concern: Concern, { overview, key }: PageLook): string[] {
         key('fix', 'merges them into the folder in use, and overwrites nothing.'),
       ];
     case 'bridge':
-      return ['They go out once the webhook and the bridge both run. `arka webhook outbox` lists them.'];
+      return [concern.advice];
     case 'fault':
       return ['The dashboard shows what it last read, and tries again every few seconds.'];
     default:
