@@ -3,7 +3,7 @@ import { identitySchema } from '../base/processes/process-identity.ts';
 import { firstChars } from '../base/text.ts';
 import { type Chat, chatIdentity, chatLabel, chatOf, parseChatLabel } from './chat.ts';
 import { entryOf, isTurn, markSchema } from './history/entries.ts';
-import { isReply, isSilentTurn, turnSchema } from './turn.ts';
+import { isReply, isSilentTurn, type Turn, turnSchema } from './turn.ts';
 
 const LAST_LINE_CHARS = 80;
 
@@ -62,8 +62,8 @@ export interface SessionSummary {
   lastIsPrivate: boolean;
   /** The display name of the last sender, unless it is a group. */
   sender: string | undefined;
-  /** The last shared turn is a sender's. */
-  senderWaits: boolean;
+  /** When a sender last wrote, if that has had no reply. */
+  senderWroteAt: number | undefined;
   /** When the person last replied by hand. */
   repliedAt: number | undefined;
   silent: boolean;
@@ -128,6 +128,21 @@ export function undoableCount({ history, undo, reset_at }: Session): number {
   return wasResetByPython && history.current > 0 ? history.current : history.undoable;
 }
 
+/** A sender's last turn, if all that follows it is about something else: a result, a command, the person's question. */
+function awaitingReply(turns: readonly Turn[]): Turn | undefined {
+  for (let index = turns.length - 1; index >= 0; index--) {
+    const turn = turns[index] as Turn;
+    if (turn.role === 'user' && turn.author !== 'person') return turn;
+    if (turn.role === 'assistant' && turn.author === 'person') return undefined;
+    // What the outbox sends unasked, such as a routine's result, answers nobody.
+    if (!isReply(turn) || (turn.outgoing && !turn.request_id)) continue;
+    const question = turns[index - 1];
+    if (question?.role !== 'user' || (question.author !== 'person' && !question.text.startsWith('/'))) return undefined;
+    index--;
+  }
+  return undefined;
+}
+
 /** Private turns are not in the window, but count as if they were. */
 export function summarize(session: Session, maxTurns: number): SessionSummary {
   const mark = session.reset_at === session.history?.reset_at ? session.history : undefined;
@@ -146,7 +161,7 @@ export function summarize(session: Session, maxTurns: number): SessionSummary {
     lastLine: Buffer.from(firstChars(last?.text ?? '', LAST_LINE_CHARS)).toString(),
     lastIsPrivate: last?.private ?? false,
     sender: session.group ? undefined : session.turns.findLast(({ sender }) => sender)?.sender,
-    senderWaits: shared?.role === 'user' && shared.author !== 'person',
+    senderWroteAt: awaitingReply(session.turns)?.ts,
     repliedAt: session.turns.findLast(({ role, author }) => role === 'assistant' && author === 'person')?.ts,
     silent: last !== undefined && isSilentTurn(last),
     unanswered: session.unanswered !== undefined,

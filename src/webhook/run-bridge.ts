@@ -13,7 +13,8 @@ export async function runTelegramBridge(context: Context): Promise<void> {
     throw new Refusal('invalid', 'TELEGRAM_TOKEN is not set', `Put the token from @BotFather in ${paths.config}/.env`);
   }
   if (!token) throw new Refusal('invalid', 'the webhook has no token', 'Run `arka webhook init` first.');
-  // Never released, so that `service install` can tell that this bridge is in use.
+  process.title = 'arka webhook telegram';
+  // Never released, so that others can tell that this bridge is in use, and should be running.
   await claimService(paths.cache, 'bridge', context.now());
   const WEBHOOK_URL = reachableUrl(webhookStatus(context).inbox_url);
   Object.assign(process.env, { WEBHOOK_URL, ...env, WEBHOOK_TOKEN: token });

@@ -32,6 +32,12 @@ export function webhookStatus(context: Context): WebhookStatus {
   };
 }
 
+/** The pid that `arka webhook telegram` last had, if it has ended and its token is still set. */
+export function stoppedBridge({ settings }: Context): number | undefined {
+  const bridge = readService(settings.paths.cache, 'bridge');
+  return bridge.state === 'dead' && settings.variables.text('TELEGRAM_TOKEN') ? bridge.pid : undefined;
+}
+
 export interface WebhookHealth {
   ok: true;
   agent: string;

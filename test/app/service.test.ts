@@ -82,6 +82,21 @@ describe.each(Object.entries({ systemd, launchd }))('under %s', (_, manager) => 
   });
 });
 
+test('the bridge is listed while it runs, and needs the person once it has ended', async () => {
+  const { home } = managedHome();
+  const { runByHand } = await addBot(home);
+  await home.arka('webhook', 'serve', '--background');
+  home.adopt(Number((await home.json('webhook', 'status')).pid));
+  const { child, done } = await runByHand();
+  const listed = (await home.json('background')).servers.processes.find(({ pid }) => pid === child.pid);
+  expect(listed).toEqual({ pid: child.pid, kind: 'server', role: 'bridge', command: 'arka webhook telegram' });
+  expect(await home.arka('tui')).not.toContain('bridge is not running');
+  child.kill('SIGKILL');
+  await done;
+  expect(await home.arka('tui')).toContain('The Telegram bridge is not running');
+  expect((await home.run(['doctor'])).stdout).toContain('fix: arka webhook telegram');
+});
+
 test('systemd finds no fault in the units', async () => {
   const analyze = needs('systemd-analyze');
   const { home, context } = managedHome(systemd);

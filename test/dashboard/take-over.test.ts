@@ -15,9 +15,15 @@ test('pauses a chat, replies from Needs you, and says sent only once the bridge 
   screen.type(' ');
   await screen.waitFor('Paused sms:1');
   expect((await post(fromAnn('A human, please'))).body.silent).toBe(true);
+  await screen.waitFor('New in paused sms:1');
+  await expect.poll(() => screen.raw().match(/\]9;Arka: A message waits in a paused chat/g)).toHaveLength(1);
   screen.press('!');
   await screen.waitFor(/"Ann" · Waiting for you[\s\S]*user · "Ann".*\n.*A human, please/);
-  screen.type('rHere I am\r');
+  screen.type('r');
+  await screen.waitFor('Reply to sms:1');
+  screen.press('escape');
+  await screen.waitForGone('Reply to sms:1');
+  screen.type('RHere I am\r');
   await screen.waitFor('no bridge is fetching sms');
   const [{ id, text }] = await fetchOutbox('sms');
   expect(text).toBe('Here I am');

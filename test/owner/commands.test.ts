@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { readCommand } from '../../src/owner/read-command.ts';
 import { splitReminder } from '../../src/owner/reminders.ts';
 import { makeHome, untilFile } from '../helpers/home.ts';
-import { serve, texts } from '../webhook/server.ts';
+import { concernTexts, serve, texts } from '../webhook/server.ts';
 import { ownerSetup, queued, runIdIn, stopSchedulerAfter } from './setup.ts';
 
 test.each([
@@ -94,6 +94,21 @@ test("a paused chat answers its owner's commands, and nothing else", async () =>
   expect(await say('/status')).toContain('It is paused');
   expect(await say(`/stop ${id}`)).toBe(`Stopped sub-agent ${id}.`);
   expect([await say('hello'), await say('/status', { chat_id: '200' })]).toEqual(['', '']);
+});
+
+test('in a paused chat, a message waits through commands and results, until the person replies', async () => {
+  const { home, say } = await ownerSetup([], { AGENT_COMMAND: 'echo counted' });
+  await home.arka('session', 'pause', 'telegram', '100');
+  const spawnAndFinish = async (results: number) => {
+    await say('/spawn count');
+    await expect.poll(() => queued(home)).toHaveLength(results);
+    return concernTexts(home);
+  };
+  expect(await spawnAndFinish(1)).toEqual(['Paused: telegram:100']);
+  await say('anyone there?');
+  expect(await spawnAndFinish(2)).toEqual(['Waiting for you in paused telegram:100']);
+  await home.arka('session', 'send', 'telegram', '100', 'Yes');
+  expect(concernTexts(home)).toEqual(['Paused: telegram:100']);
 });
 
 test('a command that a kill cut off is not run again', async () => {

@@ -26,8 +26,8 @@ export function belongsToOtherHome(
   { pid, role, runId }: Pick<ArkaProcess, 'pid' | 'role' | 'runId'>,
 ): boolean {
   if (runId) return !existsSync(runPath(paths.subagents, runId, 'json'));
-  if (role !== 'webhook' && role !== 'scheduler') return hasOtherConfig(pid, paths);
+  if (role !== 'webhook' && role !== 'scheduler' && role !== 'bridge') return hasOtherConfig(pid, paths);
   const service = readService(paths.cache, role);
   if (service.state === 'running' && service.pid === pid) return false;
-  return role === 'scheduler' || Number(readPythonPid(paths)?.pid) !== pid;
+  return role !== 'webhook' || Number(readPythonPid(paths)?.pid) !== pid;
 }

@@ -3,7 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { servicePath } from '../../base/processes/service-file.ts';
 import { plural, shellWord } from '../../base/text.ts';
 import { listRoutines } from '../../routines/list-routines.ts';
-import { webhookStatus } from '../../webhook/webhook-status.ts';
+import { stoppedBridge, webhookStatus } from '../../webhook/webhook-status.ts';
 import { advice, editCommand, type Finding, problem } from './finding.ts';
 
 const GROUPS = { webhook: 'arka webhook', scheduler: 'arka routines' } as const;
@@ -17,6 +17,9 @@ function died(context: Context, name: keyof typeof GROUPS, pid: string | number)
 export function checkWebhook(context: Context): Finding[] {
   const { state, pid, enabled, token_set } = webhookStatus(context);
   if (state === 'dead') return [died(context, 'webhook', pid)];
+  if (state === 'running' && stoppedBridge(context)) {
+    return [advice('service', 'The Telegram bridge is not running.', 'arka webhook telegram')];
+  }
   if (!enabled || state === 'running') return [];
   return token_set
     ? [advice('service', 'The webhook is on, and is not running.', 'arka webhook serve --background')]

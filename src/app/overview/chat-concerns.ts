@@ -15,7 +15,7 @@ export type ChatConcern = { id: string; text: string; ts: number } & (
   /** `delivery` is the latest of `count` that one rule refused in one chat. */
   | { kind: 'refused'; delivery: Delivery; count: number }
   | { kind: 'unsent'; message: Outgoing; why: string }
-  /** Something keeps a whole channel's messages from going out. */
+  /** Something holds up a whole channel. */
   | { kind: 'bridge'; advice: string }
   /** `waiting` means that the sender's last message has had no reply. */
   | ({ kind: 'paused'; waiting: boolean } & PausedChat)
@@ -72,6 +72,13 @@ function absentBridges({ outbox, bridges }: Overview, now: number): ChatConcern[
   });
 }
 
+/** With no bridge, nothing arrives, so nothing else would show that people get no answer. */
+function stoppedTelegram({ stoppedBridge: pid, webhook }: Overview): ChatConcern[] {
+  if (pid === undefined || webhook.state !== 'running') return [];
+  const advice = '`arka webhook telegram` starts it, and `arka service install` keeps it running.';
+  return [{ kind: 'bridge', id: `telegram:${pid}`, text: 'The Telegram bridge is not running', advice, ts: 0 }];
+}
+
 function fullOutbox({ outbox }: Overview): ChatConcern[] {
   const bytes = outbox.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   const share = Math.max(outbox.length / OUTBOX_LIMITS.messages, bytes / OUTBOX_LIMITS.bytes);
@@ -88,8 +95,8 @@ function paused({ chat, since }: PausedChat, { sessions }: Overview): ChatConcer
   const session = sessions.find(
     (each) => each.chat.chatId.trim() === chat.chatId && chatIdentity(each.chat) === identity,
   );
-  const waiting = session?.senderWaits ?? false;
-  const ts = session && waiting ? Math.max(since, session.lastActivity) : since;
+  const waiting = session?.senderWroteAt !== undefined;
+  const ts = Math.max(since, session?.senderWroteAt ?? since);
   const text = waiting ? `Waiting for you in paused ${chatLabel(chat)}` : `Paused: ${chatLabel(chat)}`;
   return { kind: 'paused', chat, since, waiting, id: `paused:${chatFingerprint(chat)}:${ts}`, text, ts };
 }
@@ -99,6 +106,7 @@ export function chatConcerns(overview: Overview, now: number, since: number): Ch
     ...unanswered(overview, since),
     ...refused(overview.troubles, since),
     ...overview.outbox.flatMap((message) => unsent(message, now)),
+    ...stoppedTelegram(overview),
     ...fullOutbox(overview),
     ...absentBridges(overview, now),
     ...overview.paused.map((pause) => paused(pause, overview)),

@@ -107,7 +107,7 @@ export class LiveOverview {
     const { overview } = this;
     // When a service or a worker starts or stops, list the processes again.
     const workers = activeRuns(overview.runs).map((run) => `${run.attempt.worker?.pid} ${run.status}`);
-    const pids = [overview.webhook.pid, overview.scheduler.pid, ...workers].join();
+    const pids = [overview.webhook.pid, overview.scheduler.pid, overview.stoppedBridge, ...workers].join();
     if (pids !== this.#livePids) this.#processLooks.request();
     this.#livePids = pids;
     if (this.#isQuiet && this.#isLively(overview)) this.#tick();

@@ -17,7 +17,7 @@ import { lookAtRun } from '../../runs/read-subagent.ts';
 import { runIdOf } from '../../runs/record/run-store.ts';
 import { activeRuns, type Run } from '../../runs/run.ts';
 import { deliveryLogPaths, readDeliveries, troubledDeliveries } from '../../webhook/webhook-log.ts';
-import { webhookStatus } from '../../webhook/webhook-status.ts';
+import { stoppedBridge, webhookStatus } from '../../webhook/webhook-status.ts';
 import { findStrandedCache } from '../doctor/stranded-cache.ts';
 import { countMemory, readHeartbeat } from '../heartbeat-status.ts';
 import { readPreferences } from '../preferences/preferences.ts';
@@ -119,6 +119,7 @@ export class OverviewReader {
     this.#damage.set('routines', damage);
     const { state, pid, inbox_url: url, enabled, token_set } = webhookStatus(context);
     this.#set('webhook', { state, pid, url, ready: enabled && token_set });
+    this.#set('stoppedBridge', stoppedBridge(context));
     this.readDeliveries();
     this.readOutbox();
   }

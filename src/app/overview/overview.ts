@@ -37,6 +37,8 @@ export interface Overview {
   /** What waits to be sent, in order. */
   outbox: readonly Outgoing[];
   bridges: readonly Bridge[];
+  /** The pid that `arka webhook telegram` had, if it is set up and has ended. */
+  stoppedBridge: number | undefined;
   paused: readonly PausedChat[];
   /** `list` is absent until `ps` has first answered, and when it has failed. */
   processes: { list?: readonly ArkaProcess[]; error?: string };

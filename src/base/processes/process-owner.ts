@@ -22,6 +22,7 @@ const PYTHON_PROGRAMS: [RegExp, ProcessRole][] = [
 
 const ARKA_COMMANDS: [RegExp, ProcessRole][] = [
   [/^webhook (?:serve|start|run)$/, 'webhook'],
+  [/^webhook telegram$/, 'bridge'],
   [/^mcp serve$/, 'mcp'],
   [/^routines? (?:serve|start)$/, 'scheduler'],
   [/^routines? run$|^worker routine$/, 'routine'],

@@ -1,4 +1,4 @@
-export type ProcessRole = 'sub-agent' | 'webhook' | 'mcp' | 'scheduler' | 'routine' | 'server';
+export type ProcessRole = 'sub-agent' | 'webhook' | 'bridge' | 'mcp' | 'scheduler' | 'routine' | 'server';
 
 export interface ArkaProcess {
   pid: number;

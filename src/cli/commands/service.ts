@@ -32,7 +32,11 @@ export const service: Group = {
       examples: ['arka service remove'],
       async run(call): Promise<Exit> {
         const { removed, notes } = await removeAutostart(call.context);
-        print(removed.length > 0 ? `Removed the ${removed.join(' and the ')}.` : 'No service is installed.');
+        print(
+          removed.length > 0
+            ? `Removed the ${new Intl.ListFormat('en-GB').format(removed)}.`
+            : 'No service is installed.',
+        );
         warn(notes);
       },
     },

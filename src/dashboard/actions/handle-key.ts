@@ -69,6 +69,12 @@ function paletteKey(store: Store, dialog: Extract<Dialog, { kind: 'palette' }>, 
   else if (chosen) runFromPalette(store, chosen);
 }
 
+/** Needs you borrows keys from several panes. If two of those share one, it goes to whichever suits the entry. */
+function bindingFor({ allBindings, scene }: Store, key: Key): Binding<Store> | undefined {
+  const [first, second] = activeBindings(allBindings, scene).filter(({ keys }) => keys.includes(key.name));
+  return first?.alsoIn && second?.alsoIn && first.unless?.(scene) ? second : first;
+}
+
 export function handleKey(store: Store, key: Key): void {
   const { dialog, notice } = store.ui;
   if (key.name === 'ctrl+c') store.screen.quit();
@@ -79,7 +85,7 @@ export function handleKey(store: Store, key: Key): void {
   else {
     if (notice) store.update({ notice: undefined });
     if (isBoxed(notice) && key.name === 'escape') return;
-    const binding = activeBindings(store.allBindings, store.scene).find(({ keys }) => keys.includes(key.name));
+    const binding = bindingFor(store, key);
     if (binding) runBinding(store, binding);
     else if (key.name === 'paste') store.tell('Nothing was pasted: open a form first.', 'info');
   }

@@ -10,6 +10,7 @@ test.each([
   ['arka webhook serve', 'webhook'],
   ['arka mcp serve', 'mcp'],
   ['arka routines serve', 'scheduler'],
+  ['arka webhook telegram', 'bridge'],
   ['arka routines run disk', 'routine'],
   ['node /opt/arka/dist/arka.js worker routine disk', 'routine'],
   ['/usr/bin/node --max-old-space-size=99 -r x /usr/bin/arka-tui mcp serve', 'mcp'],

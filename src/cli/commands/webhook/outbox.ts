@@ -2,7 +2,8 @@ import { Refusal } from '../../../base/refusal.ts';
 import { firstChars, oneLine, plural } from '../../../base/text.ts';
 import { localStamp } from '../../../base/time.ts';
 import type { WaitingMessage } from '../../../chats/outbox/list-outbox.ts';
-import { type Call, type Command, type Exit, JSON_OPTION } from '../../command.ts';
+import type { Call } from '../../call.ts';
+import { type Command, type Exit, JSON_OPTION } from '../../command.ts';
 import { print, printJson, warn, warnDamaged } from '../../output.ts';
 
 const PREVIEW_CHARS = 60;

@@ -60,6 +60,6 @@ export const processList: PaneList<ProcessItem> = {
   },
   empty: ({ key, overview }) => [
     overview.processes.list ? `None running. ${key('spawn', 'starts a worker.')}` : 'Looking…',
-    "Arka's workers, webhook, scheduler and MCP servers are listed here while they run.",
+    "Arka's workers, webhook, bridge, scheduler and MCP servers are listed here while they run.",
   ],
 };

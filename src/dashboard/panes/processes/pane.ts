@@ -12,7 +12,7 @@ function fromProcess(selection: Selection): Link | undefined {
   const item = selectedIn(selection, processList);
   if (!isProcess(item) || item.otherHome) return undefined;
   if (item.runId) return toRun(item.runId);
-  if (item.role === 'webhook') return { label: 'webhook', pane: 'webhook' };
+  if (item.role === 'webhook' || item.role === 'bridge') return { label: 'webhook', pane: 'webhook' };
   return item.role === 'scheduler' || item.role === 'routine' ? { label: 'routines', pane: 'routines' } : undefined;
 }
 

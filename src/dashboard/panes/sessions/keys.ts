@@ -25,7 +25,7 @@ function pauseLabel(situation: Situation): Words {
 
 // biome-ignore format: one binding to a line reads as the table that it is
 export const SESSION_KEYS: BindingTable<Store> = {
-  reply: { keys: ['R'], label: (s): Words => hasBridge(s) && (turnToSend(s) ? 'send turn' : 'reply'), help: 'Reply yourself, or send the marked turn', command: 'arka session send', writes: true, unless: noChat, run: reply },
+  reply: { keys: ['R'], alsoIn: ['attention'], label: (s): Words => s.ui.pane === 'sessions' && hasBridge(s) && (turnToSend(s) ? 'send turn' : 'reply'), help: 'Reply yourself, or send the marked turn', command: 'arka session send', writes: true, unless: noChat, run: reply },
   pause: { keys: ['space'], alsoIn: ['attention'], label: pauseLabel, help: 'Pause or unpause the agent in this chat', command: 'arka session pause|unpause', writes: true, unless: noChat, run: togglePause },
   push: { keys: ['p'], label: 'push', help: 'Push a turn (Tab picks the role)', command: 'arka session push', writes: true, run: push },
   ask: { keys: ['a'], label: 'ask', help: 'Ask the agent in this chat', command: 'arka ask', writes: true, run: askAgent },

@@ -10,6 +10,7 @@ import { chatList } from './list.ts';
 import { markRead, showLinkedTurn, turnText } from './marks.ts';
 import { transcriptPage } from './page.ts';
 import { restartSearch, showSearchHit } from './search.ts';
+import { announceWaiting } from './take-over.ts';
 import { readTranscript, type Transcript } from './transcript.ts';
 import { welcomePage } from './welcome-page.ts';
 
@@ -48,5 +49,6 @@ export const sessionsPane: Pane<Store> = {
   onArrived: showLinkedTurn,
   onOverview(store, before, after): void {
     if (before.loading && !after.loading) restartSearch(store);
+    announceWaiting(store, before, after);
   },
 };

@@ -1,7 +1,9 @@
+import type { Overview } from '../../../app/overview/overview.ts';
 import type { Chat } from '../../../chats/chat.ts';
 import { isBridgeAway } from '../../../chats/outbox/bridges.ts';
 import { setPaused } from '../../../chats/pause.ts';
 import { isPrivateIn, isSilentTurn, type StoredTurn } from '../../../chats/turn.ts';
+import { alertPerson } from '../../actions/alert.ts';
 import { confirmForSelected, openForm } from '../../actions/dialogs.ts';
 import { refreshed } from '../../actions/services.ts';
 import { textField } from '../../input/form.ts';
@@ -11,7 +13,7 @@ import { FRESH_DETAIL } from '../../state.ts';
 import type { Store } from '../../store/store.ts';
 import { chatName, excerpt } from '../../text/format.ts';
 import { concernList } from '../attention/list.ts';
-import { chatList, isPaused } from './list.ts';
+import { chatList, isPaused, listedChat } from './list.ts';
 import { markedTurn } from './marks.ts';
 import { type Transcript, transcriptIn } from './transcript.ts';
 
@@ -31,6 +33,16 @@ export function togglePause(store: Store): void {
     await setPaused(store.context, chat, pauses);
     return refreshed(store, `${pauses ? 'Paused' : 'Unpaused'} ${chatName(chat)}`);
   });
+}
+
+/** Nobody answers a paused chat but the person, so they are told of each message there. */
+export function announceWaiting(store: Store, before: Overview, after: Overview): void {
+  if (before.sessions === after.sessions) return;
+  const wroteAt = (overview: Overview, chat: Chat): number => listedChat(overview, chat)?.senderWroteAt ?? 0;
+  const paused = after.paused.find(
+    ({ chat }) => wroteAt(after, chat) > Math.max(wroteAt(before, chat), store.openedAt),
+  );
+  if (paused) alertPerson(store, `New in paused ${chatName(paused.chat)}`, 'A message waits in a paused chat');
 }
 
 /** The marked turn, unless it is a question, a silence, or already on its way. */

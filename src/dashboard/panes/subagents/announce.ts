@@ -1,6 +1,6 @@
 import type { Overview } from '../../../app/overview/overview.ts';
 import { isActive, isAtBudget, pendingApproval, type Run } from '../../../runs/run.ts';
-import { isBoxed } from '../../state.ts';
+import { alertPerson } from '../../actions/alert.ts';
 import type { Store } from '../../store/store.ts';
 import { fitParted } from '../../text/cells.ts';
 import { shortId } from '../../text/format.ts';
@@ -24,7 +24,7 @@ function news(before: Run | undefined, run: Run, openedAt: number): string | und
   return word === 'done' || word === 'lost' ? `is ${word}` : word;
 }
 
-/** Reports a run that ends or asks. The terminal's notification has no untrusted text, which could inject escapes. */
+/** Reports a run that ends or asks. */
 export function announce(store: Store, before: Overview, after: Overview): void {
   if (before.runs === after.runs) return;
   const earlier = new Map(before.runs.map((run) => [run.id, run]));
@@ -36,7 +36,5 @@ export function announce(store: Store, before: Overview, after: Overview): void 
   const { run, what } = latest;
   // A narrow list shows no ids, so the footer names the run by its task.
   const task = fitParted(taskCell(run, after), TASK_COLUMNS).trimEnd();
-  if (!isBoxed(store.ui.notice)) store.tell(`"${task}" ${what}`, 'info');
-  if (store.saved.preferences.notify)
-    store.screen.writeRaw(`\x07\x1b]9;Arka: Sub-agent ${shortId(run.id)} ${what}\x1b\\`);
+  alertPerson(store, `"${task}" ${what}`, `Sub-agent ${shortId(run.id)} ${what}`);
 }
