@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, readText } from '../../base/files/files.ts';
 import { LIMITS } from '../../base/limits.ts';
@@ -25,7 +25,7 @@ export function agentsFolder({ paths }: Settings): string {
 export function agentPaths(settings: Settings): [name: string, path: string][] {
   const folder = agentsFolder(settings);
   // Most people have no such folder, and a thrown ENOENT would slow every message.
-  if (!existsSync(folder)) return [];
+  if (!statSync(folder, { throwIfNoEntry: false })) return [];
   const files = namesIn(folder).filter((file) => /^[^.].*\.md$/i.test(file) && !/^readme\.md$/i.test(file));
   return files.sort().map((file) => [file.slice(0, -'.md'.length), join(folder, file)]);
 }

@@ -30,7 +30,7 @@ const hint = (press: string, label: string): Hint => ({ key: safeLine(keyLabel(p
 
 export const CONFIRMATION_HINTS = [hint('y', 'yes'), hint('n', 'no')];
 
-/** In a footer narrower than this, a filter needs all the room. */
+/** With fewer columns than this, some hints are left out beside a filter or a notice. */
 const ROOMY_COLUMNS = 70;
 
 /** Each hint has a space before, inside and after it. */
@@ -111,7 +111,12 @@ export function footerOf(situation: Situation, keymap: readonly Binding[], width
   const { hints, kept } = keyHints(situation, keymap, width);
   if (notice && !isBoxed(notice)) {
     // The 5 columns are the notice's icon and its padding.
-    return { notice, hints: fitting([...hints, ...kept], [], width - textWidth(safeLine(notice.text)) - 5) };
+    const room = width - textWidth(safeLine(notice.text)) - 5;
+    // Where there is little room, the selected item's keys matter more than help and quit.
+    return {
+      notice,
+      hints: room < ROOMY_COLUMNS ? fitting([...hints, ...kept], [], room) : fitting(hints, kept, room),
+    };
   }
   const isCut = hintsWidth([...hints, ...kept]) > width;
   const helpAsMore = (each: Hint): Hint => (each.label === 'help' ? { ...each, label: 'more' } : each);
