@@ -4,6 +4,7 @@ import { build, type Metafile, type Plugin, transform } from 'esbuild';
 import { IMPORT_META, PACK_FILE } from '../../src/bin/chunk-format.ts';
 import { thirdPartyNotices } from './notices.ts';
 import { packChunks } from './pack.ts';
+import { withSharedShapes } from './shared-shapes.ts';
 import { synchronousYoga } from './yoga.ts';
 
 export interface Program {
@@ -89,7 +90,7 @@ async function toCommonJs(source: string): Promise<string> {
     // Node prints the whole source line of an uncaught error.
     lineLimit: 200,
   });
-  return code;
+  return withSharedShapes(code);
 }
 
 async function writeExecutable(command: string, folder: string): Promise<void> {

@@ -15,7 +15,6 @@ export function listSessions(context: Context, limit: number): Listing<ListedSes
 
 export function readListedSession(context: Context, file: string): Loaded<ListedSession> {
   const { value, damage } = readSessionFile(context.settings.paths.sessions, file);
-  // With the spread first, V8 would give each object a shape of its own, and a pass over them would be far slower.
   return value ? { value: { file, ...summarize(value, context.settings.sessions.maxTurns) } } : { damage };
 }
 

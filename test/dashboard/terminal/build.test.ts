@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { beforeAll, expect, test } from 'vitest';
 import { buildProgram } from '../../../scripts/build/program.ts';
+import { withSharedShapes } from '../../../scripts/build/shared-shapes.ts';
 import { INDEX_LENGTH_BYTES, PACK_FILE, THIS_NODE } from '../../../src/bin/chunk-format.ts';
 import { scratchFolder } from './fixture/build.ts';
 
@@ -61,4 +62,10 @@ test('the code caches of another Node are not used', () => {
 test('the notices hold the licence of a bundled package', () => {
   const notices = readFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), 'utf8');
   expect(notices).toContain(readFileSync('node_modules/yaml/LICENSE', 'utf8').trim());
+});
+
+test('only an object that starts with a spread and goes on is rewritten', () => {
+  const unchanged = '/é😀/; x = "{...a, b}"; let {...rest} = {...a}; y = {b, ...a};';
+  const rewritten = withSharedShapes(`${unchanged} z = {...{...a, b}, c};`);
+  expect(rewritten).toBe(`${unchanged} z = {...null,...{...null,...a, b}, c};`);
 });
