@@ -41,9 +41,10 @@ describe('the text field', () => {
   });
 });
 
-test('no key means two things in one pane', () => {
-  for (const pane of PANES.map(({ list }) => list.id)) {
-    const keys = BINDINGS.flatMap((action) => (belongsIn(action, pane) ? action.keys : []));
-    expect(keys).toEqual([...new Set(keys)]);
-  }
+test('no key means two things in one pane, but R in Needs you, whose entry is either a chat or a run', () => {
+  const repeated = PANES.flatMap(({ list: { id } }) => {
+    const keys = BINDINGS.flatMap((binding) => (belongsIn(binding, id) ? binding.keys : []));
+    return keys.filter((key, at) => keys.indexOf(key) < at).map((key) => `${id} ${key}`);
+  });
+  expect(repeated).toEqual(['attention R']);
 });

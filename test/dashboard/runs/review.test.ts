@@ -73,6 +73,14 @@ test("R redoes the work on today's files, and C sends the run back with a commen
   expect(home.read('prompt')).toContain('Drop the new file');
 });
 
+test('R redoes a run from Needs you too', async () => {
+  const { home, screen, id } = await unreviewed();
+  screen.press('!');
+  await screen.waitFor('To review');
+  screen.press('R');
+  await expect.poll(() => home.record(id)).toMatchObject({ status: 'done', attempt: { number: 2 } });
+});
+
 test('what changed after it was shown is not applied', async () => {
   const { home, screen, id, copyOf } = await unreviewed();
   screen.press('v');
