@@ -78,7 +78,7 @@ test('R redoes a run from Needs you too', async () => {
   screen.press('!');
   await screen.waitFor('To review');
   screen.press('R');
-  await expect.poll(() => home.record(id)).toMatchObject({ status: 'done', attempt: { number: 2 } });
+  await expect.poll(() => home.record(id)).toMatchObject({ status: 'done', attempt: 2 });
 });
 
 test('what changed after it was shown is not applied', async () => {
