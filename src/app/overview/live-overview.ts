@@ -14,7 +14,7 @@ const LIVELY_TICK_MS = 1000;
 const QUIET_TICK_MS = 5000;
 const RECENT_SECONDS = 61;
 /** Intervals for `ps`, which costs more than all the rest of an idle dashboard. They are checked on each tick. */
-const PROCESSES_MS = { watched: 2000, unwatched: 15_000, afterChange: 400 };
+const PROCESSES_MS = { watched: 2000, watchedWhileQuiet: 9000, unwatched: 15_000, afterChange: 400 };
 
 /** Keeps an overview up to date as files change, workers die and time passes. */
 export class LiveOverview {
@@ -183,7 +183,8 @@ export class LiveOverview {
     this.#tickTimer = setTimeout(() => this.#tick(), this.#isQuiet ? QUIET_TICK_MS : LIVELY_TICK_MS);
     // Loaded here, as the first frame needs none of it.
     if (!this.options.readOnly) void import('../mend.ts').then(({ mend }) => mend(this.context));
-    if (now - this.#lastProcessLook > PROCESSES_MS[this.#processesWatched ? 'watched' : 'unwatched'])
+    const watchedMs = this.#isQuiet ? PROCESSES_MS.watchedWhileQuiet : PROCESSES_MS.watched;
+    if (now - this.#lastProcessLook > (this.#processesWatched ? watchedMs : PROCESSES_MS.unwatched))
       this.#processLooks.request();
     if (now - this.#lastSlowTick >= QUIET_TICK_MS - 100) {
       this.#lastSlowTick = now;

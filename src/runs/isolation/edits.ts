@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as v from 'valibot';
@@ -29,7 +28,9 @@ const editsSchema = v.object({
 });
 type Edits = v.InferOutput<typeof editsSchema>;
 
-const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
+/** Loads node:crypto at the first edit, so that it does not delay every agent's start. */
+const hashOf = (text: string): string =>
+  process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex');
 const folderOf = ({ settings }: Context, { id }: Run): string => changesFolder(settings.paths.subagents, id);
 export const rootOf = (context: Context, run: Run): string => realPath(run.cwd ?? context.cwd());
 
