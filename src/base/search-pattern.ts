@@ -1,7 +1,7 @@
 import { isAscii } from 'node:buffer';
 
-// Search ignores case, accents, width and Unicode composition. The text is not normalised. Instead the pattern lists each
-// letter's spellings, so that match offsets refer to the original text.
+// Search ignores case, accents, width and Unicode composition. The text is not normalised. Instead the pattern lists
+// each letter's spellings, so that match offsets refer to the original text.
 
 /** Marks that writers often omit: accents, Hebrew and Arabic vowel points, and the Arabic tatweel. */
 export const OPTIONAL_MARKS = /[\u0300-\u0337\u0339-\u036f]|[\u0591-\u05bd\u05c1\u05c2]|[\u064b-\u065f\u0670]|\u0640/g;

@@ -124,7 +124,7 @@ function* hitsInAll(search: Search, index: SearchIndex): Steps {
   }
 }
 
-/** Searches every title and transcript, the most recently written first but for `hurry`. It lets other work run as it goes. */
+/** Searches every title and transcript, the most recently written first. It lets other work run as it goes. */
 export async function* searchSessions(
   context: Context,
   query: string,
