@@ -34,6 +34,10 @@ function readPause(context: Context, chat: Chat): { paused: boolean; since?: num
   return value ?? { paused: damage !== undefined };
 }
 
+export function isChatPaused(context: Context, chat: Chat): boolean {
+  return readPause(context, chat).paused;
+}
+
 /** Returns a function that says whether the chat is paused, or has been at any time since this call. */
 export function watchPause(context: Context, chat: Chat): () => boolean {
   const before = readPause(context, chat);

@@ -6,7 +6,7 @@ import { agentFor } from '../chats/answer/answer-message.ts';
 import type { Question } from '../chats/answer/question.ts';
 import { storeQuestion } from '../chats/answer/store-exchange.ts';
 import { chatLabel } from '../chats/chat.ts';
-import { watchPause } from '../chats/pause.ts';
+import { isChatPaused } from '../chats/pause.ts';
 import { storeTurn } from '../chats/store-turn.ts';
 import { resetSession, undoReset } from '../chats/upkeep/reset-session.ts';
 import { removeRoutine } from '../routines/change-routines.ts';
@@ -44,7 +44,7 @@ async function status({ context, own: { chat }, question }: Call): Promise<strin
   const isScheduled = readService(context.settings.paths.cache, 'scheduler').state === 'running';
   return [
     `${chatLabel(chat)} is answered by ${agent}.`,
-    ...(watchPause(context, chat)() ? ['It is paused, so only commands are answered.'] : []),
+    ...(isChatPaused(context, chat) ? ['It is paused, so only commands are answered.'] : []),
     ...(runs.length > 0 ? runs.map(runLine) : ['No sub-agent is at work.']),
     ...pendingReminders(context, chat).map(reminderLine),
     isScheduled ? 'The scheduler is on.' : 'The scheduler is off, so no routine or reminder will come.',

@@ -2,7 +2,7 @@ import type { Context } from '../base/context.ts';
 import { readService } from '../base/processes/service-file.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Chat, chatOf } from '../chats/chat.ts';
-import { watchPause } from '../chats/pause.ts';
+import { isChatPaused } from '../chats/pause.ts';
 import { summarize } from '../chats/session.ts';
 import { locateSession } from '../chats/session-store.ts';
 import { callServer } from './call-server.ts';
@@ -33,7 +33,7 @@ export function failedMessage(context: Context, id: string): Message & { replayO
     );
   }
   const chat = chatOf(delivery.channel, delivery.chat_id);
-  if (watchPause(context, chat)()) {
+  if (isChatPaused(context, chat)) {
     throw new Refusal('conflict', 'the chat is paused', 'Unpause it first, or answer with `arka session send`.');
   }
   const { text, sender, group } = delivery;
@@ -63,6 +63,6 @@ export function replayable(context: Context): Delivery[] {
     return session && summarize(session, sessions.maxTurns).repliedAt;
   };
   return unansweredIn(troubledDeliveries(context), repliedAt).filter(
-    ({ channel, chat_id, detail }) => detail !== PERHAPS_UNSENT && !watchPause(context, chatOf(channel, chat_id))(),
+    ({ channel, chat_id, detail }) => detail !== PERHAPS_UNSENT && !isChatPaused(context, chatOf(channel, chat_id)),
   );
 }

@@ -2,8 +2,9 @@ import type { Context } from '../../base/context.ts';
 import { masked } from '../../base/secrets.ts';
 import { firstChars, oneLine } from '../../base/text.ts';
 import { type Chat, chatIdentity } from '../chat.ts';
-import { changeOutbox, findWaiting, readOutbox, requireRoom } from './outbox-store.ts';
-import { isWithBridge, type Outgoing, outgoingChat, outgoingId, whyStuck } from './outgoing.ts';
+import { changeOutbox, findWaiting, messagesOf, requireRoom } from './outbox-store.ts';
+import { isWithBridge, type Outgoing, outgoingChat, whyStuck } from './outgoing.ts';
+import { newOutgoing } from './queue-outgoing.ts';
 
 // The bridge's side of the outbox.
 
@@ -13,7 +14,7 @@ const ERROR_CHARS = 300;
 /** While one of a chat's messages is unacknowledged, its others wait, so that a redelivery cannot reorder them. */
 function dueMessages(context: Context, channel: string): Outgoing[] {
   const now = context.now();
-  const own = readOutbox(context).messages.filter((each) => each.channel.toLowerCase() === channel.toLowerCase());
+  const own = messagesOf(context, channel);
   const chatOf = (message: Outgoing): string => chatIdentity(outgoingChat(message));
   const held = new Set(own.filter((each) => isWithBridge(each, now)).map(chatOf));
   return own.filter((each) => !held.has(chatOf(each)) && whyStuck(each, now) === undefined).slice(0, BATCH);
@@ -41,12 +42,11 @@ export function keepUnsent(
   chat: Chat,
   { key, text, error }: { key: string; text: string; error: string },
 ): Promise<boolean> {
-  const names = { id: outgoingId(chat, key), channel: chat.channel, chat_id: chat.chatId };
   return changeOutbox(context, (outbox) => {
-    if (findWaiting(context, names.id)) return false;
+    const message = newOutgoing(context, chat, key, text);
+    if (findWaiting(context, message.id)) return false;
     requireRoom(context, text);
-    const failure = { ts: context.now(), attempt: 1, error: causeOf(context, error) };
-    outbox.put({ ...names, text: masked(text, context.settings.secrets), ...failure });
+    outbox.put({ ...message, attempt: 1, error: causeOf(context, error) });
     return true;
   });
 }

@@ -78,6 +78,11 @@ export function readOutbox(context: Context): { messages: Outgoing[]; damaged: D
   };
 }
 
+/** A channel's waiting messages, in order. Its name may be in any case. */
+export function messagesOf(context: Context, channel: string): Outgoing[] {
+  return readOutbox(context).messages.filter((each) => each.channel.toLowerCase() === channel.trim().toLowerCase());
+}
+
 export function requireRoom(context: Context, text: string): void {
   const names = waitingNames(context);
   const sizeOf = (name: string): number => {

@@ -3,7 +3,7 @@ import { masked } from '../../base/secrets.ts';
 import type { Chat } from '../chat.ts';
 import { isSilence } from '../silence.ts';
 import { changeOutbox, endingOf, findWaiting, requireRoom } from './outbox-store.ts';
-import { mayHaveGoneOut, type OutgoingState, outgoingId, waitingState } from './outgoing.ts';
+import { mayHaveGoneOut, type Outgoing, type OutgoingState, outgoingId, waitingState } from './outgoing.ts';
 
 /** What became of the message that was queued under `key`. Undefined when there was none. */
 export function stateOfKey(context: Context, chat: Chat, key: string): OutgoingState | undefined {
@@ -14,6 +14,11 @@ export function stateOfKey(context: Context, chat: Chat, key: string): OutgoingS
 
 export function isSendable(text: string): boolean {
   return text.trim() !== '' && !isSilence(text);
+}
+
+export function newOutgoing(context: Context, chat: Chat, key: string, text: string): Outgoing {
+  const names = { id: outgoingId(chat, key), channel: chat.channel, chat_id: chat.chatId };
+  return { ...names, text: masked(text, context.settings.secrets), ts: context.now(), attempt: 0 };
 }
 
 /**
@@ -30,8 +35,7 @@ export async function queueOutgoing(
     const state = stateOfKey(context, chat, key);
     if (state === 'queued' || state === 'sent' || (state && !again)) return false;
     if (state !== 'failed') requireRoom(context, text);
-    const names = { id: outgoingId(chat, key), channel: chat.channel, chat_id: chat.chatId };
-    outbox.put({ ...names, text: masked(text, context.settings.secrets), ts: context.now(), attempt: 0 });
+    outbox.put(newOutgoing(context, chat, key, text));
     return true;
   });
 }

@@ -1,6 +1,6 @@
 import type { Context } from '../../base/context.ts';
 import { Refusal } from '../../base/refusal.ts';
-import { changeOutbox, readOutbox } from './outbox-store.ts';
+import { changeOutbox, messagesOf, readOutbox } from './outbox-store.ts';
 import { isWithBridge, type Outgoing, whyStuck } from './outgoing.ts';
 
 /** The waiting message with this id or id prefix. */
@@ -10,10 +10,6 @@ function waitingMessage(context: Context, id: string): Outgoing {
   if (!message) throw new Refusal('not_found', `No message ${id} waits in the outbox.`, 'See `arka webhook outbox`.');
   if (other) throw new Refusal('conflict', `more than one message starts with ${id}`, 'Give more of the id.');
   return message;
-}
-
-function messagesOf(context: Context, channel: string): Outgoing[] {
-  return readOutbox(context).messages.filter((each) => each.channel.toLowerCase() === channel.trim().toLowerCase());
 }
 
 function renewed(message: Outgoing, now: number): Outgoing {
